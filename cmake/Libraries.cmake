@@ -1,0 +1,29 @@
+# Scripts call bark in loops, and each shared library adds to its start-up. So a static archive is
+# taken wherever the system has one.
+function(bark_find_library name header package)
+  find_path(${name}_INCLUDE ${header})
+  find_library(${name}_LIBRARY NAMES lib${name}.a ${name})
+  if(NOT ${name}_INCLUDE OR NOT ${name}_LIBRARY)
+    message(FATAL_ERROR "lib${name} is missing: on Debian, install ${package}")
+  endif()
+  add_library(bark::${name} UNKNOWN IMPORTED)
+  set_target_properties(bark::${name} PROPERTIES
+    IMPORTED_LOCATION ${${name}_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE})
+endfunction()
+
+bark_find_library(boost_filesystem boost/filesystem/path.hpp libboost-filesystem-dev)
+bark_find_library(isal isa-l/crc.h libisal-dev)
+bark_find_library(lz4 lz4frame.h liblz4-dev)
+bark_find_library(nettle nettle/sha2.h nettle-dev)
+bark_find_library(re2 re2/re2.h libre2-dev)
+bark_find_library(snappy snappy.h libsnappy-dev)
+bark_find_library(z zlib.h zlib1g-dev)
+bark_find_library(zstd zstd.h libzstd-dev)
+
+# Only their headers are used: librdkafka itself is loaded when a cluster is named.
+find_path(fmt_INCLUDE fmt/core.h REQUIRED)
+find_path(rdkafka_INCLUDE librdkafka/rdkafka.h REQUIRED)
+
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)

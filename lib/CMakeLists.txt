@@ -1,0 +1,19 @@
+# Each folder is one layer, and may include only the layers before it.
+set(layers base os codec record json segment partition maintain foreign topic text stream group
+           audit kafka jobs)
+
+add_library(bark_lib STATIC)
+foreach(layer IN LISTS layers)
+  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  target_sources(bark_lib PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
+endforeach()
+# This file alone compiles fmt's implementation, so it must be the first to include fmt.
+set_source_files_properties(base/format.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_target_properties(bark_lib PROPERTIES UNITY_BUILD_MODE GROUP)
+
+target_include_directories(bark_lib PUBLIC .)
+target_include_directories(bark_lib SYSTEM PUBLIC ${fmt_INCLUDE} ${rdkafka_INCLUDE})
+target_link_libraries(bark_lib PUBLIC
+  bark::boost_filesystem bark::isal bark::lz4 bark::nettle bark::re2 bark::snappy bark::z bark::zstd
+  nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace bark {
+
+// The length of the well-formed UTF-8 character that `bytes` start with, or 0.
+[[nodiscard]] std::size_t utf8_length(std::string_view bytes);
+[[nodiscard]] bool is_utf8(std::string_view bytes);
+
+// Text that is safe on one line of a terminal: control characters and bytes that are not UTF-8
+// become \n, \t, \r or \xNN.
+[[nodiscard]] std::string printable(std::string_view bytes);
+
+// A user's text for a message: printable, in single quotes, and shortened if it is long.
+[[nodiscard]] std::string quote(std::string_view bytes);
+
+}  // namespace bark

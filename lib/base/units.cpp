@@ -1,0 +1,143 @@
+#include "base/units.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <charconv>
+
+#include "base/error.hpp"
+#include "base/quote.hpp"
+
+namespace bark {
+namespace {
+
+struct Unit {
+  std::string_view name;
+  std::int64_t scale;
+};
+
+constexpr std::array<Unit, 6> duration_units{{{"w", 604'800'000},
+                                              {"d", 86'400'000},
+                                              {"h", 3'600'000},
+                                              {"m", 60'000},
+                                              {"s", 1000},
+                                              {"ms", 1}}};
+
+// A century: sums of durations and times then stay far from overflow, also in nanoseconds.
+constexpr double longest_ms = 36525.0 * 86'400'000;
+
+struct Term {
+  double number;
+  std::string unit;  // in lower case
+};
+
+// Takes a number and the letters after it from the front of `text`.
+std::optional<Term> take_term(std::string_view& text) {
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
+  Term term{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + digits, term.number);
+  if (error != std::errc() || end != text.data() + digits) return std::nullopt;
+  text.remove_prefix(digits);
+  if (text.size() > 1 && text[0] == ' ') text.remove_prefix(1);
+  for (; !text.empty() && std::isalpha(static_cast<unsigned char>(text[0])) != 0;
+       text.remove_prefix(1)) {
+    term.unit += static_cast<char>(std::tolower(static_cast<unsigned char>(text[0])));
+  }
+  return term;
+}
+
+std::optional<double> size_scale(std::string_view unit) {
+  if (unit.empty() || unit == "b") return 1;
+  const std::size_t power = std::string_view("kmgt").find(unit[0]);
+  const std::string_view suffix = unit.substr(1);
+  if (power == std::string_view::npos || !(suffix.empty() || suffix == "b" || suffix == "ib")) {
+    return std::nullopt;
+  }
+  return static_cast<double>(1ULL << (10 * (power + 1)));
+}
+
+}  // namespace
+
+std::optional<std::int64_t> to_integer(std::string_view text) {
+  std::int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64_t most) {
+  const std::optional<std::int64_t> number = to_integer(text);
+  if (number && least <= *number && *number <= most) return *number;
+  if (most == std::numeric_limits<std::int64_t>::max()) {
+    fail(Fault::usage, "{} is not a whole number of {} or more", quote(text), least);
+  }
+  fail(Fault::usage, "{} is not a whole number from {} to {}", quote(text), least, most);
+}
+
+std::int64_t parse_size(std::string_view text) {
+  std::string_view rest = text;
+  const std::optional<Term> term = take_term(rest);
+  const std::optional<double> scale = term && rest.empty() ? size_scale(term->unit) : std::nullopt;
+  if (!term || !scale || term->number * *scale > 9e18) {
+    fail(Fault::usage, "{} is not a size; write it like 4096, 64k or 1.5GiB", quote(text));
+  }
+  return static_cast<std::int64_t>(term->number * *scale);
+}
+
+std::optional<Duration> to_duration(std::string_view text) {
+  if (text == "0") return Duration{0};
+  double total = 0;
+  do {
+    const std::optional<Term> term = take_term(text);
+    if (!term) return std::nullopt;
+    const auto* unit = std::ranges::find(duration_units, term->unit, &Unit::name);
+    if (unit == duration_units.end()) return std::nullopt;
+    total += term->number * static_cast<double>(unit->scale);
+  } while (!text.empty());
+  if (total > longest_ms) return std::nullopt;
+  return std::chrono::round<Duration>(std::chrono::duration<double, std::milli>(total));
+}
+
+Duration parse_duration(std::string_view text) {
+  if (const std::optional<Duration> duration = to_duration(text)) return *duration;
+  fail(Fault::usage, "{} is not a duration; write it like 500ms, 90s, 15m, 1h30m or 7d",
+       quote(text));
+}
+
+std::string format_size(std::int64_t bytes) {
+  if (bytes < 1024) return format("{} B", bytes);
+  constexpr std::string_view prefixes = "KMGTPE";
+  double scaled = static_cast<double>(bytes) / 1024;
+  std::size_t power = 0;
+  for (; scaled >= 1023.95; ++power) scaled /= 1024;
+  return format("{:.1f} {}iB", scaled, prefixes[power]);
+}
+
+std::string format_duration(Duration duration) {
+  std::string text;
+  std::int64_t rest = duration.count();
+  for (const Unit& unit : duration_units) {
+    if (unit.name == "w" || rest < unit.scale) continue;
+    text += format("{}{}", rest / unit.scale, unit.name);
+    rest %= unit.scale;
+  }
+  return text.empty() ? "0s" : text;
+}
+
+std::string format_count(std::int64_t count, std::string_view noun) {
+  if (count == 1) return format("1 {}", noun);
+  return format("{} {}{}", count, noun, noun.ends_with("ch") ? "es" : "s");
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (std::size_t at = text.find(separator); at != std::string_view::npos;
+       at = text.find(separator)) {
+    pieces.push_back(text.substr(0, at));
+    text.remove_prefix(at + 1);
+  }
+  pieces.push_back(text);
+  return pieces;
+}
+
+}  // namespace bark

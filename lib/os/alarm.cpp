@@ -1,0 +1,33 @@
+#include "os/alarm.hpp"
+
+#include <unistd.h>
+
+#include <csignal>
+
+namespace bark {
+
+Alarm::Alarm(Duration delay) {
+  const int signal = SIGRTMIN;
+  struct sigaction action {};  // without SA_RESTART
+  action.sa_handler = [](int) {};
+  sigaction(signal, &action, nullptr);
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, signal);
+  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+
+  sigevent event{};
+  event.sigev_notify = SIGEV_THREAD_ID;
+  event.sigev_signo = signal;
+  event._sigev_un._tid = gettid();
+  armed_ = timer_create(CLOCK_MONOTONIC, &event, &timer_) == 0;
+  const itimerspec schedule{.it_interval = {0, 10'000'000},
+                            .it_value = {delay.count() / 1000, delay.count() % 1000 * 1'000'000}};
+  if (armed_) timer_settime(timer_, 0, &schedule, nullptr);
+}
+
+Alarm::~Alarm() {
+  if (armed_) timer_delete(timer_);
+}
+
+}  // namespace bark

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "os/file.hpp"
+
+namespace bark {
+
+// Holds flock(2) on a lock file until it is destroyed. The kernel frees it if we die.
+class FileLock {
+ public:
+  // Throws Fault::busy, naming the holder, if the time runs out. A missing lock file throws with
+  // ENOENT: it is never made here.
+  [[nodiscard]] static FileLock acquire(const Path& path, Duration timeout);
+  // Nothing if the time runs out.
+  [[nodiscard]] static std::optional<FileLock> try_acquire(const Path& path, Duration timeout = {});
+
+ private:
+  explicit FileLock(File file) : file_(std::move(file)) {}
+
+  File file_;
+};
+
+// Calls `attempt` with some of the time that is left, until it gives true or the time is up. Once a
+// signal has asked us to stop, at most one more second is left.
+[[nodiscard]] bool keep_trying(Duration timeout, const std::function<bool(Duration)>& attempt);
+
+struct LockHolder {
+  int pid = 0;
+  std::string name;  // of its program; may be empty
+  bool stopped = false;
+
+  [[nodiscard]] std::string describe() const;  // "process 12 (bark, stopped)"
+};
+
+// Who holds flock(2) on the file, as far as /proc tells.
+[[nodiscard]] std::optional<LockHolder> lock_holder(const Path& path);
+
+}  // namespace bark

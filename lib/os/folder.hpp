@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "os/disk.hpp"
+
+// Names on the disk(). Every failure throws an Error that names the path. Unless it says so, no
+// function here makes its change durable: that takes sync_folder().
+namespace bark {
+
+// Nothing if there is no such file. Any other failure throws, and is never taken for absence.
+[[nodiscard]] std::optional<FileStatus> status_of(const Path& path);
+[[nodiscard]] inline bool exists(const Path& path) { return status_of(path).has_value(); }
+
+// Sorted. A missing folder has no names.
+[[nodiscard]] std::vector<std::string> list_folder(const Path& folder);
+
+// Nothing is wrong if it is there already.
+void make_folder(const Path& folder);
+// Makes the folder and any that are missing above it, durably.
+void make_folders_durably(const Path& folder);
+void sync_folder(const Path& folder);
+
+void rename_path(const Path& from, const Path& to);
+// A file or an empty folder. False if it was not there.
+bool remove_path(const Path& path);
+// A folder and all that it holds. A link is removed, never followed.
+void remove_tree(const Path& path);
+
+[[nodiscard]] std::optional<std::string> read_file(const Path& path);
+
+// Replaces the file's content durably, and so that a crash leaves either the old or the new. It
+// goes by way of PATH.new, so the caller must hold a lock that keeps other writers of `path` out.
+void replace_file(const Path& path, std::string_view content);
+
+}  // namespace bark

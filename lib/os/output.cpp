@@ -1,0 +1,68 @@
+#include "os/output.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "base/error.hpp"
+#include "base/limits.hpp"
+#include "os/alarm.hpp"
+#include "os/signals.hpp"
+
+namespace bark {
+
+Output::Output(int descriptor, std::string name)
+    : descriptor_(descriptor), name_(std::move(name)) {}
+
+void Output::flush() {
+  // Each user has a quota of pipe memory, so only bulk output takes of it.
+  if (buffer_.size() > 64 * kib && !std::exchange(widened_, true)) widen_pipe(descriptor_);
+  std::string_view rest = buffer_.view();
+  buffer_.clear();
+  while (!rest.empty()) rest.remove_prefix(write_some(rest));
+}
+
+std::size_t Output::write_some(std::string_view bytes) {
+  // Once asked to stop, we still serve a reader that reads, but do not wait for one that is stuck.
+  constexpr Duration grace{250};
+  std::optional<Alarm> alarm;
+  if (stop_requested()) alarm.emplace(grace);
+  const ssize_t done = ::write(descriptor_, bytes.data(), bytes.size());
+  if (done >= 0) {
+    written_ += done;
+    return done;
+  }
+  const int code = errno;
+  if (code == EPIPE) fail(Fault::output_closed, "cannot write {}: its reader has left", name_);
+  if (code != EINTR && code != EAGAIN) fail_system(code, "cannot write {}", name_);
+  pollfd room{descriptor_, POLLOUT, 0};
+  const bool stuck = code == EINTR || poll(&room, 1, static_cast<int>(grace.count())) <= 0;
+  if (stuck && alarm) fail(Fault::interrupted, "stopped while writing {}", name_);
+  return 0;
+}
+
+bool Output::is_terminal() const { return isatty(descriptor_) != 0; }
+
+std::optional<std::int64_t> Output::unread() const {
+  struct stat status {};
+  int bytes = 0;
+  // A socket answers too, but of the other direction.
+  if (fstat(descriptor_, &status) != 0 || !S_ISFIFO(status.st_mode) ||
+      ioctl(descriptor_, FIONREAD, &bytes) != 0) {
+    return std::nullopt;
+  }
+  return bytes;
+}
+
+bool Output::reader_left() const {
+  pollfd state{descriptor_, 0, 0};
+  return poll(&state, 1, 0) > 0;
+}
+
+void widen_pipe(int descriptor) { fcntl(descriptor, F_SETPIPE_SZ, static_cast<int>(mib)); }
+
+}  // namespace bark

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/buffer.hpp"
+
+namespace bark {
+
+// Buffered writing to a descriptor that somebody else owns, such as stdout. Nothing is flushed by
+// the destructor. A closed pipe throws Fault::output_closed, and a write that is stuck once we were
+// asked to stop throws Fault::interrupted.
+class Output {
+ public:
+  Output(int descriptor, std::string name);
+
+  // Append here, then call flush_if_full().
+  [[nodiscard]] Buffer& buffer() { return buffer_; }
+  void flush_if_full() {
+    if (buffer_.size() >= flush_bytes) flush();
+  }
+  void write(std::string_view bytes) {
+    buffer_.append(bytes);
+    flush_if_full();
+  }
+  // After a failure, what was not written is dropped.
+  void flush();
+
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+  [[nodiscard]] bool is_terminal() const;
+  // The bytes that the system has accepted so far.
+  [[nodiscard]] std::int64_t written() const { return written_; }
+  // On a pipe, the bytes in it that its reader has not taken, also after the reader has left.
+  [[nodiscard]] std::optional<std::int64_t> unread() const;
+  // Whether the other end of a pipe, a socket or a terminal is gone.
+  [[nodiscard]] bool reader_left() const;
+
+ private:
+  static constexpr std::size_t flush_bytes = std::size_t{256} * 1024;
+
+  std::size_t write_some(std::string_view bytes);
+
+  int descriptor_;
+  std::string name_;
+  Buffer buffer_;
+  std::int64_t written_ = 0;
+  bool widened_ = false;
+};
+
+// Lets a pipe hold 1 MiB, so that both ends make fewer and larger calls. Does nothing to other
+// files.
+void widen_pipe(int descriptor);
+
+}  // namespace bark

@@ -1,0 +1,67 @@
+#include "os/process.hpp"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/random.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+
+#include "base/error.hpp"
+
+namespace bark {
+namespace {
+
+constexpr rlim_t ample_descriptors = 65536;
+
+struct Inherited {
+  rlimit descriptors{};
+  sighandler_t on_closed_pipe = SIG_DFL;
+  sighandler_t on_file_size = SIG_DFL;
+} inherited;
+
+}  // namespace
+
+void prepare_process() {
+  for (int descriptor = 0; descriptor <= 2; ++descriptor) {
+    // Opened the wrong way round, so that using it still fails.
+    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", descriptor == 0 ? O_WRONLY : O_RDONLY);
+  }
+  inherited.on_closed_pipe = std::signal(SIGPIPE, SIG_IGN);
+  inherited.on_file_size = std::signal(SIGXFSZ, SIG_IGN);
+  if (getrlimit(RLIMIT_NOFILE, &inherited.descriptors) != 0) return;
+  rlimit raised = inherited.descriptors;
+  raised.rlim_cur = std::max(raised.rlim_cur, std::min(raised.rlim_max, ample_descriptors));
+  setrlimit(RLIMIT_NOFILE, &raised);
+}
+
+void restore_process_for_child() {
+  std::signal(SIGPIPE, inherited.on_closed_pipe);
+  std::signal(SIGXFSZ, inherited.on_file_size);
+  if (inherited.descriptors.rlim_max != 0) setrlimit(RLIMIT_NOFILE, &inherited.descriptors);
+}
+
+int descriptor_limit() {
+  rlimit limit{1024, 1024};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  return static_cast<int>(std::min(limit.rlim_cur, ample_descriptors));
+}
+
+int processor_count() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+std::uint64_t random_number() {
+  std::uint64_t number = 0;
+  while (getrandom(&number, sizeof number, 0) < 0) {
+    if (errno != EINTR) fail_system(errno, "cannot get random bytes");
+  }
+  return number;
+}
+
+std::string random_id() { return format("{:016x}{:016x}", random_number(), random_number()); }
+
+}  // namespace bark

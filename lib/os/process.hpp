@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+// What this process was given by the system.
+namespace bark {
+
+// Call first in main. It makes closed pipes and file size limits into errors in place of signals,
+// raises the soft limit on descriptors, and plugs any of 0, 1 and 2 that is closed, so that no
+// message can end up in a segment.
+void prepare_process();
+
+// Undoes that, between fork and exec.
+void restore_process_for_child();
+
+// How many descriptors we may have open.
+[[nodiscard]] int descriptor_limit();
+
+[[nodiscard]] int processor_count();
+
+// From the kernel's generator.
+[[nodiscard]] std::uint64_t random_number();
+// 128 random bits in hexadecimal.
+[[nodiscard]] std::string random_id();
+
+}  // namespace bark

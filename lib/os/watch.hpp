@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <vector>
+
+#include "base/reporter.hpp"
+#include "base/time.hpp"
+#include "os/output.hpp"
+#include "os/path.hpp"
+
+namespace bark {
+
+enum class WatchFor {
+  writes,  // files of the folder being written, made, renamed or removed
+  closes,  // the same, but being closed by a writer in place of being written
+};
+
+// What woke a waiter.
+struct Changes {
+  bool unknown = false;  // anything may have changed: look at all of it
+  std::vector<std::size_t> tokens;
+};
+
+// Sleeps until a folder changes. It takes an inotify instance only at the first wait, since closing
+// one is slow. If inotify cannot be had, it warns once and polls.
+class Watch {
+ public:
+  explicit Watch(Reporter& reporter) : reporter_(reporter) {}
+  Watch(const Watch&) = delete;
+  Watch& operator=(const Watch&) = delete;
+  ~Watch();
+
+  // The next wait returns at once with this token, since the folder may have changed in between.
+  // A folder that is missing is not watched.
+  void add(Path folder, std::size_t token, WatchFor events = WatchFor::writes);
+  void remove(std::size_t token);
+
+  // Also returns at the deadline and when we are asked to stop. Throws Fault::output_closed as soon
+  // as the reader of `output` leaves, unless that is null.
+  [[nodiscard]] Changes wait(Clock::time_point deadline, const Output* output);
+
+ private:
+  struct Wanted {
+    Path folder;
+    std::size_t token;
+    WatchFor events;
+  };
+
+  Changes start_watching();
+  void fall_back_to_polling(int code);
+  void read_events(Changes& changes);
+
+  Reporter& reporter_;
+  std::vector<Wanted> wanted_;
+  std::multimap<int, std::size_t> tokens_;  // by inotify's watch descriptor
+  int inotify_ = -1;
+  bool polling_ = false;
+};
+
+// Sleeps with the same early ends as Watch::wait. True if `descriptor` became readable.
+bool sleep_until(Clock::time_point deadline, const Output* output, int descriptor = -1);
+
+}  // namespace bark

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+
+#include "base/buffer.hpp"
+#include "record/batch_view.hpp"
+#include "record/tally.hpp"
+
+namespace bark {
+
+// A finished batch that owns its bytes.
+struct Batch {
+  Buffer bytes;
+  Tally tally;
+
+  // Copies a valid batch, and decodes it for its tally.
+  [[nodiscard]] static Batch copy_of(BatchView view);
+
+  [[nodiscard]] BatchView view() const { return BatchView(bytes.view()); }
+  // The CRC leaves this field out, so it can be set last, under the append lock.
+  void set_base_offset(Offset base) {
+    store_big(bytes.data() + batch_layout::base_offset, base.value);
+  }
+};
+
+struct BatchOptions {
+  Codec codec = Codec::none;
+  ProducerStamp producer;
+  // Marks the batch as LogAppendTime: every record then reads as having this time.
+  std::optional<Timestamp> log_append_time;
+  // How many offsets the batch covers, if that is more than its records reach. Under 2^31.
+  std::int64_t offset_count = 0;
+};
+
+// Encodes records into one batch, whose base offset is 0 until it is set.
+class BatchBuilder {
+ public:
+  BatchBuilder() = default;
+  // Builds in `storage`, to reuse the memory of an earlier batch.
+  explicit BatchBuilder(Buffer storage);
+
+  // Only before the first record.
+  void set_delete_horizon(Timestamp horizon);
+
+  // Gives the record the next offset.
+  void add(const Record& record) { add_at(record, next_delta_); }
+  // Puts the record `offset_delta` past the base. Deltas must rise, and stay under 2^31.
+  void add_at(const Record& record, std::int64_t offset_delta);
+
+  [[nodiscard]] bool empty() const { return tally_.records == 0; }
+  [[nodiscard]] std::int64_t records() const { return tally_.records; }
+  // Bytes so far, before compression.
+  [[nodiscard]] std::size_t size() const { return bytes_.size(); }
+  [[nodiscard]] std::size_t capacity() const { return bytes_.capacity(); }
+
+  // Compresses and checksums, and leaves the builder empty. With no records, it makes the empty
+  // batch that covers options.offset_count offsets.
+  [[nodiscard]] Batch finish(const BatchOptions& options);
+
+ private:
+  void write_header(const BatchOptions& options, Codec codec);
+
+  Buffer bytes_;
+  Tally tally_;
+  std::int64_t next_delta_ = 0;
+  Timestamp base_timestamp_{-1};
+  bool has_delete_horizon_ = false;
+};
+
+}  // namespace bark

@@ -1,0 +1,99 @@
+#include "record/record_decoder.hpp"
+
+#include "base/error.hpp"
+#include "base/limits.hpp"
+#include "record/field.hpp"
+
+namespace bark {
+namespace {
+
+// Small enough for a slice and the bytes that it views to stay in the processor's nearest caches.
+constexpr std::int64_t slice_records = 256;
+
+// Fills in the record, with its offset and timestamp still as deltas.
+[[gnu::always_inline]] inline bool get_record(const char*& at, const char* limit, Record& record) {
+  std::int64_t length = 0;
+  if (!get_varint(at, limit, length) || length < 1 || length > limit - at) return false;
+  const char* end = at + length;
+  ++at;  // the unused attributes
+  if (!get_varint(at, end, record.timestamp.value) || !get_varint(at, end, record.offset.value) ||
+      !get_field(at, end, record.key) || !get_field(at, end, record.value)) {
+    return false;
+  }
+  const std::string_view headers(at, end);
+  at = end;
+  if (headers.size() == 1 && headers[0] == 0) {
+    record.headers = {};
+    return true;
+  }
+  record.headers = Headers(headers);
+  return Headers::well_formed(headers);
+}
+
+}  // namespace
+
+void RecordDecoder::start(BatchView batch, PartitionId partition) {
+  skip_rest();
+  if (batch.codec() > Codec::zstd) fail(Fault::damaged, "its codec is unknown");
+  if (batch.record_count() < 0) fail(Fault::damaged, "its record count is negative");
+  if (batch.codec() == Codec::none) {
+    rest_ = batch.payload();
+  } else {
+    decompress(batch.codec(), batch.payload(), inflated_, max_batch_bytes);
+    rest_ = inflated_.view();
+  }
+  left_ = batch.record_count();
+  previous_delta_ = -1;
+  last_delta_ = batch.last_offset_delta();
+  base_.offset = batch.base_offset();
+  base_.partition = partition;
+  base_.timestamp_type = batch.timestamp_type();
+  base_.timestamp = base_.timestamp_type == TimestampType::create ? batch.base_timestamp()
+                                                                  : batch.max_timestamp();
+}
+
+std::span<Record> RecordDecoder::next() {
+  const auto count = static_cast<std::size_t>(std::min(left_, slice_records));
+  if (slice_.size() < count) slice_.resize(count);
+  const std::span<Record> records(slice_.data(), count);
+  const char* at = rest_.data();
+  const char* const end = at + rest_.size();
+  // Copies in locals, which the stores into the records cannot alias.
+  const Record base = base_;
+  const std::int64_t last_delta = last_delta_;
+  std::int64_t previous_delta = previous_delta_;
+  const std::uint64_t time_mask = base.timestamp_type == TimestampType::create ? ~0ULL : 0;
+  for (Record& record : records) {
+    if (!get_record(at, end, record)) fail(Fault::damaged, "one of its records is malformed");
+    if (record.offset.value <= previous_delta || record.offset.value > last_delta) {
+      fail(Fault::damaged, "the offsets of its records are out of order");
+    }
+    previous_delta = record.offset.value;
+    record.offset = base.offset + previous_delta;
+    record.timestamp.value =
+        static_cast<std::int64_t>((record.timestamp.value & time_mask) + base.timestamp.value);
+    record.partition = base.partition;
+    record.timestamp_type = base.timestamp_type;
+  }
+  previous_delta_ = previous_delta;
+  rest_ = {at, end};
+  left_ -= static_cast<std::int64_t>(count);
+  if (left_ == 0 && !rest_.empty()) fail(Fault::damaged, "it has bytes after its last record");
+  return records;
+}
+
+void RecordDecoder::skip_rest() {
+  rest_ = {};
+  left_ = 0;
+}
+
+Tally RecordDecoder::tally(BatchView batch) {
+  Tally tally;
+  start(batch);
+  for (Records records = next(); !records.empty(); records = next()) {
+    for (const Record& record : records) tally.add(record);
+  }
+  return tally;
+}
+
+}  // namespace bark

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "record/record.hpp"
+#include "topic/append_types.hpp"
+
+namespace bark {
+
+// Where records go: one topic, in a directory or on a cluster. Use from one thread. Records that
+// are not flushed when it is destroyed are dropped. After any throw, only stored() and sync() may
+// be called; sync() then covers what was appended before the failure.
+class Sink {
+ public:
+  Sink() = default;
+  Sink(const Sink&) = delete;
+  Sink& operator=(const Sink&) = delete;
+  virtual ~Sink() = default;
+
+  [[nodiscard]] virtual const SinkLimits& limits() const = 0;
+
+  // Copies the records into batches, and sends on those that fill up. It stops at the first record
+  // that the topic does not accept: the ones before it are taken, and the rest may be added again.
+  [[nodiscard]] virtual std::optional<Refusal> add(Records records) = 0;
+  // Sends on all that was added, so that readers see it.
+  virtual void flush() = 0;
+  // Flushes, and returns when all of it is durable.
+  virtual void sync() = 0;
+
+  // The places of the records that sync() has covered since the last call, in the order in which
+  // they were added. Empty unless SinkOptions::receipts is set.
+  [[nodiscard]] virtual std::vector<Receipt> take_receipts() = 0;
+  // How many records have reached the log.
+  [[nodiscard]] virtual std::int64_t stored() const = 0;
+};
+
+}  // namespace bark

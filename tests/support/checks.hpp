@@ -1,0 +1,39 @@
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <optional>
+#include <ostream>
+#include <string_view>
+
+#include "base/error.hpp"
+
+namespace bark {
+
+template <class Axis>
+std::ostream& operator<<(std::ostream& out, Point<Axis> point) {
+  return out << point.value;
+}
+
+// The Error that `action` throws, if it throws one.
+template <class Action>
+std::optional<Error> error_of(Action action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error;
+  }
+  return std::nullopt;
+}
+
+// Checks that `action` fails with this kind of fault, and with these words in its message.
+template <class Action>
+void check_fails(Fault fault, std::string_view words, Action action) {
+  const std::optional<Error> error = error_of(action);
+  const std::string message = error ? error->what() : "(it did not fail)";
+  INFO("expected \"", std::string(words), "\" in: ", message);
+  CHECK((error && error->fault() == fault));
+  CHECK(message.find(words) != std::string::npos);
+}
+
+}  // namespace bark

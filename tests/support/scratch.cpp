@@ -1,0 +1,41 @@
+#include "support/scratch.hpp"
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <boost/filesystem/operations.hpp>
+
+#include "base/error.hpp"
+#include "os/process.hpp"
+
+namespace bark {
+
+ScratchFolder::ScratchFolder()
+    : path_(Path(boost::filesystem::temp_directory_path().native()) / ("bark-" + random_id())) {
+  boost::filesystem::create_directory(path_.native());
+}
+
+ScratchFolder::~ScratchFolder() {
+  boost::system::error_code ignored;
+  boost::filesystem::remove_all(path_.native(), ignored);
+}
+
+Path test_file(std::string_view name) { return Path(BARK_TESTS_DIR) / name; }
+
+Path unpack_kafka_sample(const ScratchFolder& scratch) {
+  const Path archive = test_file("data/kafka-sample.tar.gz");
+  const std::array<const char*, 6> words{
+      "tar", "-xzf", archive.c_str(), "-C", scratch.path().c_str(), nullptr};
+  pid_t child = 0;
+  int status = -1;
+  if (posix_spawnp(&child, "tar", nullptr, nullptr, const_cast<char**>(words.data()), environ) ==
+      0) {
+    waitpid(child, &status, 0);
+  }
+  if (status != 0) fail(Fault::failure, "cannot unpack {}", archive);
+  return scratch.path() / "kafka-sample";
+}
+
+}  // namespace bark

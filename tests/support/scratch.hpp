@@ -1,0 +1,52 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "base/reporter.hpp"
+#include "os/path.hpp"
+
+namespace bark {
+
+// A new, real folder that is removed with all that it holds.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  [[nodiscard]] const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
+// A file of the tests/ folder, such as "data/kafka-sample.tar.gz".
+[[nodiscard]] Path test_file(std::string_view name);
+
+// Unpacks what a real broker wrote, and returns the folder that holds data/ and expected/.
+[[nodiscard]] Path unpack_kafka_sample(const ScratchFolder& scratch);
+
+// Keeps warnings and notes for a test to look at.
+class RecordingReporter final : public Reporter {
+ public:
+  void warn(std::string_view message) override { keep(warnings, message); }
+  void note(std::string_view message) override { keep(notes, message); }
+  void progress(std::string_view /*task*/, std::int64_t /*done*/, std::int64_t /*total*/) override {
+  }
+
+  std::vector<std::string> warnings;
+  std::vector<std::string> notes;
+
+ private:
+  void keep(std::vector<std::string>& list, std::string_view message) {
+    const std::lock_guard lock(mutex_);
+    list.emplace_back(message);
+  }
+
+  std::mutex mutex_;
+};
+
+}  // namespace bark
