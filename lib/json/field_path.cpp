@@ -1,0 +1,113 @@
+#include "json/field_path.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "base/error.hpp"
+#include "base/quote.hpp"
+#include "base/units.hpp"
+#include "json/scanner.hpp"
+
+namespace bark {
+namespace {
+
+using PathStep = FieldPath::Step;
+
+std::optional<PathStep> take_quoted_name(std::string_view& rest) {
+  const std::optional<JsonValue> name = parse_json_prefix(rest).value;
+  if (!name) return std::nullopt;
+  rest.remove_prefix(name->text().size());
+  Buffer scratch;
+  return PathStep{std::string(name->string(scratch)), std::nullopt};
+}
+
+std::optional<PathStep> take_name(std::string_view& rest) {
+  if (rest.starts_with('"')) return take_quoted_name(rest);
+  const std::string_view name = rest.substr(0, rest.find_first_of(".[]\""));
+  if (name.empty()) return std::nullopt;
+  rest.remove_prefix(name.size());
+  return PathStep{std::string(name), std::nullopt};
+}
+
+std::optional<PathStep> take_index(std::string_view& rest) {
+  const std::string_view digits = rest.substr(0, rest.find(']'));
+  const std::optional<std::int64_t> index = to_integer(digits);
+  if (!index || digits.starts_with('-')) return std::nullopt;
+  rest.remove_prefix(digits.size());
+  return PathStep{"", static_cast<std::size_t>(*index)};
+}
+
+std::optional<PathStep> take_step(std::string_view& rest) {
+  if (rest.starts_with('.')) rest.remove_prefix(1);
+  if (!rest.starts_with('[')) return take_name(rest);
+  rest.remove_prefix(1);
+  std::optional<PathStep> step = rest.starts_with('"') ? take_quoted_name(rest) : take_index(rest);
+  if (!rest.starts_with(']')) return std::nullopt;
+  rest.remove_prefix(1);
+  return step;
+}
+
+class FieldSearch {
+ public:
+  FieldSearch(std::string_view record, std::span<const PathStep> steps)
+      : scanner_(record), steps_(steps) {}
+
+  FieldLookup run() {
+    if (!scanner_.finish(follow(scanner_.start(), 0))) return {std::nullopt, scanner_.error()};
+    return {found_, std::nullopt};
+  }
+
+ private:
+  // Steps over a value that the first `depth` steps of the path lead to.
+  const char* follow(const char* at, int depth) {
+    found_.reset();
+    if (static_cast<std::size_t>(depth) == steps_.size()) {
+      const char* const end = scanner_.value(at, depth);
+      if (end != nullptr) found_ = json_between(at, end);
+      return end;
+    }
+    const PathStep& step = steps_[depth];
+    if (!scanner_.is(at, step.index ? '[' : '{')) return scanner_.value(at, depth);
+    if (step.index) {
+      std::size_t index = 0;
+      return scanner_.array(at, depth, [&](const char* from) {
+        return index++ == step.index ? follow(from, depth + 1) : scanner_.value(from, depth + 1);
+      });
+    }
+    const std::string_view wanted = step.name;
+    return scanner_.object(at, depth, [&](JsonValue name, bool escaped, const char* from) {
+      const std::string_view inside(name.text().data() + 1, name.text().size() - 2);
+      const bool matches = escaped ? name.string_equals(wanted) : inside == wanted;
+      return matches ? follow(from, depth + 1) : scanner_.value(from, depth + 1);
+    });
+  }
+
+  JsonScanner scanner_;
+  std::span<const PathStep> steps_;
+  std::optional<JsonValue> found_;
+};
+
+}  // namespace
+
+FieldPath FieldPath::parse(std::string_view text) {
+  FieldPath path;
+  path.text_ = text;
+  if (text == ".") return path;
+  std::string_view rest = text;
+  do {
+    std::optional<Step> step = take_step(rest);
+    if (!step || !(rest.empty() || rest.starts_with('.') || rest.starts_with('['))) {
+      fail(Fault::usage,
+           R"({} is not a field path; write it like user, .user.id, .items[0].sku or ."odd.name")",
+           quote(text));
+    }
+    path.steps_.push_back(std::move(*step));
+  } while (!rest.empty());
+  return path;
+}
+
+FieldLookup FieldPath::find(std::string_view record) const {
+  return FieldSearch(record, steps_).run();
+}
+
+}  // namespace bark

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "json/parse.hpp"
+
+namespace bark {
+
+struct FieldLookup {
+  std::optional<JsonValue> value;  // none if the record lacks the field, or is not JSON
+  std::optional<JsonError> error;  // why the record is not JSON
+};
+
+// The way to a field of a JSON record: `user`, `.user.id`, `.items[0].sku`, or `.` for the record
+// itself. A name with dots, brackets or quotes in it is written as a JSON string: `."a.b"` or
+// `.["a.b"]`.
+class FieldPath {
+ public:
+  struct Step {
+    std::string name;
+    std::optional<std::size_t> index;  // set for an element of an array, which has no name
+  };
+
+  // Throws a usage error that shows the accepted forms.
+  [[nodiscard]] static FieldPath parse(std::string_view text);
+
+  // As it was typed.
+  [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
+
+  // Checks all of the record in the pass that finds the field. Of members with the same name, the
+  // last one counts.
+  [[nodiscard]] FieldLookup find(std::string_view record) const;
+
+ private:
+  std::string text_;
+  std::vector<Step> steps_;
+};
+
+}  // namespace bark

@@ -1,0 +1,112 @@
+#include "json/write.hpp"
+
+#include <array>
+
+#ifdef __x86_64__
+#include <tmmintrin.h>
+#endif
+
+namespace bark {
+namespace {
+
+#ifdef __x86_64__
+// For each set of bytes among eight that need a backslash: the shuffle that puts one, from lane 8,
+// before each of them, and how many bytes that makes.
+struct Spreads {
+  std::array<std::array<std::uint8_t, 16>, 256> lanes{};
+  std::array<std::uint8_t, 256> sizes{};
+};
+
+constexpr Spreads spreads = [] {
+  Spreads table;
+  for (unsigned marked = 0; marked < 256; ++marked) {
+    std::uint8_t& size = table.sizes[marked];
+    for (std::uint8_t lane = 0; lane < 8; ++lane) {
+      if (((marked >> lane) & 1U) != 0) table.lanes[marked][size++] = 8;
+      table.lanes[marked][size++] = lane;
+    }
+  }
+  return table;
+}();
+
+[[gnu::target("ssse3")]] inline char* spread(char* to, __m128i source, unsigned marked) {
+  const auto* lanes = reinterpret_cast<const __m128i*>(spreads.lanes[marked].data());
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(to),
+                   _mm_shuffle_epi8(source, _mm_loadu_si128(lanes)));
+  return to + spreads.sizes[marked];
+}
+
+// Escapes blocks of 16 bytes until one has a control character. A JSON payload has a quote in every
+// few bytes, so a branch for each would cost more than all the rest of an envelope.
+[[gnu::target("ssse3")]] char* escape_blocks(char* to, std::string_view& text) {
+  const __m128i backslashes = _mm_set1_epi8('\\');
+  std::string_view rest = text;
+  for (; rest.size() >= 16; rest.remove_prefix(16)) {
+    const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(rest.data()));
+    const __m128i high_bits = _mm_and_si128(bytes, _mm_set1_epi8(~0x1f));
+    if (_mm_movemask_epi8(_mm_cmpeq_epi8(high_bits, _mm_setzero_si128())) != 0) break;
+    const auto marked = static_cast<unsigned>(_mm_movemask_epi8(_mm_or_si128(
+        _mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')), _mm_cmpeq_epi8(bytes, backslashes))));
+    to = spread(to, _mm_unpacklo_epi64(bytes, backslashes), marked & 0xffU);
+    to = spread(to, _mm_unpackhi_epi64(bytes, backslashes), marked >> 8U);
+  }
+  text = rest;
+  return to;
+}
+#endif
+
+// Escapes `text` up to its first control character. It may write on 16 bytes past what it needs.
+char* escape_run(char* to, std::string_view& text) {
+#ifdef __x86_64__
+  if (text.size() >= 16 && __builtin_cpu_supports("ssse3")) to = escape_blocks(to, text);
+#endif
+  std::size_t done = 0;
+  for (const char byte : text) {
+    if (static_cast<std::uint8_t>(byte) < ' ') break;
+    *to = '\\';
+    to += byte == '"' || byte == '\\' ? 1 : 0;
+    *to++ = byte;
+    ++done;
+  }
+  text.remove_prefix(done);
+  return to;
+}
+
+void append_control(Buffer& out, char byte) {
+  const std::size_t named = std::string_view("\n\r\t\b\f").find(byte);
+  if (named != std::string_view::npos) {
+    out.append('\\');
+    out.append("nrtbf"[named]);
+  } else {
+    out.append(byte < 0x10 ? "\\u000" : "\\u001");
+    out.append("0123456789abcdef"[byte % 16]);
+  }
+}
+
+}  // namespace
+
+void append_json_string(Buffer& out, std::string_view text) {
+  out.append('"');
+  while (true) {
+    out.end_at(escape_run(out.room(2 * text.size() + 16), text));
+    if (text.empty()) break;
+    append_control(out, text.front());
+    text.remove_prefix(1);
+  }
+  out.append('"');
+}
+
+char* put_utf8(char* out, std::uint32_t code_point) {
+  if (code_point < 0x80) {
+    *out = static_cast<char>(code_point);
+    return out + 1;
+  }
+  unsigned following = 1U + (code_point >= 0x800 ? 1U : 0U) + (code_point >= 0x10000 ? 1U : 0U);
+  *out++ = static_cast<char>((0xff80U >> following) | (code_point >> (6 * following)));
+  while (following-- > 0) {
+    *out++ = static_cast<char>(0x80U | ((code_point >> (6 * following)) & 0x3fU));
+  }
+  return out;
+}
+
+}  // namespace bark
