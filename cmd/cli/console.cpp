@@ -1,0 +1,94 @@
+#include "cli/console.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/quote.hpp"
+#include "os/output.hpp"
+
+namespace bark {
+namespace {
+
+constexpr Duration delay_of_first_bar{1000};
+constexpr Duration delay_between_bars{100};
+constexpr std::string_view erase_line = "\r\033[K";
+
+void write_to_stderr(std::string_view text) {
+  try {
+    Output output(STDERR_FILENO, "stderr");
+    output.write(text);
+    output.flush();
+  } catch (const Error&) {
+    // There is nowhere left to report it, and it is no reason to stop the work.
+  }
+}
+
+// Never as wide as the terminal: a line that has wrapped cannot be erased.
+std::string draw_bar(std::string_view task, double share, std::size_t columns) {
+  constexpr std::size_t cells = 24;
+  const auto filled = static_cast<std::size_t>(share * cells);
+  std::string bar = format("{:3}% [{}{}] {}", static_cast<int>(share * 100),
+                           std::string(filled, '#'), std::string(cells - filled, '.'),
+                           printable(task));
+  while (display_width(bar) >= columns || !is_utf8(bar)) bar.pop_back();
+  return bar;
+}
+
+}  // namespace
+
+Console::Console() : terminal_(STDERR_FILENO), wants_bar_(terminal_.is_capable()) {}
+
+void Console::warn(std::string_view message) {
+  say(format("bark: {} {}\n", terminal_.styled(Style::yellow, "warning:"), printable(message)));
+}
+
+void Console::note(std::string_view message) {
+  if (!quiet_) say(format("bark: {}\n", printable(message)));
+}
+
+void Console::error(std::string_view message) {
+  say(format("{} {}\n", terminal_.styled(Style::red, "bark:"), printable(message)));
+}
+
+void Console::prompt(std::string_view question) { say(format("bark: {} ", printable(question))); }
+
+void Console::progress(std::string_view task, std::int64_t done, std::int64_t total) {
+  if (!wants_bar_.load(std::memory_order_relaxed)) return;
+  const std::scoped_lock lock(mutex_);
+  const Clock::time_point now = Clock::now();
+  if (!next_bar_) next_bar_ = now + delay_of_first_bar;
+  if (done >= total || total <= 0) {
+    clear_bar();
+  } else if (wants_bar_ && now >= *next_bar_) {
+    next_bar_ = now + delay_between_bars;
+    const double share = std::max(0.0, static_cast<double>(done) / static_cast<double>(total));
+    write_to_stderr(std::string(erase_line) + draw_bar(task, share, terminal_.width()));
+    bar_shown_ = true;
+  }
+}
+
+void Console::be_quiet() {
+  quiet_ = true;
+  end_progress();
+}
+
+void Console::end_progress() {
+  const std::scoped_lock lock(mutex_);
+  wants_bar_ = false;
+  clear_bar();
+}
+
+void Console::say(std::string_view text) {
+  const std::scoped_lock lock(mutex_);
+  clear_bar();
+  write_to_stderr(text);
+}
+
+void Console::clear_bar() {
+  if (std::exchange(bar_shown_, false)) write_to_stderr(erase_line);
+}
+
+}  // namespace bark

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <optional>
+#include <string_view>
+
+#include "base/reporter.hpp"
+#include "base/time.hpp"
+#include "cli/terminal.hpp"
+
+namespace bark {
+
+// Everything that goes to stderr. Each message is one line, made printable and written at once.
+// The progress bar shows only on a terminal, and only after a second of work.
+class Console final : public Reporter {
+ public:
+  Console();
+
+  void warn(std::string_view message) override;
+  void note(std::string_view message) override;
+  void progress(std::string_view task, std::int64_t done, std::int64_t total) override;
+  void error(std::string_view message);
+  // Leaves the cursor after the question.
+  void prompt(std::string_view question);
+
+  // No more notes or progress. A warning may be the only sign that data was left out, so it stays.
+  void be_quiet();
+  // Clears the bar, and draws no other.
+  void end_progress();
+
+  [[nodiscard]] const Terminal& terminal() const { return terminal_; }
+
+ private:
+  void say(std::string_view text);
+  void clear_bar();
+
+  Terminal terminal_;
+  bool quiet_ = false;
+  std::atomic<bool> wants_bar_;
+  std::mutex mutex_;
+  std::optional<Clock::time_point> next_bar_;
+  bool bar_shown_ = false;
+};
+
+}  // namespace bark

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "base/ids.hpp"
+#include "cli/console.hpp"
+#include "cli/terminal.hpp"
+#include "os/output.hpp"
+#include "os/path.hpp"
+
+namespace bark {
+
+class Arguments;
+
+// A command's surroundings: the options of every command, and the standard streams.
+class Context {
+ public:
+  // `out` is stdout, which main flushes at the end and before an error.
+  Context(const Arguments& arguments, Output& out, Console& console);
+
+  // From -d, $BARK_DIR, $XDG_DATA_HOME or $HOME. It may not exist.
+  [[nodiscard]] Path directory_path() const;
+  // Whether -d was given.
+  [[nodiscard]] bool directory_given() const { return given_directory_.has_value(); }
+  [[nodiscard]] Duration lock_timeout() const { return lock_timeout_; }
+
+  [[nodiscard]] Reporter& reporter() { return console_; }
+  [[nodiscard]] Output& out() { return out_; }
+  // Stdout's: whether there is one, its width and its colours.
+  [[nodiscard]] const Terminal& terminal() const { return terminal_; }
+  // Call before flushing stdout. If that is a terminal, the progress bar goes for good.
+  void make_way_for_output();
+
+  // Whether there is a person to ask: stdin and stderr are both terminals.
+  [[nodiscard]] bool can_ask() const;
+  // Asks, adding "[y/N]". False at once if there is nobody to ask.
+  [[nodiscard]] bool confirm(std::string_view question);
+
+ private:
+  std::optional<Path> given_directory_;
+  Duration lock_timeout_;
+  Output& out_;
+  Console& console_;
+  Terminal terminal_;
+};
+
+}  // namespace bark

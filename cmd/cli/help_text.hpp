@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "cli/command_line.hpp"
+#include "cli/terminal.hpp"
+
+namespace bark {
+
+// The help for the command that `line` names, or the list of the commands that it could go on to.
+[[nodiscard]] std::string help_text(const CommandLine& line, const Terminal& terminal);
+
+}  // namespace bark

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/table.hpp"
+
+namespace bark {
+
+// The description of one thing on stdout: "title: value" lines and tables, or one JSON object. As
+// in a Column, an empty title leaves an entry out of the text, and an empty name out of the JSON.
+class Report {
+ public:
+  Report(Context& context, Form form) : context_(context), form_(form) {}
+
+  // In text, the members of an object go on lines of their own under the title.
+  void add(std::string_view title, std::string_view name, Cell cell);
+  // In JSON, an array of objects. In text, a table under its title, unless there are no rows.
+  void add_table(std::string_view title, std::string_view name, std::span<const Column> columns,
+                 std::vector<Row> rows);
+  // Call after the last entry.
+  void finish();
+
+ private:
+  void print_entries();
+  void start_block();
+
+  Context& context_;
+  Form form_;
+  Cell::Object entries_;  // not yet printed: by title in text, and by name in JSON
+  bool started_ = false;
+};
+
+}  // namespace bark

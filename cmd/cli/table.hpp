@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/cell.hpp"
+#include "cli/command.hpp"
+
+namespace bark {
+
+enum class Form { text, json };
+
+inline constexpr Option json_option{
+    .letter = 'J', .name = "json", .help = "Print JSON, one object to a line."};
+// For a command that declares an option named "json".
+[[nodiscard]] Form form_of(const Arguments& arguments);
+
+struct Column {
+  std::string_view title;  // "END"; empty to show the column only in JSON
+  std::string_view name;   // "end_offset"; empty to show it only as text
+};
+
+// One cell for each column.
+using Row = std::vector<Cell>;
+
+// The row as a JSON object.
+[[nodiscard]] Cell to_object(std::span<const Column> columns, Row row);
+
+// A listing on stdout: aligned text under a header, or JSON Lines. With no rows it prints nothing.
+// Its memory is bounded: the first rows are held back to find the widths, and a later cell that is
+// wider widens its column from there on. `columns` must outlive it.
+class Table {
+ public:
+  Table(Context& context, Form form, std::span<const Column> columns);
+  Table(const Table&) = delete;
+  Table& operator=(const Table&) = delete;
+  // Rows that were added before a failure are still printed, ahead of its message.
+  ~Table();
+
+  void add(Row row);
+  // Call after the last row.
+  void finish();
+
+ private:
+  using Line = std::vector<std::string>;
+  struct Layout {
+    std::size_t width = 0;
+    bool flush_right = false;
+  };
+
+  [[nodiscard]] Line measure(const Row& row);
+  [[nodiscard]] std::string aligned(const Line& line) const;
+  void print(std::string_view line);
+
+  Context& context_;
+  Form form_;
+  std::span<const Column> columns_;
+  Line titles_;
+  std::vector<Layout> layouts_;
+  std::vector<Line> held_;
+  std::size_t held_bytes_ = 0;
+  bool streaming_ = false;
+};
+
+}  // namespace bark

@@ -1,0 +1,25 @@
+#include "cli/arguments.hpp"
+#include "cli/context.hpp"
+#include "cli/help_text.hpp"
+
+namespace bark {
+namespace {
+
+void run_help(const Arguments& arguments, Context& context) {
+  CommandLine subject("bark");
+  for (const std::string& word : arguments.operands()) subject.add(word);
+  context.out().write(help_text(subject, context.terminal()));
+}
+
+}  // namespace
+
+extern constexpr Command help_command{
+    .name = "help",
+    .usage = "[COMMAND]",
+    .summary = "explain a command",
+    .description = "Prints the usage and the options of COMMAND, or else the list of commands.",
+    .operands = {.most = 2, .first = Completes::command, .rest = Completes::command},
+    .run = run_help,
+};
+
+}  // namespace bark

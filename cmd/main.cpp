@@ -1,0 +1,99 @@
+#include <unistd.h>
+
+#include <new>
+#include <span>
+
+#include "cli/arguments.hpp"
+#include "cli/context.hpp"
+#include "cli/help_text.hpp"
+#include "os/process.hpp"
+#include "os/signals.hpp"
+
+namespace bark {
+namespace {
+
+int exit_status(Fault fault) {
+  switch (fault) {
+    case Fault::output_closed:
+      return 0;
+    case Fault::failure:
+    case Fault::interrupted:
+      return 1;
+    case Fault::usage:
+      return 2;
+    case Fault::not_found:
+      return 3;
+    case Fault::bad_input:
+      return 4;
+    case Fault::damaged:
+      return 5;
+    case Fault::busy:
+      return 6;
+    case Fault::conflict:
+      return 7;
+    case Fault::timed_out:
+      return 124;
+  }
+  return 1;
+}
+
+void dispatch(std::span<char*> words, Output& out, Console& console) {
+  CommandLine line(words.empty() ? "bark" : words.front());
+  for (const char* word : words.subspan(words.empty() ? 0 : 1)) line.add(word);
+  const Arguments arguments(line);
+  Context context(arguments, out, console);
+  if (arguments.has("version")) {
+    out.write("bark " BARK_VERSION "\n");
+  } else if (arguments.has("help")) {
+    out.write(help_text(line, context.terminal()));
+  } else if (line.command().run == nullptr) {
+    out.write(help_text(line, context.terminal()));
+    fail(Fault::usage, "no command was given");
+  } else {
+    arguments.check_operands();
+    line.command().run(arguments, context);
+  }
+}
+
+template <class Work>
+std::optional<Error> failure_of(const Work& work) {
+  try {
+    work();
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return Error(Fault::failure, "out of memory");
+  } catch (const std::exception& error) {
+    return Error(Fault::failure, format("internal error: {}; please report it", error.what()));
+  }
+}
+
+int report_failure(const std::optional<Error>& error, Console& console) {
+  if (!error) return 0;
+  const bool speaks_for_itself =
+      error->fault() == Fault::output_closed ||
+      (error->fault() == Fault::interrupted && stop_requested());
+  if (!speaks_for_itself) console.error(error->what());
+  return exit_status(error->fault());
+}
+
+int run_program(std::span<char*> words) {
+  prepare_process();
+  Output out(STDOUT_FILENO, "stdout");
+  Console console;
+  const std::optional<Error> of_command = failure_of([&] { dispatch(words, out, console); });
+  console.end_progress();
+  const std::optional<Error> of_flush = failure_of([&] { out.flush(); });
+  const int flush_status = report_failure(of_flush, console);
+  const int command_status = report_failure(of_command, console);
+  die_if_stopped();
+  return command_status != 0 ? command_status : flush_status;
+}
+
+}  // namespace
+}  // namespace bark
+
+int main(int count, char** words) {
+  return bark::run_program({words, static_cast<std::size_t>(count)});
+}
