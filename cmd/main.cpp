@@ -71,9 +71,8 @@ std::optional<Error> failure_of(const Work& work) {
 
 int report_failure(const std::optional<Error>& error, Console& console) {
   if (!error) return 0;
-  const bool speaks_for_itself =
-      error->fault() == Fault::output_closed ||
-      (error->fault() == Fault::interrupted && stop_requested());
+  const bool speaks_for_itself = error->fault() == Fault::output_closed ||
+                                 (error->fault() == Fault::interrupted && stop_requested());
   if (!speaks_for_itself) console.error(error->what());
   return exit_status(error->fault());
 }

@@ -16,3 +16,12 @@ foreach(suite IN LISTS suites)
   target_link_libraries(test_${suite} PRIVATE bark_test_support)
   add_test(NAME unit.${suite} COMMAND test_${suite})
 endforeach()
+
+# One test for each file of cli/, such as cli.produce.
+find_program(BATS bats REQUIRED)
+file(GLOB scripts CONFIGURE_DEPENDS cli/*.bats)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  add_test(NAME cli.${name} COMMAND ${BATS} --print-output-on-failure ${script})
+  set_tests_properties(cli.${name} PROPERTIES ENVIRONMENT BARK=$<TARGET_FILE:bark>)
+endforeach()

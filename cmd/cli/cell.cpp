@@ -112,7 +112,8 @@ bool Cell::is_number() const {
 std::string Cell::text() const { return std::visit(CellAsText{}, value_); }
 
 std::string Cell::json() const {
-  return std::visit(CellAsJson{}, value_).dump(-1, ' ', false, ReportJson::error_handler_t::replace);
+  return std::visit(CellAsJson{}, value_)
+      .dump(-1, ' ', false, ReportJson::error_handler_t::replace);
 }
 
 }  // namespace bark

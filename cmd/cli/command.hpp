@@ -12,7 +12,8 @@
 // the shells' completions all come from these declarations. A command's file reads:
 //
 //   constexpr std::array trim_options{
-//       Option{.letter = 'b', .name = "before", .value = "POS", .help = "Drop what is before POS."}};
+//       Option{.letter = 'b', .name = "before", .value = "POS", .help = "Drop what is before
+//       POS."}};
 //   constexpr std::array trim_groups{OptionGroup{"Options", trim_options}};
 //   void run_trim(const Arguments& arguments, Context& context) { ... }
 //

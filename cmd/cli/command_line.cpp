@@ -7,7 +7,6 @@
 #include "base/quote.hpp"
 #include "base/suggest.hpp"
 
-
 namespace bark {
 namespace {
 

@@ -30,9 +30,9 @@ void write_to_stderr(std::string_view text) {
 std::string draw_bar(std::string_view task, double share, std::size_t columns) {
   constexpr std::size_t cells = 24;
   const auto filled = static_cast<std::size_t>(share * cells);
-  std::string bar = format("{:3}% [{}{}] {}", static_cast<int>(share * 100),
-                           std::string(filled, '#'), std::string(cells - filled, '.'),
-                           printable(task));
+  std::string bar =
+      format("{:3}% [{}{}] {}", static_cast<int>(share * 100), std::string(filled, '#'),
+             std::string(cells - filled, '.'), printable(task));
   while (display_width(bar) >= columns || !is_utf8(bar)) bar.pop_back();
   return bar;
 }

@@ -23,7 +23,8 @@ Path parse_directory(const std::string& text) {
 
 Context::Context(const Arguments& arguments, Output& out, Console& console)
     : given_directory_(arguments.parsed("dir", parse_directory)),
-      lock_timeout_(arguments.parsed("lock-timeout", parse_duration).value_or(default_lock_timeout)),
+      lock_timeout_(
+          arguments.parsed("lock-timeout", parse_duration).value_or(default_lock_timeout)),
       out_(out),
       console_(console),
       terminal_(out.descriptor()) {
@@ -32,7 +33,9 @@ Context::Context(const Arguments& arguments, Output& out, Console& console)
 
 Path Context::directory_path() const {
   if (given_directory_) return *given_directory_;
-  const auto path_in = [](const char* name) { return Path(std::string(environment_variable(name))); };
+  const auto path_in = [](const char* name) {
+    return Path(std::string(environment_variable(name)));
+  };
   if (Path chosen = path_in("BARK_DIR"); !chosen.empty()) return chosen;
   // The XDG specification has a relative path ignored.
   if (const Path data = path_in("XDG_DATA_HOME"); data.is_absolute()) return data / "bark";

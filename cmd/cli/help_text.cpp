@@ -121,7 +121,8 @@ std::string help_text(const CommandLine& line, const Terminal& terminal) {
   if (line.command().run != nullptr) {
     describe_command(page, line.command());
   } else {
-    if (line.name().empty()) page.paragraphs("Bark is Kafka's log as Unix commands, with no broker.");
+    if (line.name().empty())
+      page.paragraphs("Bark is Kafka's log as Unix commands, with no broker.");
     list_commands(page, line.name());
   }
   return page.text();

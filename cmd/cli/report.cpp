@@ -12,7 +12,8 @@ namespace {
 
 std::string entry_lines(const Cell::Object& entries, const std::string& indent) {
   std::size_t widest = 0;
-  for (const auto& [title, cell] : entries) widest = std::max(widest, display_width(printable(title)));
+  for (const auto& [title, cell] : entries)
+    widest = std::max(widest, display_width(printable(title)));
   std::string text;
   for (const auto& [title, cell] : entries) {
     const std::string label = printable(title);

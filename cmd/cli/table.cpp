@@ -28,7 +28,8 @@ Cell to_object(std::span<const Column> columns, Row row) {
   Cell::Object members;
   members.reserve(row.size());
   for (std::size_t i = 0; i < row.size(); ++i) {
-    if (!columns[i].name.empty()) members.push_back({std::string(columns[i].name), std::move(row[i])});
+    if (!columns[i].name.empty())
+      members.push_back({std::string(columns[i].name), std::move(row[i])});
   }
   return Cell::object(std::move(members));
 }
