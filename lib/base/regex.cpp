@@ -1,0 +1,107 @@
+#include "base/regex.hpp"
+
+#include <re2/re2.h>
+
+#include <cctype>
+#include <mutex>
+#include <optional>
+
+#include "base/error.hpp"
+#include "base/quote.hpp"
+
+namespace bark {
+namespace {
+
+// Takes characters that stand for themselves off the front of a pattern.
+std::string take_plain_run(std::string_view& pattern) {
+  std::string run;
+  while (!pattern.empty()) {
+    if (pattern.size() > 1 && pattern[0] == '\\' &&
+        std::ispunct(static_cast<unsigned char>(pattern[1])) != 0) {
+      pattern.remove_prefix(1);
+    } else if (std::string_view(R"(\.+*?()|[{^$)").find(pattern[0]) != std::string_view::npos) {
+      break;
+    }
+    run += pattern[0];
+    pattern.remove_prefix(1);
+  }
+  return run;
+}
+
+void drop_last_character(std::string& run) {
+  while (!run.empty() && (static_cast<unsigned char>(run.back()) & 0xc0U) == 0x80) run.pop_back();
+  if (!run.empty()) run.pop_back();
+}
+
+// The longest run that every match holds, as far as the pattern can be read without parsing it.
+std::string longest_required_run(std::string_view pattern) {
+  const auto has = [&](std::string_view part) { return pattern.find(part) != std::string::npos; };
+  // An alternative can do without any run, and flags and quoting change what a run means.
+  if (has("|") || has("(?") || has("\\Q")) return "";
+  std::string longest;
+  while (true) {
+    std::string run = take_plain_run(pattern);
+    if (pattern.find_first_of("*?{") == 0) drop_last_character(run);
+    if (run.size() > longest.size()) longest = std::move(run);
+    if (pattern.find_first_of(".+*?^$") == 0) {
+      pattern.remove_prefix(1);
+    } else if (pattern.starts_with('\\') && pattern.find_first_of("bdswBDSW") == 1) {
+      pattern.remove_prefix(2);
+    } else {
+      return longest;
+    }
+  }
+}
+
+RE2::Options engine_options(RE2::Options::Encoding encoding) {
+  RE2::Options options;
+  options.set_encoding(encoding);
+  options.set_log_errors(false);
+  options.set_never_capture(true);
+  return options;
+}
+
+bool engine_finds(const RE2& engine, std::string_view text) {
+  return engine.ok() &&
+         engine.Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED, nullptr, 0);
+}
+
+}  // namespace
+
+class Regex::Engines {
+ public:
+  explicit Engines(std::string_view pattern)
+      : usual_({pattern.data(), pattern.size()},
+               engine_options(is_utf8(pattern) ? RE2::Options::EncodingUTF8
+                                               : RE2::Options::EncodingLatin1)) {
+    if (usual_.ok()) return;
+    fail(Fault::usage, "cannot use {} as a regular expression (RE2 syntax): {}", quote(pattern),
+         printable(usual_.error().substr(0, 100)));
+  }
+
+  [[nodiscard]] bool find(std::string_view text) const {
+    if (engine_finds(usual_, text)) return true;
+    if (is_utf8(text)) return false;
+    std::call_once(bytewise_made_, [&] {
+      bytewise_.emplace(usual_.pattern(), engine_options(RE2::Options::EncodingLatin1));
+    });
+    return bytewise_ && engine_finds(*bytewise_, text);
+  }
+
+ private:
+  RE2 usual_;
+  mutable std::once_flag bytewise_made_;
+  mutable std::optional<RE2> bytewise_;
+};
+
+Regex::Regex(std::string_view pattern) {
+  std::string_view rest = pattern;
+  required_ = Literal(take_plain_run(rest));
+  if (rest.empty()) return;
+  required_ = Literal(longest_required_run(pattern));
+  engines_ = std::make_shared<const Engines>(pattern);
+}
+
+bool Regex::run_engines(std::string_view text) const { return engines_->find(text); }
+
+}  // namespace bark

@@ -1,0 +1,63 @@
+#include "text/formatter.hpp"
+
+#include <cstring>
+#include <utility>
+
+#include "base/error.hpp"
+
+namespace bark {
+namespace {
+
+void append_plain_lines(Records records, char delimiter, Buffer& out) {
+  std::size_t size = 0;
+  for (const Record& record : records) size += record.value ? record.value->size() + 1 : 0;
+  char* at = out.room(size);
+  for (const Record& record : records) {
+    if (!record.value) continue;
+    const std::string_view value = *record.value;
+    if (!value.empty()) std::memcpy(at, value.data(), value.size());
+    at += value.size();
+    *at++ = delimiter;
+  }
+  out.end_at(at);
+}
+
+}  // namespace
+
+Formatter::Formatter(FormatOptions options)
+    : options_(std::move(options)),
+      delimiter_(options_.delimiter.value_or(options_.pattern ? "" : "\n")) {
+  if (options_.envelope && (options_.pattern || options_.key_delimiter)) {
+    fail(Fault::usage, "-J and {} are two forms of output; choose one",
+         options_.pattern ? "--format" : "-K");
+  }
+  if (options_.pattern && options_.key_delimiter) {
+    fail(Fault::usage, "--format and -K are two forms of output; put %k in the template");
+  }
+  if (options_.pattern) layout_ = OutputTemplate::parse(*options_.pattern);
+  if (options_.key_delimiter) {
+    layout_.emplace();
+    layout_->add_token('k');
+    layout_->add_text(*options_.key_delimiter);
+    layout_->add_token('s');
+  }
+  if (layout_) layout_->add_text(delimiter_);
+}
+
+void Formatter::append(std::string_view topic, Records records, Buffer& out) const {
+  if (options_.envelope) {
+    append_envelopes(topic, records, {*options_.envelope, options_.display, delimiter_}, out);
+  } else if (layout_) {
+    for (const Record& record : records) layout_->append(topic, record, options_.display, out);
+  } else if (options_.display == Display::bytes && delimiter_.size() == 1) {
+    append_plain_lines(records, delimiter_[0], out);
+  } else {
+    for (const Record& record : records) {
+      if (!record.value) continue;
+      append_shown(out, *record.value, options_.display);
+      out.append(delimiter_);
+    }
+  }
+}
+
+}  // namespace bark

@@ -1,0 +1,104 @@
+#include "text/output_template.hpp"
+
+#include <array>
+
+#include "base/error.hpp"
+#include "base/quote.hpp"
+#include "base/time.hpp"
+#include "base/wire.hpp"
+#include "text/escapes.hpp"
+
+namespace bark {
+namespace {
+
+std::int64_t length_or_null(const NullableBytes& bytes) {
+  return bytes ? static_cast<std::int64_t>(bytes->size()) : -1;
+}
+
+void append_binary_length(const NullableBytes& bytes, Display display, Buffer& out) {
+  std::array<char, 4> length{};
+  store_big(length.data(), static_cast<std::int32_t>(length_or_null(bytes)));
+  append_shown(out, {length.data(), length.size()}, display);
+}
+
+void append_header_list(Headers headers, Display display, Buffer& out) {
+  std::string_view separator;
+  for (const Header& header : headers) {
+    out.append(std::exchange(separator, ","));
+    append_shown(out, header.name, display);
+    out.append('=');
+    append_shown(out, header.value.value_or("NULL"), display);
+  }
+}
+
+void append_metadata_token(char token, std::string_view topic, const Record& record,
+                           Display display, Buffer& out) {
+  switch (token) {
+    case 'S':
+      return append_integer(out, length_or_null(record.value));
+    case 'K':
+      return append_integer(out, length_or_null(record.key));
+    case 'R':
+      return append_binary_length(record.value, display, out);
+    case 'h':
+      return append_header_list(record.headers, display, out);
+    case 't':
+      return append_shown(out, topic, display);
+    case 'p':
+      return append_integer(out, record.partition);
+    case 'o':
+      return append_integer(out, record.offset.value);
+    case 'T':
+      return append_integer(out, record.timestamp.value);
+    default:
+      return out.append(format_time(record.timestamp));
+  }
+}
+
+}  // namespace
+
+OutputTemplate OutputTemplate::parse(std::string_view text) {
+  OutputTemplate result;
+  std::string_view rest = text;
+  for (std::size_t mark = rest.find('%'); mark != std::string_view::npos; mark = rest.find('%')) {
+    result.add_text(parse_escapes(rest.substr(0, mark)));
+    const std::string_view token = rest.substr(mark, 2);
+    if (token.find_first_of("svSRkKhtpoTd%", 1) != 1) {
+      fail(Fault::usage,
+           "unknown token {} in the template {}; the tokens are %s %v %S %R %k %K %h %t %p %o %T "
+           "%d and %%",
+           quote(token), quote(text));
+    }
+    if (token == "%%") {
+      result.add_text("%");
+    } else {
+      result.add_token(token[1]);
+    }
+    rest.remove_prefix(mark + 2);
+  }
+  result.add_text(parse_escapes(rest));
+  return result;
+}
+
+void OutputTemplate::add_token(char token) {
+  pieces_.back().token = token;
+  pieces_.emplace_back();
+}
+
+void OutputTemplate::append(std::string_view topic, const Record& record, Display display,
+                            Buffer& out) const {
+  for (const Piece& piece : pieces_) {
+    out.append(piece.text);
+    if (piece.token == 's' || piece.token == 'v') {
+      append_shown(out, record.value.value_or(""), display);
+    } else if (piece.token == 'k') {
+      append_in(Ink::key, out, display,
+                [&] { append_shown(out, record.key.value_or(""), display); });
+    } else if (piece.token != 0) {
+      append_in(Ink::metadata, out, display,
+                [&] { append_metadata_token(piece.token, topic, record, display, out); });
+    }
+  }
+}
+
+}  // namespace bark
