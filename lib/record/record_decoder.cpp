@@ -87,11 +87,13 @@ void RecordDecoder::skip_rest() {
   left_ = 0;
 }
 
-Tally RecordDecoder::tally(BatchView batch) {
+Tally RecordDecoder::tally(BatchView batch, Offset end) {
   Tally tally;
   start(batch);
   for (Records records = next(); !records.empty(); records = next()) {
-    for (const Record& record : records) tally.add(record);
+    for (const Record& record : records) {
+      if (record.offset < end) tally.add(record);
+    }
   }
   return tally;
 }

@@ -27,8 +27,8 @@ class RecordDecoder {
   // Drops those records.
   void skip_rest();
 
-  // Decodes a whole batch.
-  [[nodiscard]] Tally tally(BatchView batch);
+  // Decodes a whole batch, and counts its records that lie below `end`.
+  [[nodiscard]] Tally tally(BatchView batch, Offset end = Offset::max());
 
  private:
   Buffer inflated_;

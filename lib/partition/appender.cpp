@@ -1,0 +1,153 @@
+#include "partition/appender.hpp"
+
+#include "base/time.hpp"
+#include "partition/state.hpp"
+
+namespace bark {
+namespace {
+
+constexpr std::int64_t writeback_bytes = 4 * mib;
+// The mark may lag, so it is not worth a long wait.
+constexpr Duration mark_patience{1000};
+
+}  // namespace
+
+Appender::Appender(PartitionPlace place, AppendOptions options, Reporter& reporter)
+    : place_(std::move(place)), options_(options), reporter_(reporter) {}
+
+void Appender::append(Batch& batch) {
+  static_cast<void>(append_if(batch, [](Offset) { return true; }));
+}
+
+bool Appender::append_if(Batch& batch, const std::function<bool(Offset)>& condition) {
+  FilePosition end;
+  {
+    LockedHead locked = lock();
+    const Head& head = locked.head();
+    if (dirty_) check_not_set_back(head, *dirty_);
+    if (!condition(locked.end())) return false;
+    batch.set_base_offset(locked.end());
+    const bool rolling = must_roll(head, batch.view());
+    if (segment_ && (rolling || segment_id_ != locked.segment_id())) {
+      // Only the descriptor that we wrote to is sure to hear of a failed write-back.
+      sync_segment([&](FailedSync failure) { flag_failed_sync(place_, failure); });
+      segment_.reset();
+    }
+    if (rolling) {
+      locked.roll();
+      ++rolls_;
+    }
+    if (!segment_) {
+      segment_.emplace(log_path(place_.folder, head.segment), Access::update);
+      segment_id_ = locked.segment_id();
+      written_back_ = head.written.end.position;
+    }
+    locked.append(*segment_, batch.view(), batch.tally);
+    if (!dirty_) dirty_ = {{head.segment, head.synced.end.position}, {}, head.setbacks};
+    dirty_->end = head.written;
+    end = head.written.end.position;
+  }
+  if (end - written_back_ >= writeback_bytes) {
+    // Whole pages only: the next append would have to wait for one that is being written.
+    end.value -= end.value % (64 * kib);
+    segment_->start_writeback({std::exchange(written_back_, end), end});
+  }
+  return true;
+}
+
+void Appender::sync() {
+  if (failure_) throw Error(*failure_);
+  if (!dirty_) return;
+  const Dirty synced = *dirty_;
+  sync_segment([&](FailedSync failure) {
+    const FileLock held = lock_partition(place_, place_.append_lock(), options_.lock_timeout);
+    flag_failed_sync(place_, failure);
+  });
+  move_synced_mark(synced);
+}
+
+void Appender::close() {
+  sync();
+  segment_.reset();
+}
+
+Head Appender::settle() {
+  return roll_if([](const Head&) { return false; });
+}
+
+Head Appender::roll_if(const std::function<bool(const Head&)>& due) {
+  sync();
+  LockedHead locked = lock();
+  if (locked.end() > locked.head().segment && due(locked.head())) {
+    locked.roll();
+    ++rolls_;
+  } else {
+    locked.sync();
+  }
+  return locked.head();
+}
+
+LockedHead Appender::lock() {
+  if (failure_) throw Error(*failure_);
+  return {place_, lock_partition(place_, place_.append_lock(), options_.lock_timeout), reporter_};
+}
+
+bool Appender::must_roll(const Head& head, BatchView batch) const {
+  const std::int64_t size = head.written.end.position.value;
+  // Kafka's indexes hold an offset as 31 bits past the segment's base.
+  const bool too_far = batch.end_offset() - head.segment > std::numeric_limits<std::int32_t>::max();
+  return size > 0 && (size + std::ssize(batch.bytes()) > options_.segment_bytes || too_far ||
+                      wall_time() - head.segment_started >= options_.segment_age.count());
+}
+
+void Appender::sync_segment(const std::function<void(FailedSync)>& flag) {
+  if (!dirty_ || !segment_) return;
+  try {
+    segment_->sync();
+  } catch (const Error& cause) {
+    try {
+      flag(dirty_->start);
+    } catch (const Error& error) {
+      reporter_.warn(format("the failed sync could not be recorded: {}", error.what()));
+    }
+    give_up(cause);
+  }
+  dirty_.reset();
+}
+
+void Appender::move_synced_mark(const Dirty& synced) {
+  std::optional<Head> head;
+  try {
+    const Duration patience = std::min(options_.lock_timeout, mark_patience);
+    LockedHead locked(place_, lock_partition(place_, place_.append_lock(), patience), reporter_);
+    head = locked.head();
+    if (head->segment == synced.start.segment && head->setbacks == synced.setbacks) {
+      locked.mark_synced(synced.end);
+    }
+  } catch (const Error& error) {
+    // The records are durable whether or not the mark moves, unless the head says otherwise.
+    if (error.fault() == Fault::not_found) failure_ = error;
+    if (failure_) throw;
+    try {
+      head = load_head(place_);
+    } catch (const Error&) {
+      return;
+    }
+  }
+  if (!head) return;
+  if (head->deleted || head->topic_id != place_.topic_id) throw place_.deleted();
+  check_not_set_back(*head, synced);
+}
+
+// If bytes before ours never reached the disk, recovery takes ours away with them.
+void Appender::check_not_set_back(const Head& head, const Dirty& ours) {
+  if (!head.failed_sync && head.setbacks == ours.setbacks) return;
+  give_up({Fault::failure, format("another writer's sync of {} failed", place_.folder)});
+}
+
+void Appender::give_up(const Error& cause) {
+  failure_ = outcome_unknown(cause);
+  throw Error(*failure_);
+}
+
+}  // namespace bark

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "base/limits.hpp"
+#include "partition/locked_head.hpp"
+#include "record/batch_builder.hpp"
+
+namespace bark {
+
+struct AppendOptions {
+  std::int64_t segment_bytes = gib;
+  Duration segment_age = std::chrono::days(7);
+  Duration lock_timeout = std::chrono::seconds(30);
+};
+
+// Appends to one partition, beside any other processes that do. Between calls it holds no lock and
+// at most one descriptor. Use from one thread at a time.
+class Appender {
+ public:
+  Appender(PartitionPlace place, AppendOptions options, Reporter& reporter);
+
+  void set_options(AppendOptions options) { options_ = options; }
+
+  // Gives the batch its base offset and writes it. Readers see it at once; it is durable after
+  // sync(). After a throw, the batch is not in the log.
+  void append(Batch& batch);
+  // The same, but only if `condition` holds for the partition's next offset. It is asked under the
+  // lock, so it must be quick. It may read the partition.
+  [[nodiscard]] bool append_if(Batch& batch, const std::function<bool(Offset)>& condition);
+
+  // Makes all that this object appended durable. A failure is "outcome unknown", and is final:
+  // every later call throws it again.
+  void sync();
+  // Syncs, and gives up the descriptor until the next append.
+  void close();
+  [[nodiscard]] bool is_open() const { return segment_.has_value(); }
+  [[nodiscard]] bool is_dirty() const { return dirty_.has_value(); }
+
+  // Recovers the partition, makes all that anybody appended durable, and the head too. Returns the
+  // head. Maintenance starts with this: segments before head.segment are then closed for good.
+  Head settle();
+  // The same, but first closes the active segment if it is not empty and `due` says so.
+  Head roll_if(const std::function<bool(const Head&)>& due);
+
+  // How many segments this object has closed.
+  [[nodiscard]] std::int64_t rolls() const { return rolls_; }
+
+ private:
+  // What was appended and is not yet synced.
+  struct Dirty {
+    FailedSync start;  // the synced mark when the first of it was written
+    SegmentProgress end;
+    std::int64_t setbacks = 0;
+  };
+
+  [[nodiscard]] LockedHead lock();
+  [[nodiscard]] bool must_roll(const Head& head, BatchView batch) const;
+  void check_not_set_back(const Head& head, const Dirty& ours);
+  void sync_segment(const std::function<void(FailedSync)>& flag);
+  void move_synced_mark(const Dirty& synced);
+  [[noreturn]] void give_up(const Error& cause);
+
+  PartitionPlace place_;
+  AppendOptions options_;
+  Reporter& reporter_;
+  std::optional<File> segment_;
+  FileId segment_id_;
+  FilePosition written_back_;
+  std::optional<Dirty> dirty_;
+  std::optional<Error> failure_;
+  std::int64_t rolls_ = 0;
+};
+
+}  // namespace bark

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "partition/partition_log.hpp"
+#include "segment/batch_scanner.hpp"
+
+namespace bark {
+
+// Reads a partition's batches forwards, across its segments. It throws as a RecordCursor does.
+class BatchCursor {
+ public:
+  BatchCursor() = default;
+  BatchCursor(const BatchCursor&) = delete;
+  BatchCursor& operator=(const BatchCursor&) = delete;
+  virtual ~BatchCursor() = default;
+
+  // The next batch that a consumer should see, or nothing once `end` is reached. It lasts until the
+  // next call. The first may begin before the cursor's start, and the last may reach past `end`.
+  [[nodiscard]] virtual std::optional<BatchView> next(Offset end) = 0;
+  // Of the batch that next() has just given.
+  [[nodiscard]] virtual BatchPlace place_of(BatchView batch) const = 0;
+};
+
+// A partition whose batches are in files that we can read.
+class BatchLog : public PartitionLog {
+ public:
+  using PartitionLog::PartitionLog;
+
+  [[nodiscard]] virtual std::unique_ptr<BatchCursor> open_batches(Offset from) = 0;
+  [[nodiscard]] std::unique_ptr<RecordCursor> open(Offset from) final;
+};
+
+}  // namespace bark

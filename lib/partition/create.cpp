@@ -1,0 +1,24 @@
+#include "partition/create.hpp"
+
+#include "os/folder.hpp"
+#include "partition/head.hpp"
+#include "partition/state.hpp"
+
+namespace bark {
+
+void create_partition(const PartitionPlace& place) {
+  make_folder(place.folder);
+  make_folder(metadata_folder(place.folder));
+  const File segment(log_path(place.folder, Offset{0}), Access::create);
+  const File append_lock = File::ensure_lock_file(place.append_lock());
+  const File maintain_lock = File::ensure_lock_file(place.maintain_lock());
+
+  Head head{.topic_id = place.topic_id};
+  head.begin_segment(Offset{0});
+  File head_file(place.head(), Access::create);
+  write_head_durably(head_file, head);
+  save_state(place, {.topic_id = place.topic_id});  // syncs the names beside it too
+  sync_folder(place.folder);
+}
+
+}  // namespace bark

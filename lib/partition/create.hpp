@@ -1,0 +1,11 @@
+#pragma once
+
+#include "partition/place.hpp"
+
+namespace bark {
+
+// Makes the folder of an empty partition that starts at offset 0, with its lock files. All of it is
+// durable but the folder's own name: the caller syncs the folder above. The folder must be new.
+void create_partition(const PartitionPlace& place);
+
+}  // namespace bark

@@ -1,0 +1,52 @@
+#include "partition/partition_log.hpp"
+
+#include "base/quote.hpp"
+
+namespace bark {
+
+RecordCount PartitionLog::count(OffsetRange range) {
+  RecordCount count;
+  const std::unique_ptr<RecordCursor> cursor = open(range.begin);
+  while (cursor->position() < range.end) {
+    for (const Record& record : cursor->next(range.end)) {
+      ++count.records;
+      count.tombstones += record.value ? 0 : 1;
+    }
+  }
+  return count;
+}
+
+std::vector<OffsetRange> PartitionLog::narrow(OffsetRange range, TimeRange /*times*/) {
+  return {range};
+}
+
+Offset PartitionLog::offset_at(Timestamp time) {
+  for (const OffsetRange range : narrow(bounds(), {time, Timestamp::max()})) {
+    const std::unique_ptr<RecordCursor> cursor = open(range.begin);
+    while (cursor->position() < range.end) {
+      for (const Record& record : cursor->next(range.end)) {
+        if (record.timestamp >= time) return record.offset;
+      }
+    }
+  }
+  return bounds().end;
+}
+
+std::string PartitionLog::describe() const {
+  return format("partition {} of {}", id_, quote(topic_));
+}
+
+Error PartitionLog::out_of_range(Offset offset, OffsetRange valid) const {
+  return {Fault::not_found,
+          format("offset {} of {} is {}; the valid range is {} to {}", offset, describe(),
+                 offset < valid.begin ? "gone" : "not there yet", valid.begin, valid.end)};
+}
+
+std::string PartitionLog::missed_delete_warning(Offset offset) const {
+  return format(
+      "compaction has dropped tombstones of {} at or after offset {}, so this reader may have "
+      "missed a delete",
+      describe(), offset);
+}
+
+}  // namespace bark

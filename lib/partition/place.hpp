@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "base/error.hpp"
+#include "base/quote.hpp"
+#include "segment/names.hpp"
+
+namespace bark {
+
+// Which partition of ours is meant, and where its files are.
+struct PartitionPlace {
+  Path folder;
+  std::string topic;
+  std::string topic_id;  // tells the topic from a later one of the same name
+  PartitionId id = 0;
+  // Asked when a file is missing, to tell a deleted topic from a damaged one.
+  std::function<bool()> topic_exists;
+
+  [[nodiscard]] Path head() const { return metadata_folder(folder) / "head"; }
+  [[nodiscard]] Path state() const { return metadata_folder(folder) / "state"; }
+  [[nodiscard]] Path append_lock() const { return metadata_folder(folder) / "append.lock"; }
+  [[nodiscard]] Path maintain_lock() const { return metadata_folder(folder) / "maintain.lock"; }
+  [[nodiscard]] Path quarantine() const { return metadata_folder(folder) / "quarantine"; }
+
+  [[nodiscard]] Error deleted() const {
+    return {Fault::not_found,
+            format("topic {} was deleted from {} while in use", quote(topic), folder.parent())};
+  }
+  // Adds the way out to a message about damage.
+  [[nodiscard]] Error with_remedy(const Error& error) const {
+    const std::string remedy = format("; run 'bark repair {}'", topic);
+    if (error.fault() != Fault::damaged || std::string_view(error.what()).ends_with(remedy)) {
+      return error;
+    }
+    return {Fault::damaged, error.what() + remedy};
+  }
+};
+
+}  // namespace bark

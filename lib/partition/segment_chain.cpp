@@ -1,0 +1,92 @@
+#include "partition/segment_chain.hpp"
+
+#include <algorithm>
+
+#include "os/folder.hpp"
+
+namespace bark {
+namespace {
+
+bool merge_is_committed(const PartitionPlace& place, OffsetRange merge) {
+  const std::optional<Segment> first = Segment::open(place.folder, merge.begin);
+  return first && first->end().offset >= merge.end;
+}
+
+Error archive_unreachable(const PartitionState& state, Offset offset) {
+  return {Fault::failure,
+          format("cannot find offset {} in the archive {}; is it mounted?", offset, state.archive)};
+}
+
+std::vector<SegmentName> list_both_tiers(const PartitionPlace& place, const PartitionState& state,
+                                         Offset from) {
+  std::vector<SegmentName> names;
+  const std::vector<Offset> local = list_segment_bases(place.folder);
+  if (from < state.local_start) {
+    for (const Offset base : list_segment_bases(state.archive)) {
+      if (base < state.local_start) names.push_back({state.archive, base});
+    }
+    if (names.empty()) throw archive_unreachable(state, from);
+  }
+  for (const Offset base : local) {
+    if (base >= state.local_start) names.push_back({place.folder, base});
+  }
+  return names;
+}
+
+}  // namespace
+
+std::vector<SegmentName> list_live_segments(const PartitionPlace& place,
+                                            const PartitionState& state, Offset from) {
+  from = std::max(from, state.log_start);
+  std::vector<SegmentName> names = list_both_tiers(place, state, from);
+  if (state.merge && merge_is_committed(place, *state.merge)) {
+    const OffsetRange leftovers{state.merge->begin + 1, state.merge->end};
+    std::erase_if(names, [&](const SegmentName& name) { return leftovers.contains(name.base); });
+  }
+  const auto after = std::ranges::upper_bound(names, from, {}, &SegmentName::base);
+  if (after != names.begin()) names.erase(names.begin(), after - 1);
+  return names;
+}
+
+std::optional<Segment> SegmentChain::next(Offset offset) {
+  const bool is_successor = asked_.has_value();
+  if (std::exchange(asked_, offset) != offset) {
+    looks_ = 0;
+    if (offset < state_.log_start) return std::nullopt;
+    if (std::optional<Segment> segment = open_without_listing(offset, is_successor)) return segment;
+  }
+  // A listing can miss a file that is being renamed, and can name one that is gone a moment later.
+  // Neither counts against a log that maintenance is seen to be changing.
+  Offset resumes = tail_.end();
+  while (looks_++ < 3) {
+    const PartitionState before = state_;
+    reload_state();
+    if (offset < state_.log_start) return std::nullopt;
+    if (state_.rewrites != before.rewrites || state_.local_start != before.local_start) looks_ = 0;
+    const std::vector<SegmentName> names = list_live_segments(place_, state_, offset);
+    if (names.empty() || names[0].base > offset) continue;
+    if (std::optional<Segment> segment = open(names[0].folder, names[0].base)) return segment;
+  }
+  if (offset < state_.local_start) throw archive_unreachable(state_, offset);
+  if (tail_.damage && offset >= tail_.head.segment) throw Error(*tail_.damage);
+  for (const Offset base : list_segment_bases(place_.folder)) {
+    if (base > offset) resumes = std::min(resumes, base);
+  }
+  fail(Fault::damaged, "damage in {}: offsets {} to {} are missing: no segment holds them",
+       place_.folder, offset, resumes - 1);
+}
+
+std::optional<Segment> SegmentChain::open(const Path& folder, Offset base) const {
+  const ActiveExtent extent = tail_.extent();
+  return Segment::open(folder, base, base == tail_.head.segment ? &extent : nullptr);
+}
+
+std::optional<Segment> SegmentChain::open_without_listing(Offset offset, bool is_successor) const {
+  if (offset >= tail_.head.segment) return open(place_.folder, tail_.head.segment);
+  // A file that merely has the right name may be the leftover of a merge.
+  if (!is_successor && offset != state_.log_start) return std::nullopt;
+  if (!is_successor && state_.merge) return std::nullopt;
+  return open(offset < state_.local_start ? state_.archive : place_.folder, offset);
+}
+
+}  // namespace bark

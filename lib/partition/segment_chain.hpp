@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "partition/state.hpp"
+#include "partition/tail.hpp"
+#include "segment/segment.hpp"
+
+namespace bark {
+
+struct SegmentName {
+  Path folder;  // the partition's, or its archive's
+  Offset base;
+};
+
+// The segments that make up the log from `from` on, oldest first: without those wholly below that
+// or the log start, and without the leftovers of a merge. Throws if the archive is needed and
+// cannot be reached.
+[[nodiscard]] std::vector<SegmentName> list_live_segments(const PartitionPlace& place,
+                                                          const PartitionState& state,
+                                                          Offset from = {});
+
+// Leads a reader from segment to segment, while maintenance may be replacing or removing them.
+// `place` and `tail` must outlive it.
+class SegmentChain {
+ public:
+  SegmentChain(const PartitionPlace& place, const Tail& tail, PartitionState state)
+      : place_(place), tail_(tail), state_(std::move(state)) {}
+
+  // The segment that should hold `offset`, which is where the one before ended, or nothing if the
+  // log now starts after it. If it proves to end too soon, ask again: after a few looks, that
+  // throws for a hole.
+  [[nodiscard]] std::optional<Segment> next(Offset offset);
+
+  [[nodiscard]] const PartitionState& state() const { return state_; }
+  void reload_state() { state_ = load_state(place_); }
+
+ private:
+  [[nodiscard]] std::optional<Segment> open(const Path& folder, Offset base) const;
+  [[nodiscard]] std::optional<Segment> open_without_listing(Offset offset, bool is_successor) const;
+
+  const PartitionPlace& place_;
+  const Tail& tail_;
+  PartitionState state_;
+  std::optional<Offset> asked_;
+  int looks_ = 0;  // for that offset
+};
+
+}  // namespace bark

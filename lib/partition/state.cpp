@@ -1,0 +1,79 @@
+#include "partition/state.hpp"
+
+#include "base/limits.hpp"
+#include "base/wire.hpp"
+#include "codec/frame.hpp"
+#include "os/file.hpp"
+#include "os/folder.hpp"
+
+namespace bark {
+namespace {
+
+constexpr FrameKind state_kind{"STAT", 1};
+
+std::string encode_state(const PartitionState& state) {
+  WireWriter wire;
+  const OffsetRange merge = state.merge.value_or(OffsetRange{});
+  wire(state.topic_id, state.log_start, state.local_start, state.archive.native(),
+       state.dropped_tombstone, merge.begin, merge.end, state.rewrites);
+  wire(static_cast<std::uint32_t>(state.next_sequences.size()));
+  for (const auto& [producer, sequence] : state.next_sequences) wire(producer, sequence);
+  wire(static_cast<std::uint32_t>(state.lost.size()));
+  for (const OffsetRange& range : state.lost) wire(range.begin, range.end);
+  return make_frame(state_kind, wire.bytes());
+}
+
+}  // namespace
+
+std::optional<PartitionState> decode_state(std::string_view bytes) {
+  const std::optional<std::string_view> payload = open_frame(state_kind, bytes);
+  if (!payload) return std::nullopt;
+  WireReader wire(*payload);
+  PartitionState state;
+  std::string archive;
+  OffsetRange merge;
+  wire(state.topic_id, state.log_start, state.local_start, archive, state.dropped_tombstone,
+       merge.begin, merge.end, state.rewrites);
+  state.archive = Path(archive);
+  if (!merge.empty()) state.merge = merge;
+  std::uint32_t count = 0;
+  for (wire(count); count > 0 && wire.ok(); --count) {
+    std::int64_t producer = 0;
+    wire(producer);
+    wire(state.next_sequences[producer]);
+  }
+  for (wire(count); count > 0 && wire.ok(); --count) {
+    OffsetRange& range = state.lost.emplace_back();
+    wire(range.begin, range.end);
+  }
+  if (!wire.ok()) return std::nullopt;
+  return state;
+}
+
+PartitionState load_state(const PartitionPlace& place) {
+  const std::optional<std::string> bytes = read_file(place.state());
+  if (!bytes) throw missing_file_error(place, place.state());
+  std::optional<PartitionState> state = decode_state(*bytes);
+  if (!state) throw place.with_remedy({Fault::damaged, format("{} is unreadable", place.state())});
+  if (state->topic_id != place.topic_id) throw place.deleted();
+  return std::move(*state);
+}
+
+void save_state(const PartitionPlace& place, const PartitionState& state) {
+  const std::string bytes = encode_state(state);
+  replace_file(place.state(), bytes);
+  try {
+    // The next replacement is written over this, so retention can run on a full disk.
+    File(place.state().with_suffix(".new"), Access::ensure)
+        .write_at({}, std::string(bytes.size() + 2 * kib, '\0'));
+  } catch (const Error& error) {
+    if (error.system_code() != ENOSPC && error.system_code() != EDQUOT) throw;
+  }
+}
+
+Error missing_file_error(const PartitionPlace& place, const Path& file) {
+  if (!place.topic_exists || !place.topic_exists()) return place.deleted();
+  return place.with_remedy({Fault::damaged, format("{} is missing", file)});
+}
+
+}  // namespace bark

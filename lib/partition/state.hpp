@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "partition/place.hpp"
+
+namespace bark {
+
+// What maintenance has done to a partition. It changes only under maintain.lock.
+struct PartitionState {
+  std::string topic_id;
+  Offset log_start;    // may lie inside a batch
+  Offset local_start;  // segments below it are in `archive`
+  Path archive;        // a folder laid out like the partition's own
+  // The highest tombstone that compaction has dropped, or -1.
+  Offset dropped_tombstone{-1};
+  // Segments that are being merged into the first of them. Once that file covers the range, the
+  // others are leftovers.
+  std::optional<OffsetRange> merge;
+  std::int64_t rewrites = 0;  // rises before any segment is rewritten
+  // By producer id, the sequence after the last one whose batch maintenance may have removed.
+  std::map<std::int64_t, std::int32_t> next_sequences;
+  std::vector<OffsetRange> lost;  // to repair
+};
+
+// Nothing if the bytes are not an intact state.
+[[nodiscard]] std::optional<PartitionState> decode_state(std::string_view bytes);
+
+// Throws Fault::damaged if it is unreadable, and Fault::not_found if the topic was deleted.
+[[nodiscard]] PartitionState load_state(const PartitionPlace& place);
+
+// Durably, and with no need for free space on the disk.
+void save_state(const PartitionPlace& place, const PartitionState& state);
+
+// The error for one of the partition's files that is missing: its topic was deleted, or else it is
+// damaged.
+[[nodiscard]] Error missing_file_error(const PartitionPlace& place, const Path& file);
+
+}  // namespace bark

@@ -1,0 +1,191 @@
+#include "partition/stored_log.hpp"
+
+#include <thread>
+
+#include "base/time.hpp"
+
+namespace bark {
+
+class StoredLog::Cursor final : public BatchCursor {
+ public:
+  Cursor(const StoredLog& log, Offset from)
+      : log_(log), chain_(log.place_, log.tail_, log.state_), offset_(from) {}
+
+  std::optional<BatchView> next(Offset end) override {
+    if (end > std::exchange(end_, end) && scanner_) scanner_->forget_read_ahead();
+    try {
+      while (offset_ < end) {
+        if (!scanner_) open_segment();
+        if (const std::optional<BatchView> batch = scan()) return batch;
+      }
+    } catch (const Error& error) {
+      throw log_.place_.with_remedy(error);
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] BatchPlace place_of(BatchView batch) const override {
+    return scanner_->place_of(batch);
+  }
+
+ private:
+  void open_segment() {
+    if (segment_) warn_if_tombstones_went();
+    segment_ = std::make_unique<Segment>(log_.next_segment(chain_, offset_));
+    const SegmentPoint start = segment_->point_before(offset_);
+    scanner_ = std::make_unique<BatchScanner>(segment_->file(), start.position, start.offset);
+    at_hint_ = start.position.value > 0;
+  }
+
+  // Nothing if the batch is not wanted, or if the scanner has been changed.
+  std::optional<BatchView> scan() {
+    const std::optional<BatchView> batch = scanner_->next();
+    const bool at_hint = std::exchange(at_hint_, false);
+    if (batch) {
+      if (batch->end_offset() <= offset_) return std::nullopt;
+      offset_ = batch->end_offset();
+    } else if (scanner_->end() == ScanEnd::clean) {
+      scanner_.reset();
+    } else if (at_hint) {
+      // Either the summary or the batch is wrong. A scan from the start tells which.
+      *scanner_ = BatchScanner(segment_->file(), {}, segment_->base());
+    } else {
+      throw damage_at(scanner_->place(), scanner_->problem());
+    }
+    return batch;
+  }
+
+  void warn_if_tombstones_went() {
+    const Offset before = chain_.state().dropped_tombstone;
+    chain_.reload_state();
+    const Offset now = chain_.state().dropped_tombstone;
+    if (now != before && now >= offset_) log_.reporter_.warn(log_.missed_delete_warning(offset_));
+  }
+
+  const StoredLog& log_;
+  SegmentChain chain_;
+  Offset offset_;
+  Offset end_;
+  std::unique_ptr<Segment> segment_;
+  std::unique_ptr<BatchScanner> scanner_;
+  bool at_hint_ = false;
+};
+
+StoredLog::StoredLog(PartitionPlace place, Visibility visibility, Reporter& reporter)
+    : BatchLog(place.topic, place.id),
+      place_(std::move(place)),
+      visibility_(visibility),
+      reporter_(reporter) {
+  StoredLog::refresh();
+}
+
+OffsetRange StoredLog::bounds() const {
+  return {state_.log_start, std::max(state_.log_start, end_)};
+}
+
+void StoredLog::refresh() {
+  // In this order, the start is never past the end.
+  state_ = load_state(place_);
+  tail_ = find_tail(place_);
+  if (visibility_ == Visibility::durable && !tail_.damage) return make_durable();
+  end_ = tail_.end();
+}
+
+void StoredLog::make_durable() {
+  end_ = std::max(end_, tail_.head.synced.end.offset);
+  if (end_ >= tail_.end()) return;
+  if (tail_.head.failed_sync) {
+    if (std::exchange(warned_of_failed_sync_, true)) return;
+    return reporter_.warn(
+        format("records of {} from offset {} are held back, since their sync failed; the next "
+               "writer or 'bark repair {}' writes them again",
+               describe(), end_, topic()));
+  }
+  // A writer that was at work just now is probably about to sync, and one sync serves all readers.
+  constexpr std::int64_t recent_ms = 20;
+  for (int naps = wall_time() - tail_.file.modified < recent_ms ? 8 : 0; naps > 0; --naps) {
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+    const std::optional<Head> head = load_head(place_);
+    if (head && head->synced.end.offset >= tail_.end()) end_ = tail_.end();
+    if (end_ == tail_.end()) return;
+  }
+  try {
+    // If the file is gone or another, it was closed, and so synced.
+    const auto file =
+        File::open_if_exists(log_path(place_.folder, tail_.head.segment), Access::read);
+    if (file) file->sync();
+  } catch (const Error& error) {
+    if (error.system_code() != EROFS && error.system_code() != EINVAL) throw;  // read-only media
+  }
+  end_ = tail_.end();
+}
+
+std::unique_ptr<BatchCursor> StoredLog::open_batches(Offset from) {
+  return std::make_unique<Cursor>(*this, from);
+}
+
+Segment StoredLog::next_segment(SegmentChain& chain, Offset offset) const {
+  if (std::optional<Segment> segment = chain.next(offset)) return std::move(*segment);
+  const Offset start = chain.state().log_start;
+  throw out_of_range(offset, {start, std::max(start, find_tail(place_).end())});
+}
+
+void StoredLog::for_each_segment(OffsetRange range,
+                                 const std::function<void(const Segment&, OffsetRange)>& visit) {
+  if (tail_.damage && range.end > tail_.head.segment) throw Error(*tail_.damage);
+  SegmentChain chain(place_, tail_, state_);
+  try {
+    while (!range.empty()) {
+      const Segment segment = next_segment(chain, range.begin);
+      const OffsetRange part{range.begin, std::min(segment.end().offset, range.end)};
+      if (part.empty()) continue;
+      visit(segment, part);
+      range.begin = part.end;
+    }
+  } catch (const Error& error) {
+    throw place_.with_remedy(error);
+  }
+}
+
+RecordCount StoredLog::count(OffsetRange range) {
+  RecordCount count;
+  for_each_segment(range, [&](const Segment& segment, OffsetRange part) {
+    const Tally before = segment.tally_before(part.begin);
+    const Tally through = segment.tally_before(part.end);
+    count.records += through.records - before.records;
+    count.tombstones += through.tombstones - before.tombstones;
+  });
+  return count;
+}
+
+std::vector<OffsetRange> StoredLog::narrow(OffsetRange range, TimeRange times) {
+  std::vector<OffsetRange> ranges;
+  const auto keep = [&](OffsetRange stretch) {
+    if (stretch.empty()) return;
+    if (ranges.empty() || ranges.back().end != stretch.begin) ranges.push_back(stretch);
+    ranges.back().end = stretch.end;
+  };
+  Offset reached = range.begin;
+  try {
+    for_each_segment(range, [&](const Segment& segment, OffsetRange part) {
+      const TimeSpan all = segment.end().tally.times;
+      if (all.overlaps(times) && times.contains(all.least) && times.contains(all.greatest)) {
+        keep(part);
+      } else if (all.overlaps(times)) {
+        Offset begin = part.begin;
+        for (const SummaryRow& row : segment.rows()) {
+          if (row.times.overlaps(times)) keep({begin, std::min(row.end.offset, part.end)});
+          begin = std::max(begin, row.end.offset);
+        }
+      }
+      reached = part.end;
+    });
+  } catch (const Error& error) {
+    // The reader will meet this too, but only after it has given what comes before.
+    if (error.fault() != Fault::damaged && error.fault() != Fault::not_found) throw;
+    keep({reached, range.end});
+  }
+  return ranges;
+}
+
+}  // namespace bark

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+
+#include "base/reporter.hpp"
+#include "partition/batch_log.hpp"
+#include "partition/segment_chain.hpp"
+
+namespace bark {
+
+// Reads one partition of ours. It takes no lock and needs no write permission.
+//
+// All that lies below the end of its bounds was whole when they were taken. So a cursor never has
+// to judge an unfinished append: whatever stops it short of that end is damage.
+class StoredLog final : public BatchLog {
+ public:
+  StoredLog(PartitionPlace place, Visibility visibility, Reporter& reporter);
+
+  [[nodiscard]] OffsetRange bounds() const override;
+  void refresh() override;
+  [[nodiscard]] std::unique_ptr<BatchCursor> open_batches(Offset from) override;
+  [[nodiscard]] RecordCount count(OffsetRange range) override;
+  [[nodiscard]] std::vector<OffsetRange> narrow(OffsetRange range, TimeRange times) override;
+  [[nodiscard]] Offset dropped_tombstone() const override { return state_.dropped_tombstone; }
+
+  // Visits the segments that hold `range`, in order, each with the part of the range that it holds.
+  void for_each_segment(OffsetRange range,
+                        const std::function<void(const Segment&, OffsetRange)>& visit);
+
+  [[nodiscard]] const PartitionPlace& place() const { return place_; }
+  // As of the last refresh.
+  [[nodiscard]] const PartitionState& state() const { return state_; }
+  [[nodiscard]] const Tail& tail() const { return tail_; }
+
+ private:
+  class Cursor;
+
+  void make_durable();
+  [[nodiscard]] Segment next_segment(SegmentChain& chain, Offset offset) const;
+
+  PartitionPlace place_;
+  Visibility visibility_;
+  Reporter& reporter_;
+  PartitionState state_;
+  Tail tail_;
+  Offset end_;
+  bool warned_of_failed_sync_ = false;
+};
+
+}  // namespace bark

@@ -1,0 +1,102 @@
+#include "partition/tail.hpp"
+
+#include "os/folder.hpp"
+#include "partition/state.hpp"
+
+namespace bark {
+namespace {
+
+// With no head to go by, nothing in the last segment is known to be synced.
+Head head_from_listing(const PartitionPlace& place) {
+  const PartitionState state = load_state(place);
+  const std::vector<Offset> bases = list_segment_bases(place.folder);
+  Head head{.topic_id = place.topic_id};
+  head.begin_segment(bases.empty() ? state.log_start : bases.back());
+  return head;
+}
+
+void note_damage(const PartitionPlace& place, Tail& tail, const Error& error) {
+  tail.damage = place.with_remedy(error);
+  Offset& end = tail.head.written.end.offset;
+  end = std::max(end + (tail.file.size < tail.head.synced.end.position.value ? 0 : 1),
+                 tail.head.synced.end.offset);
+}
+
+// Moves `written` to the end of the segment's valid batches. Returns how the scan ended.
+ScanEnd scan_last_segment(const PartitionPlace& place, Tail& tail, bool trust_written) {
+  Head& head = tail.head;
+  const Path path = log_path(place.folder, head.segment);
+  const std::optional<FileStatus> status = status_of(path);
+  tail.file = status.value_or(FileStatus{});
+  tail.new_rows.clear();
+  if (!trust_written || tail.file.size < head.written.end.position.value)
+    head.written = head.synced;
+  if (!status) throw missing_file_error(place, path);
+  if (tail.file.size < head.synced.end.position.value) {
+    fail(Fault::damaged, "damage in {}: it has {} bytes, but {} were synced, up to offset {}", path,
+         tail.file.size, head.synced.end.position, head.synced.end.offset);
+  }
+  if (!tail.has_loose_bytes()) return ScanEnd::clean;
+  const std::optional<File> file = File::open_if_exists(path, Access::read);
+  if (!file) throw missing_file_error(place, path);
+  return head.written.scan(*file, tail.new_rows, {tail.file.size}).end();
+}
+
+// A segment after the one that was scanned, if there is any.
+std::optional<Offset> later_segment(const PartitionPlace& place, const Tail& tail, ScanEnd scan_end,
+                                    bool same_boot) {
+  // A writer died in mid-roll, or a power cut took the head that told of the roll.
+  if (tail.end() > tail.head.segment && exists(log_path(place.folder, tail.end()))) {
+    return tail.end();
+  }
+  // Bad bytes are an unfinished append only if they are in the last segment.
+  if (scan_end == ScanEnd::clean || same_boot) return std::nullopt;
+  const std::vector<Offset> bases = list_segment_bases(place.folder);
+  if (bases.empty() || bases.back() <= tail.head.segment) return std::nullopt;
+  return bases.back();
+}
+
+}  // namespace
+
+Tail survey_tail(const PartitionPlace& place, const std::optional<Head>& stored) {
+  if (stored && (stored->deleted || stored->topic_id != place.topic_id)) throw place.deleted();
+  Tail tail{.head = stored ? *stored : head_from_listing(place), .stored = stored};
+  const std::string boot_id = disk().boot_id();
+  const bool same_boot = !boot_id.empty() && tail.head.boot_id == boot_id;
+  tail.head.boot_id = boot_id;
+  try {
+    while (true) {
+      const ScanEnd end = scan_last_segment(place, tail, same_boot && !tail.head.failed_sync);
+      const std::optional<Offset> later = later_segment(place, tail, end, same_boot);
+      if (!later) break;
+      tail.passed_segments.push_back(tail.head.segment);
+      tail.head.begin_segment(*later);
+    }
+    if (!stored && tail.end() < load_state(place).log_start) {
+      fail(Fault::damaged, "damage in {}: its segments end before its start offset", place.folder);
+    }
+  } catch (const Error& error) {
+    if (error.fault() != Fault::damaged) throw;
+    note_damage(place, tail, error);
+  }
+  return tail;
+}
+
+Tail find_tail(const PartitionPlace& place) {
+  std::optional<Head> head = load_head(place);
+  while (true) {
+    Tail tail = survey_tail(place, head);
+    // If the segment was closed meanwhile, maintenance may have replaced or removed the file that
+    // the marks were held against.
+    const std::optional<Head> again = load_head(place);
+    if (!again || (head && again->segment == head->segment)) return tail;
+    head = again;
+  }
+}
+
+std::optional<Head> load_head(const PartitionPlace& place) {
+  const std::optional<File> file = File::open_if_exists(place.head(), Access::read);
+  return file ? read_head(*file) : std::nullopt;
+}
+
+}  // namespace bark

@@ -1,0 +1,123 @@
+#include "segment/batch_scanner.hpp"
+
+#include <algorithm>
+
+#include "base/limits.hpp"
+#include "base/units.hpp"
+#include "codec/crc32c.hpp"
+
+namespace bark {
+namespace {
+
+constexpr std::size_t header_bytes = batch_layout::records;
+constexpr std::size_t least_read_ahead = 4 * kib;
+constexpr std::size_t most_read_ahead = 256 * kib;
+// A batch that states more gets no memory until its CRC has been seen to hold.
+constexpr std::int64_t trusted_batch_bytes = 8 * mib;
+constexpr Offset greatest_offset{std::int64_t{1} << 62};
+
+constexpr std::string_view cut_short = "the file ends inside the batch";
+constexpr std::string_view wrong_crc = "the batch fails its CRC";
+
+}  // namespace
+
+Error damage_at(const BatchPlace& place, std::string_view problem) {
+  return {Fault::damaged, format("damage in {} at byte {}, from offset {}: {}", place.file,
+                                 place.position, place.offset, problem)};
+}
+
+Error located(const Error& error, const BatchPlace& place) {
+  if (error.fault() == Fault::damaged) {
+    return damage_at(place, format("the batch cannot be decoded: {}", error.what()));
+  }
+  return {error.fault(), format("cannot read the batch in {} at byte {}, from offset {}: {}",
+                                place.file, place.position, place.offset, error.what())};
+}
+
+BatchScanner::BatchScanner(const File& file, FilePosition start, Offset first, OffsetRule rule)
+    : file_(&file), position_(start), offset_(first), rule_(rule), read_ahead_(least_read_ahead) {}
+
+std::optional<BatchView> BatchScanner::next() {
+  if (!fill(header_bytes)) {
+    return unread().empty() ? stop(ScanEnd::clean, {}) : stop(ScanEnd::partial, cut_short);
+  }
+  const BatchView header(unread());
+  if (const std::string_view problem = header_problem(header); !problem.empty()) {
+    return stop(ScanEnd::invalid, problem);
+  }
+  const std::int64_t size = header.stated_size();
+  if (size > trusted_batch_bytes && !vet_large_batch(header)) return std::nullopt;
+  if (!fill(size)) return stop(ScanEnd::partial, cut_short);
+  const BatchView batch(unread().substr(0, size));
+  if (crc32c(batch.bytes().substr(batch_layout::attributes)) != batch.crc()) {
+    return stop(ScanEnd::invalid, wrong_crc);
+  }
+  consumed_ += size;
+  position_ = position_ + size;
+  offset_ = batch.end_offset();
+  return batch;
+}
+
+BatchPlace BatchScanner::place_of(BatchView batch) const {
+  return {file_->path(), position_ - std::ssize(batch.bytes()), batch.base_offset()};
+}
+
+void BatchScanner::forget_read_ahead() { buffer_.truncate(consumed_); }
+
+bool BatchScanner::fill(std::size_t bytes) {
+  if (unread().size() >= bytes) return true;
+  buffer_.drop_front(std::exchange(consumed_, 0));
+  // After a large batch comes only the next header, so that no bulk is moved within the buffer.
+  const bool large = bytes >= most_read_ahead / 4;
+  const std::size_t wanted = bytes - buffer_.size() + (large ? header_bytes : read_ahead_);
+  read_ahead_ = std::min(read_ahead_ * 4, most_read_ahead);
+  const FilePosition from = position_ + static_cast<std::int64_t>(buffer_.size());
+  buffer_.grow(file_->read_at(from, {buffer_.room(wanted), wanted}));
+  return buffer_.size() >= bytes;
+}
+
+std::string_view BatchScanner::header_problem(BatchView header) const {
+  if (header.magic() != 2) return "no batch of magic 2 starts here";
+  if (header.stated_size() < std::int64_t{header_bytes}) return "the batch's length is impossible";
+  if (header.last_offset_delta() < 0) return "the batch's last offset is before its first";
+  const Offset base = header.base_offset();
+  if (base < offset_ || base > greatest_offset || (rule_ == OffsetRule::dense && base != offset_)) {
+    return "the batch's base offset does not follow the batch before it";
+  }
+  if (rule_ == OffsetRule::dense && header.leader_epoch() != 0) {
+    return "the batch's leader epoch is not 0";
+  }
+  return {};
+}
+
+bool BatchScanner::vet_large_batch(BatchView header) {
+  const FilePosition end = position_ + header.stated_size();
+  std::uint32_t crc = 0;
+  for (FilePosition at = position_ + batch_layout::attributes; at < end; at = at + mib) {
+    const auto wanted = static_cast<std::size_t>(std::min(end - at, mib));
+    const std::string piece = file_->read_at(at, wanted);
+    if (piece.size() < wanted) {
+      stop(ScanEnd::partial, cut_short);
+      return false;
+    }
+    crc = crc32c(piece, crc);
+  }
+  if (crc != header.crc()) {
+    stop(ScanEnd::invalid, wrong_crc);
+    return false;
+  }
+  if (header.stated_size() > max_batch_bytes + max_batch_bytes / 4) {  // a codec may expand it
+    throw located({Fault::failure, "it is too large: over " + format_size(max_batch_bytes)},
+                  place());
+  }
+  return true;
+}
+
+std::nullopt_t BatchScanner::stop(ScanEnd end, std::string_view problem) {
+  end_ = end;
+  problem_ = problem;
+  forget_read_ahead();
+  return std::nullopt;
+}
+
+}  // namespace bark

@@ -1,0 +1,39 @@
+#include "segment/names.hpp"
+
+#include "base/format.hpp"
+#include "base/units.hpp"
+#include "os/folder.hpp"
+
+namespace bark {
+
+std::string segment_name(Offset base, std::string_view suffix) {
+  return format("{:020}{}", base, suffix);
+}
+
+std::optional<Offset> segment_base(std::string_view name, std::string_view suffix) {
+  constexpr std::size_t digits = 20;
+  if (name.size() != digits + suffix.size() || !name.ends_with(suffix) || name[0] == '-') {
+    return std::nullopt;
+  }
+  const std::optional<std::int64_t> base = to_integer(name.substr(0, digits));
+  if (!base) return std::nullopt;
+  return Offset{*base};
+}
+
+Path metadata_folder(const Path& folder) { return folder / "bark"; }
+
+Path log_path(const Path& folder, Offset base) { return folder / segment_name(base, ".log"); }
+
+Path summary_path(const Path& folder, Offset base) {
+  return metadata_folder(folder) / segment_name(base, ".summary");
+}
+
+std::vector<Offset> list_segment_bases(const Path& folder) {
+  std::vector<Offset> bases;
+  for (const std::string& name : list_folder(folder)) {
+    if (const std::optional<Offset> base = segment_base(name, ".log")) bases.push_back(*base);
+  }
+  return bases;
+}
+
+}  // namespace bark

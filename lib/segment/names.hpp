@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/ids.hpp"
+#include "os/path.hpp"
+
+// A segment's files are named for its base offset, in twenty digits.
+namespace bark {
+
+[[nodiscard]] std::string segment_name(Offset base, std::string_view suffix);
+// The base, if `name` is twenty digits and this suffix.
+[[nodiscard]] std::optional<Offset> segment_base(std::string_view name, std::string_view suffix);
+
+// The subfolder of a partition that holds all that is not Kafka's.
+[[nodiscard]] Path metadata_folder(const Path& folder);
+[[nodiscard]] Path log_path(const Path& folder, Offset base);
+[[nodiscard]] Path summary_path(const Path& folder, Offset base);
+
+// The bases of the folder's .log files, ascending.
+[[nodiscard]] std::vector<Offset> list_segment_bases(const Path& folder);
+
+}  // namespace bark

@@ -1,0 +1,45 @@
+#include "segment/progress.hpp"
+
+#include "base/limits.hpp"
+#include "record/record_decoder.hpp"
+
+namespace bark {
+namespace {
+
+// Somewhat under the usual batch of 256 KiB, so that each of those gets a row of its own.
+constexpr std::int64_t stretch_bytes = 240 * kib;
+
+}  // namespace
+
+std::optional<SummaryRow> SegmentProgress::add(BatchView batch, const Tally& tally) {
+  end.position = end.position + std::ssize(batch.bytes());
+  end.offset = batch.end_offset();
+  end.tally.add(tally);
+  stretch_times.add(tally.times);
+  return end.position - stretch_start >= stretch_bytes ? close_stretch() : std::nullopt;
+}
+
+std::optional<SummaryRow> SegmentProgress::close_stretch() {
+  if (stretch_start == end.position) return std::nullopt;
+  ++rows;
+  stretch_start = end.position;
+  return SummaryRow{end, std::exchange(stretch_times, {})};
+}
+
+BatchScanner SegmentProgress::scan(const File& file, std::vector<SummaryRow>& new_rows,
+                                   FilePosition limit) {
+  BatchScanner scanner(file, end.position, end.offset);
+  RecordDecoder decoder;
+  while (end.position < limit) {
+    const std::optional<BatchView> batch = scanner.next();
+    if (!batch) break;
+    try {
+      if (const auto row = add(*batch, decoder.tally(*batch))) new_rows.push_back(*row);
+    } catch (const Error& error) {
+      throw located(error, scanner.place_of(*batch));
+    }
+  }
+  return scanner;
+}
+
+}  // namespace bark

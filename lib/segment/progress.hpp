@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "record/tally.hpp"
+#include "segment/batch_scanner.hpp"
+
+namespace bark {
+
+// A boundary between batches, with the tally of all that its segment holds before it.
+struct SegmentPoint {
+  FilePosition position;
+  Offset offset;
+  Tally tally;
+
+  friend bool operator==(const SegmentPoint&, const SegmentPoint&) = default;
+};
+
+// One stretch of a segment. It begins where the row before it ends.
+struct SummaryRow {
+  SegmentPoint end;
+  TimeSpan times;  // of this stretch alone
+
+  friend bool operator==(const SummaryRow&, const SummaryRow&) = default;
+};
+
+// How far a segment has come: enough to go on appending to it and to its summary with no scan.
+struct SegmentProgress {
+  SegmentPoint end;
+  std::int64_t rows = 0;
+  FilePosition stretch_start;  // the stretch that has no row yet
+  TimeSpan stretch_times;
+
+  [[nodiscard]] static SegmentProgress empty(Offset base) { return {.end = {.offset = base}}; }
+
+  // Counts one more batch. Gives a row, which is then number rows - 1, about each 256 KiB.
+  std::optional<SummaryRow> add(BatchView batch, const Tally& tally);
+  // Gives the row for what has none yet, if there is any such thing.
+  std::optional<SummaryRow> close_stretch();
+
+  // Counts the valid batches of the file from `end` on, short of `limit`, and adds their rows to
+  // `new_rows`. Returns the spent scanner, which tells why it stopped.
+  BatchScanner scan(const File& file, std::vector<SummaryRow>& new_rows,
+                    FilePosition limit = FilePosition::max());
+};
+
+// Lists the fields for a WireWriter or a WireReader.
+template <class Wire, class Point>
+void wire_point(Wire& wire, Point& point) {
+  wire(point.position, point.offset, point.tally.records, point.tally.tombstones,
+       point.tally.times.least, point.tally.times.greatest);
+}
+
+}  // namespace bark
