@@ -79,6 +79,8 @@ class Regex::Engines {
          printable(usual_.error().substr(0, 100)));
   }
 
+  [[nodiscard]] int instructions() const { return usual_.ProgramSize(); }
+
   [[nodiscard]] bool find(std::string_view text) const {
     if (engine_finds(usual_, text)) return true;
     if (is_utf8(text)) return false;
@@ -101,6 +103,8 @@ Regex::Regex(std::string_view pattern) {
   required_ = Literal(longest_required_run(pattern));
   engines_ = std::make_shared<const Engines>(pattern);
 }
+
+int Regex::instructions() const { return engines_ ? engines_->instructions() : 0; }
 
 bool Regex::run_engines(std::string_view text) const { return engines_->find(text); }
 

@@ -20,6 +20,8 @@ class Regex {
   }
   // Bytes that every match holds; empty if none are known.
   [[nodiscard]] const Literal& required() const { return required_; }
+  // The size of the compiled program, which its memory and its slowest search follow.
+  [[nodiscard]] int instructions() const;
 
  private:
   class Engines;

@@ -42,6 +42,24 @@ Decimal::Decimal(std::string_view number) : sign_(number[0] == '-' ? -1 : 1) {
   if (digit_count() == 0) magnitude_ = sign_ = 0;
 }
 
+bool Decimal::is_multiple_of(const Decimal& divisor) const {
+  if (sign_ == 0) return true;
+  // Scaled so that the divisor is its digits, this is its own digits and then `zeros` zeros.
+  const std::int64_t zeros =
+      (magnitude_ - digit_count()) - (divisor.magnitude_ - divisor.digit_count());
+  if (zeros < 0) return false;
+  std::uint64_t modulus = 0;
+  for (std::int64_t i = 0; i < divisor.digit_count(); ++i)
+    modulus = modulus * 10 + divisor.digit(i);
+  // A zero adds a factor of 2 and one of 5, and the modulus has fewer than 64 of either.
+  const std::int64_t length = digit_count() + std::min<std::int64_t>(zeros, 64);
+  std::uint64_t remainder = 0;
+  for (std::int64_t i = 0; i < length && modulus > 1; ++i) {
+    remainder = (remainder * 10 + (i < digit_count() ? digit(i) : 0)) % modulus;
+  }
+  return remainder == 0;
+}
+
 std::strong_ordering Decimal::operator<=>(const Decimal& other) const {
   if (sign_ != other.sign_) return sign_ <=> other.sign_;
   if (magnitude_ != other.magnitude_) return sign_ * magnitude_ <=> sign_ * other.magnitude_;

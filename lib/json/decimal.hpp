@@ -27,6 +27,10 @@ class Decimal {
     return (at < whole_.size() ? whole_[at] : fraction_[at - whole_.size()]) - '0';
   }
 
+  // `divisor` is not zero, and has at most max_divisor_digits digits.
+  [[nodiscard]] bool is_multiple_of(const Decimal& divisor) const;
+  static constexpr std::int64_t max_divisor_digits = 18;
+
   std::strong_ordering operator<=>(const Decimal& other) const;
   bool operator==(const Decimal& other) const { return std::is_eq(*this <=> other); }
 

@@ -7,6 +7,7 @@
 #include "base/quote.hpp"
 #include "base/units.hpp"
 #include "json/scanner.hpp"
+#include "json/write.hpp"
 
 namespace bark {
 namespace {
@@ -76,8 +77,8 @@ class FieldSearch {
     }
     const std::string_view wanted = step.name;
     return scanner_.object(at, depth, [&](JsonValue name, bool escaped, const char* from) {
-      const std::string_view inside(name.text().data() + 1, name.text().size() - 2);
-      const bool matches = escaped ? name.string_equals(wanted) : inside == wanted;
+      const bool matches =
+          escaped ? name.string_equals(wanted) : same_name(name.between_quotes(), wanted);
       return matches ? follow(from, depth + 1) : scanner_.value(from, depth + 1);
     });
   }
@@ -104,6 +105,41 @@ FieldPath FieldPath::parse(std::string_view text) {
     path.steps_.push_back(std::move(*step));
   } while (!rest.empty());
   return path;
+}
+
+FieldPath FieldPath::to(const char* place, JsonValue record) {
+  FieldPath path;
+  Buffer scratch;
+  for (JsonValue within = record; within.text().data() < place;) {
+    std::size_t index = 0;
+    JsonChildren child(within);
+    for (; &(*child).value.text().back() < place; ++child) ++index;
+    path.add(within.kind() == JsonKind::array
+                 ? Step{"", index}
+                 : Step{std::string((*child).name.string(scratch)), std::nullopt});
+    within = (*child).value;
+  }
+  return path;
+}
+
+FieldPath FieldPath::member(std::string_view name) const {
+  FieldPath path = *this;
+  path.add({std::string(name), std::nullopt});
+  return path;
+}
+
+void FieldPath::add(Step step) {
+  if (!step.index && !steps_.empty()) text_ += '.';
+  if (step.index) {
+    text_ += bark::format("[{}]", *step.index);
+  } else if (!step.name.empty() && step.name.find_first_of(".[]\" =!<>~") == std::string::npos) {
+    text_ += step.name;
+  } else {
+    Buffer quoted;
+    append_json_string(quoted, step.name);
+    text_ += quoted.view();
+  }
+  steps_.push_back(std::move(step));
 }
 
 FieldLookup FieldPath::find(std::string_view record) const {

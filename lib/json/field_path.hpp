@@ -28,7 +28,12 @@ class FieldPath {
   // Throws a usage error that shows the accepted forms.
   [[nodiscard]] static FieldPath parse(std::string_view text);
 
-  // As it was typed.
+  // The path to the member or element of `record` whose text, or name, starts at `place`.
+  [[nodiscard]] static FieldPath to(const char* place, JsonValue record);
+  // The path to a member of this field.
+  [[nodiscard]] FieldPath member(std::string_view name) const;
+
+  // As it was typed, or as it could be.
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
 
@@ -37,7 +42,9 @@ class FieldPath {
   [[nodiscard]] FieldLookup find(std::string_view record) const;
 
  private:
-  std::string text_;
+  void add(Step step);
+
+  std::string text_ = ".";
   std::vector<Step> steps_;
 };
 

@@ -149,6 +149,11 @@ class JsonScanner {
   JsonError error_;
 };
 
+// Names of one length mostly differ at once, which saves the call to memcmp().
+inline bool same_name(std::string_view left, std::string_view right) {
+  return left.size() == right.size() && (left.empty() || (left[0] == right[0] && left == right));
+}
+
 // The value between the start of a step and its end.
 inline JsonValue json_between(const char* begin, const char* end) {
   return JsonValue({begin, static_cast<std::size_t>(end - begin)});

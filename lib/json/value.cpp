@@ -9,8 +9,6 @@
 namespace bark {
 namespace {
 
-std::string_view between_quotes(std::string_view text) { return {&text[1], text.size() - 2}; }
-
 // Takes a \uXXXX off the front of `rest`.
 std::uint32_t take_code_unit(std::string_view& rest) {
   std::uint32_t unit = 0;
@@ -47,7 +45,7 @@ std::string_view describe(JsonKind kind) {
 }
 
 std::string_view JsonValue::string(Buffer& scratch) const {
-  const std::string_view inside = between_quotes(text_);
+  const std::string_view inside = between_quotes();
   if (inside.find('\\') == std::string_view::npos) return inside;
   scratch.clear();
   unescape_to(scratch);
@@ -55,7 +53,7 @@ std::string_view JsonValue::string(Buffer& scratch) const {
 }
 
 void JsonValue::unescape_to(Buffer& out) const {
-  std::string_view rest = between_quotes(text_);
+  std::string_view rest = between_quotes();
   char* to = out.room(rest.size());  // no escape is shorter than what it stands for
   while (!rest.empty()) {
     if (rest[0] != '\\') {
@@ -72,7 +70,7 @@ void JsonValue::unescape_to(Buffer& out) const {
 }
 
 bool JsonValue::string_equals(std::string_view bytes) const {
-  std::string_view rest = between_quotes(text_);
+  std::string_view rest = between_quotes();
   while (!rest.empty() && !bytes.empty()) {
     std::array<char, 4> piece{rest[0]};
     const char* end = piece.data() + 1;

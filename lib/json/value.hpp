@@ -44,6 +44,10 @@ class JsonValue {
     }
   }
 
+  // A string's text without its quotes, and with its escapes.
+  [[nodiscard]] std::string_view between_quotes() const {
+    return {text_.data() + 1, text_.size() - 2};
+  }
   // The bytes that a string stands for: a part of its text if it has no escapes, and otherwise
   // the new contents of `scratch`.
   [[nodiscard]] std::string_view string(Buffer& scratch) const;

@@ -1,0 +1,106 @@
+#include "json/object.hpp"
+
+#include <algorithm>
+
+#include "json/decimal.hpp"
+#include "json/scanner.hpp"
+
+namespace bark {
+namespace {
+
+// Up to here, looking at every name is quicker than keeping them in order.
+constexpr std::size_t few_members = 16;
+
+void append_counted(std::string_view bytes, std::string& out) {
+  out += std::to_string(bytes.size());
+  out += ':';
+  out += bytes;
+}
+
+void append_canonical_number(const Decimal& number, std::string& out) {
+  out += number.sign() < 0 ? '-' : '+';
+  for (std::int64_t i = 0; i < number.digit_count(); ++i) {
+    out += static_cast<char>('0' + number.digit(i));
+  }
+  out += 'e';
+  out += std::to_string(number.magnitude());
+  out += ';';
+}
+
+void append_canonical_object(const JsonObject& object, std::string& out) {
+  std::vector<JsonObject::Member> members = object.members();
+  std::ranges::sort(members, {}, &JsonObject::Member::name);
+  out += '{';
+  for (const JsonObject::Member& member : members) {
+    append_counted(member.name, out);
+    append_canonical(member.value, out);
+  }
+  out += '}';
+}
+
+}  // namespace
+
+JsonObject::JsonObject(JsonValue object) {
+  members_.reserve(few_members);
+  JsonScanner scanner(object.text());
+  scanner.object(scanner.start(), 0, [&](JsonValue name, bool escaped, const char* from) {
+    const char* const end = scanner.value(from, 0);
+    add({escaped ? name.string(unescaped_.emplace_front()) : name.between_quotes(), name,
+         json_between(from, end)});
+    return end;
+  });
+  if (members_.size() > few_members) sort();
+}
+
+void JsonObject::add(const Member& member) {
+  const std::optional<std::size_t> earlier =
+      members_.size() <= few_members ? index_of(member.name) : std::nullopt;
+  if (earlier) {
+    members_[*earlier] = member;
+  } else {
+    members_.push_back(member);
+  }
+}
+
+void JsonObject::sort() {
+  std::ranges::sort(members_, [](const Member& left, const Member& right) {
+    if (left.name != right.name) return left.name < right.name;
+    return left.value.text().data() > right.value.text().data();
+  });
+  const auto repeats = [](const Member& a, const Member& b) { return a.name == b.name; };
+  members_.erase(std::unique(members_.begin(), members_.end(), repeats), members_.end());
+  sorted_ = true;
+}
+
+std::optional<std::size_t> JsonObject::index_of(std::string_view name) const {
+  if (sorted_) {
+    const auto found = std::ranges::lower_bound(members_, name, {}, &Member::name);
+    if (found == members_.end() || found->name != name) return std::nullopt;
+    return found - members_.begin();
+  }
+  for (std::size_t index = 0; index < members_.size(); ++index) {
+    if (same_name(members_[index].name, name)) return index;
+  }
+  return std::nullopt;
+}
+
+void append_canonical(JsonValue value, std::string& out) {
+  Buffer scratch;
+  switch (value.kind()) {
+    case JsonKind::string:
+      return append_counted(value.string(scratch), out);
+    case JsonKind::number:
+      return append_canonical_number(Decimal(value.text()), out);
+    case JsonKind::object:
+      return append_canonical_object(JsonObject(value), out);
+    case JsonKind::array:
+      out += '[';
+      for (const JsonChild& element : JsonChildren(value)) append_canonical(element.value, out);
+      out += ']';
+      return;
+    default:
+      out += value.text();
+  }
+}
+
+}  // namespace bark

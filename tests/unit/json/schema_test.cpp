@@ -1,0 +1,182 @@
+#include "json/schema.hpp"
+
+#include "base/limits.hpp"
+#include "support/checks.hpp"
+
+namespace bark {
+namespace {
+
+std::string verdict(std::string_view schema, std::string_view value) {
+  return Schema::compile(schema).violation(value).value_or("valid");
+}
+
+void check_sorts(std::string_view schema, std::initializer_list<const char*> valid,
+                 std::initializer_list<const char*> invalid) {
+  INFO(std::string(schema));
+  for (const std::string value : valid) CHECK_MESSAGE(verdict(schema, value) == "valid", value);
+  for (const std::string value : invalid) {
+    CHECK_MESSAGE(verdict(schema, value).find("which breaks") != std::string::npos, value);
+  }
+}
+
+void check_refused(std::string_view schema, std::string_view words) {
+  check_fails(Fault::bad_input, words, [&] { static_cast<void>(Schema::compile(schema)); });
+}
+
+// Definitions 0 to `count`, each but the last being `link` with the next one's reference for @.
+std::string chain_of(int count, std::string_view link, std::string_view last) {
+  std::string schema = R"({"$ref":"#/$defs/0","$defs":{)";
+  for (int i = 0; i < count; ++i) {
+    schema += format(R"("{}":)", i);
+    for (const char byte : link) {
+      schema += byte == '@' ? format(R"({{"$ref":"#/$defs/{}"}})", i + 1) : std::string(1, byte);
+    }
+    schema += ',';
+  }
+  return schema + format(R"("{}":{}}}}})", count, last);
+}
+
+std::string list_of(int count, const std::string& element) {
+  std::string list = "[" + element;
+  for (int i = 1; i < count; ++i) list += "," + element;
+  return list + "]";
+}
+
+}  // namespace
+
+TEST_CASE("a violation names the field's path, its value and the rule") {
+  const std::string_view order = R"({"type":"object","required":["id"],"additionalProperties":false,
+    "dependentRequired":{"a.b":["items"]},
+    "properties":{"id":{"type":"integer"},"a.b":{"maxLength":1},"old":false,
+      "items":{"items":{"required":["sku"],"properties":{"n":{"minimum":1}}}}}})";
+  CHECK(verdict(order, R"({"id":1})") == "valid");
+  CHECK(verdict(order, "[1, 2]") == R"(the value is [1,2], which breaks "type": "object")");
+  CHECK(verdict(order, "{}") == R"(.id is missing, which breaks "required": ["id"])");
+  CHECK(verdict(order, R"({"id":"7"})") == R"(.id is "7", which breaks "type": "integer")");
+  CHECK(verdict(order, R"({"id":1,"items":[{"sku":1},{"sku":2,"n":0}]})") ==
+        R"(.items[1].n is 0, which breaks "minimum": 1)");
+  CHECK(verdict(order, R"({"id":1,"items":[{}]})").starts_with(".items[0].sku is missing"));
+  CHECK(verdict(order, R"({"id":1,"a.b":"xy","items":[]})").starts_with(R"(."a.b" is "xy")"));
+  CHECK(verdict(order, R"({"id":1,"a.b":"x"})") ==
+        R"(.items is missing, which breaks the schema's .dependentRequired."a.b": ["items"])");
+  CHECK(verdict(order, R"({"id":1,"old":2})") ==
+        ".old is 2, which breaks the schema's .properties.old: false");
+  CHECK(verdict(order, R"({"id":1,"\u001b":2})") ==
+        R"(.\x1b is 2, which breaks "additionalProperties": false)");
+  CHECK(verdict(order, R"({"id":1,})").starts_with("the value is not JSON: expected a member's"));
+  CHECK(verdict(order, format(R"({{"id":"{}"}})", std::string(9999, 'x'))).size() < 200);
+}
+
+TEST_CASE("a schema's arithmetic is exact") {
+  check_sorts(R"({"type":"integer"})", {"1.0", "1e2", "120e-1", "-0.0", "1e999"},
+              {"1.5", "1e-999"});
+  check_sorts(R"({"multipleOf":0.01})", {"19.99", "0", "1e308", "-0.070"}, {"19.999", "1e-3"});
+  check_sorts(R"({"multipleOf":1024})", {"1e10", "1e999999999"}, {"1e9", "512"});
+  check_sorts(R"({"multipleOf":3})", {"111111111111111111111111111111"}, {"1e999999999"});
+  check_sorts(R"({"maximum":9007199254740992})", {"9007199254740992.0"}, {"9007199254740993"});
+  check_sorts(R"({"enum":[1,{"a":[10],"b":"é"}]})", {"1.00", R"({"b":"\u00e9","a":[1e1]})"},
+              {"true", R"("1")", R"({"a":[10]})"});
+  check_sorts(R"({"uniqueItems":true})", {R"([1,"1",[1],true,[1,2],[12],10,0.1])"},
+              {"[1,2,1.0]", "[0,-0]", R"([{"a":1,"b":2},{"b":2,"a":1}])"});
+}
+
+TEST_CASE("the keywords of 2020-12 are checked") {
+  check_sorts(R"({"prefixItems":[{"type":"string"}],"items":{"type":"null"}})",
+              {"[]", R"(["a",null])"}, {"[null]", R"(["a","b"])"});
+  check_sorts(R"({"contains":{"const":1},"minContains":2,"maxContains":3})", {"[1,0,1]", "7"},
+              {"[1]", "[1,1,1,1]"});
+  check_sorts(R"({"contains":false,"minContains":0})", {"[]", "[1]"}, {});
+  check_sorts(R"({"dependentSchemas":{"a":{"required":["b"]}}})", {"{}", R"({"a":1,"b":1})"},
+              {R"({"a":1})"});
+  check_sorts(R"({"$ref":"#/$defs/a~1b%20c","maximum":5,"$defs":{"a/b c":{"minimum":1}}})", {"3"},
+              {"0", "6"});
+  check_sorts(R"({"$id":"urn:t","type":"array","items":{"$ref":"urn:t#"}})", {"[[]]"}, {"[[1]]"});
+}
+
+TEST_CASE("annotations, a format and a byte-order mark change nothing") {
+  check_sorts(
+      "\xef\xbb\xbf"
+      R"({"title":"t","format":"email","default":{"x":1},"type":"string"})",
+      {R"("no address")"}, {"1"});
+}
+
+TEST_CASE("names and strings count by their characters, however they are spelt") {
+  check_sorts(R"({"required":["id"],"properties":{"\u0069d":{"maxLength":1}}})",
+              {R"({"i\u0064":"\ud83d\udc15"})", R"({"id":"é"})"}, {R"({"i\u0064":"ab"})"});
+  check_sorts(R"({"pattern":"^[\\u0041-\\u0043]\\ud83d\\udc15\\\\u$"})", {R"("B🐕\\u")"},
+              {R"("D🐕\\u")"});
+}
+
+TEST_CASE("of members with one name the last counts, in a small object or a large one") {
+  for (const int others : {0, 15, 16, 40}) {
+    std::string middle;
+    for (int i = 0; i < others; ++i) middle += format(R"("m{}":0,)", i);
+    const std::string schema =
+        format(R"({{"properties":{{"a":{{"const":1}}}},"maxProperties":{}}})", others + 1);
+    CHECK(verdict(schema, R"({"a":2,)" + middle + R"("a":1})") == "valid");
+    CHECK(verdict(schema, R"({"a":1,)" + middle + R"("a":2})").starts_with(".a is 2"));
+  }
+}
+
+TEST_CASE("what would not be checked is refused, with its keyword and its place") {
+  check_refused(R"({"properties":{"a":{"unevaluatedProperties":false}}})",
+                "at '.properties.a.unevaluatedProperties': bark does not check the keyword");
+  check_refused(R"({"$defs":{"unused":{"requried":[]}}})", "did you mean 'required'?");
+  check_refused(R"({"type":"strng"})", "did you mean 'string'?");
+  check_refused(R"({"$ref":"other.json#/a"})", "at '.$ref': 'other.json#/a' is outside");
+  check_refused(R"({"$ref":"#/$defs/none"})", "points to nothing");
+  check_refused(R"({"$ref":"#name"})", "is an anchor");
+  check_refused(R"({"items":{"$ref":"#","maxItems":1}})", "ignores 'maxItems' beside $ref");
+  check_refused(R"({"items":{"$id":"urn:a","items":{"$ref":"#"}}})", "an inner $id");
+  check_refused(R"x({"pattern":"(?=a)"})x", "at '.pattern'");
+  check_refused(R"({"patternProperties":{"(":true}})", "at '.patternProperties.('");
+  check_refused(R"({"$schema":"http://json-schema.org/draft-04/schema#"})", "is not a draft");
+  check_refused(R"({"exclusiveMinimum":true})", "expected a number, not a boolean");
+  check_refused(R"({"multipleOf":0})", "above 0");
+  check_refused(R"({"minItems":-1})", "a whole number");
+  check_refused(R"({"required":[1]})", "at '.required[0]'");
+  check_refused(R"({"prefixItems":[],"additionalItems":false})", "beside prefixItems");
+  check_refused("[]", "a schema is an object");
+  check_refused("{\n\"type\":}", "not JSON: expected a value, on line 2");
+  check_refused("{}" + std::string(max_schema_bytes, ' '), "over the limit");
+}
+
+TEST_CASE("a circular reference is refused unless it enters the value") {
+  for (const char* schema :
+       {R"({"$ref":"#"})", R"({"anyOf":[true,{"not":{"$ref":"#"}}]})",
+        R"({"if":true,"else":{"$ref":"#"}})", R"({"dependencies":{"a":{"$ref":"#"}}})",
+        R"({"$defs":{"a":{"$ref":"#/$defs/b"},"b":{"$ref":"#/$defs/a"}}})"}) {
+    check_refused(schema, "a circular $ref");
+  }
+  const std::string_view tree = R"({"anyOf":[{"const":1},{"type":"array","items":{"$ref":"#"}}]})";
+  const std::string open(max_json_depth, '[');
+  const std::string close(max_json_depth, ']');
+  CHECK(verdict(tree, open + "1" + close) == "valid");
+  CHECK(verdict(tree, open + "2" + close).find("anyOf") != std::string::npos);
+}
+
+TEST_CASE("references that double at each step get the right verdict") {
+  check_sorts(chain_of(200, R"({"allOf":[@,@]})", R"({"const":1})"), {"1"}, {"2"});
+  check_sorts(chain_of(200, R"({"anyOf":[@,@]})", R"({"const":1})"), {"1"}, {"2"});
+}
+
+TEST_CASE("a check that would exhaust the stack or the time refuses the value, also under a not") {
+  CHECK(verdict(chain_of(5000, R"({"not":@})", "true"), "1").find("nests too deeply") !=
+        std::string::npos);
+  const std::string schema = format(R"({{"allOf":{}}})", list_of(2000, R"({"minLength":0})"));
+  const std::string wide =
+      format(R"({{"not":{{"allOf":{}}}}})", list_of(2000, R"({"pattern":""})"));
+  CHECK(verdict(schema, R"("short")") == "valid");
+  CHECK(verdict(wide, '"' + std::string(mib, 'x') + '"').find("too many steps") !=
+        std::string::npos);
+}
+
+TEST_CASE("a long string under a pattern, and a long list of unique items, are checked") {
+  CHECK(verdict(R"({"pattern":"^(\\w|-)+$"})", '"' + std::string(300'000, 'x') + '"') == "valid");
+  std::string list = "[0";
+  for (int i = 1; i < 20'000; ++i) list += format(",{}", i);
+  CHECK(verdict(R"({"uniqueItems":true})", list + "]") == "valid");
+  CHECK(verdict(R"({"uniqueItems":true})", list + ",1e3]") != "valid");
+}
+
+}  // namespace bark
