@@ -80,7 +80,7 @@ int report_failure(const std::optional<Error>& error, Console& console) {
 int run_program(std::span<char*> words) {
   prepare_process();
   Output out(STDOUT_FILENO, "stdout");
-  Console console;
+  Console console(STDERR_FILENO);
   const std::optional<Error> of_command = failure_of([&] { dispatch(words, out, console); });
   console.end_progress();
   const std::optional<Error> of_flush = failure_of([&] { out.flush(); });

@@ -1,13 +1,12 @@
 #include "cli/cell.hpp"
 
-#include <nettle/base64.h>
-
 #include <nlohmann/json.hpp>
 
 #include "base/format.hpp"
 #include "base/quote.hpp"
 #include "base/time.hpp"
 #include "base/units.hpp"
+#include "text/base64.hpp"
 
 namespace bark {
 namespace {
@@ -57,10 +56,9 @@ struct CellAsJson {
   ReportJson operator()(const auto& plain) const { return plain; }
   ReportJson operator()(const Cell::Bytes& cell) const {
     if (!in_base64) return cell.bytes;
-    std::string encoded(BASE64_ENCODE_RAW_LENGTH(cell.bytes.size()), '\0');
-    base64_encode_raw(encoded.data(), cell.bytes.size(),
-                      reinterpret_cast<const std::uint8_t*>(cell.bytes.data()));
-    return encoded;
+    Buffer encoded;
+    append_base64(encoded, cell.bytes);
+    return encoded.view();
   }
   ReportJson operator()(const Cell::Array& items) const {
     ReportJson array = ReportJson::array();

@@ -1,7 +1,5 @@
 #include "cli/console.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -16,16 +14,6 @@ constexpr Duration delay_of_first_bar{1000};
 constexpr Duration delay_between_bars{100};
 constexpr std::string_view erase_line = "\r\033[K";
 
-void write_to_stderr(std::string_view text) {
-  try {
-    Output output(STDERR_FILENO, "stderr");
-    output.write(text);
-    output.flush();
-  } catch (const Error&) {
-    // There is nowhere left to report it, and it is no reason to stop the work.
-  }
-}
-
 // Never as wide as the terminal: a line that has wrapped cannot be erased.
 std::string draw_bar(std::string_view task, double share, std::size_t columns) {
   constexpr std::size_t cells = 24;
@@ -39,7 +27,7 @@ std::string draw_bar(std::string_view task, double share, std::size_t columns) {
 
 }  // namespace
 
-Console::Console() : terminal_(STDERR_FILENO), wants_bar_(terminal_.is_capable()) {}
+Console::Console(int descriptor) : terminal_(descriptor), wants_bar_(terminal_.is_capable()) {}
 
 void Console::warn(std::string_view message) {
   say(format("bark: {} {}\n", terminal_.styled(Style::yellow, "warning:"), printable(message)));
@@ -65,7 +53,7 @@ void Console::progress(std::string_view task, std::int64_t done, std::int64_t to
   } else if (wants_bar_ && now >= *next_bar_) {
     next_bar_ = now + delay_between_bars;
     const double share = std::max(0.0, static_cast<double>(done) / static_cast<double>(total));
-    write_to_stderr(std::string(erase_line) + draw_bar(task, share, terminal_.width()));
+    write(std::string(erase_line) + draw_bar(task, share, terminal_.width()));
     bar_shown_ = true;
   }
 }
@@ -84,11 +72,21 @@ void Console::end_progress() {
 void Console::say(std::string_view text) {
   const std::scoped_lock lock(mutex_);
   clear_bar();
-  write_to_stderr(text);
+  write(text);
 }
 
 void Console::clear_bar() {
-  if (std::exchange(bar_shown_, false)) write_to_stderr(erase_line);
+  if (std::exchange(bar_shown_, false)) write(erase_line);
+}
+
+void Console::write(std::string_view text) const {
+  try {
+    Output output(terminal_.descriptor(), "stderr");
+    output.write(text);
+    output.flush();
+  } catch (const Error&) {
+    // There is nowhere left to report it, and it is no reason to stop the work.
+  }
 }
 
 }  // namespace bark

@@ -15,7 +15,7 @@ namespace bark {
 // The progress bar shows only on a terminal, and only after a second of work.
 class Console final : public Reporter {
  public:
-  Console();
+  explicit Console(int descriptor);
 
   void warn(std::string_view message) override;
   void note(std::string_view message) override;
@@ -34,6 +34,7 @@ class Console final : public Reporter {
  private:
   void say(std::string_view text);
   void clear_bar();
+  void write(std::string_view text) const;
 
   Terminal terminal_;
   bool quiet_ = false;

@@ -47,20 +47,10 @@ class HelpPage {
 
  private:
   void wrap(std::string_view words, std::size_t margin) {
-    std::size_t column = margin;
-    for (const std::string_view word : split(words, ' ')) {
-      const std::size_t length = display_width(word);
-      if (column > margin && column + 1 + length >= width_) {
-        text_ += '\n' + std::string(margin, ' ');
-        column = margin;
-      } else if (column > margin) {
-        text_ += ' ';
-        ++column;
-      }
-      text_ += word;
-      column += length;
+    const std::vector<std::string> lines = wrap_words(words, width_ - margin - 1);
+    for (const std::string& line : lines) {
+      text_.append(&line == lines.data() ? 0 : margin, ' ').append(line).append("\n");
     }
-    text_ += '\n';
   }
 
   const Terminal& terminal_;

@@ -11,6 +11,7 @@
 
 #include "base/format.hpp"
 #include "base/quote.hpp"
+#include "base/units.hpp"
 
 namespace bark {
 namespace {
@@ -58,6 +59,18 @@ std::size_t display_width(std::string_view text) {
     text.remove_prefix(length);
   }
   return width;
+}
+
+std::vector<std::string> wrap_words(std::string_view words, std::size_t width) {
+  std::vector<std::string> lines;
+  for (const std::string_view word : split(words, ' ')) {
+    if (lines.empty() || display_width(lines.back()) + 1 + display_width(word) > width) {
+      lines.emplace_back(word);
+    } else {
+      lines.back().append(" ").append(word);
+    }
+  }
+  return lines;
 }
 
 std::string_view environment_variable(const char* name) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace bark {
 
@@ -13,6 +14,7 @@ class Terminal {
  public:
   explicit Terminal(int descriptor);
 
+  [[nodiscard]] int descriptor() const { return descriptor_; }
   // False for a pipe or a file.
   [[nodiscard]] bool is_present() const { return present_; }
   // Whether it takes escape sequences: it is present, and TERM is not "dumb".
@@ -31,6 +33,9 @@ class Terminal {
 
 // The columns that printable text takes: two for a wide character, none for a combining one.
 [[nodiscard]] std::size_t display_width(std::string_view text);
+
+// The words, in lines of at most `width` columns. A longer word has a line to itself.
+[[nodiscard]] std::vector<std::string> wrap_words(std::string_view words, std::size_t width);
 
 // Empty if it is not set.
 [[nodiscard]] std::string_view environment_variable(const char* name);

@@ -6,7 +6,7 @@
 # and a $HOME of its own. A file that defines setup or teardown must call common_setup or
 # common_teardown from it.
 #
-# shellcheck disable=SC2034,SC2154  # bats and the tests share variables with this file
+# shellcheck disable=SC2034  # the tests use these variables
 
 bats_require_minimum_version 1.5.0
 
@@ -102,6 +102,9 @@ on_terminal() {
     SHELL=$BASH script --quiet --return --echo never --command "${*@Q}" /dev/null | sed 's/\r$//'
   return "${PIPESTATUS[1]}"
 }
+
+# For a test that a sanitizer's runtime cannot take part in, such as one with ptrace or ulimit -v.
+skip_if_sanitized() { [[ -z ${BARK_SANITIZED:-} ]] || skip "not under a sanitizer"; }
 
 # needs PROGRAM...: skips the test if one is missing, except where $CI is set.
 needs() {

@@ -1,0 +1,143 @@
+#include <unistd.h>
+
+#include "base/units.hpp"
+#include "cli/arguments.hpp"
+#include "cli/command_line.hpp"
+#include "cli/context.hpp"
+#include "codec/compression.hpp"
+
+namespace bark {
+namespace {
+
+// The names that the line's log directory or the library knows.
+std::vector<std::string> known_names(Completes kind, Context& /*context*/) {
+  if (kind == Completes::codec) return {codec_names.begin(), codec_names.end()};
+  return {};
+}
+
+// Works out what may stand in the word under the cursor.
+class Completer {
+ public:
+  Completer(std::span<const std::string> words, Context& context)
+      : context_(context), line_(words.front()), typed_(words.back()) {
+    for (const std::string& word : words.subspan(1, words.size() - 2)) add(word);
+  }
+
+  std::string answer() && {
+    const bool takes_options = line_.awaiting_value() == nullptr && !line_.options_ended();
+    const std::size_t equals = typed_.find('=');
+    if (takes_options && typed_.starts_with("--") && equals != std::string::npos) {
+      add(typed_.substr(0, equals));
+      stem_ = typed_.substr(0, equals + 1);
+      if (line_.awaiting_value() != nullptr) offer_value();
+    } else if (takes_options && typed_.starts_with('-')) {
+      offer_options();
+    } else if (line_.awaiting_value() != nullptr) {
+      offer_value();
+    } else if (line_.command().run == nullptr) {
+      offer_commands(line_.name());
+    } else {
+      offer_operand();
+    }
+    return std::move(answer_);
+  }
+
+ private:
+  void add(std::string_view word) {
+    try {
+      line_.add(word);
+    } catch (const Error&) {
+      // The user may yet mend that word, and meanwhile wants help with this one.
+    }
+  }
+
+  void offer(std::string_view word, std::string_view description = "") {
+    const std::string whole = stem_ + std::string(word);
+    if (!whole.starts_with(typed_)) return;
+    answer_ += description.empty() ? format("{}\n", whole) : format("{}\t{}\n", whole, description);
+  }
+
+  void offer_options() {
+    for (const Option* option : line_.command().options()) {
+      const std::string_view first_sentence = option->help.substr(0, option->help.find(". "));
+      for (const std::string& spelling : option->spellings()) offer(spelling, first_sentence);
+    }
+  }
+
+  void offer_commands(const std::string& prefix) {
+    for (const std::string& word : command_words_after(prefix)) {
+      const Command* command = find_command(prefix.empty() ? word : format("{} {}", prefix, word));
+      offer(word, command != nullptr ? std::string(command->summary) : format("manage {}s", word));
+    }
+  }
+
+  void offer_value() {
+    const Option& option = *line_.awaiting_value();
+    add("0");  // any value that every global option takes, so that the line is whole
+    if (!option.words.empty()) {
+      for (const std::string_view word : split(option.words, ' ')) offer(word);
+    }
+    offer_kind(option.completes);
+  }
+
+  void offer_operand() {
+    const Command& command = line_.command();
+    const std::size_t count = line_.operands().size();
+    if (command.child == Child::accepted && line_.options_ended()) {
+      offer_kind(Completes::file);
+    } else if (count < command.operands.most) {
+      offer_kind(count == 0 ? command.operands.first : command.operands.rest);
+    }
+  }
+
+  void offer_kind(Completes kind) {
+    // No topic has a slash in its name, and inspect takes a path in a topic's place.
+    const bool is_path = kind == Completes::topic && typed_.find('/') != std::string::npos;
+    if (kind == Completes::file || is_path) {
+      answer_ = "files\n";
+    } else if (kind == Completes::directory) {
+      answer_ = "directories\n";
+    } else if (kind == Completes::command) {
+      offer_commands(line_.operands().empty() ? "" : line_.operands().front());
+    } else {
+      offer_names(kind);
+    }
+  }
+
+  void offer_names(Completes kind) {
+    try {
+      Console console(STDERR_FILENO);
+      Context of_line(Arguments(line_), context_.out(), console);
+      for (const std::string& name : known_names(kind, of_line)) offer(name);
+    } catch (const Error&) {
+      // A directory that cannot be read has no names to offer, and the command will say why.
+    }
+  }
+
+  Context& context_;
+  CommandLine line_;
+  std::string typed_;
+  std::string stem_;  // "--name=", if the word starts so
+  std::string answer_ = "words\n";
+};
+
+void run_complete(const Arguments& arguments, Context& context) {
+  context.out().write(Completer(arguments.operands(), context).answer());
+}
+
+}  // namespace
+
+extern constexpr Command complete_command{
+    .name = "__complete",
+    .usage = "-- PROGRAM [WORD...] PREFIX",
+    .summary = "tell a shell how to complete a word",
+    .description =
+        "Takes a command line up to the cursor. The first line of the answer is 'files', "
+        "'directories' or 'words'. After 'words', each line is a word that starts with PREFIX, "
+        "and may go on with a tab and a description.",
+    .operands = {.least = 2, .most = any_number},
+    .visibility = Visibility::hidden,
+    .run = run_complete,
+};
+
+}  // namespace bark

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+namespace bark {
+
+// Something to write to that keeps what was written: a file, or a pseudo-terminal of 50 columns.
+// The terminal holds only a few KiB between calls of take().
+class Screen {
+ public:
+  enum class Kind { file, terminal };
+
+  explicit Screen(Kind kind);
+  Screen(const Screen&) = delete;
+  Screen& operator=(const Screen&) = delete;
+  ~Screen();
+
+  [[nodiscard]] int descriptor() const { return writer_; }
+  // What was written since the last call.
+  [[nodiscard]] std::string take() const;
+
+ private:
+  int reader_ = -1;
+  int writer_ = -1;
+};
+
+}  // namespace bark
