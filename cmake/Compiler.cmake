@@ -14,3 +14,8 @@ endif()
 if(BARK_WERROR)
   add_compile_options(-Werror)
 endif()
+if(BARK_SANITIZE)
+  add_compile_options(-O1 -gline-tables-only -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS
+                      -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()

@@ -6,6 +6,7 @@ function(bark_find_library name header package)
   if(NOT ${name}_INCLUDE OR NOT ${name}_LIBRARY)
     message(FATAL_ERROR "lib${name} is missing: on Debian, install ${package}")
   endif()
+  set_property(GLOBAL APPEND PROPERTY bark_libraries ${${name}_LIBRARY})
   add_library(bark::${name} UNKNOWN IMPORTED)
   set_target_properties(bark::${name} PROPERTIES
     IMPORTED_LOCATION ${${name}_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE})

@@ -14,14 +14,36 @@ foreach(suite IN LISTS suites)
   file(GLOB sources CONFIGURE_DEPENDS unit/${suite}/*.cpp)
   add_executable(test_${suite} ${sources})
   target_link_libraries(test_${suite} PRIVATE bark_test_support)
+  # The library keeps its optimisation; doctest's macros would take minutes to get theirs.
+  target_compile_options(test_${suite} PRIVATE -O0)
   add_test(NAME unit.${suite} COMMAND test_${suite})
 endforeach()
+target_link_libraries(test_cli PRIVATE bark_cli)
 
-# One test for each file of cli/, such as cli.produce.
+# One test for each bats file, such as cli.produce.
 find_program(BATS bats REQUIRED)
-file(GLOB scripts CONFIGURE_DEPENDS cli/*.bats)
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/*.bats project/*.bats)
 foreach(script IN LISTS scripts)
-  cmake_path(GET script STEM name)
-  add_test(NAME cli.${name} COMMAND ${BATS} --print-output-on-failure ${script})
-  set_tests_properties(cli.${name} PROPERTIES ENVIRONMENT BARK=$<TARGET_FILE:bark>)
+  string(REGEX REPLACE "(.*)/(.*)[.]bats" "\\1.\\2" name ${script})
+  add_test(NAME ${name} COMMAND ${BATS} --print-output-on-failure ${script}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "BARK=$<TARGET_FILE:bark>;BARK_SANITIZED=$<$<BOOL:${BARK_SANITIZE}>:1>")
 endforeach()
+
+# One libFuzzer program for each file of fuzz/, such as fuzz_batch from batch_fuzz.cpp. Its test is
+# a brief run, which starts from what earlier runs found and from any files in fuzz/batch/.
+if(BARK_SANITIZE)
+  target_compile_options(bark_lib PRIVATE -fsanitize=fuzzer-no-link)
+  file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*_fuzz.cpp)
+  foreach(source IN LISTS fuzzers)
+    string(REGEX REPLACE ".*/(.*)_fuzz[.]cpp" "\\1" name ${source})
+    add_executable(fuzz_${name} ${source})
+    target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    target_link_libraries(fuzz_${name} PRIVATE bark_lib)
+    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/corpus/${name})
+    file(GLOB seeds fuzz/${name})
+    add_test(NAME fuzz.${name} COMMAND fuzz_${name} -max_total_time=5 corpus/${name} ${seeds})
+  endforeach()
+endif()

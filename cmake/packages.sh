@@ -1,0 +1,47 @@
+# shellcheck shell=bash disable=SC2034  # the scripts that source this file use the lists
+# The Debian 12 packages that Bark needs, and a way to get them.
+
+build_packages=(
+  cmake g++ ninja-build
+  libboost-filesystem-dev libcli11-dev libfmt-dev libisal-dev liblz4-dev librdkafka-dev libre2-dev
+  libsnappy-dev libzstd-dev nettle-dev nlohmann-json3-dev zlib1g-dev
+)
+test_packages=(
+  bats bsdutils doctest-dev fish jq json-schema-test-suite kcat mandoc procps sqlite3 strace zsh
+  python3-crc32c python3-kafka python3-lz4 python3-snappy python3-zstandard
+)
+sanitizer_packages=(clang-16 libclang-rt-16-dev llvm-16)
+lint_packages=(clang-format-16 clang-tidy-16 git mypy python3-venv shellcheck)
+packaging_packages=(dpkg-dev file lintian)
+
+is_installed() {
+  [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]]
+}
+
+# Installs those of the packages that are missing. BARK_NO_INSTALL=1 takes them all to be there.
+ensure_packages() {
+  [[ -z ${BARK_NO_INSTALL:-} ]] || return 0
+  if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian. Install what your system has in place of these packages," >&2
+    echo "then try again with BARK_NO_INSTALL=1: $*" >&2
+    return 1
+  fi
+  local package missing=()
+  for package; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "These Debian packages are missing: ${missing[*]}" >&2
+  local as_root=()
+  if [[ $(id -u) != 0 ]]; then
+    as_root=(sudo)
+    if ! command -v sudo >/dev/null; then
+      echo "There is no sudo here. Have root install them, then try again." >&2
+      return 1
+    fi
+  fi
+  # An update fails if any one source is down, though the packages may come from another.
+  "${as_root[@]}" apt-get update -qq >&2 || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2
+}
