@@ -18,7 +18,7 @@ constexpr bool is_json_space(char byte) {
   return byte <= ' ' && (byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r');
 }
 
-// JSON's grammar, for those in this folder who do their own work in the pass that checks a text.
+// JSON's grammar, for those who do their own work in the pass that checks a text.
 // Each step takes the place where its token starts, and returns the place after it, or null with
 // the reason in error(). `depth` counts the containers around that place.
 class JsonScanner {

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "record/headers.hpp"
+
+namespace bark {
+
+// Whether more bytes may follow those that are given.
+enum class Flow { open, ended };
+
+// What is blank to JSON, and on a line of text.
+inline constexpr std::string_view blanks = " \t\r\n";
+
+[[nodiscard]] constexpr bool is_blank(char byte) {
+  return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
+}
+
+// The part of an input that makes one record.
+struct Piece {
+  std::string_view bytes;
+  std::int64_t line = 0;  // where it starts, from 1. With a delimiter of the user's, its number
+};
+
+// A part of an input that makes no record.
+struct BadLine {
+  std::int64_t line = 0;
+  NullableBytes bytes;  // null if they are too many to hold, or if it is their absence that is bad
+  std::string cause;    // in lower case, to follow "FILE:LINE: "
+};
+
+// Finds where the records of one input begin and end. The result does not depend on how the input
+// is split among calls, and no byte is looked at over and over.
+class Framer {
+ public:
+  // Few enough that a run's records are still in the processor's cache when they are encoded.
+  static constexpr std::size_t most_pieces = 256;
+
+  struct Cut {
+    std::size_t used = 0;        // the next call's text starts this much further on
+    std::optional<BadLine> bad;  // follows the pieces
+  };
+
+  Framer() = default;
+  Framer(const Framer&) = delete;
+  Framer& operator=(const Framer&) = delete;
+  virtual ~Framer() = default;
+
+  // Puts the next pieces of `text` into the empty `pieces`. With no piece and no bad line, it needs
+  // more text, or has finished.
+  [[nodiscard]] virtual Cut cut(std::string_view text, Flow flow, std::vector<Piece>& pieces) = 0;
+};
+
+// The most bytes of input that one record may take, and what to say of one that takes more.
+struct PieceLimit {
+  std::size_t bytes = 0;
+  std::size_t record_bytes = 0;
+
+  [[nodiscard]] BadLine exceeded_at(std::int64_t line) const;
+};
+
+}  // namespace bark

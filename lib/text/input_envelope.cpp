@@ -1,0 +1,195 @@
+#include "text/input_envelope.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "base/format.hpp"
+#include "base/quote.hpp"
+#include "base/time.hpp"
+#include "base/units.hpp"
+#include "json/scanner.hpp"
+#include "text/base64.hpp"
+
+namespace bark {
+
+struct EnvelopeParser::Members {
+  using Slot = std::optional<JsonValue>;
+
+  Slot payload, key, headers, timestamp, partition;
+  Slot payload_encoding, key_encoding, headers_encoding;
+  Slot error;  // kcat could not decode a field, and wrote null in its place
+
+  Slot* find(std::string_view name) {
+    if (name == "payload" || name == "value") return &payload;
+    if (name == "key") return &key;
+    if (name == "ts" || name == "timestamp") return &timestamp;
+    if (name == "partition") return &partition;
+    if (name == "headers") return &headers;
+    if (name == "payload_encoding" || name == "value_encoding") return &payload_encoding;
+    if (name == "key_encoding") return &key_encoding;
+    if (name == "headers_encoding") return &headers_encoding;
+    return name == "payload_error" || name == "key_error" ? &error : nullptr;
+  }
+};
+
+namespace {
+
+// kcat copies bytes that are not UTF-8 into its strings. They are hidden from the strict scanner
+// behind a letter that means nothing outside a string or after a backslash.
+std::string_view mask_high_bytes(std::string_view text, Buffer& masked) {
+  masked.clear();
+  const auto mask = [](char byte) { return static_cast<std::uint8_t>(byte) < 0x80 ? byte : 'x'; };
+  masked.end_at(std::ranges::transform(text, masked.room(text.size()), mask).out);
+  return masked.view();
+}
+
+MaybeFlaw read_envelope_partition(JsonValue value, PartitionId& partition) {
+  if (value.kind() == JsonKind::null) return std::nullopt;
+  const std::optional<std::int64_t> number = to_integer(value.text());
+  if (!number || *number < any_partition || *number > std::numeric_limits<PartitionId>::max()) {
+    return InputFlaw{bark::format("{} is not a partition's number", quote(value.text()))};
+  }
+  partition = static_cast<PartitionId>(*number);
+  return std::nullopt;
+}
+
+}  // namespace
+
+MaybeFlaw EnvelopeParser::find_members(std::string_view text, Members& members) {
+  const std::string_view scanned = is_utf8(text) ? text : mask_high_bytes(text, masked_);
+  JsonScanner scanner(scanned);
+  if (!scanner.is(scanner.start(), '{')) {
+    const JsonParse other = parse_json(scanned);
+    if (!other.value) return InputFlaw::of(other.error, text);
+    return InputFlaw{bark::format(R"(expected an envelope such as {{"payload":"hi"}}, not {})",
+                                  describe(other.value->kind()))};
+  }
+  MaybeFlaw repeated;
+  // The envelope's own level is not counted, so that it can hold any value that is valid alone.
+  const char* const end = scanner.object(scanner.start(), 0, [&](JsonValue name, bool, auto from) {
+    const char* const to = scanner.value(from, 0);
+    Members::Slot* const slot = to == nullptr ? nullptr : members.find(name.string(unescaped_));
+    if (slot == nullptr) return to;
+    if (*slot && slot != &members.error) {
+      repeated = InputFlaw{
+          bark::format("the envelope gives {} a second time", quote(name.string(unescaped_)))};
+    }
+    *slot = JsonValue(text.substr(from - scanned.data(), to - from));
+    return to;
+  });
+  return scanner.finish(end) ? repeated : InputFlaw::of(scanner.error(), text);
+}
+
+MaybeFlaw EnvelopeParser::read_coding(JsonValue flag, Coding& coding) {
+  coding = Coding::text;
+  if (flag.kind() == JsonKind::null) return std::nullopt;
+  if (flag.kind() != JsonKind::string || !flag.string_equals("base64")) {
+    return InputFlaw{
+        bark::format(R"(unknown encoding {}; the only one is "base64")", printable(flag.text()))};
+  }
+  coding = Coding::base64;
+  return std::nullopt;
+}
+
+MaybeFlaw EnvelopeParser::read_bytes(JsonValue value, Coding coding, NullableBytes& bytes) {
+  if (value.kind() == JsonKind::null) {
+    bytes.reset();
+    return std::nullopt;
+  }
+  const bool is_string = value.kind() == JsonKind::string;
+  const std::string_view text = is_string ? value.string(unescaped_) : value.text();
+  if (coding == Coding::text) {
+    bytes = text.data() == unescaped_.data() ? store_.keep(text) : text;
+    return std::nullopt;
+  }
+  decoded_.clear();
+  if (!is_string || !decode_base64(decoded_, text)) {
+    return InputFlaw{bark::format("{} is not a string in base64", quote(text))};
+  }
+  bytes = store_.keep(decoded_.view());
+  return std::nullopt;
+}
+
+MaybeFlaw EnvelopeParser::read_field(JsonValue value, JsonValue flag, NullableBytes& bytes) {
+  Coding coding{};
+  if (MaybeFlaw flaw = read_coding(flag, coding)) return flaw;
+  return read_bytes(value, coding, bytes);
+}
+
+MaybeFlaw EnvelopeParser::read_header(JsonValue name, JsonValue value, Coding coding) {
+  if (name.kind() != JsonKind::string) {
+    return InputFlaw{bark::format(R"(a header's name is {}; write headers as ["NAME","VALUE",...])",
+                                  describe(name.kind()))};
+  }
+  NullableBytes name_bytes;
+  NullableBytes value_bytes;
+  if (MaybeFlaw flaw = read_bytes(name, coding, name_bytes)) return flaw;
+  if (MaybeFlaw flaw = read_bytes(value, coding, value_bytes)) return flaw;
+  headers_.add(name_bytes.value_or(""), value_bytes);
+  return std::nullopt;
+}
+
+MaybeFlaw EnvelopeParser::read_headers(JsonValue list, JsonValue flag, Headers& headers) {
+  if (list.kind() == JsonKind::null) return std::nullopt;
+  if (list.kind() != JsonKind::array && list.kind() != JsonKind::object) {
+    return InputFlaw{
+        bark::format(R"("headers" is {}, not an array or an object)", describe(list.kind()))};
+  }
+  Coding coding{};
+  if (MaybeFlaw flaw = read_coding(flag, coding)) return flaw;
+  headers_.clear();
+  std::optional<JsonValue> name;
+  for (const JsonChild& child : JsonChildren(list)) {
+    if (list.kind() == JsonKind::object) name = child.name;
+    if (!name) {
+      name = child.value;
+      continue;
+    }
+    if (MaybeFlaw flaw = read_header(*name, child.value, coding)) return flaw;
+    name.reset();
+  }
+  if (name) return InputFlaw{R"("headers" ends with a name that has no value)"};
+  headers = Headers(store_.keep(headers_.headers().encoded()));
+  return std::nullopt;
+}
+
+MaybeFlaw EnvelopeParser::read_timestamp(JsonValue value, Timestamp& timestamp) {
+  if (value.kind() == JsonKind::null) return std::nullopt;
+  const std::string_view text =
+      value.kind() == JsonKind::string ? value.string(unescaped_) : value.text();
+  // A number is never judged by its size here: a copy must keep any time, however odd.
+  const std::optional<std::int64_t> number = to_integer(text);
+  const std::optional<Timestamp> time = number ? Timestamp{*number} : to_absolute_time(text);
+  if (!time || time->value < -1) {
+    return InputFlaw{bark::format(
+        "the timestamp {} is neither whole milliseconds since 1970 nor a later time such as "
+        "2026-12-25T10:00:00Z",
+        quote(text))};
+  }
+  timestamp = *time;
+  return std::nullopt;
+}
+
+MaybeFlaw EnvelopeParser::parse(std::string_view text, Record& record) {
+  Members members;
+  if (MaybeFlaw flaw = find_members(text, members)) return flaw;
+  if (!members.payload) {
+    return InputFlaw{R"(the envelope has no "payload"; to store JSON as it is, leave out -J)"};
+  }
+  const auto given = [](const Members::Slot& slot) { return slot.value_or(JsonValue()); };
+  if (given(members.error).kind() != JsonKind::null) {
+    return InputFlaw{bark::format("the envelope's writer could not decode the record: {}",
+                                  quote(given(members.error).text()))};
+  }
+  MaybeFlaw flaw = read_field(*members.payload, given(members.payload_encoding), record.value);
+  if (!flaw) flaw = read_field(given(members.key), given(members.key_encoding), record.key);
+  if (!flaw) {
+    flaw = read_headers(given(members.headers), given(members.headers_encoding), record.headers);
+  }
+  if (!flaw) flaw = read_timestamp(given(members.timestamp), record.timestamp);
+  if (!flaw) flaw = read_envelope_partition(given(members.partition), record.partition);
+  return flaw;
+}
+
+}  // namespace bark

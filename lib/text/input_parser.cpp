@@ -1,0 +1,121 @@
+#include "text/input_parser.hpp"
+
+#include <utility>
+
+#include "text/delimited_framer.hpp"
+#include "text/json_framer.hpp"
+
+namespace bark {
+namespace {
+
+// Larger reads fall out of the processor's cache before they are encoded.
+constexpr std::size_t input_read_bytes = 256 * kib;
+
+bool input_is_json(const InputOptions& options, SinkLimits limits) {
+  return !options.key_delimiter &&
+         (options.envelopes || options.key_field || options.time_field || limits.has_schema);
+}
+
+TextDecoder text_decoder_for(const InputOptions& options) {
+  std::string delimiter = options.delimiter.value_or("");
+  if (delimiter.empty()) delimiter = "\n";
+  const auto has = [](std::string_view text, char byte) {
+    return text.find(byte) != std::string_view::npos;
+  };
+  const bool zeros_are_data = has(delimiter, '\0') || has(options.key_delimiter.value_or(""), '\0');
+  return {zeros_are_data ? std::nullopt : std::optional(delimiter.back()),
+          has(delimiter, '\n') && !has(delimiter, '\r') ? LineEnds::unify : LineEnds::keep};
+}
+
+// Records are taken for objects, unless a field is sought in an array.
+char record_opener(const InputOptions& options) {
+  const std::optional<FieldPath>& path = options.key_field ? options.key_field : options.time_field;
+  const bool indexed = path && !path->steps().empty() && path->steps().front().index;
+  return indexed && !options.envelopes ? '[' : '{';
+}
+
+}  // namespace
+
+InputParser::InputParser(const InputOptions& options, SinkLimits limits)
+    : options_(options), limits_(limits), records_(options) {
+  if (options.text || options.key_delimiter || input_is_json(options, limits)) {
+    decoder_ = text_decoder_for(options);
+  }
+}
+
+void InputParser::drop_used() {
+  text_.drop_front(used_);
+  decoded_ -= std::exchange(used_, 0);
+}
+
+std::span<char> InputParser::room() {
+  drop_used();
+  return {text_.room(input_read_bytes), input_read_bytes};
+}
+
+void InputParser::commit(std::size_t bytes, Timestamp now) {
+  text_.grow(bytes);
+  now_ = now;
+  decoded_ = decoder_ ? decoder_->decode(text_, decoded_, flow_) : text_.size();
+}
+
+void InputParser::feed(std::string_view bytes, Timestamp now) {
+  drop_used();
+  text_.append(bytes);
+  commit(0, now);
+}
+
+void InputParser::finish(Timestamp now) {
+  flow_ = Flow::ended;
+  commit(0, now);
+}
+
+void InputParser::feed_piece(std::string_view bytes, Timestamp now) {
+  now_ = now;
+  pieces_.assign(1, {bytes, ++pieces_fed_});
+  pieces_parsed_ = 0;
+}
+
+void InputParser::choose_framer(std::string_view text) {
+  std::optional<JsonLayout> layout = JsonLayout::lines;
+  if (!options_.delimiter && input_is_json(options_, limits_)) {
+    layout = detect_json_layout(text, flow_, record_opener(options_));
+  }
+  if (!layout) return;
+  // The limit is on the record, and an escape or some indentation can take six bytes for one.
+  const bool roomy = options_.envelopes || layout != JsonLayout::lines;
+  const PieceLimit limit{roomy ? 6 * limits_.record_bytes + 4 * kib
+                               : limits_.record_bytes + options_.key_delimiter.value_or("").size(),
+                         limits_.record_bytes};
+  if (layout == JsonLayout::lines) {
+    std::string delimiter = options_.delimiter.value_or("\n");
+    const BlankLines blank = decoder_ && !delimiter.empty() ? BlankLines::drop : BlankLines::keep;
+    framer_ = std::make_unique<DelimitedFramer>(std::move(delimiter), blank, limit);
+  } else {
+    framer_ = std::make_unique<JsonFramer>(*layout, limit);
+    spacing_ = Spacing::minify;
+  }
+}
+
+void InputParser::cut() {
+  pieces_.clear();
+  pieces_parsed_ = 0;
+  const std::string_view text = text_.view().substr(used_, decoded_ - used_);
+  if (!framer_) choose_framer(text);
+  if (!framer_) return;
+  Framer::Cut cut = framer_->cut(text, flow_, pieces_);
+  used_ += cut.used;
+  bad_after_pieces_ = std::move(cut.bad);
+}
+
+std::optional<InputRun> InputParser::next() {
+  if (pieces_parsed_ == pieces_.size() && !bad_after_pieces_) cut();
+  const std::span<const Piece> pieces = std::span(pieces_).subspan(pieces_parsed_);
+  if (pieces.empty() && !bad_after_pieces_) return std::nullopt;
+  auto [records, bad] = records_.parse(pieces, spacing_, now_);
+  pieces_parsed_ += records.size() + (bad ? 1 : 0);
+  if (!bad) bad = std::exchange(bad_after_pieces_, std::nullopt);
+  return InputRun{records, pieces.first(records.size()), std::move(bad)};
+}
+
+}  // namespace bark
