@@ -1,0 +1,126 @@
+#include "jobs/intake.hpp"
+
+#include <utility>
+
+#include "base/units.hpp"
+#include "text/display.hpp"
+
+namespace bark {
+
+template <class Call>
+void Intake::call_sink(Call call) {
+  const bool failed_before = std::exchange(sink_failed_, true);
+  call();
+  sink_failed_ = failed_before;
+}
+
+std::optional<Refusal> Intake::add(Records records) {
+  std::optional<Refusal> refusal;
+  call_sink([&] { refusal = outlets_.sink.add(records); });
+  unreceipted_ += static_cast<std::int64_t>(refusal ? refusal->index : records.size());
+  return refusal;
+}
+
+bool Intake::take(InputParser& parser, std::string_view source) {
+  bool any = false;
+  while (const std::optional<InputRun> run = parser.next()) {
+    any = true;
+    for (std::size_t next = 0; next < run->records.size(); ++next) {
+      std::optional<Refusal> refusal = add(run->records.subspan(next));
+      if (!refusal) break;
+      next += refusal->index;
+      const Piece& piece = run->pieces[next];
+      // To keep it as it is would only be to get round the topic's rules.
+      if (on_bad_line_ == OnBadLine::keep) {
+        fail(Fault::bad_input, "{}:{}: {}", source, piece.line, refusal->reason);
+      }
+      handle({piece.line, piece.bytes, std::move(refusal->reason)}, parser, source);
+    }
+    if (run->bad) handle(*run->bad, parser, source);
+  }
+  return any;
+}
+
+void Intake::handle(const BadLine& bad, const InputParser& parser, std::string_view source) {
+  const auto message = [&] { return bark::format("{}:{}: {}", source, bad.line, bad.cause); };
+  if (on_bad_line_ == OnBadLine::skip) {
+    reporter_.warn(message() + "; skipped");
+  } else if (on_bad_line_ == OnBadLine::stop || !bad.bytes) {
+    throw Error(Fault::bad_input, message());
+  } else if (const Record record = parser.verbatim(*bad.bytes); on_bad_line_ == OnBadLine::keep) {
+    if (const std::optional<Refusal> refusal = add({&record, 1})) {
+      fail(Fault::bad_input, "{}; it cannot be kept: {}", message(), refusal->reason);
+    }
+  } else if (const std::optional<Refusal> refusal = park(record, bad, source)) {
+    fail(Fault::bad_input, "{}; the dead-letter topic refuses it: {}", message(), refusal->reason);
+  }
+  ++bad_lines_;
+  if (outlets_.receipts != nullptr && on_bad_line_ != OnBadLine::keep) {
+    receipt_gaps_.push_back(unreceipted_);
+  }
+}
+
+std::optional<Refusal> Intake::park(Record record, const BadLine& bad, std::string_view source) {
+  dead_letter_headers_.clear();
+  dead_letter_headers_.add(record.headers);
+  dead_letter_headers_.add("bark.error", bad.cause);
+  dead_letter_headers_.add("bark.source", bark::format("{}:{}", source, bad.line));
+  record.headers = dead_letter_headers_.headers();
+  std::optional<Refusal> refusal;
+  call_sink([&] { refusal = outlets_.dead_letters->add({&record, 1}); });
+  return refusal;
+}
+
+void Intake::flush() {
+  call_sink([&] {
+    outlets_.sink.flush();
+    if (outlets_.dead_letters != nullptr) outlets_.dead_letters->flush();
+  });
+}
+
+void Intake::sync() {
+  call_sink([&] {
+    outlets_.sink.sync();
+    durable_ = outlets_.sink.stored();
+    if (outlets_.dead_letters != nullptr) outlets_.dead_letters->sync();
+  });
+  if (sink_failed_ || receipts_owed() == 0) return;
+  try {
+    print_receipts();
+  } catch (const Error& error) {
+    // A reading command may end quietly when its reader leaves, but these are acknowledgements.
+    if (error.fault() == Fault::interrupted) throw;
+    fail(Fault::failure, "receipts were lost: {}", error.what());
+  }
+}
+
+std::int64_t Intake::receipts_owed() const {
+  return outlets_.receipts == nullptr ? 0 : unreceipted_ + std::ssize(receipt_gaps_);
+}
+
+void Intake::print_receipts() {
+  Output& out = *outlets_.receipts;
+  const std::vector<Receipt> receipts = outlets_.sink.take_receipts();
+  const std::vector<std::int64_t> gaps = std::exchange(receipt_gaps_, {});
+  unreceipted_ = 0;
+  auto gap = gaps.begin();
+  for (std::int64_t printed = 0;; ++printed) {
+    for (; gap != gaps.end() && *gap == printed; ++gap) out.write("-\t-\n");
+    if (printed == std::ssize(receipts)) break;
+    append_integer(out.buffer(), receipts[printed].partition);
+    out.buffer().append('\t');
+    append_integer(out.buffer(), receipts[printed].offset.value);
+    out.write("\n");
+  }
+  out.flush();
+}
+
+std::string Intake::bad_line_summary() const {
+  if (bad_lines_ == 0) return "";
+  const std::string lines = format_count(bad_lines_, "bad line");
+  if (on_bad_line_ == OnBadLine::skip) return "skipped " + lines;
+  if (on_bad_line_ == OnBadLine::keep) return bark::format("kept {} unparsed", lines);
+  return bark::format("sent {} to the dead-letter topic", lines);
+}
+
+}  // namespace bark
