@@ -29,7 +29,13 @@ namespace bark {
 //   Cell::object({{"n", 1}}) n=1                        {"n": 1}
 class Cell {
  public:
-  struct Member;
+  // A template only because Cell is not yet complete here.
+  template <class Inner>
+  struct Named {
+    std::string name;
+    Inner cell;
+  };
+  using Member = Named<Cell>;
   struct Size {
     std::int64_t bytes;
   };
@@ -76,11 +82,6 @@ class Cell {
 
  private:
   Value value_;
-};
-
-struct Cell::Member {
-  std::string name;
-  Cell cell;
 };
 
 }  // namespace bark
