@@ -6,7 +6,8 @@ target_include_directories(bark_test_support PUBLIC .)
 set_source_files_properties(support/scratch.cpp PROPERTIES
   COMPILE_DEFINITIONS BARK_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(bark_test_support PUBLIC bark_lib doctest::doctest)
-set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(support/doctest.cpp support/main.cpp PROPERTIES
+  COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
 
 # One program for each folder of unit/, such as test_codec.
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
@@ -31,17 +32,17 @@ foreach(script IN LISTS scripts)
     ENVIRONMENT "BARK=$<TARGET_FILE:bark>;BARK_SANITIZED=$<$<BOOL:${BARK_SANITIZE}>:1>")
 endforeach()
 
-# One libFuzzer program for each file of fuzz/, such as fuzz_batch from batch_fuzz.cpp. Its test is
+# One libFuzzer program for each file of fuzz/, such as fuzz_batch from batch_fuzzer.cpp. Its test is
 # a brief run, which starts from what earlier runs found and from any files in fuzz/batch/.
 if(BARK_SANITIZE)
   target_compile_options(bark_lib PRIVATE -fsanitize=fuzzer-no-link)
-  file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*_fuzz.cpp)
+  file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*_fuzzer.cpp)
   foreach(source IN LISTS fuzzers)
-    string(REGEX REPLACE ".*/(.*)_fuzz[.]cpp" "\\1" name ${source})
+    string(REGEX REPLACE ".*/(.*)_fuzzer[.]cpp" "\\1" name ${source})
     add_executable(fuzz_${name} ${source})
     target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
-    target_link_libraries(fuzz_${name} PRIVATE bark_lib)
+    target_link_libraries(fuzz_${name} PRIVATE bark_test_support)
     file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/corpus/${name})
     file(GLOB seeds fuzz/${name})
     add_test(NAME fuzz.${name} COMMAND fuzz_${name} -max_total_time=5 corpus/${name} ${seeds})
