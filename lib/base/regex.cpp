@@ -2,12 +2,14 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
 #include <cctype>
 #include <mutex>
 #include <optional>
 
 #include "base/error.hpp"
 #include "base/quote.hpp"
+#include "base/units.hpp"
 
 namespace bark {
 namespace {
@@ -33,11 +35,20 @@ void drop_last_character(std::string& run) {
   if (!run.empty()) run.pop_back();
 }
 
-// The longest run that every match holds, as far as the pattern can be read without parsing it.
-std::string longest_required_run(std::string_view pattern) {
+// The alternatives of a pattern, each of which can be read by itself; none if that is in doubt.
+std::vector<std::string_view> plain_branches(std::string_view pattern) {
+  // Past this many, one pass of RE2 is quicker than a search for each.
+  constexpr std::size_t most_branches = 8;
   const auto has = [&](std::string_view part) { return pattern.find(part) != std::string::npos; };
-  // An alternative can do without any run, and flags and quoting change what a run means.
-  if (has("|") || has("(?") || has("\\Q")) return "";
+  // Flags and quoting change what a run means, and a bar may be grouped or stand for itself.
+  if (has("(?") || has("\\Q") || has("\\|") || (has("|") && (has("(") || has("[")))) return {};
+  std::vector<std::string_view> branches = split(pattern, '|');
+  if (branches.size() > most_branches) return {};
+  return branches;
+}
+
+// The longest run that every match of a branch holds, as far as it can be read without parsing it.
+std::string longest_required_run(std::string_view pattern) {
   std::string longest;
   while (true) {
     std::string run = take_plain_run(pattern);
@@ -97,11 +108,16 @@ class Regex::Engines {
 };
 
 Regex::Regex(std::string_view pattern) {
-  std::string_view rest = pattern;
-  required_ = Literal(take_plain_run(rest));
-  if (rest.empty()) return;
-  required_ = Literal(longest_required_run(pattern));
-  engines_ = std::make_shared<const Engines>(pattern);
+  const auto is_literal = [](std::string_view branch) {
+    take_plain_run(branch);
+    return branch.empty();
+  };
+  const std::vector<std::string_view> branches = plain_branches(pattern);
+  for (const std::string_view branch : branches) clues_.emplace_back(longest_required_run(branch));
+  if (branches.empty()) clues_.emplace_back();
+  if (branches.empty() || !std::ranges::all_of(branches, is_literal)) {
+    engines_ = std::make_shared<const Engines>(pattern);
+  }
 }
 
 int Regex::instructions() const { return engines_ ? engines_->instructions() : 0; }

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "base/literal.hpp"
 
@@ -16,10 +17,16 @@ class Regex {
 
   // Whether any part of `text` matches.
   [[nodiscard]] bool occurs_in(std::string_view text) const {
-    return required_.occurs_in(text) && (!engines_ || run_engines(text));
+    return may_occur_in(text) && (!engines_ || run_engines(text));
+  }
+  // A quick test, false only if no slice of `bytes` could match.
+  [[nodiscard]] bool may_occur_in(std::string_view bytes) const {
+    auto clue = clues_.begin();
+    while (clue != clues_.end() && !clue->occurs_in(bytes)) ++clue;
+    return clue != clues_.end();
   }
   // Bytes that every match holds; empty if none are known.
-  [[nodiscard]] const Literal& required() const { return required_; }
+  [[nodiscard]] std::string required() const { return clues_.size() == 1 ? clues_[0].bytes() : ""; }
   // The size of the compiled program, which its memory and its slowest search follow.
   [[nodiscard]] int instructions() const;
 
@@ -28,8 +35,8 @@ class Regex {
 
   [[nodiscard]] bool run_engines(std::string_view text) const;
 
-  Literal required_;
-  std::shared_ptr<const Engines> engines_;  // none if the pattern is only a literal
+  std::vector<Literal> clues_;              // every match holds one of these
+  std::shared_ptr<const Engines> engines_;  // none if the pattern is only literals
 };
 
 }  // namespace bark

@@ -39,8 +39,7 @@ std::span<Record> Filter::apply(std::span<Record> records) const {
 bool Filter::may_match(std::string_view encoded_records) const {
   return key_.occurs_in(encoded_records) &&
          std::ranges::all_of(
-             greps_,
-             [&](const Regex& grep) { return grep.required().occurs_in(encoded_records); }) &&
+             greps_, [&](const Regex& grep) { return grep.may_occur_in(encoded_records); }) &&
          std::ranges::all_of(wheres_,
                              [&](const Where& where) { return where.may_pass(encoded_records); });
 }

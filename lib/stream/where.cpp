@@ -109,7 +109,7 @@ void Where::read_operand(std::string_view text, std::string_view test) {
 void Where::choose_evidence() {
   const bool equals_string = operator_ == Operator::equal && kind_ == JsonKind::string;
   std::string wanted = equals_string ? operand_ : "";
-  if (regex_) wanted = regex_->required().bytes();
+  if (regex_) wanted = regex_->required();
   if (subject_ != Subject::field) {
     evidence_ = Literal(wanted.empty() ? header_ : wanted);
   } else if (std::ranges::none_of(wanted, has_short_escape)) {
