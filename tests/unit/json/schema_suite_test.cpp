@@ -1,11 +1,7 @@
-#include <boost/filesystem/directory.hpp>
-#include <boost/filesystem/operations.hpp>
-#include <fstream>
-#include <sstream>
-
 #include "json/object.hpp"
 #include "json/parse.hpp"
 #include "json/schema.hpp"
+#include "os/folder.hpp"
 #include "support/checks.hpp"
 
 namespace bark {
@@ -45,18 +41,14 @@ void run_suite_group(const JsonObject& group, SuiteCounts& counts) {
 }  // namespace
 
 TEST_CASE("each draft 7 case of the standard's suite passes, or its schema is refused by keyword" *
-          doctest::skip(!boost::filesystem::exists(suite_folder))) {
-  std::vector<std::string> files{std::string(suite_folder) + "/optional/bignum.json",
-                                 std::string(suite_folder) + "/optional/zeroTerminatedFloats.json"};
-  for (const auto& entry : boost::filesystem::directory_iterator(suite_folder)) {
-    if (entry.path().extension() == ".json") files.push_back(entry.path().string());
-  }
+          doctest::skip(!exists(Path(suite_folder)))) {
+  std::vector<std::string> files = list_folder(Path(suite_folder));
+  files.insert(files.end(), {"optional/bignum.json", "optional/zeroTerminatedFloats.json"});
   SuiteCounts counts;
   for (const std::string& file : files) {
+    if (!file.ends_with(".json")) continue;
     INFO(file);
-    std::ostringstream stream;
-    stream << std::ifstream(file).rdbuf();
-    const std::string text = stream.str();
+    const std::string text = read_file(Path(suite_folder) / file).value();
     for (const JsonChild& group : JsonChildren(parse_json(text).value.value())) {
       run_suite_group(JsonObject(group.value), counts);
     }
