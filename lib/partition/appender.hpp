@@ -36,7 +36,8 @@ class Appender {
   // Syncs, and gives up the descriptor until the next append.
   void close();
   [[nodiscard]] bool is_open() const { return segment_.has_value(); }
-  [[nodiscard]] bool is_dirty() const { return dirty_.has_value(); }
+  // Whether sync() has anything to do, or to report.
+  [[nodiscard]] bool needs_sync() const { return dirty_ || failure_; }
 
   // Recovers the partition, makes all that anybody appended durable, and the head too. Returns the
   // head. Maintenance starts with this: segments before head.segment are then closed for good.

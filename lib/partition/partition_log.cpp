@@ -42,6 +42,11 @@ Error PartitionLog::out_of_range(Offset offset, OffsetRange valid) const {
                  offset < valid.begin ? "gone" : "not there yet", valid.begin, valid.end)};
 }
 
+std::string PartitionLog::skipped_gap_warning(OffsetRange gap) const {
+  return format("offsets {} to {} of {} are gone, and were skipped", gap.begin, gap.end - 1,
+                describe());
+}
+
 std::string PartitionLog::missed_delete_warning(Offset offset) const {
   return format(
       "compaction has dropped tombstones of {} at or after offset {}, so this reader may have "

@@ -13,7 +13,7 @@
 namespace bark {
 
 // How far a reader may read.
-enum class Visibility {
+enum class ReadLevel {
   durable,  // only what is on the disk: the reader syncs it if the writer has not
   written,  // all that is whole
 };
@@ -81,6 +81,7 @@ class PartitionLog {
   [[nodiscard]] std::string describe() const;
   // The Fault::not_found for an offset outside `valid`, which it names.
   [[nodiscard]] Error out_of_range(Offset offset, OffsetRange valid) const;
+  [[nodiscard]] std::string skipped_gap_warning(OffsetRange gap) const;
   // The warning for a reader that goes on from `offset`, at or below a dropped tombstone.
   [[nodiscard]] std::string missed_delete_warning(Offset offset) const;
 

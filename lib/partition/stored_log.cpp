@@ -71,10 +71,10 @@ class StoredLog::Cursor final : public BatchCursor {
   bool at_hint_ = false;
 };
 
-StoredLog::StoredLog(PartitionPlace place, Visibility visibility, Reporter& reporter)
+StoredLog::StoredLog(PartitionPlace place, ReadLevel level, Reporter& reporter)
     : BatchLog(place.topic, place.id),
       place_(std::move(place)),
-      visibility_(visibility),
+      level_(level),
       reporter_(reporter) {
   StoredLog::refresh();
 }
@@ -87,7 +87,7 @@ void StoredLog::refresh() {
   // In this order, the start is never past the end.
   state_ = load_state(place_);
   tail_ = find_tail(place_);
-  if (visibility_ == Visibility::durable && !tail_.damage) return make_durable();
+  if (level_ == ReadLevel::durable && !tail_.damage) return make_durable();
   end_ = tail_.end();
 }
 

@@ -14,7 +14,7 @@ namespace bark {
 // to judge an unfinished append: whatever stops it short of that end is damage.
 class StoredLog final : public BatchLog {
  public:
-  StoredLog(PartitionPlace place, Visibility visibility, Reporter& reporter);
+  StoredLog(PartitionPlace place, ReadLevel level, Reporter& reporter);
 
   [[nodiscard]] OffsetRange bounds() const override;
   void refresh() override;
@@ -39,7 +39,7 @@ class StoredLog final : public BatchLog {
   [[nodiscard]] Segment next_segment(SegmentChain& chain, Offset offset) const;
 
   PartitionPlace place_;
-  Visibility visibility_;
+  ReadLevel level_;
   Reporter& reporter_;
   PartitionState state_;
   Tail tail_;

@@ -1,0 +1,86 @@
+#include "stream/filtered_reader.hpp"
+
+#include <algorithm>
+
+namespace bark {
+
+FilteredReader::FilteredReader(PartitionLog& log, const ReadRules& rules, OffsetRange range)
+    : log_(&log), rules_(&rules), cursor_(log.open(range.begin)), end_(range.begin) {
+  if (rules.filter.tests_content()) {
+    cursor_->set_screen([&rules](std::string_view bytes) {
+      if (rules.filter.may_match(bytes)) return true;
+      if (rules.on_silence) rules.on_silence();
+      return false;
+    });
+  }
+  extend_to(range.end);
+}
+
+void FilteredReader::extend_to(Offset end) {
+  if (end <= end_) return;
+  const OffsetRange added{std::exchange(end_, end), end};
+  const TimeRange times = rules_->filter.options().times;
+  // A follower's next few records are cheaper to read than to look up.
+  const bool follows_on = !parts_.empty() && parts_.back().end == added.begin;
+  if (follows_on) {
+    parts_.back().end = end;
+  } else if (times == all_time) {
+    parts_.push_back(added);
+  } else {
+    for (const OffsetRange part : log_->narrow(added, times)) parts_.push_back(part);
+  }
+}
+
+void FilteredReader::rest_at(Offset offset) { cursor_->seek(offset); }
+
+std::span<Record> FilteredReader::next() {
+  while (position() < end_) {
+    try {
+      const std::span<Record> records = rules_->filter.apply(read());
+      if (!records.empty()) return records;
+    } catch (const Error& error) {
+      if (error.fault() != Fault::not_found || !skip_gap()) throw;
+    }
+    if (rules_->on_silence) rules_->on_silence();
+  }
+  return {};
+}
+
+std::span<Record> FilteredReader::read() {
+  const auto part = std::ranges::upper_bound(parts_, position(), {}, &OffsetRange::end);
+  const Offset begin = part == parts_.end() ? end_ : part->begin;
+  if (position() < begin) cursor_->seek(begin);
+  return part == parts_.end() ? std::span<Record>() : cursor_->next(part->end);
+}
+
+bool FilteredReader::skip_gap() {
+  if (rules_->skip_missing == nullptr) return false;
+  log_->refresh();
+  const Offset start = log_->bounds().begin;
+  if (start <= position()) return false;
+  rules_->skip_missing->warn(log_->skipped_gap_warning({position(), start}));
+  cursor_->seek(start);
+  return true;
+}
+
+std::int64_t count_matches(PartitionLog& log, OffsetRange range, const ReadRules& rules) {
+  const FilterOptions& options = rules.filter.options();
+  if (range.empty()) return 0;
+  if (!rules.filter.tests_content() && options.times == all_time) {
+    try {
+      const RecordCount count = log.count(range);
+      return count.records - (options.tombstones == Tombstones::drop ? count.tombstones : 0);
+    } catch (const Error& error) {
+      if (error.fault() != Fault::not_found || rules.skip_missing == nullptr) throw;
+    }
+  }
+  std::int64_t count = 0;
+  FilteredReader reader(log, rules, range);
+  for (Records records = reader.next(); !records.empty(); records = reader.next()) {
+    count += std::ssize(records);
+    if (rules.on_silence) rules.on_silence();
+  }
+  return count;
+}
+
+}  // namespace bark

@@ -1,0 +1,86 @@
+#include "stream/position.hpp"
+
+#include <algorithm>
+
+#include "base/quote.hpp"
+#include "base/time.hpp"
+#include "base/units.hpp"
+#include "stream/rewind.hpp"
+#include "topic/log_directory.hpp"
+
+namespace bark {
+namespace {
+
+std::optional<Position::ByPartition> to_offset_list(std::string_view text) {
+  Position::ByPartition offsets;
+  for (const std::string_view item : split(text, ',')) {
+    const std::vector<std::string_view> sides = split(item, '=');
+    const std::optional<std::int64_t> id = to_integer(sides.front());
+    const std::optional<std::int64_t> offset = to_integer(sides.back());
+    if (sides.size() != 2 || !id || !offset || *offset < 0 || *id < 0 ||
+        *id > std::numeric_limits<PartitionId>::max() ||
+        !offsets.emplace(static_cast<PartitionId>(*id), Offset{*offset}).second) {
+      return std::nullopt;
+    }
+  }
+  return offsets;
+}
+
+}  // namespace
+
+Position Position::parse(std::string_view text, Timestamp now) {
+  if (text == "beginning" || text == "start" || text == "earliest") return Position(Beginning{});
+  if (text == "end" || text == "latest") return Position(End{});
+  if (const auto count = text.starts_with('-') ? to_integer(text.substr(1)) : std::nullopt;
+      count >= 0) {
+    return Position(Last{*count});
+  }
+  if (const auto number = to_integer(text); number >= 0) return Position(Offset{*number});
+  if (const auto ms = text.starts_with("s@") ? to_integer(text.substr(2)) : std::nullopt; ms >= 0) {
+    return Position(Timestamp{*ms});
+  }
+  if (std::optional<ByPartition> offsets = to_offset_list(text))
+    return Position(std::move(*offsets));
+  if (const std::optional<Timestamp> time = to_time(text, now)) return Position(*time);
+  fail(Fault::usage,
+       "{} is not a position; use beginning, end, an offset, -N for the last N, 0=15,1=22, or a "
+       "time like 2026-12-25, '2026-12-25 10:00', @1767225600, today or -3d",
+       quote(text));
+}
+
+std::optional<Timestamp> Position::time() const {
+  const auto* time = std::get_if<Timestamp>(&value_);
+  return time != nullptr ? std::optional(*time) : std::nullopt;
+}
+
+void Position::check_against(std::span<const PartitionName> chosen,
+                             std::span<const PartitionName> source_partitions) const {
+  const auto* offset = std::get_if<Offset>(&value_);
+  if (offset != nullptr && offset->value != 0 && chosen.size() > 1) {
+    fail(Fault::usage,
+         "offset {0} is ambiguous, as there are {1} partitions; choose one with -p, or write it "
+         "like 0={0},1={0}",
+         *offset, chosen.size());
+  }
+  const auto* offsets = std::get_if<ByPartition>(&value_);
+  if (offsets == nullptr || source_partitions.empty()) return;
+  const PartitionName& highest = std::ranges::max(source_partitions, {}, &PartitionName::id);
+  if (const PartitionId listed = offsets->rbegin()->first; listed > highest.id) {
+    throw no_such_partition(highest.topic, listed, highest.id + 1);
+  }
+}
+
+std::optional<Offset> Position::resolve(PartitionLog& log, Tombstones tombstones) const {
+  if (std::holds_alternative<Beginning>(value_)) return log.bounds().begin;
+  if (std::holds_alternative<End>(value_)) return log.bounds().end;
+  if (const auto* offset = std::get_if<Offset>(&value_)) return *offset;
+  if (const auto* time = std::get_if<Timestamp>(&value_)) return log.offset_at(*time);
+  if (const auto* last = std::get_if<Last>(&value_)) {
+    return rewind(log, last->records, {.filter = Filter({.tombstones = tombstones})}).offset;
+  }
+  const auto& offsets = std::get<ByPartition>(value_);
+  const auto found = offsets.find(log.id());
+  return found != offsets.end() ? std::optional(found->second) : std::nullopt;
+}
+
+}  // namespace bark

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <variant>
+
+#include "partition/partition_log.hpp"
+#include "stream/filter.hpp"
+#include "topic/name.hpp"
+
+namespace bark {
+
+// A place in each partition, as a user names it.
+class Position {
+ public:
+  struct Beginning {};
+  struct End {};
+  struct Last {
+    std::int64_t records;
+  };
+  using ByPartition = std::map<PartitionId, Offset>;
+  using Value = std::variant<Beginning, End, Offset, Last, ByPartition, Timestamp>;
+
+  explicit Position(Value value) : value_(std::move(value)) {}
+  // Throws a usage error that lists the accepted forms.
+  [[nodiscard]] static Position parse(std::string_view text, Timestamp now);
+
+  [[nodiscard]] const Value& value() const { return value_; }
+  [[nodiscard]] std::optional<Timestamp> time() const;
+
+  // Throws if it is a bare offset for several partitions, or lists one that `source_partitions`,
+  // all that the chosen topics have, lacks.
+  void check_against(std::span<const PartitionName> chosen,
+                     std::span<const PartitionName> source_partitions) const;
+
+  // Nothing if it is a list that leaves this partition out. An offset that the user gave is
+  // returned as it is, and may lie outside the log's bounds. `tombstones` says whether they count
+  // among the last records.
+  [[nodiscard]] std::optional<Offset> resolve(PartitionLog& log,
+                                              Tombstones tombstones = Tombstones::keep) const;
+
+ private:
+  Value value_;
+};
+
+}  // namespace bark

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "stream/filtered_reader.hpp"
+
+namespace bark {
+
+struct Rewound {
+  Offset offset;
+  std::int64_t records = 0;  // from there to the end; fewer than wanted if the log has no more
+};
+
+// Where the last `wanted` records that pass the filter begin. It works backwards from the end, so
+// its cost follows the distance and not the size of the log.
+[[nodiscard]] Rewound rewind(PartitionLog& log, std::int64_t wanted, const ReadRules& rules);
+
+}  // namespace bark

@@ -1,0 +1,144 @@
+#include "topic/log_directory.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/quote.hpp"
+#include "base/suggest.hpp"
+#include "base/units.hpp"
+#include "os/folder.hpp"
+#include "segment/names.hpp"
+#include "topic/name.hpp"
+
+namespace bark {
+namespace {
+
+constexpr std::int64_t format_version = 1;
+
+// From a line such as "read 1".
+std::optional<std::int64_t> version_in(std::string_view line, std::string_view word) {
+  const auto version = line.starts_with(word) ? to_integer(line.substr(word.size())) : std::nullopt;
+  return version >= 1 ? version : std::nullopt;
+}
+
+void refuse_network_filesystem(const Path& directory) {
+  const char* allowed = std::getenv("BARK_ALLOW_NETWORK_FS");
+  if (allowed != nullptr && std::string_view(allowed) == "1") return;
+  Path existing = directory;
+  while (!exists(existing) && existing.parent() != existing) existing = existing.parent();
+  if (const std::optional<std::string> name = disk().network_filesystem(existing)) {
+    fail(Fault::failure,
+         "cannot write to {}: it is on {}, where locks and syncs cannot be relied on; use a local "
+         "disk, or set BARK_ALLOW_NETWORK_FS=1 to take the risk",
+         directory, *name);
+  }
+}
+
+bool holds_segments(const Path& folder) {
+  std::vector<std::string> names;  // stays empty for a file, or a folder that is not ours to read
+  disk().list(folder, names);
+  return std::ranges::any_of(
+      names, [](const std::string& name) { return segment_base(name, ".log").has_value(); });
+}
+
+}  // namespace
+
+LogDirectory::LogDirectory(Path path, Duration lock_timeout, Reporter& reporter)
+    : path_(std::move(path)), lock_timeout_(lock_timeout), reporter_(&reporter) {
+  static_cast<void>(kind());
+}
+
+DirectoryKind LogDirectory::kind() const {
+  if (kind_ != DirectoryKind::unused) return kind_;
+  const std::optional<FileStatus> status = status_of(path_);
+  if (!status) return kind_;
+  if (!status->is_folder) fail(Fault::failure, "{} is not a directory", path_);
+  if (exists(path_ / "meta.properties")) return kind_ = DirectoryKind::foreign;
+  if (read_format()) return kind_ = DirectoryKind::ours;
+  // Another process may be making the first topic just now, and it makes .bark/ first.
+  if (looks_foreign() && !exists(metadata_folder())) return kind_ = DirectoryKind::foreign;
+  if (!exists(metadata_folder() / "topics")) return kind_;
+  if (read_format()) return kind_ = DirectoryKind::ours;
+  fail(Fault::damaged, "{} is missing; restore it from a backup", metadata_folder() / "format");
+}
+
+bool LogDirectory::read_format() const {
+  const Path file = metadata_folder() / "format";
+  const std::optional<std::string> text = read_file(file);
+  if (!text) return false;
+  std::vector<std::string_view> lines = split(*text, '\n');
+  lines.resize(2);
+  const std::optional<std::int64_t> to_read = version_in(lines[0], "read ");
+  const std::optional<std::int64_t> to_write = version_in(lines[1], "write ");
+  if (!to_read || !to_write) {
+    fail(Fault::damaged, "{} is unreadable; restore it from a backup", file);
+  }
+  if (*to_read > format_version) {
+    fail(Fault::failure, "cannot read {}: it has format {}, and this bark knows {}; upgrade bark",
+         path_, *to_read, format_version);
+  }
+  version_to_write_ = *to_write;
+  return true;
+}
+
+bool LogDirectory::looks_foreign() const {
+  return std::ranges::any_of(list_folder(path_), [&](const std::string& name) {
+    return PartitionName::of_folder(name) && holds_segments(path_ / name);
+  });
+}
+
+Path LogDirectory::topic_folder(std::string_view name) const {
+  check_name("topic", name);
+  return metadata_folder() / "topics" / name;
+}
+
+std::vector<std::string> LogDirectory::topic_folder_names() const {
+  std::vector<std::string> names = list_folder(metadata_folder() / "topics");
+  std::erase_if(names, [](const std::string& name) { return !is_valid_name(name); });
+  return names;
+}
+
+void LogDirectory::check_writable() const {
+  if (kind() == DirectoryKind::foreign) {
+    fail(Fault::failure,
+         "cannot write to {}: it is a Kafka broker's directory, which bark only reads; 'bark "
+         "mirror' makes a copy that can be written",
+         path_);
+  }
+  if (version_to_write_ > format_version) {
+    fail(Fault::failure,
+         "cannot write to {}: that takes format {}, and this bark knows {}; upgrade bark", path_,
+         version_to_write_, format_version);
+  }
+  refuse_network_filesystem(path_);
+}
+
+FileLock LogDirectory::lock_topics() const {
+  check_writable();
+  const Path lock_file = metadata_folder() / "topics.lock";
+  if (kind_ == DirectoryKind::unused) {
+    make_folders_durably(path_);
+    make_folders_durably(metadata_folder());
+  }
+  static_cast<void>(File::ensure_lock_file(lock_file));
+  FileLock lock = FileLock::acquire(lock_file, lock_timeout_);
+  if (kind() == DirectoryKind::unused) {
+    replace_file(metadata_folder() / "format", format("read {0}\nwrite {0}\n", format_version));
+  }
+  return lock;
+}
+
+Error no_such_topic(std::string_view topic, std::string_view place,
+                    const std::vector<std::string>& names) {
+  std::string advice = did_you_mean(topic, names);
+  if (advice.empty()) advice = names.empty() ? ", which has no topics" : "";
+  return {Fault::not_found, format("no topic {} in {}{}", quote(topic), place, advice)};
+}
+
+Error no_such_partition(std::string_view topic, PartitionId id, PartitionId count) {
+  return {Fault::not_found,
+          format("no partition {} in {}, which has {}", id, quote(topic),
+                 count == 1 ? "only partition 0" : format("partitions 0 to {}", count - 1))};
+}
+
+}  // namespace bark

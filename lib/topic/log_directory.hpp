@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/reporter.hpp"
+#include "os/file_lock.hpp"
+
+namespace bark {
+
+enum class DirectoryKind {
+  unused,  // missing, or with no log in it yet
+  ours,
+  foreign,  // a broker's, or a copy of one: never written to
+};
+
+// A directory of topics. Opening it writes nothing. `reporter` must outlive it and its copies.
+class LogDirectory {
+ public:
+  // Throws if it is in a format too new to read.
+  LogDirectory(Path path, Duration lock_timeout, Reporter& reporter);
+
+  [[nodiscard]] const Path& path() const { return path_; }
+  [[nodiscard]] Duration lock_timeout() const { return lock_timeout_; }
+  [[nodiscard]] Reporter& reporter() const { return *reporter_; }
+  // An unused directory is looked at again each time.
+  [[nodiscard]] DirectoryKind kind() const;
+
+  [[nodiscard]] Path metadata_folder() const { return path_ / ".bark"; }
+  [[nodiscard]] Path topic_folder(std::string_view name) const;
+
+  // Of a directory of ours, sorted. One that is being made or deleted may be among them.
+  [[nodiscard]] std::vector<std::string> topic_folder_names() const;
+
+  // Throws if it is foreign, on a network filesystem, or in a format too new to write. Every
+  // command calls this before it writes, if only by way of lock_topics().
+  void check_writable() const;
+  // Makes the directory if need be, and keeps other changes of topics out.
+  [[nodiscard]] FileLock lock_topics() const;
+
+ private:
+  [[nodiscard]] bool read_format() const;
+  [[nodiscard]] bool looks_foreign() const;
+
+  Path path_;
+  Duration lock_timeout_;
+  Reporter* reporter_;
+  mutable DirectoryKind kind_ = DirectoryKind::unused;
+  mutable std::int64_t version_to_write_ = 0;
+};
+
+// The Fault::not_found for a topic, with the nearest of `names`. `place` is a directory or cluster.
+[[nodiscard]] Error no_such_topic(std::string_view topic, std::string_view place,
+                                  const std::vector<std::string>& names);
+[[nodiscard]] Error no_such_partition(std::string_view topic, PartitionId id, PartitionId count);
+
+}  // namespace bark

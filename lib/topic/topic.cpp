@@ -1,0 +1,117 @@
+#include "topic/topic.hpp"
+
+#include "codec/crc32c.hpp"
+#include "os/folder.hpp"
+#include "topic/name.hpp"
+
+namespace bark {
+namespace {
+
+Path topic_file_path(const LogDirectory& directory, std::string_view name) {
+  return directory.topic_folder(name) / "topic.json";
+}
+
+// It is there from before topic.json is replaced until the new name is durable. That spares every
+// other writer a sync of the folder.
+Path unsynced_marker(const LogDirectory& directory, std::string_view name) {
+  return directory.topic_folder(name) / "unsynced";
+}
+
+}  // namespace
+
+std::optional<TopicFile> load_topic_file(const LogDirectory& directory, std::string_view name) {
+  const Path path = topic_file_path(directory, name);
+  const std::optional<std::string> text = read_file(path);
+  if (!text) return std::nullopt;
+  return decode_topic_file(*text, path);
+}
+
+void save_topic_file(const LogDirectory& directory, std::string_view name, const TopicFile& file) {
+  const File marker(unsynced_marker(directory, name), Access::ensure);
+  replace_file(topic_file_path(directory, name), encode_topic_file(file));
+  remove_path(marker.path());
+}
+
+Topic::Topic(LogDirectory directory, std::string name, TopicFile file)
+    : directory_(std::move(directory)), name_(std::move(name)), file_(std::move(file)) {}
+
+std::optional<Topic> Topic::find(const LogDirectory& directory, std::string_view name) {
+  const Path path = topic_file_path(directory, name);
+  std::optional<std::string> text = read_file(path);
+  if (!text || directory.kind() != DirectoryKind::ours) return std::nullopt;
+  Topic topic(directory, std::string(name), decode_topic_file(*text, path));
+  if (topic.file_.deleted) return std::nullopt;
+  topic.text_ = std::move(*text);
+  return topic;
+}
+
+Topic Topic::open(const LogDirectory& directory, std::string_view name) {
+  if (std::optional<Topic> topic = find(directory, name)) return std::move(*topic);
+  throw no_such_topic(name, directory.path().native(), names_in(directory));
+}
+
+std::vector<std::string> Topic::names_in(const LogDirectory& directory) {
+  std::vector<std::string> names = directory.topic_folder_names();
+  std::erase_if(names, [&](const std::string& name) {
+    try {
+      return !find(directory, name);
+    } catch (const Error& error) {
+      if (error.fault() != Fault::damaged) throw;
+      return false;
+    }
+  });
+  return names;
+}
+
+PartitionPlace Topic::place(PartitionId id) const {
+  if (id < 0 || id >= partitions()) throw no_such_partition(name_, id, partitions());
+  return {.folder = directory_.path() / PartitionName{name_, id}.folder(),
+          .topic = name_,
+          .topic_id = file_.id,
+          .id = id,
+          .topic_exists = [directory = directory_, name = name_, topic_id = file_.id] {
+            const std::optional<Topic> now = find(directory, name);
+            return now && now->id() == topic_id;
+          }};
+}
+
+AppendOptions Topic::append_options() const {
+  return {.segment_bytes = settings().size("segment.bytes"),
+          .segment_age = settings().duration("segment.ms"),
+          .lock_timeout = directory_.lock_timeout()};
+}
+
+Path Topic::schema_path(int version) const {
+  return directory_.topic_folder(name_) / "schemas" / format("{}.json", version);
+}
+
+std::string Topic::schema_text(int version) const {
+  if (version < 1 || version > schema_version()) {
+    fail(Fault::not_found, "topic {} has no schema of version {}; {}", quote(name_), version,
+         schema_version() == 0 ? "it has no schema" : format("the newest is {}", schema_version()));
+  }
+  std::optional<std::string> text = read_file(schema_path(version));
+  if (text && crc32c(*text) == file_.schemas[version - 1]) return std::move(*text);
+  fail(Fault::damaged,
+       "{} is missing, damaged or was edited; restore it, or register the schema again with 'bark "
+       "topic schema {} FILE'",
+       schema_path(version), name_);
+}
+
+bool Topic::refresh() {
+  const Path path = topic_file_path(directory_, name_);
+  std::optional<std::string> text = read_file(path);
+  if (!text) throw place(0).deleted();
+  if (*text == text_) return false;
+  TopicFile now = decode_topic_file(*text, path);
+  if (now.deleted || now.id != file_.id) throw place(0).deleted();
+  text_ = std::move(*text);
+  return std::exchange(file_, std::move(now)) != file_;
+}
+
+void Topic::prepare_to_write() const {
+  directory_.check_writable();
+  if (exists(unsynced_marker(directory_, name_))) sync_folder(directory_.topic_folder(name_));
+}
+
+}  // namespace bark

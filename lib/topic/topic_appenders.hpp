@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+
+#include "partition/appender.hpp"
+#include "topic/topic.hpp"
+
+namespace bark {
+
+// Appends finished batches to any of a topic's partitions, within the limit on descriptors. It
+// checks no record: that is for a RecordGate. Use from one thread at a time.
+class TopicAppenders {
+ public:
+  explicit TopicAppenders(Topic topic);
+
+  [[nodiscard]] const Topic& topic() const { return topic_; }
+  // The same topic, after a change.
+  void update(Topic topic);
+
+  // As those of an Appender.
+  void append(PartitionId partition, Batch& batch);
+  [[nodiscard]] bool append_if(PartitionId partition, Batch& batch,
+                               const std::function<bool(Offset)>& condition);
+  Head settle(PartitionId partition) { return appender(partition).settle(); }
+  // All partitions at once.
+  void sync();
+
+ private:
+  Appender& appender(PartitionId partition);
+
+  Topic topic_;
+  std::map<PartitionId, Appender> appenders_;
+  std::size_t open_count_ = 0;
+  std::size_t most_open_;
+};
+
+}  // namespace bark

@@ -1,0 +1,63 @@
+#include "topic/topic_file.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "base/limits.hpp"
+#include "codec/crc32c.hpp"
+
+namespace bark {
+namespace {
+
+constexpr int topic_file_version = 1;
+constexpr std::size_t deepest_topic_file = 16;
+
+// Over the compact form, with names sorted. Without it, one flipped bit in a retention setting
+// would be leave to delete.
+std::uint32_t content_checksum(const nlohmann::json& content) { return crc32c(content.dump()); }
+
+std::optional<TopicFile> read_topic_json(std::string_view text, const Path& path) {
+  const auto shallow = [](int depth, nlohmann::json::parse_event_t, nlohmann::json&) {
+    return static_cast<std::size_t>(depth) < deepest_topic_file;
+  };
+  nlohmann::json content = nlohmann::json::parse(text, shallow);
+  const auto checksum = content.at("crc32c").get<std::int64_t>();
+  content.erase("crc32c");
+  if (checksum != content_checksum(content)) return std::nullopt;
+  if (content.at("version") > topic_file_version) {
+    fail(Fault::failure, "{} was written by a newer bark; upgrade this one", path);
+  }
+  TopicFile topic{.id = content.at("id"),
+                  .partitions = content.at("partitions"),
+                  .settings = Settings(content.at("settings").get<Settings::Values>()),
+                  .schemas = content.at("schemas"),
+                  .deleted = content.at("deleted")};
+  if (topic.partitions < 1 || topic.partitions > max_partitions) return std::nullopt;
+  return topic;
+}
+
+}  // namespace
+
+std::string encode_topic_file(const TopicFile& topic) {
+  nlohmann::json content{{"version", topic_file_version},  {"id", topic.id},
+                         {"partitions", topic.partitions}, {"settings", topic.settings.values()},
+                         {"schemas", topic.schemas},       {"deleted", topic.deleted}};
+  const std::uint32_t checksum = content_checksum(content);
+  content["crc32c"] = checksum;
+  return content.dump(2) + "\n";
+}
+
+TopicFile decode_topic_file(std::string_view text, const Path& path) {
+  std::optional<TopicFile> topic;
+  try {
+    topic = read_topic_json(text, path);
+  } catch (const nlohmann::json::exception&) {
+    topic.reset();
+  }
+  if (topic) return std::move(*topic);
+  fail(Fault::damaged,
+       "{} is damaged or was edited; restore it from a backup, or run 'bark repair {}'", path,
+       path.parent().name());
+}
+
+}  // namespace bark

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "os/path.hpp"
+#include "topic/settings.hpp"
+
+namespace bark {
+
+// The content of topic.json.
+struct TopicFile {
+  std::string id;  // random
+  PartitionId partitions = 1;
+  Settings settings;
+  std::vector<std::uint32_t> schemas;  // the CRC-32C of each version's file, from version 1 on
+  bool deleted = false;
+
+  friend bool operator==(const TopicFile&, const TopicFile&) = default;
+};
+
+[[nodiscard]] std::string encode_topic_file(const TopicFile& topic);
+// Throws Fault::damaged, naming `path`, unless the text is intact.
+[[nodiscard]] TopicFile decode_topic_file(std::string_view text, const Path& path);
+
+}  // namespace bark
