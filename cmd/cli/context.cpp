@@ -43,6 +43,8 @@ Path Context::directory_path() const {
   fail(Fault::usage, "no log directory, as $HOME is not set; give -d DIR or set $BARK_DIR");
 }
 
+LogDirectory Context::log_directory() { return {directory_path(), lock_timeout_, console_}; }
+
 void Context::make_way_for_output() {
   if (terminal_.is_present()) console_.end_progress();
 }

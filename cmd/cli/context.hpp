@@ -8,6 +8,7 @@
 #include "cli/terminal.hpp"
 #include "os/output.hpp"
 #include "os/path.hpp"
+#include "topic/log_directory.hpp"
 
 namespace bark {
 
@@ -23,6 +24,7 @@ class Context {
   [[nodiscard]] Path directory_path() const;
   // Whether -d was given.
   [[nodiscard]] bool directory_given() const { return given_directory_.has_value(); }
+  [[nodiscard]] LogDirectory log_directory();
   [[nodiscard]] Duration lock_timeout() const { return lock_timeout_; }
 
   [[nodiscard]] Reporter& reporter() { return console_; }
@@ -31,6 +33,8 @@ class Context {
   [[nodiscard]] const Terminal& terminal() const { return terminal_; }
   // Call before flushing stdout. If that is a terminal, the progress bar goes for good.
   void make_way_for_output();
+  // No progress bar from here on.
+  void end_progress() { console_.end_progress(); }
 
   // Whether there is a person to ask: stdin and stderr are both terminals.
   [[nodiscard]] bool can_ask() const;

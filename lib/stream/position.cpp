@@ -83,4 +83,12 @@ std::optional<Offset> Position::resolve(PartitionLog& log, Tombstones tombstones
   return found != offsets.end() ? std::optional(found->second) : std::nullopt;
 }
 
+std::optional<Offset> Position::resolve_within(PartitionLog& log) const {
+  const std::optional<Offset> offset = resolve(log);
+  const OffsetRange bounds = log.bounds();
+  if (offset && (*offset < bounds.begin || *offset > bounds.end))
+    throw log.out_of_range(*offset, bounds);
+  return offset;
+}
+
 }  // namespace bark

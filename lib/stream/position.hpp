@@ -40,6 +40,8 @@ class Position {
   // among the last records.
   [[nodiscard]] std::optional<Offset> resolve(PartitionLog& log,
                                               Tombstones tombstones = Tombstones::keep) const;
+  // The same, but throws Fault::not_found for an offset outside the bounds.
+  [[nodiscard]] std::optional<Offset> resolve_within(PartitionLog& log) const;
 
  private:
   Value value_;

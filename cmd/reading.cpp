@@ -1,0 +1,104 @@
+#include "reading.hpp"
+
+#include "base/quote.hpp"
+#include "base/time.hpp"
+#include "base/units.hpp"
+#include "stream/directory_source.hpp"
+#include "text/escapes.hpp"
+
+namespace bark {
+namespace {
+
+bool given(const Arguments& arguments, std::string_view name) {
+  return arguments.declares(name) && arguments.has(name);
+}
+
+// kcat's -f takes a template. Ours takes nothing, so the template arrives as a topic.
+void check_topic_operands(const Arguments& arguments) {
+  for (const std::string& operand : arguments.operands()) {
+    if (given(arguments, "follow") && operand.find('%') != std::string::npos) {
+      fail(Fault::usage, "-f follows the topic; for a template, write --format {}", quote(operand));
+    }
+  }
+}
+
+}  // namespace
+
+FilterOptions filter_of(const Arguments& arguments) {
+  return {.key = arguments.value("key"),
+          .greps = arguments.values("grep"),
+          .wheres = arguments.values("where")};
+}
+
+FormatOptions format_of(const Arguments& arguments, const Context& context) {
+  arguments.require_with("payload-json", {"json"});
+  arguments.refuse_with("json", {"key-delimiter", "format"});
+  arguments.refuse_with("format", {"key-delimiter"});
+  arguments.refuse_with("null", {"delimiter"});
+  FormatOptions format{.key_delimiter = arguments.parsed("key-delimiter", parse_escapes),
+                       .pattern = arguments.value("format"),
+                       .delimiter = arguments.parsed("delimiter", parse_escapes)};
+  if (arguments.has("null")) format.delimiter = std::string(1, '\0');
+  if (arguments.has("json")) {
+    format.envelope = arguments.has("payload-json") ? PayloadForm::json : PayloadForm::string;
+  }
+  if (context.terminal().is_present()) {
+    format.display = context.terminal().has_colour() ? Display::colour : Display::terminal;
+  }
+  return format;
+}
+
+std::optional<Position> position_of(const Arguments& arguments, std::string_view name) {
+  return arguments.parsed(
+      name, [](const std::string& text) { return Position::parse(text, wall_time()); });
+}
+
+ReadOptions read_options_of(const Arguments& arguments, Context& context,
+                            const Formatter& formatter) {
+  check_topic_operands(arguments);
+  arguments.refuse_with("from-beginning", {"from"});
+  ReadOptions options{.selection = {arguments.operands()},
+                      .from = position_of(arguments, "from"),
+                      .filter = filter_of(arguments),
+                      .gaps = arguments.has("skip-missing") ? Gaps::skip : Gaps::fail,
+                      .output = &context.out()};
+  if (const auto partitions = arguments.parsed("partition", parse_partition_list)) {
+    options.selection.partitions = *partitions;
+  }
+  if (arguments.has("from-beginning")) options.from = Position(Position::Beginning{});
+  if (!formatter.shows_tombstones()) options.filter.tombstones = Tombstones::drop;
+  if (given(arguments, "timeout")) options.timeout = arguments.parsed("timeout", parse_duration);
+  if (options.timeout || given(arguments, "follow")) options.at_end = AtEnd::follow;
+  return options;
+}
+
+std::unique_ptr<Source> open_source(const Arguments& /*arguments*/, Context& context,
+                                    ReadLevel level) {
+  return open_directory_source(context.log_directory(), level);
+}
+
+void Printer::receive(std::string_view topic, Records records) {
+  context_.make_way_for_output();
+  formatter_.append(topic, records, context_.out().buffer());
+  context_.out().flush_if_full();
+}
+
+void print_records(const Arguments& arguments, Context& context, const Formatter& formatter,
+                   const ReadOptions& options, ReadLevel level) {
+  const bool counting = arguments.has("count");
+  if (counting && options.at_end == AtEnd::follow && !options.timeout && !options.limit) {
+    fail(Fault::usage, "--count with -f would never print; give --timeout, or leave out -f");
+  }
+  const std::unique_ptr<Source> source = open_source(arguments, context, level);
+  if (counting) {
+    const std::int64_t count = count_records(*source, options, context.reporter());
+    context.make_way_for_output();
+    return context.out().write(format("{}\n", count));
+  }
+  // The next command of a pipeline may be writing to the terminal that a bar would be drawn on.
+  if (context.out().unread()) context.end_progress();
+  Printer printer(context, formatter);
+  read_records(*source, options, printer, context.reporter());
+}
+
+}  // namespace bark

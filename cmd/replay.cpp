@@ -1,0 +1,55 @@
+#include <charconv>
+
+#include "base/quote.hpp"
+#include "reading.hpp"
+
+namespace bark {
+namespace {
+
+constexpr std::array replay_options{
+    to_option,
+    Option{.letter = 'n', .name = "limit", .value = "N", .help = "Stop after N records."},
+    Option{.name = "speed",
+           .value = "X",
+           .help = "Keep the pace of the records' timestamps, X times faster."}};
+constexpr std::array replay_groups{OptionGroup{"Start", start_options},
+                                   OptionGroup{"Replay", replay_options}, filter_group,
+                                   output_group};
+
+double parse_speed(std::string_view text) {
+  const std::string_view digits = text.substr(0, text.size() - (text.ends_with('x') ? 1 : 0));
+  double speed = 0;
+  const char* end = std::from_chars(digits.begin(), digits.end(), speed).ptr;
+  if (end == digits.end() && speed > 0) return speed;
+  fail(Fault::usage, "{} is not a number above 0, such as 1, 0.5 or 60", quote(text));
+}
+
+void run_replay(const Arguments& arguments, Context& context) {
+  arguments.refuse_with("speed", {"count"});
+  const Formatter formatter(format_of(arguments, context));
+  ReadOptions options = read_options_of(arguments, context, formatter);
+  options.to = position_of(arguments, "to");
+  options.limit = arguments.integer("limit", 0, std::numeric_limits<std::int64_t>::max());
+  options.speed = arguments.parsed("speed", parse_speed);
+  print_records(arguments, context, formatter, options, ReadLevel::durable);
+}
+
+}  // namespace
+
+extern constexpr Command replay_command{
+    .name = "replay",
+    .usage = "TOPIC... [--from POS] [--to POS]",
+    .summary = "print a fixed range of records, and exit",
+    .description =
+        "Prints each value and a newline, from the beginning to the end as it stood at launch, or "
+        "between --from and --to. It saves no position, so the same range always gives the same "
+        "output. Each TOPIC may be a quoted glob, such as 'orders.*'.\n"
+        "Partitions are merged by timestamp, each in its own order. A range of times selects by "
+        "each record's own timestamp, also where those are out of order. Tombstones show, and "
+        "count, only with -J, -K or --format.",
+    .operands = topic_operands,
+    .groups = replay_groups,
+    .habits = reading_habits,
+    .run = run_replay};
+
+}  // namespace bark

@@ -1,0 +1,58 @@
+#include "base/quote.hpp"
+#include "base/units.hpp"
+#include "reading.hpp"
+
+namespace bark {
+namespace {
+
+constexpr std::array tail_options{
+    Option{.letter = 'n',
+           .name = "lines",
+           .value = "N",
+           .help = "Print the newest N records (default 10). -20 is short for -n 20."},
+    Option{
+        .letter = 'f',
+        .name = "follow",
+        .aliases = "-F",
+        .help = "Go on printing records as they come. Waits for a topic that does not exist yet."},
+    timeout_option};
+constexpr std::array tail_groups{OptionGroup{"Tail", tail_options},
+                                 OptionGroup{"Start", start_options}, filter_group, output_group};
+
+std::int64_t parse_newest(std::string_view text) {
+  if (const auto line = text.starts_with('+') ? to_integer(text.substr(1)) : std::nullopt) {
+    fail(Fault::usage, "{} starts at a line; for an offset, which counts from 0, write --from {}",
+         quote(text), std::max<std::int64_t>(*line, 1) - 1);
+  }
+  if (text.starts_with('-')) text.remove_prefix(1);  // tail(1) takes -n -5 too
+  return parse_integer(text, 0, std::numeric_limits<std::int64_t>::max());
+}
+
+void run_tail(const Arguments& arguments, Context& context) {
+  const Formatter formatter(format_of(arguments, context));
+  ReadOptions options = read_options_of(arguments, context, formatter);
+  const std::int64_t newest = arguments.parsed("lines", parse_newest).value_or(10);
+  if (!options.from) options.newest = newest;
+  print_records(arguments, context, formatter, options, ReadLevel::written);
+}
+
+}  // namespace
+
+extern constexpr Command tail_command{
+    .name = "tail",
+    .usage = "TOPIC... [-n N] [-f]",
+    .summary = "print the newest records, and follow new ones",
+    .description =
+        "Prints the newest records of the whole topic, oldest first. The count is of records that "
+        "are printed: filters and the gaps of compaction do not shorten it. --from takes the place "
+        "of the count. Each TOPIC may be a quoted glob.\n"
+        "With -f it follows, across new segments, compaction and new partitions. It shows a record "
+        "as soon as it is written, without waiting for the disk; a script that acts on records "
+        "should use consume.",
+    .operands = topic_operands,
+    .groups = tail_groups,
+    .habits = reading_habits,
+    .number_option = "lines",
+    .run = run_tail};
+
+}  // namespace bark
