@@ -1,7 +1,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "support/parsed_input.hpp"
+#include "../support/parsed_input.hpp"
 #include "text/formatter.hpp"
 
 // Whatever is taken for an envelope must come back the same when it is printed and read again.
