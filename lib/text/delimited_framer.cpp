@@ -16,7 +16,8 @@ inline const char* DelimitedFramer::find_delimiter(const char* from, const char*
                                       : memmem(from, size, delimiter_.data(), delimiter_.size()));
 }
 
-inline bool DelimitedFramer::take(std::string_view bytes, std::vector<Piece>& pieces) {
+[[gnu::always_inline]] inline bool DelimitedFramer::take(std::string_view bytes,
+                                                         std::vector<Piece>& pieces) {
   ++line_;
   if (std::exchange(discarding_, false)) return true;
   if (bytes.size() > limit_.bytes) return false;
@@ -25,7 +26,10 @@ inline bool DelimitedFramer::take(std::string_view bytes, std::vector<Piece>& pi
     if (bytes.starts_with(utf8_mark)) bytes.remove_prefix(utf8_mark.size());
     if (std::ranges::all_of(bytes, is_blank)) return true;
   }
-  pieces.push_back({bytes, line_});
+  // Built in place: a copy from the stack stalls the processor, and costs more than the search.
+  Piece& piece = pieces.emplace_back();
+  piece.bytes = {bytes.data(), bytes.size()};
+  piece.line = line_;
   return true;
 }
 

@@ -44,9 +44,18 @@ std::string_view mask_high_bytes(std::string_view text, Buffer& masked) {
   return masked.view();
 }
 
+// Tools that have been at an envelope may turn 12 into 12.0 or "12".
+std::optional<std::int64_t> whole_number_in(JsonValue value) {
+  std::string_view text = value.text();
+  if (value.kind() == JsonKind::string) text = text.substr(1, text.size() - 2);
+  const std::size_t last = text.find_last_not_of('0');
+  if (last != std::string_view::npos && text[last] == '.') text = text.substr(0, last);
+  return to_integer(text);
+}
+
 MaybeFlaw read_envelope_partition(JsonValue value, PartitionId& partition) {
   if (value.kind() == JsonKind::null) return std::nullopt;
-  const std::optional<std::int64_t> number = to_integer(value.text());
+  const std::optional<std::int64_t> number = whole_number_in(value);
   if (!number || *number < any_partition || *number > std::numeric_limits<PartitionId>::max()) {
     return InputFlaw{bark::format("{} is not a partition's number", quote(value.text()))};
   }
@@ -159,7 +168,7 @@ MaybeFlaw EnvelopeParser::read_timestamp(JsonValue value, Timestamp& timestamp) 
   const std::string_view text =
       value.kind() == JsonKind::string ? value.string(unescaped_) : value.text();
   // A number is never judged by its size here: a copy must keep any time, however odd.
-  const std::optional<std::int64_t> number = to_integer(text);
+  const std::optional<std::int64_t> number = whole_number_in(value);
   const std::optional<Timestamp> time = number ? Timestamp{*number} : to_absolute_time(text);
   if (!time || time->value < -1) {
     return InputFlaw{bark::format(
@@ -188,8 +197,8 @@ MaybeFlaw EnvelopeParser::parse(std::string_view text, Record& record) {
     flaw = read_headers(given(members.headers), given(members.headers_encoding), record.headers);
   }
   if (!flaw) flaw = read_timestamp(given(members.timestamp), record.timestamp);
-  if (!flaw) flaw = read_envelope_partition(given(members.partition), record.partition);
-  return flaw;
+  if (flaw || partition_ == EnvelopePartition::ignore) return flaw;
+  return read_envelope_partition(given(members.partition), record.partition);
 }
 
 }  // namespace bark

@@ -5,12 +5,15 @@
 
 namespace bark {
 
+enum class EnvelopePartition { ignore, obey };
+
 // Reads the envelopes that append_envelopes() and kcat write. Members that it has no use for are
 // ignored.
 class EnvelopeParser {
  public:
   // The bytes that it decodes are kept in `store`.
-  explicit EnvelopeParser(RecordStore& store) : store_(store) {}
+  EnvelopeParser(RecordStore& store, EnvelopePartition partition)
+      : store_(store), partition_(partition) {}
 
   // Sets those fields of `record` that the envelope gives. They view `text` or the store.
   [[nodiscard]] MaybeFlaw parse(std::string_view text, Record& record);
@@ -28,6 +31,7 @@ class EnvelopeParser {
   [[nodiscard]] MaybeFlaw read_timestamp(JsonValue value, Timestamp& timestamp);
 
   RecordStore& store_;
+  EnvelopePartition partition_;
   HeadersBuilder headers_;
   Buffer masked_;
   Buffer unescaped_;

@@ -65,7 +65,10 @@ std::optional<Timestamp> epoch_time_of_number(std::string_view text) {
 
 }  // namespace
 
-PieceParser::PieceParser(const InputOptions& options) : options_(options) {
+PieceParser::PieceParser(const InputOptions& options)
+    : options_(options),
+      envelopes_(store_,
+                 options.keep_partition ? EnvelopePartition::obey : EnvelopePartition::ignore) {
   for (const GivenHeader& header : options.headers) given_headers_.add(header.name, header.value);
   blank_.headers = given_headers_.headers();
   blank_.key = options.key;
@@ -131,7 +134,6 @@ MaybeFlaw PieceParser::open_envelope(std::string_view bytes, Record& record) {
   if (MaybeFlaw flaw = envelopes_.parse(bytes, record)) return flaw;
   if (options_.key) record.key = blank_.key;
   if (options_.timestamp) record.timestamp = blank_.timestamp;
-  if (!options_.keep_partition) record.partition = any_partition;
   if (blank_.headers.empty()) return std::nullopt;
   joined_headers_.clear();
   joined_headers_.add(record.headers);

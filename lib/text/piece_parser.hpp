@@ -39,7 +39,7 @@ class PieceParser {
   Record blank_;  // all that the options say of every record
   std::vector<Record> records_;
   RecordStore store_;  // the bytes of records_ that are not in the pieces
-  EnvelopeParser envelopes_{store_};
+  EnvelopeParser envelopes_;
   HeadersBuilder joined_headers_;
   Buffer scratch_;
 };

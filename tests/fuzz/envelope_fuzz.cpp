@@ -1,13 +1,13 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "../support/parsed_input.hpp"
+#include "support/parsed_input.hpp"
 #include "text/formatter.hpp"
 
 // Whatever is taken for an envelope must come back the same when it is printed and read again.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   bark::RecordStore store;
-  bark::EnvelopeParser parser(store);
+  bark::EnvelopeParser parser(store, bark::EnvelopePartition::obey);
   bark::Record record;
   if (parser.parse({reinterpret_cast<const char*>(data), size}, record)) return 0;
   bark::Buffer printed;

@@ -1,7 +1,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "../support/parsed_input.hpp"
+#include "support/parsed_input.hpp"
 
 // The first byte picks the options and the second the limits. However the rest is split into reads,
 // it must give the same records.

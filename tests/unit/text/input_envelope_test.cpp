@@ -24,6 +24,8 @@ TEST_CASE("an envelope needs only a payload") {
   check_envelope(R"({"payload":"a\n\ud834\udd1e"})", ":~|a\n𝄞");
   check_envelope(R"({"payload":null,"key":"","ts":null,"headers":null,"partition":null})", ":|~");
   check_envelope(R"({"value":"v","timestamp":5,"partition":2,"more":[1]})", ":~|v @5 #2");
+  check_envelope(R"({"value":"v","ts":500.00,"partition":"10"})", ":~|v @500 #10");
+  check_input(R"({"value":"v","partition":"n/a"})", {.envelopes = true}, {"1:~|v"});
   check_envelope(R"({"pay\u006coad":"v","ts":"2026-01-01T00:00:00Z"})", ":~|v @1767225600000");
 }
 
