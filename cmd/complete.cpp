@@ -5,14 +5,48 @@
 #include "cli/command_line.hpp"
 #include "cli/context.hpp"
 #include "codec/compression.hpp"
+#include "os/folder.hpp"
+#include "stream/directory_source.hpp"
+#include "topic/settings.hpp"
 
 namespace bark {
 namespace {
 
-// The names that the line's log directory or the library knows.
-std::vector<std::string> known_names(Completes kind, Context& /*context*/) {
-  if (kind == Completes::codec) return {codec_names.begin(), codec_names.end()};
+std::vector<std::string> values_of_setting(SettingKind kind) {
+  if (kind == SettingKind::codec) return {codec_names.begin(), codec_names.end()};
+  if (kind == SettingKind::policy) return {"compact", "compact,delete", "delete"};
+  if (kind == SettingKind::timestamp_type) return {"CreateTime", "LogAppendTime"};
   return {};
+}
+
+// Each "NAME=", or once `typed` has got that far, each "NAME=VALUE".
+std::vector<std::string> setting_assignments(std::string_view typed) {
+  std::vector<std::string> assignments;
+  for (const SettingSpec& spec : setting_specs()) {
+    const std::string start = format("{}=", spec.name);
+    if (!typed.starts_with(start)) {
+      assignments.push_back(start);
+      continue;
+    }
+    for (const std::string& value : values_of_setting(spec.kind))
+      assignments.push_back(start + value);
+  }
+  return assignments;
+}
+
+std::vector<std::string> known_names(Completes kind, std::string_view typed, Context& context) {
+  switch (kind) {
+    case Completes::codec:
+      return values_of_setting(SettingKind::codec);
+    case Completes::setting:
+      return setting_assignments(typed);
+    case Completes::topic:
+      return open_directory_source(context.log_directory(), ReadLevel::written)->topic_names();
+    case Completes::group:
+      return list_folder(context.log_directory().metadata_folder() / "groups");
+    default:
+      return {};
+  }
 }
 
 // Works out what may stand in the word under the cursor.
@@ -108,7 +142,8 @@ class Completer {
     try {
       Console console(STDERR_FILENO);
       Context of_line(Arguments(line_), context_.out(), console);
-      for (const std::string& name : known_names(kind, of_line)) offer(name);
+      for (const std::string& name : known_names(kind, typed_.substr(stem_.size()), of_line))
+        offer(name);
     } catch (const Error&) {
       // A directory that cannot be read has no names to offer, and the command will say why.
     }

@@ -11,12 +11,25 @@ cases=(
   'bark --dir=fol' 'bark --dir=folder/X'
   'bark --nonsense hel' 'bark --nonsense help X'
   'bark __co' 'bark __coX'
+  'bark topic cr' 'bark topic create X'
+  'bark tail ord' 'bark tail orders X'
+  'bark tail -n 5 orders pay' 'bark tail -n 5 orders payments X'
+  'bark-tail --foll' 'bark-tail --follow X'
+  "bark -d 'other log' replay o" 'bark -d other log replay outbox X'
+  'bark replay --dir=other\ log o' 'bark replay --dir=other log outbox X'
+  'bark replay orders --from yes' 'bark replay orders --from yesterday X'
+  'bark replay orders --from=yes' 'bark replay orders --from=yesterday X'
+  'bark topic create t -c segment.b' 'bark topic create t -c segment.bytes=X'
+  'bark topic create t -c compression.type=z' 'bark topic create t -c compression.type=zstd X'
 )
 
 setup() {
   common_setup
   mkdir folder
   touch folio.txt
+  bark topic create orders
+  bark topic create payments
+  bark topic create outbox -d 'other log'
 }
 
 # completes_in SHELL SCRIPT
@@ -35,3 +48,11 @@ completes_in() {
 @test "bash completes" { completes_in bash bark.bash; }
 @test "zsh completes" { completes_in zsh _bark; }
 @test "fish completes" { completes_in fish bark.fish; }
+
+@test "completing makes no directory, and an unreadable one gives no names and no noise" {
+  run -0 bark __complete -- bark -d new tail ''
+  [ "$output" = words ]
+  [ ! -e new ]
+  run -0 bark __complete -- bark -d folio.txt tail ''
+  [ "$output" = words ]
+}
