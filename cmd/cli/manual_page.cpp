@@ -40,7 +40,8 @@ std::string roff_text(std::string_view paragraphs) {
 }
 
 std::string roff_head(const Command& command) {
-  std::string roff = ".SH NAME\n";
+  // No hyphenation, which would break the names of options, and so no justification either.
+  std::string roff = ".nh\n.ad l\n.SH NAME\n";
   // One line, however long: whatis(1) reads it.
   roff += format("{} \\- {}\n", command.page_name(), roff_escaped(command.summary));
   roff += ".SH SYNOPSIS\n";

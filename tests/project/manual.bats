@@ -34,7 +34,7 @@ load ../cli/helpers
 
 @test "mandoc finds no fault in any page" {
   needs mandoc
-  # Whether a date lies ahead says more about this machine's clock than about the page.
+  # These two findings are about this machine's clock and its installed pages, not about ours.
   mandoc -T lint "$REPOSITORY"/man/*.[15] >findings || true
-  prints '' sed '/date in the future/d' findings
+  prints '' sed '/date in the future/d; /referenced manual not found/d' findings
 }
