@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cctype>
 #include <mutex>
-#include <optional>
 
 #include "base/error.hpp"
 #include "base/quote.hpp"
@@ -64,12 +63,15 @@ std::string longest_required_run(std::string_view pattern) {
   }
 }
 
-RE2::Options engine_options(RE2::Options::Encoding encoding) {
+std::unique_ptr<RE2> make_engine(const std::string& pattern, RE2::Options::Encoding encoding) {
   RE2::Options options;
   options.set_encoding(encoding);
   options.set_log_errors(false);
   options.set_never_capture(true);
-  return options;
+  // RE2 skips ahead to a prefix that all alternatives share, but looks for it as UTF-8 even among
+  // single bytes, and so misses it. A pattern that starts with any bytes has no prefix.
+  const bool bytewise = encoding == RE2::Options::EncodingLatin1;
+  return std::make_unique<RE2>(bytewise ? "\\C*?" + pattern : pattern, options);
 }
 
 bool engine_finds(const RE2& engine, std::string_view text) {
@@ -82,29 +84,29 @@ bool engine_finds(const RE2& engine, std::string_view text) {
 class Regex::Engines {
  public:
   explicit Engines(std::string_view pattern)
-      : usual_({pattern.data(), pattern.size()},
-               engine_options(is_utf8(pattern) ? RE2::Options::EncodingUTF8
-                                               : RE2::Options::EncodingLatin1)) {
-    if (usual_.ok()) return;
+      : pattern_(pattern),
+        usual_(make_engine(pattern_, is_utf8(pattern) ? RE2::Options::EncodingUTF8
+                                                      : RE2::Options::EncodingLatin1)) {
+    if (usual_->ok()) return;
     fail(Fault::usage, "cannot use {} as a regular expression (RE2 syntax): {}", quote(pattern),
-         printable(usual_.error().substr(0, 100)));
+         printable(usual_->error().substr(0, 100)));
   }
 
-  [[nodiscard]] int instructions() const { return usual_.ProgramSize(); }
+  [[nodiscard]] int instructions() const { return usual_->ProgramSize(); }
 
   [[nodiscard]] bool find(std::string_view text) const {
-    if (engine_finds(usual_, text)) return true;
+    if (engine_finds(*usual_, text)) return true;
     if (is_utf8(text)) return false;
-    std::call_once(bytewise_made_, [&] {
-      bytewise_.emplace(usual_.pattern(), engine_options(RE2::Options::EncodingLatin1));
-    });
-    return bytewise_ && engine_finds(*bytewise_, text);
+    std::call_once(bytewise_made_,
+                   [&] { bytewise_ = make_engine(pattern_, RE2::Options::EncodingLatin1); });
+    return engine_finds(*bytewise_, text);
   }
 
  private:
-  RE2 usual_;
+  std::string pattern_;
+  std::unique_ptr<RE2> usual_;
   mutable std::once_flag bytewise_made_;
-  mutable std::optional<RE2> bytewise_;
+  mutable std::unique_ptr<RE2> bytewise_;
 };
 
 Regex::Regex(std::string_view pattern) {

@@ -61,6 +61,9 @@ TEST_CASE("a pattern reads text by characters, and other bytes one by one") {
   CHECK(Regex("\\xff\\x00").occurs_in(std::string_view("\xff\0", 2)));
   CHECK(Regex("(?i)É").occurs_in("\xff é"));
   CHECK(Regex("\xff+z").occurs_in("\xff\xffz"));
+  CHECK(Regex("\\xffab|\\xffcd")
+            .occurs_in("-\xff"
+                       "cd"));
   check_fails(Fault::usage, "missing )", [] { Regex("(a"); });
 }
 
