@@ -11,6 +11,8 @@ cases=(
   'bark --dir=fol' 'bark --dir=folder/X'
   'bark --nonsense hel' 'bark --nonsense help X'
   'bark __co' 'bark __coX'
+  'bark produce orders -z zs' 'bark produce orders -z zstd X'
+  'bark produce orders foli' 'bark produce orders folio.txt X'
   'bark topic cr' 'bark topic create X'
   'bark tail ord' 'bark tail orders X'
   'bark tail -n 5 orders pay' 'bark tail -n 5 orders payments X'
