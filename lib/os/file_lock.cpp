@@ -56,7 +56,7 @@ FileLock FileLock::acquire(const Path& path, Duration timeout) {
   const Clock::time_point start = Clock::now();
   if (std::optional<FileLock> lock = try_acquire(path, timeout)) return std::move(*lock);
   const Duration waited = std::min(timeout, std::chrono::ceil<Duration>(Clock::now() - start));
-  const std::optional<LockHolder> holder = lock_holder(path);
+  const std::optional<LockHolder> holder = LockTable().holder(path);
   fail(Fault::busy, "cannot lock {} within {}: {} holds it; let it finish, or raise --lock-timeout",
        path, format_duration(waited), holder ? holder->describe() : "another process");
 }
@@ -66,11 +66,7 @@ std::string LockHolder::describe() const {
   return format("process {} ({}{})", pid, name, stopped ? ", stopped" : "");
 }
 
-std::optional<LockHolder> lock_holder(const Path& path) {
-  FileStatus status;
-  if (disk().status(path, status) != 0) return std::nullopt;
-  const std::string wanted =
-      format("{:02x}:{:02x}:{}", major(status.id.device), minor(status.id.device), status.id.inode);
+LockTable::LockTable() {
   std::ifstream locks("/proc/locks");
   for (std::string line; std::getline(locks, line);) {
     // "1: FLOCK ADVISORY WRITE 12 fe:00:345 0 EOF"; a waiter has "->" before the kind.
@@ -79,9 +75,17 @@ std::optional<LockHolder> lock_holder(const Path& path) {
     std::string file;
     int pid = 0;
     std::istringstream(line) >> skipped >> kind >> skipped >> skipped >> pid >> file;
-    if (kind == "FLOCK" && file == wanted && pid > 0) return describe_process(pid);
+    if (kind == "FLOCK" && pid > 0) pids_.emplace(file, pid);
   }
-  return std::nullopt;
+}
+
+std::optional<LockHolder> LockTable::holder(const Path& path) const {
+  FileStatus status;
+  if (pids_.empty() || disk().status(path, status) != 0) return std::nullopt;
+  const auto found = pids_.find(format("{:02x}:{:02x}:{}", major(status.id.device),
+                                       minor(status.id.device), status.id.inode));
+  if (found == pids_.end()) return std::nullopt;
+  return describe_process(found->second);
 }
 
 }  // namespace bark

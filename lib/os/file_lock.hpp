@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -35,7 +36,15 @@ struct LockHolder {
   [[nodiscard]] std::string describe() const;  // "process 12 (bark, stopped)"
 };
 
-// Who holds flock(2) on the file, as far as /proc tells.
-[[nodiscard]] std::optional<LockHolder> lock_holder(const Path& path);
+// Who held flock(2) on which files when this was made, as far as /proc tells. The kernel is slow to
+// give that, so one table should serve many questions.
+class LockTable {
+ public:
+  LockTable();
+  [[nodiscard]] std::optional<LockHolder> holder(const Path& path) const;
+
+ private:
+  std::map<std::string, int> pids_;  // by "major:minor:inode"
+};
 
 }  // namespace bark

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "audit/topic_view.hpp"
+#include "cli/context.hpp"
+#include "cli/table.hpp"
+#include "stream/position.hpp"
+
+// The views of `bark inspect`, one to a file.
+namespace bark {
+
+// The part of a topic that a listing covers.
+struct InspectScope {
+  std::vector<PartitionId> partitions;  // none stands for all
+  std::optional<Position> from;
+  std::optional<Position> to;
+
+  // Opens each partition in turn, and gives its range. A time stands for the first record at or
+  // after it.
+  void for_each(const TopicView& topic,
+                const std::function<void(PartitionView&, OffsetRange)>& visit) const;
+};
+
+void print_overview(const LogDirectory& directory, Form form, Context& context);
+void print_topic(const TopicView& topic, const InspectScope& scope, Form form, Context& context);
+void print_segments(const TopicView& topic, const InspectScope& scope, Form form, Context& context);
+void print_batches(const TopicView& topic, const InspectScope& scope, Form form, Context& context);
+void print_record_list(const TopicView& topic, const InspectScope& scope, Form form,
+                       Context& context);
+
+// Null for an empty span.
+[[nodiscard]] inline Cell oldest_cell(TimeSpan times) {
+  return times.empty() ? Cell() : times.least;
+}
+[[nodiscard]] inline Cell newest_cell(TimeSpan times) {
+  return times.empty() ? Cell() : times.greatest;
+}
+
+}  // namespace bark

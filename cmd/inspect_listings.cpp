@@ -1,0 +1,197 @@
+#include "inspect.hpp"
+#include "record/record_decoder.hpp"
+
+namespace bark {
+namespace {
+
+constexpr std::array segment_columns{Column{"", "topic"},
+                                     Column{"PARTITION", "partition"},
+                                     Column{"FILE", ""},
+                                     Column{"", "file"},
+                                     Column{"", "base_offset"},
+                                     Column{"END", "end_offset"},
+                                     Column{"RECORDS", "records"},
+                                     Column{"", "tombstones"},
+                                     Column{"SIZE", "bytes"},
+                                     Column{"STATE", "state"},
+                                     Column{"", "oldest_timestamp"},
+                                     Column{"NEWEST", "newest_timestamp"},
+                                     Column{"", "modified"}};
+
+constexpr std::array batch_columns{Column{"", "topic"},
+                                   Column{"PARTITION", "partition"},
+                                   Column{"SEGMENT", ""},
+                                   Column{"", "file"},
+                                   Column{"BYTE", "position"},
+                                   Column{"SIZE", "bytes"},
+                                   Column{"BASE", "base_offset"},
+                                   Column{"LAST", "last_offset"},
+                                   Column{"RECORDS", "records"},
+                                   Column{"CODEC", "codec"},
+                                   Column{"CRC", ""},
+                                   Column{"", "crc"},
+                                   Column{"", "magic"},
+                                   Column{"EPOCH", "leader_epoch"},
+                                   Column{"", "tstype"},
+                                   Column{"", "base_timestamp"},
+                                   Column{"NEWEST", "max_timestamp"},
+                                   Column{"", "producer_id"},
+                                   Column{"", "producer_epoch"},
+                                   Column{"", "base_sequence"},
+                                   Column{"", "transactional"},
+                                   Column{"", "control"},
+                                   Column{"", "delete_horizon"},
+                                   Column{"NOTES", ""}};
+
+constexpr std::array record_columns{Column{"", "topic"},        Column{"PARTITION", "partition"},
+                                    Column{"OFFSET", "offset"}, Column{"SEGMENT", ""},
+                                    Column{"", "file"},         Column{"BYTE", "position"},
+                                    Column{"", "tstype"},       Column{"TIME", "ts"},
+                                    Column{"", "key_bytes"},    Column{"SIZE", "value_bytes"},
+                                    Column{"", "key"},          Column{"KEY", ""},
+                                    Column{"", "headers"},      Column{"HEADERS", ""},
+                                    Column{"", "payload"},      Column{"VALUE", ""}};
+
+std::string_view timestamp_word(TimestampType type) {
+  return type == TimestampType::create ? "create" : "logappend";
+}
+
+// A segment's base, which is its name without the zeros.
+Cell segment_cell(const Path& file) { return segment_base(file.name(), ".log"); }
+
+Cell size_cell(const NullableBytes& bytes) { return bytes ? Cell(bytes->size()) : Cell(); }
+Cell bytes_cell(const NullableBytes& bytes) { return bytes ? Cell::bytes(*bytes) : Cell(); }
+
+Cell shortened_cell(const NullableBytes& bytes, std::size_t longest) {
+  if (!bytes || bytes->size() <= longest) return bytes_cell(bytes);
+  return Cell::bytes(std::string(bytes->substr(0, longest - 3)) + "...");
+}
+
+// The header fields that are almost always at their defaults.
+std::string batch_notes(BatchView batch) {
+  std::string notes;
+  const ProducerStamp producer = batch.producer();
+  if (producer.id != -1) {
+    notes +=
+        format(" producer={}/{} sequence={}", producer.id, producer.epoch, producer.base_sequence);
+  }
+  if (batch.is_transactional()) notes += " transactional";
+  if (batch.is_control()) notes += " control";
+  if (batch.timestamp_type() == TimestampType::log_append) notes += " logappend";
+  if (const auto horizon = batch.delete_horizon()) notes += " horizon=" + Cell(*horizon).text();
+  return notes.empty() ? notes : notes.substr(1);
+}
+
+Row batch_row(const PartitionLog& log, BatchView batch, const BatchPlace& place) {
+  const ProducerStamp producer = batch.producer();
+  return {log.topic(),
+          log.id(),
+          segment_cell(place.file),
+          place.file.native(),
+          place.position,
+          batch.bytes().size(),
+          batch.base_offset(),
+          batch.end_offset() - 1,
+          batch.record_count(),
+          batch.codec() <= Codec::zstd ? name_of(batch.codec()) : "unknown",
+          format("{:08x}", batch.crc()),
+          batch.crc(),
+          batch.magic(),
+          batch.leader_epoch(),
+          timestamp_word(batch.timestamp_type()),
+          batch.base_timestamp(),
+          batch.max_timestamp().value < 0 ? Cell() : batch.max_timestamp(),
+          producer.id,
+          producer.epoch,
+          producer.base_sequence,
+          batch.is_transactional(),
+          batch.is_control(),
+          batch.delete_horizon(),
+          batch_notes(batch)};
+}
+
+Row record_row(const PartitionLog& log, const Record& record, const BatchPlace& place) {
+  Cell::Array headers;
+  std::string header_text;
+  for (const Header& header : record.headers) {
+    headers.push_back(
+        Cell::object({{"name", Cell::bytes(header.name)}, {"value", bytes_cell(header.value)}}));
+    header_text += format("{}{}{}{}", header_text.empty() ? "" : ",", header.name,
+                          header.value ? "=" : "", header.value.value_or(""));
+  }
+  return {log.topic(),
+          log.id(),
+          record.offset,
+          segment_cell(place.file),
+          place.file.native(),
+          place.position,
+          timestamp_word(record.timestamp_type),
+          record.timestamp,
+          size_cell(record.key),
+          size_cell(record.value),
+          bytes_cell(record.key),
+          shortened_cell(record.key, 24),
+          Cell::array(std::move(headers)),
+          header_text.empty() ? Cell() : shortened_cell(header_text, 60),
+          bytes_cell(record.value),
+          shortened_cell(record.value, 60)};
+}
+
+void for_each_batch(PartitionView& view, OffsetRange range,
+                    const std::function<void(BatchView, const BatchPlace&)>& visit) {
+  const std::unique_ptr<BatchCursor> cursor = view.log().open_batches(range.begin);
+  while (const std::optional<BatchView> batch = cursor->next(range.end)) {
+    visit(*batch, cursor->place_of(*batch));
+  }
+}
+
+}  // namespace
+
+void print_segments(const TopicView& topic, const InspectScope& scope, Form form,
+                    Context& context) {
+  Table table(context, form, segment_columns);
+  scope.for_each(topic, [&](PartitionView& view, OffsetRange range) {
+    view.for_each_segment(range, [&](const SegmentFacts& segment) {
+      const std::string_view closed = segment.archived ? "archived" : "closed";
+      table.add({topic.name, view.log().id(), segment.file.name(), segment.file.native(),
+                 segment.offsets.begin, segment.offsets.end, segment.tally.records,
+                 segment.tally.tombstones, Cell::size(segment.bytes),
+                 segment.active ? "active" : closed, oldest_cell(segment.tally.times),
+                 newest_cell(segment.tally.times), segment.modified});
+    });
+  });
+  table.finish();
+}
+
+void print_batches(const TopicView& topic, const InspectScope& scope, Form form, Context& context) {
+  Table table(context, form, batch_columns);
+  scope.for_each(topic, [&](PartitionView& view, OffsetRange range) {
+    for_each_batch(view, range, [&](BatchView batch, const BatchPlace& place) {
+      table.add(batch_row(view.log(), batch, place));
+    });
+  });
+  table.finish();
+}
+
+void print_record_list(const TopicView& topic, const InspectScope& scope, Form form,
+                       Context& context) {
+  Table table(context, form, record_columns);
+  RecordDecoder decoder;
+  scope.for_each(topic, [&](PartitionView& view, OffsetRange range) {
+    for_each_batch(view, range, [&](BatchView batch, const BatchPlace& place) {
+      try {
+        decoder.start(batch);
+        for (Records records = decoder.next(); !records.empty(); records = decoder.next()) {
+          for (const Record& record : records) {
+            if (range.contains(record.offset)) table.add(record_row(view.log(), record, place));
+          }
+        }
+      } catch (const Error& error) {
+        throw error.fault() == Fault::damaged ? located(error, place) : error;
+      }
+    });
+  });
+  table.finish();
+}
+
+}  // namespace bark

@@ -1,0 +1,76 @@
+#include "base/units.hpp"
+#include "cli/report.hpp"
+#include "inspect.hpp"
+
+namespace bark {
+namespace {
+
+constexpr std::array partition_columns{
+    Column{"PARTITION", "partition"}, Column{"START", "start_offset"}, Column{"END", "end_offset"},
+    Column{"RECORDS", "records"},     Column{"SEGMENTS", "segments"},  Column{"SIZE", "bytes"},
+    Column{"", "oldest_timestamp"},   Column{"", "newest_timestamp"}};
+constexpr std::array time_columns{Column{"PARTITION", ""}, Column{"OLDEST", ""},
+                                  Column{"NEWEST", ""}};
+constexpr std::array lock_columns{Column{"PARTITION", "partition"}, Column{"LOCK", "lock"},
+                                  Column{"PID", "pid"}, Column{"PROGRAM", "program"},
+                                  Column{"STOPPED", "stopped"}};
+constexpr std::array lost_columns{Column{"PARTITION", "partition"}, Column{"START", "start_offset"},
+                                  Column{"END", "end_offset"}};
+
+// A person wants to see what was set. A script wants every setting, in Kafka's own form.
+Cell settings_cell(const Settings& settings, Form form) {
+  Cell::Object members;
+  for (const std::string& name : setting_names()) {
+    if (form == Form::json) {
+      members.push_back({name, settings.get(name).empty() ? Cell() : Cell(settings.get(name))});
+    } else if (settings.values().contains(name)) {
+      members.push_back({name, settings.spelled_out(name)});
+    }
+  }
+  return members.empty() ? Cell("defaults") : Cell::object(std::move(members));
+}
+
+void add_lock_rows(const PartitionPlace& place, const LockTable& locks, std::vector<Row>& rows) {
+  for (const Path& file : {place.append_lock(), place.maintain_lock()}) {
+    if (const std::optional<LockHolder> holder = locks.holder(file)) {
+      rows.push_back({place.id, file.name(), holder->pid, holder->name, holder->stopped});
+    }
+  }
+}
+
+}  // namespace
+
+void print_topic(const TopicView& topic, const InspectScope& scope, Form form, Context& context) {
+  const LockTable locks;
+  std::vector<Row> partitions;
+  std::vector<Row> times;
+  std::vector<Row> holders;
+  std::vector<Row> lost;
+  scope.for_each(topic, [&](PartitionView& view, OffsetRange) {
+    const PartitionId id = view.log().id();
+    const PartitionFacts facts = view.facts();
+    partitions.push_back({id, facts.offsets.begin, facts.offsets.end, facts.records, facts.segments,
+                          Cell::size(facts.bytes), oldest_cell(facts.times),
+                          newest_cell(facts.times)});
+    if (!facts.times.empty()) times.push_back({id, facts.times.least, facts.times.greatest});
+    for (const OffsetRange range : facts.lost) lost.push_back({id, range.begin, range.end});
+    if (topic.ours) add_lock_rows(topic.ours->place(id), locks, holders);
+  });
+
+  Report report(context, form);
+  report.add("topic", "topic", topic.name);
+  if (topic.ours) {
+    report.add("id", "id", topic.ours->id());
+    report.add("settings", "config", settings_cell(topic.ours->settings(), form));
+    const int version = topic.ours->schema_version();
+    report.add(version > 0 ? "schema version" : "", "schema_version",
+               version > 0 ? Cell(version) : Cell());
+  }
+  report.add_table("partitions", "partitions", partition_columns, std::move(partitions));
+  report.add_table("time spans", "", time_columns, std::move(times));
+  report.add_table("offsets lost to repair", "lost", lost_columns, std::move(lost));
+  report.add_table("locks", "locks", lock_columns, std::move(holders));
+  report.finish();
+}
+
+}  // namespace bark
