@@ -80,9 +80,9 @@ class Reading {
         records = records.first(std::min(std::ssize(records), *options_.limit - handed_out_));
       }
       if (options_.speed) {
-        hand_out_in_time(run->log->topic(), records, *options_.speed);
+        hand_out_in_time(run->topic, records, *options_.speed);
       } else if (!records.empty()) {
-        receiver_.receive(run->log->topic(), records);
+        receiver_.receive(run->topic, records);
       }
       handed_out_ += std::ssize(records);
       if (is_done()) return;

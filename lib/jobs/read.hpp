@@ -18,7 +18,7 @@ class Receiver {
   Receiver& operator=(const Receiver&) = delete;
   virtual ~Receiver() = default;
 
-  // Records of one partition, which last for the call.
+  // The records last for the call.
   virtual void receive(std::string_view topic, Records records) = 0;
   // There is nothing more to hand out just now.
   virtual void flush() = 0;

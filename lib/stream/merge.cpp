@@ -9,6 +9,7 @@ namespace bark {
 namespace {
 
 constexpr std::size_t merge_budget = 128 * mib;
+constexpr std::size_t longest_run = 256;
 
 }  // namespace
 
@@ -16,41 +17,68 @@ std::size_t most_open_readers() { return std::min(128, descriptor_limit() / 6); 
 
 Merge::Merge(const std::vector<FilteredReader*>& readers) {
   for (FilteredReader* reader : readers) {
-    if (reader->position() < reader->end()) lanes_.push_back({reader});
+    if (reader->position() >= reader->end()) continue;
+    const bool same_topic =
+        !lanes_.empty() && lanes_.back().reader->log().topic() == reader->log().topic();
+    lanes_.push_back({reader, same_topic ? lanes_.back().first_of_topic : lanes_.size()});
   }
   if (lanes_.size() > most_open_readers()) share_ = merge_budget / lanes_.size();
-  for (std::size_t lane = 0; lane < lanes_.size(); ++lane) enqueue(lane);
+  for (std::size_t index = 0; index < lanes_.size(); ++index) refill(index);
 }
 
 std::optional<Run> Merge::next() {
-  if (taken_) enqueue(*std::exchange(taken_, std::nullopt));
+  if (spent_) refill(*std::exchange(spent_, std::nullopt));
   if (fronts_.empty()) return std::nullopt;
-  std::ranges::pop_heap(fronts_, std::greater());
-  const std::size_t index = fronts_.back().lane;
-  fronts_.pop_back();
-  Lane& lane = lanes_[index];
-  std::size_t count = fronts_.empty() ? lane.waiting.size() : 1;
-  while (count < lane.waiting.size() && Front{lane.waiting[count].timestamp, index} < fronts_[0]) {
-    ++count;
+  Lane& first = lanes_[fronts_[0].lane];
+  const std::string_view topic = first.reader->log().topic();
+  if (fronts_.size() == 1) {
+    spent_ = fronts_[0].lane;
+    fronts_.clear();
+    return Run{topic, first.waiting};
   }
-  const Run run{&lane.reader->log(), lane.waiting.first(count)};
-  lane.waiting = lane.waiting.subspan(count);
-  taken_ = index;
-  return run;
+  // A run ends where a lane runs out, since refilling it ends the life of its records.
+  run_.clear();
+  while (!spent_ && run_.size() < longest_run) {
+    const std::size_t index = fronts_[0].lane;
+    Lane& lane = lanes_[index];
+    if (lane.first_of_topic != first.first_of_topic) break;
+    run_.push_back(lane.waiting[0]);
+    lane.waiting = lane.waiting.subspan(1);
+    if (lane.waiting.empty()) {
+      spent_ = index;
+      std::ranges::pop_heap(fronts_, std::greater());
+      fronts_.pop_back();
+    } else {
+      sink_top({lane.waiting[0].timestamp, lane.waiting[0].offset, index});
+    }
+  }
+  return Run{topic, run_};
 }
 
-void Merge::enqueue(std::size_t lane) {
-  if (lanes_[lane].waiting.empty()) refill(lanes_[lane]);
-  if (lanes_[lane].waiting.empty()) return;
-  fronts_.push_back({lanes_[lane].waiting[0].timestamp, lane});
+// Replaces the heap's top, at half the cost of a pop and a push.
+void Merge::sink_top(Front front) {
+  std::size_t at = 0;
+  for (std::size_t child = 1; child < fronts_.size(); child = 2 * at + 1) {
+    if (child + 1 < fronts_.size() && fronts_[child + 1] < fronts_[child]) ++child;
+    if (front < fronts_[child]) break;
+    fronts_[std::exchange(at, child)] = fronts_[child];
+  }
+  fronts_[at] = front;
+}
+
+void Merge::refill(std::size_t index) {
+  Lane& lane = lanes_[index];
+  if (share_) {
+    copy_next_records(lane);
+  } else {
+    lane.waiting = lane.reader->next();
+  }
+  if (lane.waiting.empty()) return;
+  fronts_.push_back({lane.waiting[0].timestamp, lane.waiting[0].offset, index});
   std::ranges::push_heap(fronts_, std::greater());
 }
 
-void Merge::refill(Lane& lane) const {
-  if (!share_) {
-    lane.waiting = lane.reader->next();
-    return;
-  }
+void Merge::copy_next_records(Lane& lane) const {
   lane.copies.clear();
   std::optional<Offset> left_off;
   while (!left_off) {

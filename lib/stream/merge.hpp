@@ -11,15 +11,17 @@ namespace bark {
 // Up to this many readers can each keep a batch and its files open.
 [[nodiscard]] std::size_t most_open_readers();
 
-// Records that follow each other in one partition.
+// Records of one topic, in the merged order.
 struct Run {
-  const PartitionLog* log;
+  std::string_view topic;
   Records records;
 };
 
-// Interleaves partitions by timestamp, each in its own order. Of equal times, the earlier reader's
-// go first. Any number of readers fit in one budget of memory and descriptors: when there are many,
-// each keeps a copy of its next few records and closes its files. The readers must outlive it.
+// Interleaves partitions by timestamp, each in its own order. Of equal times the lower offset goes
+// first, which comes near to the order in which a producer dealt them out.
+//
+// Any number of readers fit in one budget of memory and descriptors: when there are many, each
+// keeps a copy of its next few records and closes its files. The readers must outlive it.
 class Merge {
  public:
   explicit Merge(const std::vector<FilteredReader*>& readers);
@@ -30,22 +32,26 @@ class Merge {
  private:
   struct Lane {
     FilteredReader* reader;
+    std::size_t first_of_topic;  // the lane that stands for its topic
     Records waiting;
     RecordStore copies;
   };
   struct Front {
     Timestamp time;
+    Offset offset;
     std::size_t lane;
     friend auto operator<=>(const Front&, const Front&) = default;
   };
 
-  void refill(Lane& lane) const;
-  void enqueue(std::size_t lane);
+  void refill(std::size_t index);
+  void copy_next_records(Lane& lane) const;
+  void sink_top(Front front);
 
   std::vector<Lane> lanes_;
   std::vector<Front> fronts_;         // a heap, earliest first
-  std::optional<std::size_t> taken_;  // the lane of the last run, which is not in the heap
+  std::optional<std::size_t> spent_;  // a lane that is out of the heap until it is refilled
   std::optional<std::size_t> share_;  // of memory for each lane's copies, if there are many
+  std::vector<Record> run_;
 };
 
 }  // namespace bark
