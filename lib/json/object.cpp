@@ -1,6 +1,7 @@
 #include "json/object.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "json/decimal.hpp"
 #include "json/scanner.hpp"
@@ -27,15 +28,36 @@ void append_canonical_number(const Decimal& number, std::string& out) {
   out += ';';
 }
 
-void append_canonical_object(const JsonObject& object, std::string& out) {
-  std::vector<JsonObject::Member> members = object.members();
-  std::ranges::sort(members, {}, &JsonObject::Member::name);
-  out += '{';
-  for (const JsonObject::Member& member : members) {
-    append_counted(member.name, out);
-    append_canonical(member.value, out);
+void append_canonical_scalar(JsonValue value, std::string& out) {
+  Buffer scratch;
+  if (value.kind() == JsonKind::string) return append_counted(value.string(scratch), out);
+  if (value.kind() == JsonKind::number) return append_canonical_number(Decimal(value.text()), out);
+  out += value.text();
+}
+
+// One pass: to take each container apart by itself would scan a deep value once for each level.
+const char* canonical_step(JsonScanner& scanner, const char* at, std::string& out) {
+  const char* end = nullptr;
+  if (*at == '[') {
+    out += '[';
+    end =
+        scanner.array(at, 0, [&](const char* from) { return canonical_step(scanner, from, out); });
+    out += ']';
+  } else if (*at == '{') {
+    std::map<std::string, std::string> members;
+    end = scanner.object(at, 0, [&](JsonValue name, bool /*escaped*/, const char* from) {
+      std::string key;
+      append_canonical_scalar(name, key);
+      return canonical_step(scanner, from, members.insert_or_assign(key, "").first->second);
+    });
+    out += '{';
+    for (const auto& [name, value] : members) out.append(name).append(value);
+    out += '}';
+  } else {
+    end = scanner.value(at, 0);
+    append_canonical_scalar(json_between(at, end), out);
   }
-  out += '}';
+  return end;
 }
 
 }  // namespace
@@ -85,22 +107,8 @@ std::optional<std::size_t> JsonObject::index_of(std::string_view name) const {
 }
 
 void append_canonical(JsonValue value, std::string& out) {
-  Buffer scratch;
-  switch (value.kind()) {
-    case JsonKind::string:
-      return append_counted(value.string(scratch), out);
-    case JsonKind::number:
-      return append_canonical_number(Decimal(value.text()), out);
-    case JsonKind::object:
-      return append_canonical_object(JsonObject(value), out);
-    case JsonKind::array:
-      out += '[';
-      for (const JsonChild& element : JsonChildren(value)) append_canonical(element.value, out);
-      out += ']';
-      return;
-    default:
-      out += value.text();
-  }
+  JsonScanner scanner(value.text());
+  canonical_step(scanner, scanner.start(), out);
 }
 
 }  // namespace bark

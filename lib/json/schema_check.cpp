@@ -90,7 +90,7 @@ class SchemaCheck {
   }
 
   bool holds(const rule::Type& type, Instance& instance) {
-    if (((type.kinds >> static_cast<unsigned>(instance.kind())) & 1U) != 0) return true;
+    if ((type.kinds & rule::bit_of(instance.kind())) != 0) return true;
     return type.integers && instance.kind() == JsonKind::number && number(instance).is_integer();
   }
 
@@ -98,7 +98,7 @@ class SchemaCheck {
     if (instance.kind() == JsonKind::string) {
       return std::binary_search(choice.strings.begin(), choice.strings.end(), string(instance));
     }
-    return !choice.others.empty() &&
+    return (choice.kinds & rule::bit_of(instance.kind())) != 0 &&
            std::ranges::binary_search(choice.others, canonical(instance.value()));
   }
 

@@ -152,6 +152,7 @@ class SchemaCompiler {
   void add_choice(JsonValue source, const std::vector<JsonValue>& values) {
     rule::Choice choice;
     for (const JsonValue value : values) {
+      choice.kinds |= rule::bit_of(value.kind());
       if (value.kind() == JsonKind::string) {
         choice.strings.push_back(document_.string(value));
       } else {

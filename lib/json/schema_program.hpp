@@ -27,12 +27,15 @@ struct Count {
   [[nodiscard]] bool allows(std::int64_t count) const { return least <= count && count <= most; }
 };
 
+constexpr unsigned bit_of(JsonKind kind) { return 1U << static_cast<unsigned>(kind); }
+
 struct Type {
   unsigned kinds = 0;  // a bit for each JsonKind; the schema `false` has none
   bool integers = false;
 };
 // enum and const. Both lists are sorted.
 struct Choice {
+  unsigned kinds = 0;  // a bit for each JsonKind among them
   std::vector<std::string> strings;
   std::vector<std::string> others;  // in canonical form
 };
