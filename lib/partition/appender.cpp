@@ -1,6 +1,7 @@
 #include "partition/appender.hpp"
 
 #include "base/time.hpp"
+#include "os/folder.hpp"
 #include "partition/state.hpp"
 
 namespace bark {
@@ -27,6 +28,7 @@ bool Appender::append_if(Batch& batch, const std::function<bool(Offset)>& condit
     if (dirty_) check_not_set_back(head, *dirty_);
     if (!condition(locked.end())) return false;
     batch.set_base_offset(locked.end());
+    if (batch.view().producer().id >= 0) mark_as_stamped();
     const bool rolling = must_roll(head, batch.view());
     if (segment_ && (rolling || segment_id_ != locked.segment_id())) {
       // Only the descriptor that we wrote to is sure to hear of a failed write-back.
@@ -90,6 +92,14 @@ Head Appender::roll_if(const std::function<bool(const Head&)>& due) {
 LockedHead Appender::lock() {
   if (failure_) throw Error(*failure_);
   return {place_, lock_partition(place_, place_.append_lock(), options_.lock_timeout), reporter_};
+}
+
+// Without the marker, retention need not read what it drops in search of producers' sequences.
+void Appender::mark_as_stamped() {
+  if (marked_as_stamped_) return;
+  if (!exists(place_.stamped_marker())) File(place_.stamped_marker(), Access::ensure).sync();
+  sync_folder(metadata_folder(place_.folder));
+  marked_as_stamped_ = true;
 }
 
 bool Appender::must_roll(const Head& head, BatchView batch) const {

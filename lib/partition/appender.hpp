@@ -57,6 +57,7 @@ class Appender {
   };
 
   [[nodiscard]] LockedHead lock();
+  void mark_as_stamped();
   [[nodiscard]] bool must_roll(const Head& head, BatchView batch) const;
   void check_not_set_back(const Head& head, const Dirty& ours);
   void sync_segment(const std::function<void(FailedSync)>& flag);
@@ -72,6 +73,7 @@ class Appender {
   std::optional<Dirty> dirty_;
   std::optional<Error> failure_;
   std::int64_t rolls_ = 0;
+  bool marked_as_stamped_ = false;
 };
 
 }  // namespace bark

@@ -23,6 +23,8 @@ struct PartitionPlace {
   [[nodiscard]] Path append_lock() const { return metadata_folder(folder) / "append.lock"; }
   [[nodiscard]] Path maintain_lock() const { return metadata_folder(folder) / "maintain.lock"; }
   [[nodiscard]] Path quarantine() const { return metadata_folder(folder) / "quarantine"; }
+  // An empty file that is there before the first batch with a producer id is.
+  [[nodiscard]] Path stamped_marker() const { return metadata_folder(folder) / "stamped"; }
 
   [[nodiscard]] Error deleted() const {
     return {Fault::not_found,

@@ -7,11 +7,6 @@
 namespace bark {
 namespace {
 
-bool merge_is_committed(const PartitionPlace& place, OffsetRange merge) {
-  const std::optional<Segment> first = Segment::open(place.folder, merge.begin);
-  return first && first->end().offset >= merge.end;
-}
-
 Error archive_unreachable(const PartitionState& state, Offset offset) {
   return {Fault::failure,
           format("cannot find offset {} in the archive {}; is it mounted?", offset, state.archive)};
@@ -34,6 +29,11 @@ std::vector<SegmentName> list_both_tiers(const PartitionPlace& place, const Part
 }
 
 }  // namespace
+
+bool merge_is_committed(const PartitionPlace& place, OffsetRange merge) {
+  const std::optional<Segment> first = Segment::open(place.folder, merge.begin);
+  return first && first->end().offset >= merge.end;
+}
 
 std::vector<SegmentName> list_live_segments(const PartitionPlace& place,
                                             const PartitionState& state, Offset from) {

@@ -14,6 +14,9 @@ struct SegmentName {
   Offset base;
 };
 
+// Whether the first member of a merge has been replaced by the file that covers them all.
+[[nodiscard]] bool merge_is_committed(const PartitionPlace& place, OffsetRange merge);
+
 // The segments that make up the log from `from` on, oldest first: without those wholly below that
 // or the log start, and without the leftovers of a merge. Throws if the archive is needed and
 // cannot be reached.

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "base/reporter.hpp"
+#include "maintain/segment_draft.hpp"
+#include "partition/appender.hpp"
+
+namespace bark {
+
+// Holds a partition's maintain.lock, and with it the right to change its state and its closed
+// segments. Every job starts by making one. After a throw it is fit only to be destroyed: the next
+// one finishes or undoes what was cut short. `reporter` must outlive it.
+class Maintenance {
+ public:
+  using StateEdit = std::function<void(PartitionState&)>;
+
+  // Waits for the lock.
+  [[nodiscard]] static Maintenance begin(const PartitionPlace& place, Duration lock_timeout,
+                                         Reporter& reporter);
+  // Nothing if another job is at work.
+  [[nodiscard]] static std::optional<Maintenance> try_begin(const PartitionPlace& place,
+                                                            Reporter& reporter);
+  // `lock` is maintain.lock. Makes durable what an earlier job left unsynced, loads the state, and
+  // removes leftovers and temporary files. It looks neither at the head nor into the archive.
+  Maintenance(PartitionPlace place, FileLock lock, Duration lock_timeout, Reporter& reporter);
+
+  [[nodiscard]] const PartitionPlace& place() const { return place_; }
+  [[nodiscard]] const PartitionState& state() const { return state_; }
+  [[nodiscard]] Reporter& reporter() const { return *reporter_; }
+
+  // As an Appender's: they recover the partition, sync all of it, and throw if its end is in doubt.
+  Head settle();
+  Head roll_if(const std::function<bool(const Head&)>& due);
+  Head roll();
+  // Segments below this are closed for good. It needs neither append.lock nor room on the disk.
+  [[nodiscard]] Offset closed_end() const;
+
+  // Saves the edited state durably, with all sequences noted so far.
+  void change_state(const StateEdit& edit);
+
+  // Every batch that a job drops, rewrites or merges is noted here first, so that a pipe which
+  // looks for its batches after a crash does not write them again.
+  void note_sequence(BatchView batch);
+  // The same for the batches that hold `range`, past any damage. In a partition that never had a
+  // stamped batch, it reads nothing.
+  void note_sequences(OffsetRange range);
+
+  // Puts the draft in place of the closed segments whose offsets it covers, or into a hole. It must
+  // end where a segment starts; in the archive it may replace only one. `edit` is saved before
+  // readers can see the draft. The file's time becomes `modified`.
+  void replace(SegmentDraft& draft, Timestamp modified, const StateEdit& edit = {});
+
+  // Removes the local segments that lie wholly below the saved log start or local start.
+  void remove_passed_segments();
+
+ private:
+  void finish_merge();
+  void remove_temporary_files();
+
+  PartitionPlace place_;
+  FileLock lock_;
+  Duration lock_timeout_;
+  Reporter* reporter_;
+  PartitionState state_;
+};
+
+// Removes a segment's file and its summary. Not durably.
+void remove_segment(const SegmentName& name);
+
+}  // namespace bark

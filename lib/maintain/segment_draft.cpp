@@ -1,0 +1,76 @@
+#include "maintain/segment_draft.hpp"
+
+#include "base/limits.hpp"
+#include "os/folder.hpp"
+#include "record/batch_builder.hpp"
+#include "segment/summary.hpp"
+
+namespace bark {
+namespace {
+
+constexpr std::size_t draft_write_bytes = 64 * kib;
+constexpr std::int64_t draft_writeback_bytes = 8 * mib;
+
+}  // namespace
+
+SegmentDraft::SegmentDraft(SegmentName name)
+    : name_(std::move(name)),
+      file_(metadata_folder(name_.folder) / segment_name(name_.base, draft_suffix), Access::create),
+      progress_(SegmentProgress::empty(name_.base)) {}
+
+// If this fails, the next job removes the file.
+SegmentDraft::~SegmentDraft() { disk().remove(file_.path()); }
+
+void SegmentDraft::add(BatchView batch, const Tally& tally) {
+  if (batch.base_offset() != end().offset) {
+    fail(Fault::failure, "cannot write {}: a batch at offset {} does not follow offset {}",
+         file_.path(), batch.base_offset(), end().offset);
+  }
+  if (const std::optional<SummaryRow> row = progress_.add(batch, tally)) rows_.push_back(*row);
+  if (unwritten_.size() + batch.bytes().size() < draft_write_bytes) {
+    return unwritten_.append(batch.bytes());
+  }
+  write(unwritten_.view());
+  unwritten_.clear();
+  write(batch.bytes());
+}
+
+void SegmentDraft::cover_until(Offset offset) {
+  while (end().offset < offset) {
+    Batch batch =
+        BatchBuilder().finish({.offset_count = std::min(offset - end().offset, max_offset_span)});
+    batch.set_base_offset(end().offset);
+    add(batch.view(), batch.tally);
+  }
+}
+
+void SegmentDraft::write(std::string_view bytes) {
+  file_.write_at(written_, bytes);
+  written_ = written_ + std::ssize(bytes);
+  if (written_ - written_back_ < draft_writeback_bytes) return;
+  const FilePosition whole_pages = written_ - written_.value % (64 * kib);
+  file_.start_writeback({std::exchange(written_back_, whole_pages), whole_pages});
+}
+
+void SegmentDraft::finish(Timestamp modified) {
+  write(unwritten_.view());
+  if (const std::optional<SummaryRow> row = progress_.close_stretch()) rows_.push_back(*row);
+  file_.set_modified(modified);
+  file_.sync();
+}
+
+void SegmentDraft::install() {
+  // The old summary must never be found beside the new segment, also not after a power cut.
+  remove_path(summary_path(name_.folder, name_.base));
+  sync_folder(metadata_folder(name_.folder));
+  rename_path(file_.path(), log_path(name_.folder, name_.base));
+  sync_folder(name_.folder);
+  try {
+    replace_summary(name_.folder, name_.base, rows_);
+  } catch (const Error& error) {
+    // It is only a cache, and the members of a merge are about to make room.
+    if (error.system_code() != ENOSPC && error.system_code() != EDQUOT) throw;
+  }
+}
+
+}  // namespace bark
