@@ -47,4 +47,8 @@ std::string Screen::take() const {
   return text;
 }
 
+void Screen::type(std::string_view keys) const {
+  REQUIRE(write(reader_, keys.data(), keys.size()) == std::ssize(keys));
+}
+
 }  // namespace bark

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 namespace bark {
 
@@ -18,6 +19,8 @@ class Screen {
   [[nodiscard]] int descriptor() const { return writer_; }
   // What was written since the last call.
   [[nodiscard]] std::string take() const;
+  // As if on a terminal's keyboard.
+  void type(std::string_view keys) const;
 
  private:
   int reader_ = -1;
