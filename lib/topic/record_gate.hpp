@@ -32,9 +32,8 @@ class RecordGate {
                        record.partition < topic_.partitions() &&
                        record.timestamp >= expired_before_;
     if (!plain && !examine(record)) return std::nullopt;
-    if (fixed_partition_) return fixed_partition_;
-    if (record.partition != any_partition) return record.partition;
-    return partitioner_.choose(record.key, topic_.partitions());
+    const PartitionId named = fixed_partition_.value_or(record.partition);
+    return named != any_partition ? named : partitioner_.choose(record.key, topic_.partitions());
   }
   [[nodiscard]] const std::string& refusal() const { return refusal_; }
 
