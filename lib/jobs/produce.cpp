@@ -1,6 +1,7 @@
 #include "jobs/produce.hpp"
 
 #include <algorithm>
+#include <new>
 
 #include "base/units.hpp"
 #include "os/input.hpp"
@@ -27,8 +28,12 @@ class Producer {
       if (options_.all_or_nothing && stop_requested()) return;
       settle();
     } catch (const Error& error) {
+      // An expectation that failed says itself that nothing was stored.
+      if (options_.all_or_nothing && error.fault() == Fault::conflict) throw;
       throw Error(error.fault(), bark::format("{}; {}", error.what(), salvage()),
                   error.system_code());
+    } catch (const std::bad_alloc&) {
+      fail(Fault::failure, "out of memory; {}", salvage());
     }
     if (!intake_.bad_line_summary().empty()) reporter_.warn(outcome());
   }

@@ -105,12 +105,34 @@ inline std::optional<BadLine> JsonFramer::check_limits(OpenRecord& record, std::
   return BadLine{record.line, std::nullopt, InputFlaw::of({JsonFlaw::too_deep}, "").cause};
 }
 
+// A short cut: the strict scanner is several times as fast as step(), and ends where that would.
+bool JsonFramer::take_valid_object(std::string_view text, std::vector<Piece>& pieces) {
+  if (text[0] != '{') return false;
+  const std::optional<JsonValue> object = parse_json_prefix(text.substr(0, limit_.bytes)).value;
+  if (!object) return false;
+  std::string_view rest = object->text();
+  pieces.push_back({rest, line_});
+  for (std::size_t end = rest.find('\n'); end != std::string_view::npos; end = rest.find('\n')) {
+    count('\n');
+    rest.remove_prefix(end + 1);
+  }
+  column_ += std::ssize(rest);
+  return true;
+}
+
 Framer::Cut JsonFramer::cut(std::string_view text, Flow flow, std::vector<Piece>& pieces) {
   std::size_t start = 0;
   std::size_t at = std::exchange(scanned_, 0);
   while (at < text.size()) {
     const char byte = text[at];
-    if (!record_ && starts_record(byte)) record_ = OpenRecord{line_, column_};
+    if (!record_ && starts_record(byte)) {
+      if (take_valid_object(text.substr(at), pieces)) {
+        start = at += pieces.back().bytes.size();
+        if (pieces.size() == most_pieces) return {at};
+        continue;
+      }
+      record_ = OpenRecord{line_, column_};
+    }
     const Step effect = record_ ? step(*record_, byte) : Step::goes_on;
     if (effect != Step::ends_before) {
       count(byte);

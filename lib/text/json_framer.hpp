@@ -41,6 +41,7 @@ class JsonFramer final : public Framer {
   };
 
   [[nodiscard]] bool starts_record(char byte);
+  [[nodiscard]] bool take_valid_object(std::string_view text, std::vector<Piece>& pieces);
   [[nodiscard]] Step step(OpenRecord& record, char byte) const;
   [[nodiscard]] Step step_outside_string(OpenRecord& record, char byte) const;
   void count(char byte);

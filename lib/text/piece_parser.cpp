@@ -121,11 +121,14 @@ MaybeFlaw PieceParser::parse_one(std::string_view bytes, Spacing spacing, Record
 
 // It is checked first, since dropping the blanks from `[1 2]` would make it valid.
 MaybeFlaw PieceParser::minify(std::string_view& bytes) {
+  const auto has = [&](char blank) { return bytes.find(blank) != std::string_view::npos; };
+  // With nothing to drop, it is checked later like any line: by its field, envelope or schema.
+  if (std::ranges::none_of(blanks, has)) return std::nullopt;
   const JsonParse json = parse_json(bytes);
   if (!json.value) return InputFlaw::of(json.error, bytes);
   scratch_.clear();
   json.value->minify_to(scratch_);
-  if (scratch_.size() != bytes.size()) bytes = store_.keep(scratch_.view());
+  bytes = store_.keep(scratch_.view());
   return std::nullopt;
 }
 
