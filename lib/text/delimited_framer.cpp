@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "json/scanner.hpp"
 #include "text/text_decoder.hpp"
 
 namespace bark {
@@ -24,7 +25,7 @@ inline const char* DelimitedFramer::find_delimiter(const char* from, const char*
   if (blank_lines_ == BlankLines::drop) {
     // Files that were joined with cat have their marks in the middle.
     if (bytes.starts_with(utf8_mark)) bytes.remove_prefix(utf8_mark.size());
-    if (std::ranges::all_of(bytes, is_blank)) return true;
+    if (std::ranges::all_of(bytes, is_json_space)) return true;
   }
   // Built in place: a copy from the stack stalls the processor, and costs more than the search.
   Piece& piece = pieces.emplace_back();

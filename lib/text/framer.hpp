@@ -16,10 +16,6 @@ enum class Flow { open, ended };
 // What is blank to JSON, and on a line of text.
 inline constexpr std::string_view blanks = " \t\r\n";
 
-[[nodiscard]] constexpr bool is_blank(char byte) {
-  return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
-}
-
 // The part of an input that makes one record.
 struct Piece {
   std::string_view bytes;

@@ -4,6 +4,7 @@
 
 #include "base/format.hpp"
 #include "base/limits.hpp"
+#include "json/scanner.hpp"
 #include "text/input_flaw.hpp"
 
 namespace bark {
@@ -50,7 +51,7 @@ std::optional<JsonLayout> detect_json_layout(std::string_view text, Flow flow, c
 }
 
 inline bool JsonFramer::starts_record(char byte) {
-  if (is_blank(byte) || (in_array_ && byte == ',')) return false;
+  if (is_json_space(byte) || (in_array_ && byte == ',')) return false;
   if (layout_ != JsonLayout::array || byte != (in_array_ ? ']' : '[')) return true;
   in_array_ = !in_array_;
   return false;
@@ -63,7 +64,7 @@ inline JsonFramer::Step JsonFramer::step_outside_string(OpenRecord& record, char
     const bool ends = byte == '\n' || (in_array_ && (byte == ',' || byte == ']'));
     return ends ? Step::ends_before : Step::goes_on;
   }
-  if (is_blank(byte)) return Step::goes_on;
+  if (is_json_space(byte)) return Step::goes_on;
   const char previous = std::exchange(record.previous, byte);
   record.in_string = byte == '"';
   if (byte == '{' || byte == '[') {
