@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "record/record.hpp"
+
+namespace bark {
+
+// One record of a topic, known by its value.
+struct LogEntry {
+  PartitionId partition = 0;
+  Offset offset;
+  std::string value;
+
+  friend bool operator==(const LogEntry&, const LogEntry&) = default;
+};
+
+// What the producers and readers of one topic did and were told, to be held against the log that
+// is left. No two records may have the same value. It serves simulated and real runs alike.
+class History {
+ public:
+  // Before the producer tries. Where the partition is given, the producer must leave no hole in it.
+  void sent(const std::string& producer, const std::string& value,
+            PartitionId partition = any_partition);
+  // The producer was told that it is on the disk, and perhaps where.
+  void acknowledged(const std::string& value);
+  void acknowledged(const LogEntry& receipt);
+  // The producer was told that it is not in the log.
+  void refused(const std::string& value);
+  // Compaction, retention or damage may take it away.
+  void may_vanish(const std::string& value);
+  // A reader was handed it. One that starts again, or seeks, takes a new name.
+  void read(const std::string& reader, const LogEntry& entry);
+
+  [[nodiscard]] std::size_t sent_count() const { return sent_.size(); }
+
+  // Each broken promise, as a line. `log` has each partition in the order in which it was read.
+  [[nodiscard]] std::vector<std::string> violations(const std::vector<LogEntry>& log) const;
+
+ private:
+  using Place = std::pair<PartitionId, Offset>;
+  using Lines = std::vector<std::string>;
+  using Places = std::unordered_map<std::string, Place>;
+
+  struct Sent {
+    std::string producer;
+    std::string value;
+    PartitionId partition = any_partition;
+    bool is_promised = false;
+    bool is_refused = false;
+    bool may_vanish = false;
+  };
+
+  Sent& find(const std::string& value) { return sent_.at(indexes_.at(value)); }
+  Places check_log(const std::vector<LogEntry>& log, Lines& lines) const;
+  void check_producers(const Places& places, Lines& lines) const;
+  void check_witnesses(const std::vector<LogEntry>& log, const Places& places, Lines& lines) const;
+  void check_readers(const std::vector<LogEntry>& log, Lines& lines) const;
+
+  std::vector<Sent> sent_;
+  std::unordered_map<std::string, std::size_t> indexes_;
+  std::vector<LogEntry> witnessed_;  // by a receipt or a reader
+  std::map<std::pair<std::string, PartitionId>, std::vector<Offset>> reads_;
+};
+
+}  // namespace bark

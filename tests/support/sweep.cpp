@@ -1,0 +1,165 @@
+#include "support/sweep.hpp"
+
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+
+#include "support/checks.hpp"
+
+namespace bark {
+namespace {
+
+constexpr std::array<std::string_view, 8> mishap_names{
+    "a failure", "lasting failure", "a short write", "a full disk",
+    "a kill",    "a power cut",     "a pause",       "a pause in mid-write"};
+constexpr std::array<std::string_view, 3> loss_names{"dropped", "zeroed", "scrambled"};
+
+std::string describe_plan(const Plan& plan, const std::optional<std::string>& call) {
+  std::string text(mishap_names.at(static_cast<std::size_t>(plan.mishap)));
+  if (plan.mishap == Mishap::power_cut) {
+    text += format(" ({})", loss_names.at(static_cast<std::size_t>(plan.loss)));
+  }
+  return format("{} at call {} ({})", text, plan.call, call.value_or("after the end"));
+}
+
+struct Trial {
+  Plan plan;
+  bool then_power_cut = false;
+  std::optional<Plan> in_recovery;
+};
+
+class Sweeper {
+ public:
+  explicit Sweeper(const Scenario& scenario) : scenario_(scenario) {}
+
+  void sweep(const Trial& first) {
+    const bool is_crash =
+        first.plan.mishap == Mishap::kill || first.plan.mishap == Mishap::power_cut;
+    for (Trial trial = first;; ++trial.plan.call) {
+      const std::uint64_t seed = seeds_.next();
+      if (!run(trial, seed)) return;
+      const int every = scenario_.recover && is_crash ? scenario_.cut_recovery_every : 0;
+      if (every > 0 && crashes_++ % every == 0) sweep_recovery(trial, seed);
+    }
+  }
+
+  void print_counts() const {
+    std::puts(format("sweep {}: {} failures, {} kills, {} power cuts, {} cut recoveries, {} pauses",
+                     scenario_.name, failures_, kills_, power_cuts_, cut_recoveries_, pauses_)
+                  .c_str());
+  }
+
+ private:
+  void sweep_recovery(Trial trial, std::uint64_t seed) {
+    trial.in_recovery = {.mishap = seeds_.one_in(2) ? Mishap::kill : Mishap::power_cut};
+    while (run(trial, seed)) ++trial.in_recovery->call;
+  }
+
+  // False if the last of the trial's mishaps came too late to strike.
+  bool run(const Trial& trial, std::uint64_t seed) {
+    SimulatedDisk disk(seed);
+    std::string story = scenario_.name + ": ";
+    INFO(story);
+    scenario_.set_up();
+    bool struck = run_victim(trial.plan, scenario_.act, story);
+    if (trial.then_power_cut) cut_power(Loss::scrambled, story);
+    if (trial.in_recovery) struck = run_victim(*trial.in_recovery, scenario_.recover, story);
+    if (struck) count(trial);
+    recover_and_check(story);
+    cut_power(Loss::dropped, story);
+    recover_and_check(story);
+    return struck;
+  }
+
+  static bool run_victim(const Plan& plan, const std::function<void()>& work, std::string& story) {
+    simulated_disk().arm(plan);
+    const std::optional<Error> error = error_of(work);
+    const bool died = simulated_disk().victim_is_dead();
+    const std::optional<std::string> call = simulated_disk().disarm();
+    story += describe_plan(plan, call) + "; ";
+    if (error && !died) {
+      story += format("it said \"{}\"; ", error->what());
+      const bool had_cause = call && !plan.meanwhile && error->fault() != Fault::damaged;
+      REQUIRE_MESSAGE(had_cause, "nothing that happened explains that error");
+    }
+    return call.has_value();
+  }
+
+  static void cut_power(Loss loss, std::string& story) {
+    simulated_disk().cut_power(loss);
+    story += "then a power cut; ";
+  }
+
+  void recover_and_check(std::string& story) const {
+    const std::optional<Error> error = error_of([&] {
+      if (scenario_.recover) scenario_.recover();
+      story += "then the check; ";
+      scenario_.check();
+    });
+    if (error) FAIL(std::string(error->what()));
+  }
+
+  void count(const Trial& trial) {
+    if (trial.in_recovery) {
+      ++cut_recoveries_;
+    } else if (trial.plan.meanwhile) {
+      ++pauses_;
+    } else if (trial.plan.mishap == Mishap::power_cut || trial.then_power_cut) {
+      ++power_cuts_;
+    } else {
+      ++(trial.plan.mishap == Mishap::kill ? kills_ : failures_);
+    }
+  }
+
+  const Scenario& scenario_;
+  Random seeds_;
+  int crashes_ = 0;
+  int failures_ = 0;
+  int kills_ = 0;
+  int power_cuts_ = 0;
+  int cut_recoveries_ = 0;
+  int pauses_ = 0;
+};
+
+int sweep_rounds() {
+  const char* given = std::getenv("BARK_SWEEP_ROUNDS");
+  return given == nullptr ? 1 : std::stoi(given);
+}
+
+}  // namespace
+
+void sweep_faults(const Scenario& scenario) {
+  Sweeper sweeper(scenario);
+  for (int round = 0; round < sweep_rounds(); ++round) {
+    for (const Mishap mishap : scenario.mishaps) {
+      sweeper.sweep({.plan = {.mishap = mishap}});
+      if (mishap == Mishap::kill) {
+        sweeper.sweep({.plan = {.mishap = mishap}, .then_power_cut = true});
+      } else if (mishap == Mishap::power_cut) {
+        sweeper.sweep({.plan = {.mishap = mishap, .loss = Loss::dropped}});
+        sweeper.sweep({.plan = {.mishap = mishap, .loss = Loss::zeroed}});
+      }
+    }
+  }
+  sweeper.print_counts();
+}
+
+void sweep_pauses(const Scenario& scenario, const std::function<void()>& meanwhile) {
+  // It runs inside a call of the disk, which must not throw.
+  const auto guarded = [&] {
+    try {
+      meanwhile();
+    } catch (const Error& error) {
+      FAIL_CHECK("the other actor failed: " << std::string(error.what()));
+    }
+  };
+  Sweeper sweeper(scenario);
+  for (const Mishap mishap : {Mishap::pause, Mishap::pause_in_write}) {
+    sweeper.sweep({.plan = {.mishap = mishap, .meanwhile = guarded}});
+  }
+  sweeper.print_counts();
+}
+
+SimulatedDisk& simulated_disk() { return dynamic_cast<SimulatedDisk&>(disk()); }
+
+}  // namespace bark

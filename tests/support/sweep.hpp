@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "support/simulated_disk.hpp"
+
+// Runs a piece of work again and again on a new SimulatedDisk, with something going wrong at its
+// first call, then at its second, and so on to its last.
+//
+//   History history;
+//   sweep_faults({.name = "append",
+//                 .set_up = [&] { history = {}; make_topic("t"); },
+//                 .act = [&] { produce_values(history, "t", "victim", 3); },
+//                 .recover = [&] { produce_values(history, "t", "next", 1); },
+//                 .check = [&] { check_topic(history, "t"); }});
+//
+// A failure names the mishap and the call. Check with REQUIRE, so that the first one ends the test.
+// BARK_SWEEP_ROUNDS=N repeats each sweep with N seeds.
+namespace bark {
+
+struct Scenario {
+  std::string name;
+  // Meets no fault. It starts each run, so it also resets whatever the other steps remember.
+  std::function<void()> set_up;
+  // The victim. It may throw any Error but Fault::damaged once a mishap has struck, and none
+  // before. It opens all that it uses, as a process would.
+  std::function<void()> act;
+  // What the next process does, if anything. It runs more than once, and may be cut short too.
+  std::function<void()> recover;
+  // Meets no fault. It runs after each recovery that was not cut short.
+  std::function<void()> check;
+
+  std::vector<Mishap> mishaps{Mishap::fail_once, Mishap::fail_from_then, Mishap::short_write,
+                              Mishap::disk_full, Mishap::kill,           Mishap::power_cut};
+  // After every so many crashes, recovery is cut at each of its own calls; 0 is never. That is
+  // quadratic, so a long scenario wants a greater number.
+  int cut_recovery_every = 4;
+};
+
+// For each mishap and each call: set_up, act, recover, check; then a power cut, recover, check.
+// A power cut is tried with each kind of Loss, and a kill also with a power cut right after it.
+// Prints the counts, as "sweep NAME: ...".
+void sweep_faults(const Scenario& scenario);
+
+// For each call of `act`: set_up, act with `meanwhile` run just before that call, recover, check;
+// and the same in the middle of each write. Nothing fails, and neither may throw. `act` is stopped
+// meanwhile, so `meanwhile` must not wait for its locks.
+void sweep_pauses(const Scenario& scenario, const std::function<void()>& meanwhile);
+
+// The SimulatedDisk that stands behind disk() just now.
+[[nodiscard]] SimulatedDisk& simulated_disk();
+
+}  // namespace bark
