@@ -57,7 +57,7 @@ ReadOptions read_options_of(const Arguments& arguments, Context& context,
                             const Formatter& formatter) {
   check_topic_operands(arguments);
   arguments.refuse_with("from-beginning", {"from"});
-  ReadOptions options{.selection = {arguments.operands()},
+  ReadOptions options{.selection = Selection{arguments.operands()},
                       .from = position_of(arguments, "from"),
                       .filter = filter_of(arguments),
                       .gaps = arguments.has("skip-missing") ? Gaps::skip : Gaps::fail,
