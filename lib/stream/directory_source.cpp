@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "partition/stored_log.hpp"
+#include "stream/broker_source.hpp"
 #include "topic/name.hpp"
 #include "topic/topic.hpp"
 
@@ -46,6 +47,9 @@ class StoredSource final : public Source {
 }  // namespace
 
 std::unique_ptr<Source> open_directory_source(const LogDirectory& directory, ReadLevel level) {
+  if (directory.kind() == DirectoryKind::foreign) {
+    return std::make_unique<BrokerSource>(directory, level);
+  }
   return std::make_unique<StoredSource>(directory, level);
 }
 

@@ -1,0 +1,142 @@
+#include "foreign/broker_log.hpp"
+
+#include <algorithm>
+
+#include "os/folder.hpp"
+
+namespace bark {
+
+class BrokerLog::Cursor final : public BatchCursor {
+ public:
+  Cursor(BrokerLog& log, Offset from)
+      : log_(log), walk_(log, log.folder(), from), fates_(log, log.folder()) {
+    if (from < log.stored_.begin) throw log.out_of_range(from, log.bounds());
+  }
+
+  std::optional<BatchView> next(Offset end) override {
+    while (const std::optional<BatchView> batch = walk_.next(end)) {
+      if (batch->record_count() == 0) continue;
+      const BatchFate fate = fates_.fate_of(*batch, log_.replicated_);
+      if (fate == BatchFate::plain || fate == BatchFate::committed) return batch;
+      if (fate != BatchFate::open) continue;
+      throw damage_at(place_of(*batch), "the marker that ended the batch's transaction is missing");
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] BatchPlace place_of(BatchView batch) const override {
+    return walk_.place_of(batch);
+  }
+
+ private:
+  BrokerLog& log_;
+  BrokerWalk walk_;
+  FateFinder fates_;
+};
+
+BrokerLog::BrokerLog(BrokerPlace place, ReadLevel level, Reporter* reporter)
+    : BatchLog(place.topic, place.id),
+      place_(std::move(place)),
+      level_(level),
+      reporter_(reporter) {
+  BrokerLog::refresh();
+  // Only now: beside a running broker, transactions open and close all the time.
+  if (reporter_ != nullptr) report();
+}
+
+void BrokerLog::refresh() {
+  const std::string id = read_broker_topic_id(folder().path());
+  if ((!topic_id_.empty() && id != topic_id_) || !exists(folder().path())) {
+    throw broker_deleted(*this, folder().path());
+  }
+  topic_id_ = id;
+  marks_ = place_.marks();
+  const Offset was_stable = stable_;
+  find_stored();
+  find_stable();
+  if (stable_ < was_stable && stored_.end < was_stable) {
+    fail(Fault::not_found, "the broker has cut {} back from offset {} to {}; read it again",
+         describe(), was_stable, stored_.end);
+  }
+}
+
+void BrokerLog::find_stored() {
+  folder().list();
+  std::optional<BrokerSegment> last;
+  while (!last && !folder().segments().empty()) last = folder().open(folder().segments().back());
+  if (!last) {
+    stored_ = {marks_.log_start, marks_.log_start};
+    return;
+  }
+  const Offset before = tail_.place.offset;
+  tail_ = BrokerTail::find(*last, marks_, tail_);
+  Offset end = tail_.place.offset;
+  if (level_ == ReadLevel::durable && marks_.state == BrokerState::running && end > before) {
+    last->file().sync();
+  }
+  // An end beyond the damage makes a reader meet it, after all that comes before.
+  if (tail_.kind == TailKind::damaged) end = std::max(end + 1, marks_.flushed.value_or(end));
+  const Offset start = std::max(marks_.log_start, folder().segments().front().base);
+  stored_ = {start, std::max(start, end)};
+}
+
+void BrokerLog::find_stable() {
+  const bool marks_are_exact =
+      marks_.state == BrokerState::stopped && marks_.flushed == stored_.end;
+  replicated_ = marks_are_exact ? marks_.replicated.value_or(stored_.end) : stored_.end;
+  replicated_ = std::clamp(replicated_, stored_.begin, stored_.end);
+  stable_ = replicated_;
+  if (folder().segments().empty()) return;
+  const OffsetRange range{folder().segments().front().base, replicated_};
+  if (open_.at < range.begin || open_.at > range.end) {
+    open_ = OpenTransactions::from_snapshot(folder(), range);
+  }
+  try {
+    BrokerWalk walk(*this, folder(), open_.at);
+    open_.advance(walk, replicated_);
+    stable_ = std::max(stored_.begin, open_.earliest());
+  } catch (const Error& error) {
+    if (error.fault() == Fault::not_found) return refresh();  // retention has just run
+    // A cursor stops at this damage, or at the first transaction that it leaves in doubt.
+    if (error.fault() != Fault::damaged) throw;
+  }
+}
+
+void BrokerLog::report() {
+  if (stable_ < replicated_) {
+    reporter_->note(format("a transaction is open in {}, so offsets {} to {} are held back",
+                           describe(), stable_, stored_.end - 1));
+  } else if (replicated_ < stored_.end) {
+    reporter_->note(format("offsets {} to {} of {} are held back, as they were not yet replicated",
+                           replicated_, stored_.end - 1, describe()));
+  }
+  if (tail_.kind == TailKind::torn && marks_.state != BrokerState::running) {
+    reporter_->note(format("{} ends in an unfinished batch at byte {}, which was left out",
+                           tail_.place.file, tail_.place.position));
+  }
+}
+
+std::unique_ptr<BatchCursor> BrokerLog::open_batches(Offset from) {
+  return std::make_unique<Cursor>(*this, from);
+}
+
+// A .timeindex has only greatest times, so it can rule out the front of a segment and no more.
+std::vector<OffsetRange> BrokerLog::narrow(OffsetRange range, TimeRange times) {
+  if (times.begin == Timestamp::min()) return {range};
+  std::vector<OffsetRange> ranges;
+  while (!range.empty()) {
+    const std::optional<BrokerSegmentName> name = folder().segment_at(range.begin);
+    const std::optional<BrokerSegmentName> next = folder().segment_after(range.begin);
+    OffsetRange part{range.begin, next ? std::min(next->base, range.end) : range.end};
+    range.begin = part.end;
+    if (const auto segment = name ? BrokerSegment::open(*name) : std::nullopt) {
+      part.begin = std::max(part.begin, segment->end_of_earlier(times.begin));
+    }
+    if (part.empty()) continue;
+    if (ranges.empty() || ranges.back().end != part.begin) ranges.push_back(part);
+    ranges.back().end = part.end;
+  }
+  return ranges;
+}
+
+}  // namespace bark

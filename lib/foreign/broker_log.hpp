@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "foreign/broker_tail.hpp"
+#include "foreign/transactions.hpp"
+
+namespace bark {
+
+// Which partition of a broker is meant.
+struct BrokerPlace {
+  std::string topic;
+  PartitionId id = 0;
+  BrokerFolder folder;
+  std::shared_ptr<BrokerRoot> root;  // null for a file or folder that stands alone
+
+  [[nodiscard]] BrokerMarks marks() const { return root ? root->marks(topic, id) : BrokerMarks{}; }
+};
+
+// One partition of a broker that is stopped, dead or running, as a consumer with read_committed
+// sees it. It changes nothing there.
+//
+// The high watermark is heeded after a clean stop. At other times its checkpoint lags by seconds,
+// so all whole batches count.
+class BrokerLog final : public BatchLog {
+ public:
+  // Tells `reporter`, unless that is null, of records that it holds back.
+  BrokerLog(BrokerPlace place, ReadLevel level, Reporter* reporter);
+
+  [[nodiscard]] OffsetRange bounds() const override { return {stored_.begin, stable_}; }
+  void refresh() override;
+  // Without aborted and control batches. Committed ones still have their transactional bit.
+  [[nodiscard]] std::unique_ptr<BatchCursor> open_batches(Offset from) override;
+  [[nodiscard]] std::vector<OffsetRange> narrow(OffsetRange range, TimeRange times) override;
+
+  // From the log start to the end of the last batch, whether or not a consumer gets that far.
+  [[nodiscard]] OffsetRange stored() const { return stored_; }
+  [[nodiscard]] const OpenTransactions& open_transactions() const { return open_; }
+  [[nodiscard]] const std::string& topic_id() const { return topic_id_; }
+  [[nodiscard]] BrokerFolder& folder() { return place_.folder; }
+
+ private:
+  class Cursor;
+
+  void find_stored();
+  void find_stable();
+  void report();
+
+  BrokerPlace place_;
+  ReadLevel level_;
+  Reporter* reporter_;
+  std::string topic_id_;
+  BrokerMarks marks_;
+  BrokerTail tail_;
+  OffsetRange stored_;
+  Offset replicated_;  // as far as is known
+  Offset stable_;
+  OpenTransactions open_{Offset::min()};
+};
+
+}  // namespace bark

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "foreign/broker_segment.hpp"
+#include "foreign/checkpoints.hpp"
+
+namespace bark {
+
+enum class TailKind {
+  whole,    // the file ends after a batch, or goes on with a preallocated file's zeros
+  torn,     // an append that is under way, or that the broker did not live to finish
+  damaged,  // what follows was once whole
+};
+
+// Where the valid batches of a partition's last segment end.
+struct BrokerTail {
+  FileId file;
+  BatchPlace place;
+  TailKind kind = TailKind::whole;
+
+  // `marks` must have been read first. Goes on from `earlier` if that is of the same file.
+  [[nodiscard]] static BrokerTail find(const BrokerSegment& last, const BrokerMarks& marks,
+                                       const BrokerTail& earlier);
+};
+
+// What the stop of a scan of the last segment means.
+[[nodiscard]] TailKind judge_tail(const BrokerSegment& last, const BatchScanner& stopped,
+                                  const BrokerMarks& marks);
+
+}  // namespace bark

@@ -1,0 +1,92 @@
+#include "foreign/broker_walk.hpp"
+
+namespace bark {
+
+Error broker_deleted(const PartitionLog& log, const Path& folder) {
+  return {Fault::not_found,
+          format("{} was deleted or moved from {} while in use", log.describe(), folder.parent())};
+}
+
+std::optional<BatchView> BrokerWalk::next(Offset end) {
+  if (end > std::exchange(end_, end) && scanner_) scanner_->forget_read_ahead();
+  while (!ahead_ && offset_ < end) {
+    if (scanner_) {
+      scan();
+    } else {
+      open_segment();
+    }
+  }
+  if (!ahead_ || std::max(offset_, ahead_->base_offset()) >= end) return std::nullopt;
+  offset_ = ahead_->end_offset();
+  return std::exchange(ahead_, std::nullopt);
+}
+
+void BrokerWalk::open_segment() {
+  if (folder_.segments().empty()) throw broker_deleted(log_, folder_.path());
+  const std::optional<BrokerSegmentName> name = folder_.segment_at(offset_);
+  if (!name) {
+    const Offset start = folder_.segments().front().base;
+    throw log_.out_of_range(offset_, {start, std::max(start, log_.bounds().end)});
+  }
+  segment_ = folder_.open(*name);
+  if (!segment_) return;
+  scanner_ = segment_->scan_near(offset_);
+  limit_ = next_base();
+}
+
+Offset BrokerWalk::next_base() const {
+  const std::optional<BrokerSegmentName> next = folder_.segment_after(segment_->name().base);
+  return next ? next->base : Offset::max();
+}
+
+void BrokerWalk::scan() {
+  const Offset expected = scanner_->offset();
+  const std::optional<BatchView> batch = scanner_->next();
+  if (!batch) return leave_segment();
+  check_offsets(*batch, expected);
+  if (batch->end_offset() > offset_) ahead_ = batch;
+}
+
+// The CRC leaves out the base offset, and one that has grown would hide the records after it.
+void BrokerWalk::check_offsets(BatchView batch, Offset expected) {
+  if (batch.end_offset() > limit_) {
+    folder_.list();  // compaction may have merged the next segment into this one
+    limit_ = next_base();
+  }
+  bool overlaps = batch.end_offset() > limit_;
+  if (!overlaps && batch.base_offset() > expected) {
+    const std::string header =
+        segment_->file().read_at(scanner_->position(), batch_layout::records);
+    const BatchView next(header);
+    overlaps = header.size() == batch_layout::records && next.magic() == 2 &&
+               next.base_offset() >= expected && next.base_offset() < batch.end_offset();
+  }
+  if (!overlaps) return;
+  throw damage_at({segment_->file().path(), place_of(batch).position, expected},
+                  "the batch's offsets overlap those that come after it");
+}
+
+void BrokerWalk::leave_segment() {
+  const BatchPlace stop = scanner_->place();
+  if (next_base() == Offset::max()) folder_.list();
+  const Offset next = next_base();
+  const bool is_padding = stop.offset >= next && segment_->has_zeros_at(stop.position);
+  if (scanner_->end() != ScanEnd::clean && !is_padding) {
+    segment_->refuse_old_format(stop.position);
+    throw damage_at(stop, scanner_->problem());
+  }
+  // If compaction has replaced this file, the new one may reach further, so it is read first.
+  const std::optional<BrokerSegmentName> named = folder_.segment_at(offset_);
+  const bool is_listed = named && named->base == segment_->name().base;
+  const std::optional<BrokerSegment> now = is_listed ? folder_.open(*named) : std::nullopt;
+  if (now && now->file().status().id == segment_->file().status().id) {
+    if (next == Offset::max()) {
+      throw damage_at(stop, format("the log ends here, though it once reached offset {}", end_));
+    }
+    offset_ = std::max(offset_, next);
+  }
+  scanner_.reset();
+  segment_.reset();
+}
+
+}  // namespace bark

@@ -1,0 +1,109 @@
+#include "foreign/transactions.hpp"
+
+#include <array>
+
+#include "codec/crc32c.hpp"
+#include "os/folder.hpp"
+#include "segment/names.hpp"
+
+namespace bark {
+namespace {
+
+std::optional<OpenTransactions> parse_snapshot(std::string_view bytes, Offset at) {
+  constexpr std::size_t entry_bytes = 46;
+  WireReader wire(bytes);
+  std::int16_t version = 0;
+  std::uint32_t crc = 0;
+  wire(version, crc);
+  if (!wire.ok() || version != 1 || crc != crc32c(wire.rest())) return std::nullopt;
+  std::uint32_t count = 0;
+  wire(count);
+  if (!wire.ok() || wire.rest().size() != count * entry_bytes) return std::nullopt;
+  OpenTransactions open{at};
+  for (; count > 0; --count) {
+    // Each begins with the producer, and ends with the start of its open transaction, or -1.
+    const char* entry = wire.take(entry_bytes).data();
+    const Offset start{load_big<std::int64_t>(entry + entry_bytes - 8)};
+    if (start.value >= 0) open.starts.emplace(load_big<std::int64_t>(entry), start);
+  }
+  return open;
+}
+
+}  // namespace
+
+std::string_view control_type(const Record& record) {
+  constexpr std::array<std::string_view, 7> names{
+      "abort",           "commit",        "leader change", "snapshot header",
+      "snapshot footer", "kraft version", "kraft voters"};
+  if (!record.key || record.key->size() < 4) return "unknown";
+  const auto type = load_big<std::uint16_t>(record.key->data() + 2);
+  return type < names.size() ? names.at(type) : "unknown";
+}
+
+std::optional<BatchFate> marker_verdict(BatchView batch, const BatchPlace& place) {
+  try {
+    RecordDecoder decoder;
+    decoder.start(batch);
+    const Records records = decoder.next();
+    const std::string_view type = records.empty() ? "" : control_type(records.front());
+    if (type == "commit") return BatchFate::committed;
+    if (type == "abort") return BatchFate::aborted;
+    return std::nullopt;
+  } catch (const Error& error) {
+    throw located(error, place);
+  }
+}
+
+OpenTransactions OpenTransactions::from_snapshot(const BrokerFolder& folder, OffsetRange range) {
+  for (auto name = folder.names().rbegin(); name != folder.names().rend(); ++name) {
+    const std::optional<Offset> at = segment_base(*name, ".snapshot");
+    if (!at || *at < range.begin || *at > range.end) continue;
+    const std::string bytes = read_file(folder.path() / *name).value_or("");
+    if (std::optional<OpenTransactions> open = parse_snapshot(bytes, *at)) return std::move(*open);
+  }
+  return {range.begin};
+}
+
+void OpenTransactions::advance(BrokerWalk& walk, Offset end) {
+  while (const std::optional<BatchView> batch = walk.next(end)) {
+    if (batch->is_control()) {
+      if (marker_verdict(*batch, walk.place_of(*batch))) starts.erase(batch->producer().id);
+    } else if (batch->is_transactional()) {
+      starts.emplace(batch->producer().id, batch->base_offset());
+    }
+    at = batch->end_offset();
+  }
+  at = end;
+}
+
+Offset OpenTransactions::earliest() const {
+  Offset earliest = at;
+  for (const auto& [producer, start] : starts) earliest = std::min(earliest, start);
+  return earliest;
+}
+
+BatchFate FateFinder::fate_of(BatchView batch, Offset end) {
+  if (batch.is_control()) return BatchFate::control;
+  if (!batch.is_transactional()) return BatchFate::plain;
+  const Offset from = batch.end_offset();
+  for (; !order_.empty() && order_.front().second < from; order_.pop_front()) {
+    markers_.erase(order_.front());
+  }
+  const std::int64_t producer = batch.producer().id;
+  const auto known = markers_.lower_bound({producer, from});
+  if (known != markers_.end() && known->first.first == producer) return known->second;
+
+  constexpr std::int64_t worth_a_seek = 10'000;  // offsets
+  if (!ahead_ || from - ahead_->offset() > worth_a_seek) ahead_.emplace(log_, folder_, from);
+  while (const std::optional<BatchView> later = ahead_->next(end)) {
+    if (!later->is_control() || later->base_offset() < from) continue;
+    const std::optional<BatchFate> verdict = marker_verdict(*later, ahead_->place_of(*later));
+    if (!verdict) continue;
+    order_.emplace_back(later->producer().id, later->base_offset());
+    markers_.emplace(order_.back(), *verdict);
+    if (later->producer().id == producer) return *verdict;
+  }
+  return BatchFate::open;
+}
+
+}  // namespace bark
