@@ -27,6 +27,7 @@ std::optional<SlotValue> read_slots(const File& file, FrameKind kind, FilePositi
     const std::string_view first = bytes.substr(0, slot_bytes);
     std::optional<SlotValue> even = decode_slot(kind, first);
     std::optional<SlotValue> odd = decode_slot(kind, bytes.substr(first.size()));
+    if (even && odd) even->other_is_intact = odd->other_is_intact = true;
     if (even && (!odd || even->sequence > odd->sequence)) return even;
     if (odd) return odd;
   }

@@ -15,6 +15,7 @@ inline constexpr std::int64_t slot_bytes = 4096;
 struct SlotValue {
   std::int64_t sequence = 0;  // one more for each write
   std::string payload;
+  bool other_is_intact = false;  // as read: whether the older slot is
 };
 
 // The newer intact slot of the pair at `position`. It reads again before it says that neither is.

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "os/file.hpp"
+
+namespace bark {
+
+using PartitionOffsets = std::map<PartitionId, Offset>;
+
+struct Commit {
+  Offset offset;
+  Timestamp time;
+};
+
+// A group's offsets in one topic: a header, then a pair of slots for each partition. "No offset
+// yet" is written out like any other value, so that no damage can read as that. Reading takes no
+// lock. Whatever is unreadable throws Fault::damaged.
+class OffsetFile {
+ public:
+  OffsetFile(const Path& path, Access access);
+
+  // Writes and syncs a new file, with no offset in any partition.
+  static void create(const Path& path, const std::string& topic, PartitionId partitions);
+  // Gives a missing or unreadable file a new header. Unreadable partitions stay so.
+  static void mend_header(const Path& path, const std::string& topic, PartitionId partitions);
+
+  [[nodiscard]] const std::string& topic() const { return topic_; }
+  // How many it has room for. The others have no offset.
+  [[nodiscard]] PartitionId partitions() const { return partitions_; }
+  [[nodiscard]] std::optional<Commit> read(PartitionId partition) const;
+
+  // These are durable, and the caller holds the locks that keep other writers out.
+  void grow(PartitionId partitions);
+  void write(const PartitionOffsets& offsets, Timestamp now);
+
+ private:
+  File file_;
+  std::string topic_;
+  PartitionId partitions_ = 0;
+};
+
+}  // namespace bark

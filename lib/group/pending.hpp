@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "group/group.hpp"
+#include "record/batch_builder.hpp"
+
+// What `pipe` keeps for each source partition, beside the group's offsets. PARTITION.pending is the
+// output of a chunk that is decided and may not be in its destination yet. Once it is, the file is
+// cut down to its ledger and becomes PARTITION.producer. Only the partition's owner writes either.
+namespace bark {
+
+// Who a source partition is to its destination.
+struct ProducerLedger {
+  std::string destination;
+  std::string destination_id;
+  std::int64_t producer_id = 0;
+  std::map<PartitionId, std::int32_t> next_sequences;  // by partition of the destination
+};
+
+// What a chunk adds to one partition of the destination.
+struct PendingLane {
+  Offset synced;  // none of the batches can land below this
+  std::vector<Batch> batches;
+};
+
+struct PendingChunk {
+  ProducerLedger ledger;  // as it is after this chunk
+  Offset end;             // in the source
+  std::map<PartitionId, PendingLane> lanes;
+};
+
+class PendingFile {
+ public:
+  PendingFile(const Path& topic_folder, PartitionId partition);
+
+  [[nodiscard]] const Path& path() const { return path_; }
+
+  // Durably, and all or nothing.
+  void save(const PendingChunk& chunk) const;
+  // Nothing if no chunk is pending. One that was being retired has no lanes. Throws Fault::damaged
+  // if it is unreadable.
+  [[nodiscard]] std::optional<PendingChunk> load() const;
+  // Once the chunk is committed. After a power cut it may be pending again, which does no harm.
+  void retire(const PendingChunk& chunk) const;
+  // Removes what a save() that was cut short has left.
+  void clear_draft() const;
+  // Of the last chunk that was retired. Nothing if it is unreadable: a new producer id is then as
+  // good.
+  [[nodiscard]] std::optional<ProducerLedger> last_ledger() const;
+
+ private:
+  Path path_;
+  Path ledger_path_;
+};
+
+// Ascending.
+[[nodiscard]] std::vector<PartitionId> pending_partitions(const Path& topic_folder);
+// The refusal to move an offset past or away from such a chunk.
+[[nodiscard]] Error pending_refusal(const Group& group, const Path& topic_folder,
+                                    PartitionId partition);
+
+// The files of all groups that may hold records on their way out of, or into, the topic.
+[[nodiscard]] std::vector<Path> pending_files_for(const LogDirectory& directory,
+                                                  std::string_view topic_id);
+
+}  // namespace bark
