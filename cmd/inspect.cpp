@@ -10,12 +10,17 @@ namespace {
 constexpr std::array inspect_views{
     Option{.name = "segments", .help = "List the topic's segment files."},
     Option{.name = "batches", .help = "List its batches, with file and byte position."},
-    Option{.name = "records", .help = "List its records, with sizes and headers."}, json_option};
+    Option{.name = "records", .help = "List its records, with sizes and headers."},
+    Option{.name = "verify",
+           .help = "Check every CRC, record, offset and index entry, of TOPIC or of all topics. "
+                   "Print one finding to a line, and exit with 5 if there is any."},
+    json_option};
 constexpr std::array inspect_range{partitions_option, from_option, to_option};
 constexpr std::array inspect_groups{OptionGroup{"Views", inspect_views},
                                     OptionGroup{"Range", inspect_range}};
 
 void run_inspect(const Arguments& arguments, Context& context) {
+  arguments.refuse_with("verify", {"segments", "batches", "records"});
   arguments.refuse_with("segments", {"batches", "records"});
   arguments.refuse_with("batches", {"records"});
   for (const std::string_view end : {"from", "to"}) {
@@ -30,7 +35,11 @@ void run_inspect(const Arguments& arguments, Context& context) {
     for (const std::string_view option : {"segments", "batches", "records", "partition"}) {
       if (arguments.has(option)) fail(Fault::usage, "--{} needs a TOPIC", option);
     }
+    if (arguments.has("verify")) return run_verify(directory, std::nullopt, scope, form, context);
     return print_overview(directory, form, context);
+  }
+  if (arguments.has("verify")) {
+    return run_verify(directory, arguments.operands()[0], scope, form, context);
   }
   const TopicView topic = TopicView::open(directory, arguments.operands()[0]);
   if (arguments.has("segments")) return print_segments(topic, scope, form, context);
@@ -69,7 +78,7 @@ void InspectScope::for_each(const TopicView& topic,
 
 extern constexpr Command inspect_command{
     .name = "inspect",
-    .usage = "[--json]\nTOPIC [--segments | --batches | --records] [--json]",
+    .usage = "[--json]\nTOPIC [--segments | --batches | --records] [--json]\n[TOPIC] --verify [--json]",
     .summary = "show what topics, segments and batches hold",
     .description =
         "With no TOPIC, lists every topic. With one, shows its settings, its partitions and who "

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "audit/finding.hpp"
 #include "audit/topic_view.hpp"
 #include "cli/context.hpp"
 #include "cli/table.hpp"
@@ -30,6 +31,27 @@ void print_segments(const TopicView& topic, const InspectScope& scope, Form form
 void print_batches(const TopicView& topic, const InspectScope& scope, Form form, Context& context);
 void print_record_list(const TopicView& topic, const InspectScope& scope, Form form,
                        Context& context);
+
+// Prints the findings of an audit, one to a line.
+class FindingsPrinter {
+ public:
+  FindingsPrinter(Context& context, Form form) : context_(context), form_(form) {}
+
+  void add(const Verdict& verdict);
+  // Throws Fault::damaged, with the advice, if there was any finding.
+  void finish(std::string_view advice);
+
+ private:
+  Context& context_;
+  Form form_;
+  std::int64_t findings_ = 0;
+  std::int64_t records_ = 0;
+  std::int64_t bytes_ = 0;
+};
+
+// Of one topic, or of all.
+void run_verify(const LogDirectory& directory, const std::optional<std::string>& topic,
+                const InspectScope& scope, Form form, Context& context);
 
 // Null for an empty span.
 [[nodiscard]] inline Cell oldest_cell(TimeSpan times) {

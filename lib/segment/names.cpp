@@ -28,6 +28,11 @@ Path summary_path(const Path& folder, Offset base) {
   return metadata_folder(folder) / segment_name(base, ".summary");
 }
 
+std::string format_offsets(OffsetRange range) {
+  if (range.end == range.begin + 1) return format("offset {}", range.begin);
+  return format("offsets {} to {}", range.begin, range.end - 1);
+}
+
 std::vector<Offset> list_segment_bases(const Path& folder) {
   std::vector<Offset> bases;
   for (const std::string& name : list_folder(folder)) {

@@ -20,6 +20,9 @@ namespace bark {
 [[nodiscard]] Path log_path(const Path& folder, Offset base);
 [[nodiscard]] Path summary_path(const Path& folder, Offset base);
 
+// For a message: "offset 3" or "offsets 3 to 5". The range must not be empty.
+[[nodiscard]] std::string format_offsets(OffsetRange range);
+
 // The bases of the folder's .log files, ascending.
 [[nodiscard]] std::vector<Offset> list_segment_bases(const Path& folder);
 

@@ -3,13 +3,10 @@
 #include "codec/crc32c.hpp"
 #include "os/folder.hpp"
 #include "topic/name.hpp"
+#include "topic/remains.hpp"
 
 namespace bark {
 namespace {
-
-Path topic_file_path(const LogDirectory& directory, std::string_view name) {
-  return directory.topic_folder(name) / "topic.json";
-}
 
 // It is there from before topic.json is replaced until the new name is durable. That spares every
 // other writer a sync of the folder.
@@ -18,6 +15,10 @@ Path unsynced_marker(const LogDirectory& directory, std::string_view name) {
 }
 
 }  // namespace
+
+Path topic_file_path(const LogDirectory& directory, std::string_view name) {
+  return directory.topic_folder(name) / "topic.json";
+}
 
 std::optional<TopicFile> load_topic_file(const LogDirectory& directory, std::string_view name) {
   const Path path = topic_file_path(directory, name);
@@ -47,6 +48,10 @@ std::optional<Topic> Topic::find(const LogDirectory& directory, std::string_view
 
 Topic Topic::open(const LogDirectory& directory, std::string_view name) {
   if (std::optional<Topic> topic = find(directory, name)) return std::move(*topic);
+  if (exists(directory.topic_folder(name)) && topic_file_is_lost(directory, name)) {
+    fail(Fault::damaged, "{} is missing; restore it from a backup, or run 'bark repair {}'",
+         topic_file_path(directory, name), name);
+  }
   throw no_such_topic(name, directory.path().native(), names_in(directory));
 }
 
@@ -70,6 +75,7 @@ PartitionPlace Topic::place(PartitionId id) const {
           .topic_id = file_.id,
           .id = id,
           .topic_exists = [directory = directory_, name = name_, topic_id = file_.id] {
+            if (topic_file_is_lost(directory, name)) return true;
             const std::optional<Topic> now = find(directory, name);
             return now && now->id() == topic_id;
           }};

@@ -53,6 +53,7 @@ class Topic {
   std::string text_;  // of topic.json, at the last refresh
 };
 
+[[nodiscard]] Path topic_file_path(const LogDirectory& directory, std::string_view name);
 // Nothing if the topic has no such file. It may be marked as deleted.
 [[nodiscard]] std::optional<TopicFile> load_topic_file(const LogDirectory& directory,
                                                        std::string_view name);

@@ -1,0 +1,70 @@
+#include "audit/verify.hpp"
+#include "base/units.hpp"
+#include "inspect.hpp"
+
+namespace bark {
+namespace {
+
+Cell finding_object(const Finding& finding) {
+  const auto offset = [&](Offset value) { return finding.offsets.empty() ? Cell() : Cell(value); };
+  return Cell::object({{"topic", finding.topic},
+                       {"partition", finding.partition},
+                       {"file", finding.file.empty() ? Cell() : Cell(finding.file.native())},
+                       {"byte", finding.byte},
+                       {"start_offset", offset(finding.offsets.begin)},
+                       {"end_offset", offset(finding.offsets.end)},
+                       {"problem", finding.problem}});
+}
+
+}  // namespace
+
+void FindingsPrinter::add(const Verdict& verdict) {
+  for (const std::string& note : verdict.notes) context_.reporter().note(note);
+  records_ += verdict.records;
+  bytes_ += verdict.bytes;
+  findings_ += std::ssize(verdict.findings);
+  if (verdict.findings.empty()) return;
+  context_.make_way_for_output();
+  try {
+    for (const Finding& finding : verdict.findings) {
+      context_.out().write(form_ == Form::json ? finding_object(finding).json() : finding.describe());
+      context_.out().write("\n");
+    }
+    context_.out().flush();
+  } catch (const Error& error) {
+    // A reader that has left must not turn a failed audit into status 0.
+    if (error.fault() != Fault::output_closed) throw;
+    finish({});
+  }
+}
+
+void FindingsPrinter::finish(std::string_view advice) {
+  if (findings_ > 0) {
+    fail(Fault::damaged, "the audit failed, with {}{}{}", format_count(findings_, "finding"),
+         advice.empty() ? "" : "; ", advice);
+  }
+  if (form_ == Form::json || !context_.terminal().is_present()) return;
+  context_.make_way_for_output();
+  context_.out().write(
+      format("no damage in {} ({})\n", format_count(records_, "record"), format_size(bytes_)));
+}
+
+void run_verify(const LogDirectory& directory, const std::optional<std::string>& topic,
+                const InspectScope& scope, Form form, Context& context) {
+  FindingsPrinter printer(context, form);
+  std::vector<std::string> damaged;
+  for (const std::string& name : topic ? std::vector{*topic} : topics_to_verify(directory)) {
+    try {
+      const Verdict verdict = verify_topic(directory, name, scope.partitions);
+      if (!verdict.findings.empty()) damaged.push_back(name);
+      printer.add(verdict);
+    } catch (const Error& error) {
+      // One of all topics may be deleted meanwhile.
+      if (topic || error.fault() != Fault::not_found || Topic::find(directory, name)) throw;
+    }
+  }
+  printer.finish(format("'bark repair {} --dry-run' shows what can be mended",
+                        damaged.size() == 1 ? damaged[0] : "TOPIC"));
+}
+
+}  // namespace bark

@@ -1,0 +1,113 @@
+#include "partition/layout.hpp"
+
+#include <algorithm>
+
+namespace bark {
+namespace {
+
+std::optional<SegmentPoint> end_if_intact(const Path& folder, Offset base) {
+  try {
+    const std::optional<Segment> segment = Segment::open(folder, base);
+    return segment ? std::optional(segment->end()) : std::nullopt;
+  } catch (const Error& error) {
+    if (error.fault() != Fault::damaged) throw;
+    return std::nullopt;
+  }
+}
+
+// Where a merge's own file is damaged, its members count again.
+std::vector<SegmentName> list_despite_damage(const PartitionPlace& place, PartitionState state) {
+  if (state.merge && !end_if_intact(place.folder, state.merge->begin)) state.merge.reset();
+  return list_live_segments(place, state);
+}
+
+// The head may be behind the listing by the rolls of a writer at work. Those that it has not caught
+// up with even afterwards, it does not know of.
+bool head_missed(const PartitionPlace& place, Offset last_base) {
+  const Tail tail = find_tail(place);
+  return last_base > tail.head.segment && (tail.damage || last_base >= tail.end());
+}
+
+ExpectedSegment last_segment(const PartitionPlace& place, const PartitionState& state,
+                             const std::optional<Tail>& tail, Offset last_base) {
+  const bool is_behind = tail && last_base > tail->head.segment && head_missed(place, last_base);
+  if (tail && !tail->damage && !is_behind && tail->end() >= state.log_start) {
+    const SegmentPoint& end = tail->head.written.end;
+    return {place.folder, tail->head.segment, {end.position, end.offset}, tail->extent().trusted_rows};
+  }
+  Offset base = last_base;
+  Offset end = std::max(base, state.log_start);
+  if (tail && tail->stored) {
+    base = std::max(base, tail->stored->segment);
+    end = std::max(end, tail->stored->written.end.offset);
+  }
+  return {place.folder, base, {.offset = end, .known = EndKnown::at_least}, 0};
+}
+
+}  // namespace
+
+std::optional<PartitionState> load_state_if_intact(const PartitionPlace& place) {
+  try {
+    return load_state(place);
+  } catch (const Error& error) {
+    if (error.fault() != Fault::damaged) throw;
+    return std::nullopt;
+  }
+}
+
+PartitionState guess_state(const PartitionPlace& place, const Path& archive) {
+  PartitionState state{.topic_id = place.topic_id};
+  const std::vector<Offset> bases = list_segment_bases(place.folder);
+  if (!bases.empty()) {
+    state.log_start = bases.front();
+  } else if (const std::optional<Head> head = load_head(place)) {
+    state.log_start = head->segment;
+  }
+  const std::vector<Offset> archived =
+      archive.empty() ? std::vector<Offset>() : list_segment_bases(archive);
+  if (!archived.empty()) state.archive = archive;
+  if (!archived.empty() && archived.front() < state.log_start) {
+    state.local_start = std::exchange(state.log_start, archived.front());
+  }
+  for (std::size_t index = 0; index + 1 < bases.size(); ++index) {
+    const std::optional<SegmentPoint> end = end_if_intact(place.folder, bases[index]);
+    if (!end) continue;
+    // Any offset that has no record may have been a tombstone's.
+    if (end->tally.records < end->offset - bases[index]) {
+      state.dropped_tombstone = std::max(state.dropped_tombstone, end->offset - 1);
+    }
+    if (end->offset > bases[index + 1] && std::ranges::binary_search(bases, end->offset)) {
+      state.merge = {bases[index], end->offset};
+    }
+  }
+  return state;
+}
+
+PartitionLayout find_layout(const PartitionPlace& place, const PartitionState& state) {
+  std::optional<Tail> tail;
+  if (load_head(place)) tail = find_tail(place);
+  std::vector<SegmentName> names = list_despite_damage(place, state);
+  const ExpectedSegment last =
+      last_segment(place, state, tail, names.empty() ? state.log_start : names.back().base);
+  std::erase_if(names, [&](const SegmentName& name) { return name.base >= last.base; });
+  if (state.log_start < (names.empty() ? last.base : names.front().base)) {
+    const bool is_archived = state.log_start < state.local_start;
+    names.insert(names.begin(), {is_archived ? state.archive : place.folder, state.log_start});
+  }
+
+  PartitionLayout layout{.head = tail ? tail->stored : std::nullopt};
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    const Offset end = index + 1 < names.size() ? names[index + 1].base : last.base;
+    layout.segments.push_back({names[index].folder, names[index].base, {.offset = end}});
+  }
+  layout.segments.push_back(last);
+  // No writer has yet seen to the summaries that were open when the machine went down.
+  if (layout.head && layout.head->boot_id != disk().boot_id()) {
+    for (ExpectedSegment& segment : layout.segments) {
+      if (segment.base >= layout.head->segment) segment.settled_rows = 0;
+    }
+  }
+  return layout;
+}
+
+}  // namespace bark

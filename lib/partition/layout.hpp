@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "partition/segment_chain.hpp"
+#include "segment/segment_check.hpp"
+
+// What a partition should hold, for those who check it. These work on a damaged one, take no lock
+// and write nothing.
+namespace bark {
+
+// Nothing if it is missing or unreadable. Throws Fault::not_found if the topic was deleted.
+[[nodiscard]] std::optional<PartitionState> load_state_if_intact(const PartitionPlace& place);
+
+// The best that the files can tell of a state that is lost. `archive` is the partition's folder in
+// the archive, or empty.
+[[nodiscard]] PartitionState guess_state(const PartitionPlace& place, const Path& archive);
+
+struct PartitionLayout {
+  // They cover the log with no gap, oldest first, also where files are missing. Never empty.
+  std::vector<ExpectedSegment> segments;
+  std::optional<Head> head;  // as stored, unless it is unreadable
+
+  // Whether the head fails to tell where the last segment ends.
+  [[nodiscard]] bool end_is_in_doubt() const {
+    return segments.back().end.known == EndKnown::at_least;
+  }
+};
+
+[[nodiscard]] PartitionLayout find_layout(const PartitionPlace& place, const PartitionState& state);
+
+}  // namespace bark

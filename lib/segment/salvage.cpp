@@ -1,0 +1,169 @@
+#include "segment/salvage.hpp"
+
+#include "base/limits.hpp"
+#include "codec/crc32c.hpp"
+#include "record/record_decoder.hpp"
+
+namespace bark {
+namespace {
+
+constexpr std::int64_t batch_header_bytes = batch_layout::records;
+// Leader epoch 0 and magic 2, which each of our batches has in the same place.
+constexpr std::string_view batch_signature{"\0\0\0\0\2", 5};
+
+// Looks for the first valid batch after a bad one. A record may itself hold batches, so whatever
+// is left of the bad one's header is believed before its bytes are searched.
+class Resumption {
+ public:
+  Resumption(const File& file, const BatchScanner& stopped, SegmentEnd end)
+      : file_(file),
+        bad_{stopped.position(), stopped.offset()},
+        end_(end),
+        header_(header_at(bad_.position)) {}
+
+  [[nodiscard]] SegmentPoint find() const {
+    if (header_.empty()) return at_end();
+    if (const std::optional<SegmentPoint> point = after_hole()) return *point;
+    const FilePosition stated = bad_.position + BatchView(header_).stated_size();
+    if (stated == end_.position) return at_end();
+    if (const auto point = stated > bad_.position ? batch_at(stated) : std::nullopt) return *point;
+    return search();
+  }
+
+ private:
+  [[nodiscard]] std::string header_at(FilePosition position) const {
+    if (end_.position - position < batch_header_bytes) return {};
+    std::string header = file_.read_at(position, batch_header_bytes);
+    return std::ssize(header) == batch_header_bytes ? header : std::string();
+  }
+
+  [[nodiscard]] std::optional<SegmentPoint> batch_at(FilePosition position) const {
+    const std::string bytes = header_at(position);
+    if (bytes.empty()) return std::nullopt;
+    const BatchView header(bytes);
+    const Offset base = header.base_offset();
+    const Offset limit = end_.known == EndKnown::exactly
+                             ? end_.offset
+                             : bad_.offset + std::numeric_limits<std::int32_t>::max();
+    const bool fits = base >= bad_.offset && base < limit && header.end_offset() <= limit &&
+                      header.stated_size() <= end_.position - position;
+    if (!fits || !BatchScanner(file_, position, base).next()) return std::nullopt;
+    return SegmentPoint{position, base};
+  }
+
+  // Whole batches may be gone. What tells that from a flipped bit in the base offset, which no CRC
+  // covers, is whether the log goes on from this batch's end.
+  [[nodiscard]] std::optional<SegmentPoint> after_hole() const {
+    const BatchView header(header_);
+    const std::optional<SegmentPoint> point = batch_at(bad_.position);
+    if (!point || point->offset == bad_.offset) return std::nullopt;
+    const std::string next = header_at(bad_.position + header.stated_size());
+    const Offset goes_on_at = next.empty() ? end_.offset : BatchView(next).base_offset();
+    return goes_on_at == header.end_offset() ? point : std::nullopt;
+  }
+
+  // If only the length is wrong, the CRC shows where the batch really ends.
+  [[nodiscard]] SegmentPoint search() const {
+    const BatchView header(header_);
+    const bool has_crc = header.base_offset() == bad_.offset && header.magic() == 2;
+    std::optional<SegmentPoint> first;
+    std::uint32_t crc = 0;
+    FilePosition summed = bad_.position + batch_layout::attributes;
+    const auto crc_holds_at = [&](FilePosition position) {
+      for (; summed < position; summed = std::min(summed + mib, position)) {
+        crc = crc32c(file_.read_at(summed, std::min(position - summed, mib)), crc);
+      }
+      return crc == header.crc();
+    };
+    const FilePosition horizon = std::min(end_.position, bad_.position + max_batch_bytes);
+    for (FilePosition at = next_signature(bad_.position + 1); at < end_.position;
+         at = next_signature(at + 1)) {
+      if (has_crc && crc_holds_at(at)) {
+        if (const std::optional<SegmentPoint> point = batch_at(at)) return *point;
+      }
+      if (!first) first = batch_at(at);
+      if (first && (!has_crc || at > horizon)) return *first;
+    }
+    return first && !crc_holds_at(end_.position) ? *first : at_end();
+  }
+
+  // The first place from `from` on where a batch might start, or else the end.
+  [[nodiscard]] FilePosition next_signature(FilePosition from) const {
+    for (std::int64_t size = 4 * kib; from < end_.position; size = std::min(size * 4, mib)) {
+      const std::string piece =
+          file_.read_at(from + batch_layout::leader_epoch, size + batch_signature.size());
+      const std::size_t found = piece.find(batch_signature);
+      if (found != std::string::npos) return from + static_cast<std::int64_t>(found);
+      from = from + size;
+    }
+    return end_.position;
+  }
+
+  // Where nothing else tells how far the log went, the bad batch's own word is taken.
+  [[nodiscard]] SegmentPoint at_end() const {
+    Offset offset = std::max(end_.offset, bad_.offset);
+    if (end_.known == EndKnown::at_least && !header_.empty()) {
+      const BatchView header(header_);
+      const bool plausible = header.base_offset() == bad_.offset || header.magic() == 2;
+      if (plausible) offset = std::max(offset, bad_.offset + header.last_offset_delta() + 1);
+    }
+    return {end_.position, offset};
+  }
+
+  const File& file_;
+  SegmentPoint bad_;
+  SegmentEnd end_;
+  std::string header_;  // of the bad batch; empty if it is not all there
+};
+
+// Gives the problem, or nothing if the batch decodes.
+std::optional<std::string> decode_into(Tally& tally, RecordDecoder& decoder, BatchView batch,
+                                       const BatchScanner& scanner) {
+  try {
+    tally = decoder.tally(batch);
+    return std::nullopt;
+  } catch (const Error& error) {
+    if (error.fault() != Fault::damaged) throw located(error, scanner.place_of(batch));
+    return format("the batch cannot be decoded: {}", error.what());
+  }
+}
+
+}  // namespace
+
+Offset salvage(const File& file, const SegmentPoint& start, SegmentEnd end,
+               const SalvageVisitor& visit) {
+  end.position = std::min(end.position, file.end());
+  BatchScanner scanner(file, start.position, start.offset);
+  RecordDecoder decoder;
+  while (scanner.position() < end.position) {
+    const SegmentPoint here{scanner.position(), scanner.offset()};
+    const std::optional<BatchView> batch = scanner.next();
+    if (!batch) {
+      const SegmentPoint next = Resumption(file, scanner, end).find();
+      const std::string_view problem =
+          scanner.end() == ScanEnd::clean ? "the file has shrunk" : scanner.problem();
+      visit.damage({{here.position, next.position}, {here.offset, next.offset}, {problem.begin(), problem.end()}});
+      scanner = BatchScanner(file, next.position, next.offset);
+      continue;
+    }
+    if (end.known == EndKnown::exactly && batch->end_offset() > end.offset) {
+      visit.damage({{here.position, end.position},
+                    {here.offset, end.offset},
+                    "the batch runs into the next segment's offsets"});
+      return end.offset;
+    }
+    Tally tally;
+    if (std::optional<std::string> problem = decode_into(tally, decoder, *batch, scanner)) {
+      visit.damage({{here.position, scanner.position()}, {here.offset, scanner.offset()}, *problem});
+    } else {
+      visit.batch(*batch, tally);
+    }
+  }
+  if (scanner.offset() >= end.offset) return scanner.offset();
+  visit.damage({{scanner.position(), scanner.position()},
+                {scanner.offset(), end.offset},
+                "the file ends here, and no segment holds these offsets"});
+  return end.offset;
+}
+
+}  // namespace bark

@@ -1,0 +1,105 @@
+#include "segment/segment_check.hpp"
+
+#include <algorithm>
+
+#include "base/limits.hpp"
+#include "os/parallel.hpp"
+#include "segment/names.hpp"
+#include "segment/summary.hpp"
+
+namespace bark {
+namespace {
+
+// About 16 MiB of a segment, which is what one thread takes at a time.
+constexpr std::size_t rows_per_piece = 64;
+
+struct StoredRows {
+  std::vector<SummaryRow> intact;
+  bool is_garbled = false;  // what follows them is neither zeros nor a part of a row
+  bool has_more = false;
+};
+
+StoredRows load_rows(const ExpectedSegment& expected) {
+  const std::optional<File> summary =
+      File::open_if_exists(summary_path(expected.folder, expected.base), Access::read);
+  if (!summary) return {};
+  const std::int64_t size = summary->status().size;
+  const std::int64_t count = std::min(size / summary_row_bytes, expected.settled_rows);
+  StoredRows rows{.intact = read_rows(*summary, expected.base, count)};
+  const std::int64_t index = std::ssize(rows.intact);
+  rows.has_more = size > index * summary_row_bytes;
+  if (index == count) return rows;
+  // It is decoded once more, since the summary may be being rebuilt.
+  const std::string next = summary->read_at({index * summary_row_bytes}, summary_row_bytes);
+  rows.is_garbled = std::ssize(next) == summary_row_bytes &&
+                    next.find_first_not_of('\0') != std::string::npos &&
+                    !decode_row(next, expected.base, index);
+  return rows;
+}
+
+// `rows` are those that lie between the two places. A wrong one is counted from the first of them.
+SegmentCheck check_piece(const File& file, SegmentPoint point, SegmentEnd end,
+                         std::span<const SummaryRow> rows) {
+  SegmentCheck check;
+  TimeSpan times;
+  std::size_t matched = 0;
+  const auto count = [&](BatchView batch, const Tally& tally) {
+    point.position = point.position + std::ssize(batch.bytes());
+    point.offset = batch.end_offset();
+    point.tally.add(tally);
+    times.add(tally.times);
+    if (matched == rows.size() || rows[matched] != SummaryRow{point, times}) return;
+    ++matched;
+    times = {};
+  };
+  const auto keep = [&](BadSpan span) { check.damage.push_back(std::move(span)); };
+  check.end = salvage(file, SegmentPoint(point), end, {count, keep});
+  check.records = point.tally.records;
+  if (matched < rows.size() && check.damage.empty()) check.wrong_row = matched;
+  return check;
+}
+
+// Nothing unless all is well: pieces that start at wrong rows would tell of damage that is not.
+std::optional<SegmentCheck> check_in_pieces(const File& file, const ExpectedSegment& expected,
+                                            std::span<const SummaryRow> rows, std::size_t threads) {
+  std::vector<SegmentCheck> checks(rows.size() / rows_per_piece + 1);
+  for_each_in_parallel(checks.size(), threads, [&](std::size_t index) {
+    const std::size_t first = index * rows_per_piece;
+    const SegmentPoint start = index == 0 ? SegmentPoint{.offset = expected.base} : rows[first - 1].end;
+    const auto own = rows.subspan(first, std::min(rows_per_piece, rows.size() - first));
+    const bool is_last = index + 1 == checks.size();
+    checks[index] = check_piece(
+        file, start,
+        is_last ? expected.end : SegmentEnd{own.back().end.position, own.back().end.offset}, own);
+  });
+  const bool overshoots =
+      expected.end.known == EndKnown::exactly && checks.back().end != expected.end.offset;
+  if (overshoots || !std::ranges::all_of(checks, &SegmentCheck::is_sound)) return std::nullopt;
+  return checks.back();
+}
+
+}  // namespace
+
+SegmentCheck check_segment(const ExpectedSegment& expected, std::size_t threads) {
+  const std::optional<File> file =
+      File::open_if_exists(log_path(expected.folder, expected.base), Access::read);
+  if (!file) {
+    return {.damage = {{.offsets = {expected.base, expected.end.offset},
+                        .problem = "the file is missing"}},
+            .end = expected.end.offset};
+  }
+  const StoredRows rows = load_rows(expected);
+  std::optional<SegmentCheck> in_pieces;
+  if (threads > 1 && rows.intact.size() >= 2 * rows_per_piece) {
+    in_pieces = check_in_pieces(*file, expected, rows.intact, threads);
+  }
+  SegmentCheck check =
+      in_pieces ? *in_pieces : check_piece(*file, {.offset = expected.base}, expected.end, rows.intact);
+  check.file = file->status();
+  if (check.is_sound() && rows.is_garbled) check.wrong_row = std::ssize(rows.intact);
+  const FilePosition reach = rows.intact.empty() ? FilePosition{} : rows.intact.back().end.position;
+  check.summary_is_whole = check.is_sound() && !rows.has_more && reach.value == check.file->size;
+  return check;
+}
+
+}  // namespace bark
