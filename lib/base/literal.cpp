@@ -6,7 +6,7 @@
 #include <utility>
 
 #ifdef __SSE2__
-#include <emmintrin.h>
+#include <immintrin.h>
 #endif
 
 namespace bark {
@@ -17,6 +17,53 @@ std::size_t rarity(char byte) {
   constexpr std::string_view commonest_first = "\" :,0e1ta2sirno3456789dlcum-._/p";
   return std::min(commonest_first.find(byte), commonest_first.size());
 }
+
+#ifdef __SSE2__
+// Both functions look at the three probes of many starts at once, and compare in full only where
+// all three match. The last block overlaps the one before it, so nothing is read past the text.
+using Probes = std::array<std::size_t, 3>;
+
+[[gnu::noinline]] bool starts_at_any(const char* block, unsigned likely, std::string_view bytes) {
+  for (; likely != 0; likely &= likely - 1) {
+    if (std::memcmp(block + std::countr_zero(likely), bytes.data(), bytes.size()) == 0) return true;
+  }
+  return false;
+}
+
+bool search_by_16(const char* text, std::size_t starts, std::string_view bytes, Probes probes) {
+  const auto match = [&](const char* block, std::size_t probe) {
+    return _mm_cmpeq_epi8(_mm_loadu_si128(reinterpret_cast<const __m128i*>(block + probe)),
+                          _mm_set1_epi8(bytes[probe]));
+  };
+  for (std::size_t at = 0; at < starts; at += 16) {
+    const char* const block = text + std::min(at, starts - 16);
+    const auto likely = static_cast<unsigned>(_mm_movemask_epi8(
+        match(block, probes[0]) & match(block, probes[1]) & match(block, probes[2])));
+    if (likely != 0 && starts_at_any(block, likely, bytes)) return true;
+  }
+  return false;
+}
+
+[[gnu::target("avx2")]] inline __m256i match_32(const char* at, __m256i byte) {
+  return _mm256_cmpeq_epi8(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(at)), byte);
+}
+
+[[gnu::target("avx2")]] bool search_by_32(const char* text, std::size_t starts,
+                                          std::string_view bytes, Probes probes) {
+  const __m256i first = _mm256_set1_epi8(bytes[probes[0]]);
+  const __m256i second = _mm256_set1_epi8(bytes[probes[1]]);
+  const __m256i third = _mm256_set1_epi8(bytes[probes[2]]);
+  for (std::size_t at = 0; at < starts; at += 32) {
+    const char* const block = text + std::min(at, starts - 32);
+    const auto likely = static_cast<unsigned>(_mm256_movemask_epi8(
+        match_32(block + probes[0], first) & match_32(block + probes[1], second) &
+        match_32(block + probes[2], third)));
+    if (likely != 0 && starts_at_any(block, likely, bytes)) [[unlikely]]
+      return true;
+  }
+  return false;
+}
+#endif
 
 }  // namespace
 
@@ -34,31 +81,10 @@ bool Literal::occurs_in(std::string_view text) const {
   if (text.size() < bytes_.size()) return false;
 #ifdef __SSE2__
   const std::size_t starts = text.size() - bytes_.size() + 1;
-  if (starts >= 16) {
-    const auto probe = [&](std::size_t place) {
-      return [from = text.data() + place, byte = _mm_set1_epi8(bytes_[place])](std::size_t at) {
-        return _mm_cmpeq_epi8(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at)), byte);
-      };
-    };
-    const auto first = probe(probes_[0]);
-    const auto second = probe(probes_[1]);
-    const auto third = probe(probes_[2]);
-    const auto starts_in_block = [&](std::size_t at) {
-      auto likely = static_cast<unsigned>(
-          _mm_movemask_epi8(_mm_and_si128(_mm_and_si128(first(at), second(at)), third(at))));
-      for (; likely != 0; likely &= likely - 1) [[unlikely]] {
-        const char* const start = text.data() + at + std::countr_zero(likely);
-        if (std::memcmp(start, bytes_.data(), bytes_.size()) == 0) return true;
-      }
-      return false;
-    };
-    // The last block overlaps the one before it, so that nothing is read past the text.
-    const std::size_t last = starts - 16;
-    for (std::size_t at = 0; at < last; at += 16) {
-      if (starts_in_block(at)) return true;
-    }
-    return starts_in_block(last);
+  if (starts >= 32 && __builtin_cpu_supports("avx2") != 0) {
+    return search_by_32(text.data(), starts, bytes_, probes_);
   }
+  if (starts >= 16) return search_by_16(text.data(), starts, bytes_, probes_);
 #endif
   return text.find(bytes_) != std::string_view::npos;
 }

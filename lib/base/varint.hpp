@@ -32,9 +32,19 @@ inline char* put_varint(char* out, std::int64_t number) {
 // Reads one and moves `at` past it. False if it runs past `end` or is too long.
 [[gnu::always_inline]] inline bool get_varint(const char*& at, const char* end,
                                               std::int64_t& number) {
-  if (at != end && static_cast<std::uint8_t>(*at) < 0x80) {
-    number = unzigzag(static_cast<std::uint8_t>(*at++));
-    return true;
+  // Nearly all have one or two bytes.
+  if (end - at >= 2) [[likely]] {
+    const std::uint64_t first = static_cast<std::uint8_t>(at[0]);
+    if (first < 0x80) {
+      number = unzigzag(first);
+      at += 1;
+      return true;
+    }
+    if (const std::uint64_t second = static_cast<std::uint8_t>(at[1]); second < 0x80) [[likely]] {
+      number = unzigzag(first - 0x80 + (second << 7U));
+      at += 2;
+      return true;
+    }
   }
   std::uint64_t bits = 0;
   for (unsigned shift = 0; shift < 64 && at != end; shift += 7) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/quote.hpp"
+#include "os/process.hpp"
 #include "stream/rewind.hpp"
 
 namespace bark {
@@ -38,6 +39,11 @@ ReadPlan::ReadPlan(Source& source, const ReadOptions& options, Reporter& reporte
   for (const PartitionName& name : chosen) {
     known_.emplace(name.topic, name.id);
     parts_.push_back({source.open(name.topic, name.id)});
+  }
+  // Each scout holds memory, and more of them than this would only share the same processors.
+  constexpr std::size_t most_scouts = 16;
+  if (rules_.filter.tests_content() && parts_.size() <= most_scouts && processor_count() > 1) {
+    rules_.scouted_offsets = 65'536;
   }
   for (Part& part : parts_) part.range = range_of(*part.log);
   surplus_ = std::max<std::int64_t>(surplus_ - options.newest.value_or(0), 0);

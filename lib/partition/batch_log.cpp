@@ -43,7 +43,7 @@ class DecodingCursor final : public RecordCursor {
     decoder_ = {};
   }
 
-  void set_screen(BatchScreen screen) override { screen_ = std::move(screen); }
+  void set_screen(const BatchScreen& screen) override { screen_ = screen; }
 
  private:
   bool decode_more(Offset end) {

@@ -44,7 +44,7 @@ class RecordCursor {
   // Also frees the cursor's buffers and descriptors until it is next read.
   virtual void seek(Offset offset) = 0;
   // Allows the cursor to pass over batches that the screen rejects.
-  virtual void set_screen(BatchScreen /*screen*/) {}
+  virtual void set_screen(const BatchScreen& /*screen*/) {}
 };
 
 // One partition as a reader sees it: ours, one in a broker's directory, or one on a cluster. It
@@ -70,6 +70,9 @@ class PartitionLog {
   [[nodiscard]] virtual RecordCount count(OffsetRange range);
   // Ascending parts of `range` that hold all of its records in `times`, and perhaps others.
   [[nodiscard]] virtual std::vector<OffsetRange> narrow(OffsetRange range, TimeRange times);
+
+  // Whether, between refreshes, another thread may open and read cursors of its own.
+  [[nodiscard]] virtual bool allows_parallel_cursors() const { return false; }
 
   // The highest tombstone that compaction is known to have dropped, or -1.
   [[nodiscard]] virtual Offset dropped_tombstone() const { return {-1}; }

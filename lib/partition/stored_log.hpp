@@ -21,6 +21,7 @@ class StoredLog final : public BatchLog {
   [[nodiscard]] std::unique_ptr<BatchCursor> open_batches(Offset from) override;
   [[nodiscard]] RecordCount count(OffsetRange range) override;
   [[nodiscard]] std::vector<OffsetRange> narrow(OffsetRange range, TimeRange times) override;
+  [[nodiscard]] bool allows_parallel_cursors() const override { return true; }
   [[nodiscard]] Offset dropped_tombstone() const override { return state_.dropped_tombstone; }
 
   // Visits the segments that hold `range`, in order, each with the part of the range that it holds.

@@ -10,24 +10,29 @@ namespace {
 // Small enough for a slice and the bytes that it views to stay in the processor's nearest caches.
 constexpr std::int64_t slice_records = 256;
 
-// Fills in the record, with its offset and timestamp still as deltas.
-[[gnu::always_inline]] inline bool get_record(const char*& at, const char* limit, Record& record) {
+struct Deltas {
+  std::int64_t timestamp = 0;
+  std::int64_t offset = 0;
+};
+
+[[gnu::always_inline]] inline bool get_record(const char*& next, const char* limit, Record& record,
+                                              Deltas& deltas) {
+  const char* at = next;
   std::int64_t length = 0;
-  if (!get_varint(at, limit, length) || length < 1 || length > limit - at) return false;
-  const char* end = at + length;
+  if (!get_varint(at, limit, length) || length < 1 || length > limit - at) [[unlikely]]
+    return false;
+  const char* const end = next = at + length;
   ++at;  // the unused attributes
-  if (!get_varint(at, end, record.timestamp.value) || !get_varint(at, end, record.offset.value) ||
-      !get_field(at, end, record.key) || !get_field(at, end, record.value)) {
+  if (!get_varint(at, end, deltas.timestamp) || !get_varint(at, end, deltas.offset) ||
+      !get_field(at, end, record.key) || !get_field(at, end, record.value)) [[unlikely]] {
     return false;
   }
-  const std::string_view headers(at, end);
-  at = end;
-  if (headers.size() == 1 && headers[0] == 0) {
+  if (end - at == 1 && *at == 0) [[likely]] {
     record.headers = {};
     return true;
   }
-  record.headers = Headers(headers);
-  return Headers::well_formed(headers);
+  record.headers = Headers({at, end});
+  return Headers::well_formed({at, end});
 }
 
 }  // namespace
@@ -64,14 +69,16 @@ std::span<Record> RecordDecoder::next() {
   std::int64_t previous_delta = previous_delta_;
   const std::uint64_t time_mask = base.timestamp_type == TimestampType::create ? ~0ULL : 0;
   for (Record& record : records) {
-    if (!get_record(at, end, record)) fail(Fault::damaged, "one of its records is malformed");
-    if (record.offset.value <= previous_delta || record.offset.value > last_delta) {
+    Deltas deltas;
+    if (!get_record(at, end, record, deltas))
+      fail(Fault::damaged, "one of its records is malformed");
+    if (deltas.offset <= previous_delta || deltas.offset > last_delta) {
       fail(Fault::damaged, "the offsets of its records are out of order");
     }
-    previous_delta = record.offset.value;
-    record.offset = base.offset + previous_delta;
+    previous_delta = deltas.offset;
+    record.offset = base.offset + deltas.offset;
     record.timestamp.value =
-        static_cast<std::int64_t>((record.timestamp.value & time_mask) + base.timestamp.value);
+        static_cast<std::int64_t>((deltas.timestamp & time_mask) + base.timestamp.value);
     record.partition = base.partition;
     record.timestamp_type = base.timestamp_type;
   }

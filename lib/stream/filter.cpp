@@ -31,6 +31,11 @@ inline bool Filter::passes_content(const Record& record) const {
 
 std::span<Record> Filter::apply(std::span<Record> records) const {
   if (passes_all()) return records;
+  // The plain form of output drops only tombstones, and most batches have none.
+  const auto has_value = [](const Record& record) { return record.value.has_value(); };
+  if (!tests_content() && options_.times == all_time && std::ranges::all_of(records, has_value)) {
+    return records;
+  }
   const auto end = std::remove_if(records.begin(), records.end(),
                                   [&](const Record& record) { return !passes(record); });
   return {records.begin(), end};

@@ -31,12 +31,16 @@ void FilteredReader::extend_to(Offset end) {
   }
 }
 
-void FilteredReader::rest_at(Offset offset) { cursor_->seek(offset); }
+void FilteredReader::rest_at(Offset offset) {
+  scout_.reset();
+  returned_scout_.reset();
+  cursor_->seek(offset);
+}
 
 std::span<Record> FilteredReader::next() {
   while (position() < end_) {
     try {
-      const std::span<Record> records = rules_->filter.apply(read());
+      const std::span<Record> records = read();
       if (!records.empty()) return records;
     } catch (const Error& error) {
       if (error.fault() != Fault::not_found || !skip_gap()) throw;
@@ -50,11 +54,28 @@ std::span<Record> FilteredReader::read() {
   const auto part = std::ranges::upper_bound(parts_, position(), {}, &OffsetRange::end);
   const Offset begin = part == parts_.end() ? end_ : part->begin;
   if (position() < begin) cursor_->seek(begin);
-  return part == parts_.end() ? std::span<Record>() : cursor_->next(part->end);
+  if (part == parts_.end()) return {};
+  if (!scout_) send_scout(part->end);
+  if (scout_ && position() == scout_->begin()) {
+    returned_scout_ = std::move(scout_);
+    const std::span<Record> findings = returned_scout_->findings();
+    cursor_->seek(returned_scout_->reached());
+    return findings;
+  }
+  return rules_->filter.apply(cursor_->next(scout_ ? scout_->begin() : part->end));
+}
+
+// We take the next slice, and the scout the one after it.
+void FilteredReader::send_scout(Offset end) {
+  const std::int64_t slice = rules_->scouted_offsets;
+  if (slice == 0 || end - position() < 2 * slice || !log_->allows_parallel_cursors()) return;
+  scout_ = std::make_unique<Scout>(*log_, rules_->filter,
+                                   OffsetRange{position() + slice, position() + 2 * slice});
 }
 
 bool FilteredReader::skip_gap() {
   if (rules_->skip_missing == nullptr) return false;
+  scout_.reset();
   log_->refresh();
   const Offset start = log_->bounds().begin;
   if (start <= position()) return false;

@@ -7,6 +7,7 @@
 #include "base/reporter.hpp"
 #include "partition/partition_log.hpp"
 #include "stream/filter.hpp"
+#include "stream/scout.hpp"
 
 namespace bark {
 
@@ -17,6 +18,8 @@ struct ReadRules {
   Reporter* skip_missing = nullptr;
   // Called now and then while records are passed over, with no output to show for it. May throw.
   std::function<void()> on_silence;
+  // If not 0, a long search is shared with a second thread, in slices of this many offsets.
+  std::int64_t scouted_offsets = 0;
 };
 
 // Reads the records that pass a filter from a range of one partition. It passes over what the log's
@@ -41,12 +44,15 @@ class FilteredReader {
  private:
   [[nodiscard]] std::span<Record> read();
   [[nodiscard]] bool skip_gap();
+  void send_scout(Offset end);
 
   PartitionLog* log_;
   const ReadRules* rules_;
   std::unique_ptr<RecordCursor> cursor_;
   Offset end_;
   std::vector<OffsetRange> parts_;  // of the range, that may hold records in the filter's times
+  std::unique_ptr<Scout> scout_;
+  std::unique_ptr<Scout> returned_scout_;  // owns the records that were given last
 };
 
 // How many records of the range pass the filter. It reads them only where it must.

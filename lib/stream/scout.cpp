@@ -1,0 +1,40 @@
+#include "stream/scout.hpp"
+
+#include "base/limits.hpp"
+#include "os/parallel.hpp"
+
+namespace bark {
+
+Scout::Scout(PartitionLog& log, const Filter& filter, OffsetRange range)
+    : begin_(range.begin), reached_(range.begin) {
+  try {
+    thread_ = start_thread([this, &log, &filter, range] {
+      try {
+        search(log, filter, range.end);
+      } catch (const std::exception&) {
+        found_.clear();
+        reached_ = begin_;
+      }
+    });
+  } catch (const std::system_error&) {
+    return;  // with no thread it reaches nothing
+  }
+}
+
+std::span<Record> Scout::findings() {
+  if (thread_.joinable()) thread_.join();
+  return found_.records();
+}
+
+void Scout::search(PartitionLog& log, const Filter& filter, Offset end) {
+  constexpr std::size_t most_kept = 4 * mib;
+  const std::unique_ptr<RecordCursor> cursor = log.open(begin_);
+  cursor->set_screen(
+      [&](std::string_view bytes) { return called_off_ || filter.may_match(bytes); });
+  while (reached_ < end && !called_off_ && found_.bytes() < most_kept) {
+    found_.add(filter.apply(cursor->next(end)));
+    reached_ = cursor->position();
+  }
+}
+
+}  // namespace bark

@@ -1,0 +1,79 @@
+#include "stream/filtered_reader.hpp"
+
+#include "partition/appender.hpp"
+#include "partition/create.hpp"
+#include "partition/stored_log.hpp"
+#include "stream/rewind.hpp"
+#include "support/checks.hpp"
+#include "support/random.hpp"
+#include "support/sample_records.hpp"
+#include "support/scratch.hpp"
+
+namespace bark {
+namespace {
+
+struct SearchedLog {
+  ScratchFolder scratch;
+  RecordingReporter reporter;
+  PartitionPlace place{scratch.path() / "t-0", "t", "id", 0, [] { return true; }};
+  std::vector<Offset> needles;
+
+  explicit SearchedLog(Random& random) {
+    create_partition(place);
+    Appender appender(place, {.segment_bytes = 16 * kib}, reporter);
+    for (Offset offset; offset.value < 3000;) {
+      std::vector<OwnedRecord> records(random.between(1, 40));
+      for (OwnedRecord& record : records) {
+        record.value = random.one_in(20) ? "a needle" : "only some hay";
+        if (record.value == "a needle") needles.push_back(offset);
+        offset = offset + 1;
+      }
+      Batch batch = batch_of(records);
+      appender.append(batch);
+    }
+  }
+};
+
+ReadRules needle_rules(std::int64_t scouted_offsets) {
+  return {.filter = Filter({.greps = {"needle"}}), .scouted_offsets = scouted_offsets};
+}
+
+void read_offsets(PartitionLog& log, const ReadRules& rules, std::vector<Offset>& offsets) {
+  FilteredReader reader(log, rules, log.bounds());
+  for (Records records = reader.next(); !records.empty(); records = reader.next()) {
+    for (const Record& record : records) offsets.push_back(record.offset);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("a search finds the same records in the same order, however it is shared out") {
+  Random random;
+  SearchedLog searched(random);
+  StoredLog log(searched.place, ReadLevel::written, searched.reporter);
+  for (const std::int64_t slice : {0, 7, 100, 1400}) {
+    CAPTURE(slice);
+    std::vector<Offset> found;
+    read_offsets(log, needle_rules(slice), found);
+    CHECK((found == searched.needles));
+    CHECK(rewind(log, 30, needle_rules(slice)).offset == searched.needles.end()[-30]);
+  }
+}
+
+TEST_CASE("a shared search gives all that comes before damage, and then reports it") {
+  Random random;
+  SearchedLog searched(random);
+  const Offset damaged = list_segment_bases(searched.place.folder).at(2);
+  File(log_path(searched.place.folder, damaged), Access::update).write_at({30}, "noise");
+  std::erase_if(searched.needles, [&](Offset offset) { return offset >= damaged; });
+  StoredLog log(searched.place, ReadLevel::written, searched.reporter);
+  for (const std::int64_t slice : {50, 110, 300, 1000}) {
+    CAPTURE(slice);
+    std::vector<Offset> found;
+    check_fails(Fault::damaged, "fails its CRC",
+                [&] { read_offsets(log, needle_rules(slice), found); });
+    CHECK((found == searched.needles));
+  }
+}
+
+}  // namespace bark
