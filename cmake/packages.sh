@@ -10,6 +10,7 @@ test_packages=(
   bats bsdutils doctest-dev fish jq json-schema-test-suite kcat mandoc procps sqlite3 strace zsh
   python3-crc32c python3-kafka python3-lz4 python3-snappy python3-zstandard
 )
+kafka_packages=(default-jdk-headless kcat maven procps python3)
 sanitizer_packages=(clang-16 libclang-rt-16-dev llvm-16)
 lint_packages=(clang-format-16 clang-tidy-16 git mypy python3-venv shellcheck)
 packaging_packages=(dpkg-dev file lintian)
