@@ -8,8 +8,8 @@ constexpr std::array consume_options{
     Option{.letter = 'n', .name = "limit", .value = "N", .help = "Stop after N records."},
     timeout_option};
 constexpr std::array consume_groups{OptionGroup{"Consume", consume_options},
-                                    OptionGroup{"Start", start_options}, filter_group,
-                                    output_group};
+                                    OptionGroup{"Start", start_options}, filter_group, output_group,
+                                    cluster_group};
 
 void run_consume(const Arguments& arguments, Context& context) {
   const Formatter formatter(format_of(arguments, context));

@@ -9,6 +9,8 @@
 #include "base/units.hpp"
 #include "cli/arguments.hpp"
 #include "cli/context.hpp"
+#include "cluster_options.hpp"
+#include "kafka/cluster_sink.hpp"
 #include "os/input.hpp"
 #include "os/signals.hpp"
 #include "stream/directory_sink.hpp"
@@ -110,9 +112,9 @@ constexpr std::array produce_append_options{
     Option{.name = "no-create", .help = "Fail if the topic is missing."},
 };
 
-constexpr std::array produce_groups{OptionGroup{"Input", produce_input_options},
-                                    OptionGroup{"Records", produce_record_options},
-                                    OptionGroup{"Appending", produce_append_options}};
+constexpr std::array produce_groups{
+    OptionGroup{"Input", produce_input_options}, OptionGroup{"Records", produce_record_options},
+    OptionGroup{"Appending", produce_append_options}, cluster_group};
 
 constexpr std::array produce_habits{
     Habit{"-t", "the topic needs no option: 'bark produce TOPIC'"},
@@ -139,6 +141,7 @@ void refuse_produce_conflicts(const Arguments& arguments) {
   arguments.refuse_with("no-sync", {"receipts"});
   arguments.refuse_with("no-create", {"partitions"});
   arguments.refuse_with("expect-offset", {"expect-key-offset"});
+  arguments.refuse_with("brokers", {"expect-offset", "expect-key-offset"});
   arguments.require_with("keep-partition", {"json"});
   arguments.require_with("expect-key-offset", {"key"});
   if (arguments.has("value") && arguments.operands().size() > 1) {
@@ -265,13 +268,16 @@ ProduceOptions produce_options_from(const Arguments& arguments) {
       .all_or_nothing = arguments.has("expect-offset") || arguments.has("expect-key-offset")};
   if (options.values.empty() && options.files.empty()) options.files.emplace_back("-");
   if (arguments.has("dead-letter")) options.on_bad_line = OnBadLine::park;
-  if (arguments.has("no-sync")) options.durability = Durability::none;
+  // For a cluster there is no such state: a record is with the replicas, or only in our memory.
+  if (arguments.has("no-sync") && !arguments.has("brokers")) options.durability = Durability::none;
   if (arguments.has("receipts")) options.durability = Durability::receipts;
   return options;
 }
 
-std::unique_ptr<Sink> open_produce_sink(Context& context, const std::string& topic,
+std::unique_ptr<Sink> open_produce_sink(const std::optional<ClusterConfig>& cluster,
+                                        Context& context, const std::string& topic,
                                         const SinkOptions& options) {
+  if (cluster) return open_cluster_sink(*cluster, topic, options);
   return open_directory_sink(context.log_directory(), topic, options);
 }
 
@@ -280,13 +286,14 @@ void run_produce(const Arguments& arguments, Context& context) {
   const ProduceOptions options = produce_options_from(arguments);
   const SinkOptions sink_options = produce_sink_from(arguments);
   check_produce_files(options.files);
+  const std::optional<ClusterConfig> cluster = cluster_of(arguments, context);
   const std::unique_ptr<Sink> sink =
-      open_produce_sink(context, arguments.operands().front(), sink_options);
+      open_produce_sink(cluster, context, arguments.operands().front(), sink_options);
   std::unique_ptr<Sink> dead_letters;
   if (const std::optional<std::string> topic = arguments.value("dead-letter")) {
     SinkOptions plain;
     if (!sink_options.create_partitions) plain.create_partitions.reset();
-    dead_letters = open_produce_sink(context, *topic, plain);
+    dead_letters = open_produce_sink(cluster, context, *topic, plain);
   }
   if (sink_options.receipts) context.make_way_for_output();
   catch_stop_signals();

@@ -3,6 +3,7 @@
 #include "base/quote.hpp"
 #include "base/time.hpp"
 #include "base/units.hpp"
+#include "kafka/cluster_source.hpp"
 #include "stream/directory_source.hpp"
 #include "text/escapes.hpp"
 
@@ -72,8 +73,8 @@ ReadOptions read_options_of(const Arguments& arguments, Context& context,
   return options;
 }
 
-std::unique_ptr<Source> open_source(const Arguments& /*arguments*/, Context& context,
-                                    ReadLevel level) {
+std::unique_ptr<Source> open_source(const Arguments& arguments, Context& context, ReadLevel level) {
+  if (const auto cluster = cluster_of(arguments, context)) return open_cluster_source(*cluster);
   return open_directory_source(context.log_directory(), level);
 }
 

@@ -5,6 +5,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/context.hpp"
+#include "cluster_options.hpp"
 #include "jobs/read.hpp"
 #include "text/formatter.hpp"
 

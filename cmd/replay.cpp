@@ -14,7 +14,7 @@ constexpr std::array replay_options{
            .help = "Keep the pace of the records' timestamps, X times faster."}};
 constexpr std::array replay_groups{OptionGroup{"Start", start_options},
                                    OptionGroup{"Replay", replay_options}, filter_group,
-                                   output_group};
+                                   output_group, cluster_group};
 
 double parse_speed(std::string_view text) {
   const std::string_view digits = text.substr(0, text.size() - (text.ends_with('x') ? 1 : 0));

@@ -17,7 +17,8 @@ constexpr std::array tail_options{
         .help = "Go on printing records as they come. Waits for a topic that does not exist yet."},
     timeout_option};
 constexpr std::array tail_groups{OptionGroup{"Tail", tail_options},
-                                 OptionGroup{"Start", start_options}, filter_group, output_group};
+                                 OptionGroup{"Start", start_options}, filter_group, output_group,
+                                 cluster_group};
 
 std::int64_t parse_newest(std::string_view text) {
   if (const auto line = text.starts_with('+') ? to_integer(text.substr(1)) : std::nullopt) {

@@ -1,0 +1,168 @@
+#include "kafka/client.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/units.hpp"
+#include "os/signals.hpp"
+
+namespace bark {
+namespace {
+
+using ErrorText = std::array<char, 512>;
+
+ClientSettings common_defaults() {
+  return {{"client.id", "bark"},
+          {"log_level", "0"},
+          {"socket.connection.setup.timeout.ms", "10000"},
+          {"socket.nagle.disable", "true"},
+          {"reconnect.backoff.max.ms", "1000"},
+          {"receive.message.max.bytes", "1000000000"},
+          {"allow.auto.create.topics", "false"}};
+}
+
+// What a broker that restarts, or a leader that moves, gives rise to.
+bool may_pass(KafkaCode code) {
+  constexpr std::array passing{RD_KAFKA_RESP_ERR__TRANSPORT,
+                               RD_KAFKA_RESP_ERR__TIMED_OUT,
+                               RD_KAFKA_RESP_ERR__TIMED_OUT_QUEUE,
+                               RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN,
+                               RD_KAFKA_RESP_ERR__WAIT_COORD,
+                               RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE,
+                               RD_KAFKA_RESP_ERR_NOT_LEADER_FOR_PARTITION,
+                               RD_KAFKA_RESP_ERR_REQUEST_TIMED_OUT,
+                               RD_KAFKA_RESP_ERR_REPLICA_NOT_AVAILABLE,
+                               RD_KAFKA_RESP_ERR_OFFSET_NOT_AVAILABLE,
+                               RD_KAFKA_RESP_ERR_COORDINATOR_LOAD_IN_PROGRESS,
+                               RD_KAFKA_RESP_ERR_COORDINATOR_NOT_AVAILABLE,
+                               RD_KAFKA_RESP_ERR_NOT_COORDINATOR};
+  return std::ranges::count(passing, code) > 0;
+}
+
+}  // namespace
+
+bool is_missing_topic(KafkaCode code) {
+  return code == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART ||
+         code == RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC || code == RD_KAFKA_RESP_ERR__UNKNOWN_PARTITION;
+}
+
+Client::Client(ClusterConfig config, Role role)
+    : config_(std::move(config)), role_(std::move(role)) {
+  const Rdkafka& api = rdkafka();
+  Owned<rd_kafka_conf_t> conf(api.conf_new());
+  apply(*conf, common_defaults());
+  apply(*conf, role_.defaults);
+  apply(*conf, config_.settings());
+  apply(*conf, role_.required);
+  apply(*conf, {{"bootstrap.servers", config_.brokers()}});
+  api.conf_set_opaque(conf.get(), this);
+  api.conf_set_error_cb(conf.get(), [](rd_kafka_t*, int code, const char* reason, void* self) {
+    static_cast<Client*>(self)->note_error(static_cast<KafkaCode>(code), reason);
+  });
+  // Silent unless the user sets debug or log_level.
+  api.conf_set_log_cb(conf.get(), [](const rd_kafka_t* handle, int, const char*, const char* line) {
+    const ClusterConfig& of = static_cast<const Client*>(rdkafka().opaque(handle))->config_;
+    of.reporter().note(of.without_secrets(line));
+  });
+  if (role_.on_delivery) {
+    api.conf_set_dr_msg_cb(conf.get(), [](rd_kafka_t*, const rd_kafka_message_t* sent, void* self) {
+      static_cast<Client*>(self)->role_.on_delivery(*sent);
+    });
+  }
+  ErrorText why{};
+  handle_.reset(api.create(role_.type, conf.get(), why.data(), why.size()));
+  if (!handle_) {
+    fail(Fault::usage, "librdkafka refuses the settings for {}: {}", config_.name(),
+         config_.without_secrets(why.data()));
+  }
+  std::ignore = conf.release();  // the handle owns it now
+}
+
+void Client::apply(rd_kafka_conf_t& conf, const ClientSettings& settings) const {
+  for (const auto& [name, value, origin] : settings) {
+    ErrorText why{};
+    const rd_kafka_conf_res_t result =
+        rdkafka().conf_set(&conf, name.c_str(), value.c_str(), why.data(), why.size());
+    if (result == RD_KAFKA_CONF_OK) continue;
+    fail(Fault::usage, "{}: {}", origin.empty() ? "librdkafka" : origin,
+         config_.without_secrets(why.data()));
+  }
+}
+
+Owned<rd_kafka_topic_t> Client::topic(const std::string& name) const {
+  Owned<rd_kafka_topic_t> topic(rdkafka().topic_new(handle(), name.c_str(), nullptr));
+  if (!topic) throw failure("open topic " + name, rdkafka().last_error());
+  return topic;
+}
+
+std::int64_t Client::number(const char* setting) const {
+  std::array<char, 32> text{};
+  std::size_t size = text.size();
+  rdkafka().conf_get(rdkafka().conf(handle()), setting, text.data(), &size);
+  return to_integer(text.data()).value_or(0);
+}
+
+void Client::note_error(KafkaCode code, const char* reason) {
+  if (code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {
+    all_down_ = true;
+  } else if (!turned_away_) {
+    trouble_ = config_.without_secrets(reason);
+    // A connection that breaks in mid-login counts as a failed one, so only the first is final.
+    turned_away_ = code == RD_KAFKA_RESP_ERR__AUTHENTICATION && !has_answered_;
+  }
+}
+
+void Client::poll(Duration wait) {
+  rdkafka().poll(handle(), static_cast<int>(wait.count()));
+  if (turned_away_) fail(Fault::failure, "cannot log in to {}: {}", config_.name(), trouble_);
+}
+
+void Client::persist(std::string_view task, const std::function<KafkaCode(int)>& attempt) {
+  constexpr Duration pause{20};
+  constexpr Duration grace_after_signal{2000};
+  const Clock::time_point start = Clock::now();
+  const Duration limit =
+      has_answered_ ? patience() : Duration(number("socket.connection.setup.timeout.ms"));
+  // Short at first, to see a refusal soon; then longer, for a cluster that is far or busy.
+  Duration slice(has_answered_ ? 1000 : 100);
+  for (;; slice = std::min(slice * 2, Duration(8000))) {
+    const auto left = std::chrono::ceil<Duration>(start + limit - Clock::now());
+    const KafkaCode code = attempt(static_cast<int>(std::clamp(left, pause, slice).count()));
+    if (code == RD_KAFKA_RESP_ERR_NO_ERROR) break;
+    poll(pause);
+    if (!may_pass(code)) throw failure(task, code);
+    const Clock::duration waited = Clock::now() - start;
+    if (stop_requested() && waited > grace_after_signal) fail(Fault::interrupted, "stopped");
+    if (!has_answered_ && all_down_) throw unreachable(std::nullopt);
+    if (waited >= limit) throw code < 0 ? unreachable(limit) : failure(task, code);
+  }
+  has_answered_ = true;
+  poll();
+  trouble_.clear();
+}
+
+Owned<const rd_kafka_metadata_t> Client::metadata(rd_kafka_topic_t* topic) {
+  const rd_kafka_metadata_t* answer = nullptr;
+  persist("look up topics", [&](int timeout) {
+    return rdkafka().metadata(handle(), topic == nullptr ? 1 : 0, topic, &answer, timeout);
+  });
+  return Owned<const rd_kafka_metadata_t>(answer);
+}
+
+Error Client::failure(std::string_view task, KafkaCode code, const char* detail) const {
+  ErrorText cause{};
+  if (rdkafka().fatal_error(handle(), cause.data(), cause.size()) != 0) detail = cause.data();
+  std::string why = config_.without_secrets(detail != nullptr ? detail : rdkafka().err2str(code));
+  if (code < 0 && !trouble_.empty()) why += bark::format(" ({})", trouble_);
+  return {is_missing_topic(code) ? Fault::not_found : Fault::failure,
+          bark::format("cannot {} on {}: {}", task, config_.name(), why)};
+}
+
+Error Client::unreachable(std::optional<Duration> waited) const {
+  return {Fault::failure,
+          bark::format("cannot reach {}{}: {}; check the address, and security.protocol",
+                       config_.name(), waited ? " within " + format_duration(*waited) : "",
+                       trouble_.empty() ? "no broker answers" : trouble_)};
+}
+
+}  // namespace bark

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "base/error.hpp"
+#include "base/time.hpp"
+#include "kafka/cluster_config.hpp"
+#include "kafka/rdkafka.hpp"
+
+namespace bark {
+
+// One producer or consumer of librdkafka's, with its connections. It keeps what the library says
+// went wrong, for our own errors. Use from one thread.
+class Client {
+ public:
+  struct Role {
+    rd_kafka_type_t type = RD_KAFKA_CONSUMER;
+    ClientSettings defaults;  // the user's settings go over these,
+    ClientSettings required;  // and these over the user's
+    std::function<void(const rd_kafka_message_t&)> on_delivery;
+  };
+
+  // It does not wait for a connection.
+  Client(ClusterConfig config, Role role);
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+  ~Client() = default;
+
+  [[nodiscard]] rd_kafka_t* handle() const { return handle_.get(); }
+  [[nodiscard]] const ClusterConfig& config() const { return config_; }
+  [[nodiscard]] Owned<rd_kafka_topic_t> topic(const std::string& name) const;
+  // The value in force of a numeric setting.
+  [[nodiscard]] std::int64_t number(const char* setting) const;
+  // How long a cluster that has answered before may stay silent.
+  [[nodiscard]] Duration patience() const { return Duration(number("socket.timeout.ms")); }
+
+  // Serves the library's callbacks. Throws if the cluster has turned us away.
+  void poll(Duration wait = {});
+
+  // Calls `attempt` with a time-out in milliseconds until it succeeds, and rides out errors that
+  // may pass. `task` follows "cannot" in the error that it throws otherwise.
+  void persist(std::string_view task, const std::function<KafkaCode(int)>& attempt);
+
+  // Of one topic, or of all if it is null.
+  [[nodiscard]] Owned<const rd_kafka_metadata_t> metadata(rd_kafka_topic_t* topic);
+
+  // "cannot TASK on CLUSTER: WHY". `detail` is the library's or the broker's text, if there is one.
+  [[nodiscard]] Error failure(std::string_view task, KafkaCode code,
+                              const char* detail = nullptr) const;
+
+ private:
+  void apply(rd_kafka_conf_t& conf, const ClientSettings& settings) const;
+  void note_error(KafkaCode code, const char* reason);
+  [[nodiscard]] Error unreachable(std::optional<Duration> waited) const;
+
+  ClusterConfig config_;
+  Role role_;
+  bool has_answered_ = false;
+  bool all_down_ = false;
+  bool turned_away_ = false;
+  std::string trouble_;       // the latest with a connection
+  Owned<rd_kafka_t> handle_;  // last, so that its threads end first
+};
+
+[[nodiscard]] bool is_missing_topic(KafkaCode code);
+
+}  // namespace bark

@@ -1,0 +1,195 @@
+#include "kafka/cluster.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/quote.hpp"
+
+namespace bark {
+namespace {
+
+void check_result(const Client& client, std::string_view task, rd_kafka_event_t& event,
+                  decltype(Rdkafka::CreateTopics_result_topics) results_of) {
+  const Rdkafka& api = rdkafka();
+  if (const KafkaCode code = api.event_error(&event); code != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    throw client.failure(task, code, api.event_error_string(&event));
+  }
+  std::size_t count = 0;
+  const rd_kafka_topic_result_t* result = *results_of(&event, &count);
+  const KafkaCode code = api.topic_result_error(result);
+  if (code == RD_KAFKA_RESP_ERR_NO_ERROR || code == RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS) return;
+  throw client.failure(task, code, api.topic_result_error_string(result));
+}
+
+}  // namespace
+
+std::vector<Offset> list_offsets(Client& client, const std::string& topic,
+                                 std::span<const PartitionId> partitions, std::int64_t question) {
+  const Rdkafka& api = rdkafka();
+  std::vector<Offset> offsets;
+  client.persist("look up the offsets of " + quote(topic), [&](int timeout) {
+    const Owned<rd_kafka_topic_partition_list_t> list(api.topic_partition_list_new(1));
+    for (const PartitionId id : partitions) {
+      api.topic_partition_list_add(list.get(), topic.c_str(), id)->offset = question;
+    }
+    KafkaCode code = api.offsets_for_times(client.handle(), list.get(), timeout);
+    offsets.clear();
+    for (const rd_kafka_topic_partition_t& answer : std::span(list->elems, partitions.size())) {
+      if (code == RD_KAFKA_RESP_ERR_NO_ERROR) code = answer.err;
+      // A partition with no leader is not asked, and no error says so.
+      if (code == RD_KAFKA_RESP_ERR_NO_ERROR && question < 0 && answer.offset < 0) {
+        code = RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE;
+      }
+      offsets.push_back({answer.offset});
+    }
+    return code;
+  });
+  return offsets;
+}
+
+std::string Cluster::id() {
+  std::ignore = topic_names();  // the answer carries it
+  char* text = rdkafka().clusterid(client_.handle(), 0);
+  if (text == nullptr) return "";
+  std::string id = text;
+  rdkafka().mem_free(client_.handle(), text);
+  return id;
+}
+
+std::vector<std::string> Cluster::topic_names() {
+  const Owned<const rd_kafka_metadata_t> metadata = client_.metadata(nullptr);
+  std::vector<std::string> names;
+  for (const rd_kafka_metadata_topic_t& topic : std::span(metadata->topics, metadata->topic_cnt)) {
+    if (!is_missing_topic(topic.err)) names.emplace_back(topic.topic);
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+Cluster::Partitions Cluster::partitions(const std::string& topic) {
+  const Owned<rd_kafka_topic_t> handle = client_.topic(topic);
+  Partitions found;
+  client_.persist("look up topic " + quote(topic), [&](int timeout) {
+    const rd_kafka_metadata_t* answer = nullptr;
+    const KafkaCode code = rdkafka().metadata(client_.handle(), 0, handle.get(), &answer, timeout);
+    if (code != RD_KAFKA_RESP_ERR_NO_ERROR) return code;
+    const Owned<const rd_kafka_metadata_t> metadata(answer);
+    if (metadata->broker_cnt == 0 || metadata->topic_cnt == 0) return RD_KAFKA_RESP_ERR__TRANSPORT;
+    answering_broker_ =
+        metadata->orig_broker_id >= 0 ? metadata->orig_broker_id : metadata->brokers[0].id;
+    if (is_missing_topic(metadata->topics[0].err)) return RD_KAFKA_RESP_ERR_NO_ERROR;
+    found = {metadata->topics[0].partition_cnt};
+    for (const auto& each : std::span(metadata->topics[0].partitions, found.count)) {
+      if (each.leader >= 0) found.led.push_back(each.id);
+    }
+    return metadata->topics[0].err;
+  });
+  return found;
+}
+
+template <class Send>
+Owned<rd_kafka_event_t> Cluster::administer(rd_kafka_admin_op_t operation, Send send) {
+  const Rdkafka& api = rdkafka();
+  const Owned<rd_kafka_queue_t> queue(api.queue_new(client_.handle()));
+  const Owned<rd_kafka_AdminOptions_t> options(api.AdminOptions_new(client_.handle(), operation));
+  api.AdminOptions_set_request_timeout(options.get(), static_cast<int>(client_.patience().count()),
+                                       nullptr, 0);
+  send(options.get(), queue.get());
+  // There is always an event, if only that of the time-out.
+  return Owned<rd_kafka_event_t>(api.queue_poll(queue.get(), -1));
+}
+
+PartitionId Cluster::create_topic(const std::string& topic, PartitionId count,
+                                  const TopicSettings& settings) {
+  const Rdkafka& api = rdkafka();
+  const std::string task = "create topic " + quote(topic);
+  const Owned<rd_kafka_NewTopic_t> wanted(api.NewTopic_new(topic.c_str(), count, -1, nullptr, 0));
+  for (const auto& [name, value] : settings) {
+    api.NewTopic_set_config(wanted.get(), name.c_str(), value.c_str());
+  }
+  const auto event = administer(RD_KAFKA_ADMIN_OP_CREATETOPICS, [&](auto* options, auto* queue) {
+    std::array topics{wanted.get()};
+    api.CreateTopics(client_.handle(), topics.data(), topics.size(), options, queue);
+  });
+  check_result(client_, task, *event, api.CreateTopics_result_topics);
+  return await_partitions(task, topic, 1);
+}
+
+PartitionId Cluster::grow_topic(const std::string& topic, PartitionId count) {
+  const Rdkafka& api = rdkafka();
+  if (const PartitionId present = partitions(topic).count; present >= count) return present;
+  const std::string task = "add partitions to " + quote(topic);
+  const Owned<rd_kafka_NewPartitions_t> wanted(
+      api.NewPartitions_new(topic.c_str(), count, nullptr, 0));
+  const auto event =
+      administer(RD_KAFKA_ADMIN_OP_CREATEPARTITIONS, [&](auto* options, auto* queue) {
+        std::array topics{wanted.get()};
+        api.CreatePartitions(client_.handle(), topics.data(), topics.size(), options, queue);
+      });
+  check_result(client_, task, *event, api.CreatePartitions_result_topics);
+  return await_partitions(task, topic, count);
+}
+
+// Brokers hear of a change a moment after the controller has agreed to it, and a leader takes up
+// its partition a moment after that.
+PartitionId Cluster::await_partitions(std::string_view task, const std::string& topic,
+                                      PartitionId least) {
+  Partitions found;
+  client_.persist(task, [&](int /*timeout*/) {
+    try {
+      found = partitions(topic);
+      if (found.count < least || std::ssize(found.led) < found.count) {
+        return RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE;
+      }
+      std::ignore = list_offsets(client_, topic, found.led, RD_KAFKA_OFFSET_END);
+    } catch (const Error& error) {
+      if (error.fault() != Fault::not_found) throw;
+      return RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE;
+    }
+    return RD_KAFKA_RESP_ERR_NO_ERROR;
+  });
+  return found.count;
+}
+
+Cluster::TopicSettings Cluster::topic_settings(const std::string& topic) {
+  const Rdkafka& api = rdkafka();
+  if (answering_broker_ < 0) std::ignore = partitions(topic);
+  const Owned<rd_kafka_ConfigResource_t> wanted(
+      api.ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic.c_str()));
+  const auto event = administer(RD_KAFKA_ADMIN_OP_DESCRIBECONFIGS, [&](auto* options, auto* queue) {
+    // This one is known to have heard of the topic.
+    api.AdminOptions_set_broker(options, answering_broker_, nullptr, 0);
+    std::array resources{wanted.get()};
+    api.DescribeConfigs(client_.handle(), resources.data(), resources.size(), options, queue);
+  });
+  if (api.event_error(event.get()) != RD_KAFKA_RESP_ERR_NO_ERROR) return {};
+  std::size_t count = 0;
+  const rd_kafka_ConfigResource_t* resource =
+      *api.DescribeConfigs_result_resources(event.get(), &count);
+  const rd_kafka_ConfigEntry_t** entries = api.ConfigResource_configs(resource, &count);
+  TopicSettings settings;
+  for (const rd_kafka_ConfigEntry_t* entry : std::span(entries, count)) {
+    const char* value = api.ConfigEntry_value(entry);
+    if (value != nullptr) settings.emplace(api.ConfigEntry_name(entry), value);
+  }
+  return settings;
+}
+
+std::vector<OffsetRange> Cluster::bounds(const std::string& topic,
+                                         std::span<const PartitionId> partitions) {
+  const auto begins = list_offsets(client_, topic, partitions, RD_KAFKA_OFFSET_BEGINNING);
+  const auto ends = list_offsets(client_, topic, partitions, RD_KAFKA_OFFSET_END);
+  std::vector<OffsetRange> ranges;
+  for (std::size_t index = 0; index < partitions.size(); ++index) {
+    ranges.push_back({begins[index], std::max(begins[index], ends[index])});
+  }
+  return ranges;
+}
+
+std::optional<Offset> Cluster::offset_at(const std::string& topic, PartitionId partition,
+                                         Timestamp time) {
+  const Offset offset = list_offsets(client_, topic, {&partition, 1}, time.value).front();
+  return offset.value < 0 ? std::nullopt : std::optional(offset);
+}
+
+}  // namespace bark

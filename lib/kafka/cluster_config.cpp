@@ -1,0 +1,152 @@
+#include "kafka/cluster_config.hpp"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "base/error.hpp"
+#include "base/limits.hpp"
+#include "base/quote.hpp"
+#include "base/units.hpp"
+#include "os/input.hpp"
+
+namespace bark {
+namespace {
+
+struct ReservedSetting {
+  std::string_view name;
+  std::string_view harmless;  // the values that agree with ours, between spaces
+  std::string_view reason;
+};
+
+constexpr std::string_view waits_for_replicas = "bark waits for all replicas";
+constexpr std::string_view commits_itself = "bark commits only what it has delivered";
+constexpr std::string_view has_brokers = "the command line names the brokers";
+constexpr std::string_view places_keys = "bark places keys as Kafka's Java client does";
+
+constexpr std::array<ReservedSetting, 16> reserved_settings{{
+    {"acks", "all -1", waits_for_replicas},
+    {"request.required.acks", "all -1", waits_for_replicas},
+    {"delivery.report.only.error", "false", waits_for_replicas},
+    {"enable.idempotence", "true", "a retry must not repeat a record"},
+    {"transactional.id", "", "bark does not write transactions"},
+    {"partitioner", "murmur2 murmur2_random", places_keys},
+    {"enable.auto.commit", "false", commits_itself},
+    {"auto.commit.enable", "false", commits_itself},
+    {"enable.auto.offset.store", "false", commits_itself},
+    {"auto.offset.reset", "error", "--from and --skip-missing say where to go on"},
+    {"enable.partition.eof", "true", "bark must know where a partition ends"},
+    {"allow.auto.create.topics", "false", "only produce and mirror create topics"},
+    {"group.id", "", "'bark consume -g GROUP' names a group"},
+    {"partition.assignment.strategy", "range roundrobin range,roundrobin roundrobin,range",
+     "bark's members give up all their partitions in a rebalance"},
+    {"bootstrap.servers", "", has_brokers},
+    {"metadata.broker.list", "", has_brokers},
+}};
+
+// Why the setting cannot be taken, or nothing if it can.
+std::optional<std::string_view> objection_to(const ClientSetting& setting) {
+  const auto* found = std::ranges::find(reserved_settings, setting.name, &ReservedSetting::name);
+  if (found == reserved_settings.end()) return std::nullopt;
+  const std::vector<std::string_view> harmless = split(found->harmless, ' ');
+  if (std::ranges::count(harmless, setting.value) > 0 && !setting.value.empty())
+    return std::nullopt;
+  return found->reason;
+}
+
+std::string_view without_blanks(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\r"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t\r") + 1);
+}
+
+// What is not well formed may be a stray piece of a secret, so it is never shown.
+ClientSetting parse_client_setting(std::string_view text, std::string origin) {
+  const std::size_t equals = text.find('=');
+  const std::string_view name = without_blanks(text.substr(0, equals));
+  if (equals == std::string_view::npos || name.empty() ||
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789._") != std::string_view::npos) {
+    fail(Fault::usage, "{}: write a setting as NAME=VALUE, as in security.protocol=ssl", origin);
+  }
+  return {std::string(name), std::string(text.substr(equals + 1)), std::move(origin)};
+}
+
+bool holds_secret(std::string_view name) {
+  constexpr std::array<std::string_view, 5> marks{"pass", "secret", "key.pem", ".config", "token"};
+  return std::ranges::any_of(
+      marks, [&](std::string_view mark) { return name.find(mark) != std::string_view::npos; });
+}
+
+bool is_broker_address(std::string_view address) {
+  const std::size_t colon = address.ends_with(']') ? std::string_view::npos : address.rfind(':');
+  const std::string_view host = address.substr(0, colon);
+  const std::optional<std::int64_t> port =
+      colon == std::string_view::npos ? 9092 : to_integer(address.substr(colon + 1));
+  return !host.empty() && host.find_first_of("/ ") == std::string_view::npos && port > 0 &&
+         port <= 65535;
+}
+
+}  // namespace
+
+ClusterConfig::ClusterConfig(std::string brokers, Reporter& reporter)
+    : brokers_(std::move(brokers)), reporter_(&reporter) {
+  if (brokers_.starts_with(scheme)) brokers_.erase(0, scheme.size());
+  if (brokers_.ends_with('/')) brokers_.pop_back();
+  if (brokers_.find('@') != std::string::npos) {
+    fail(Fault::usage,
+         "a broker's address takes no user or password; set sasl.username and sasl.password with "
+         "--kafka-config");
+  }
+  if (!std::ranges::all_of(split(brokers_, ','), is_broker_address)) {
+    fail(Fault::usage, "{} is not a list of brokers; write it like kafka1:9092,kafka2:9092",
+         quote(brokers_));
+  }
+}
+
+void ClusterConfig::add_setting(std::string_view assignment) {
+  ClientSetting setting = parse_client_setting(assignment, "-X");
+  if (const auto objection = objection_to(setting)) {
+    fail(Fault::usage, "-X {} cannot be changed: {}", setting.name, *objection);
+  }
+  settings_.push_back(std::move(setting));
+}
+
+void ClusterConfig::add_file(const std::string& file) {
+  Input input(file);  // perhaps a pipe, from a program that keeps secrets
+  std::string text(mib, '\0');
+  std::size_t size = 0;
+  for (std::optional<std::size_t> got; got != 0; size += got.value_or(0)) {
+    if (size == text.size()) fail(Fault::usage, "{} is too large to be settings", input.name());
+    got = input.wait(Clock::time_point::max()) ? input.read(std::span(text).subspan(size))
+                                               : std::nullopt;
+  }
+  text.resize(size);
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  int number = 0;
+  for (std::string_view line : split(text, '\n')) {
+    ++number;
+    line = without_blanks(line);
+    if (line.empty() || line.starts_with('#') || line.starts_with('!')) continue;
+    ClientSetting setting = parse_client_setting(line, bark::format("{}:{}", input.name(), number));
+    setting.value = std::string(without_blanks(setting.value));
+    if (const auto objection = objection_to(setting); !objection) {
+      settings_.push_back(std::move(setting));
+    } else if (objection != has_brokers) {
+      reporter_->warn(
+          bark::format("{}: {} is ignored: {}", setting.origin, setting.name, *objection));
+    }
+  }
+}
+
+std::string ClusterConfig::without_secrets(std::string text) const {
+  constexpr std::string_view mask = "[hidden]";
+  for (const ClientSetting& setting : settings_) {
+    if (setting.value.empty() || !holds_secret(setting.name)) continue;
+    for (std::size_t at = text.find(setting.value); at != std::string::npos;
+         at = text.find(setting.value, at + mask.size())) {
+      text.replace(at, setting.value.size(), mask);
+    }
+  }
+  return printable(text);
+}
+
+}  // namespace bark

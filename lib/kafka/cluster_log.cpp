@@ -1,0 +1,168 @@
+#include "kafka/cluster_log.hpp"
+
+#include <algorithm>
+
+#include "base/quote.hpp"
+#include "base/units.hpp"
+#include "os/signals.hpp"
+
+namespace bark {
+
+FetchPool& ClusterReading::pool(FetchPace pace) {
+  return pools.try_emplace(pace, cluster.config(), pace, logs.size()).first->second;
+}
+
+class ClusterLog::Cursor final : public RecordCursor {
+ public:
+  Cursor(ClusterLog& log, Offset from) : log_(log) { move_to(from); }
+  ~Cursor() override { log_.reader_at_ = Offset::max(); }
+
+  std::span<Record> next(Offset end) override {
+    constexpr std::ptrdiff_t slice_records = 512;
+    slice_.clear();
+    while (position_ < end && slice_.empty()) {
+      held_.reset();
+      held_ = log_.fetch(position_);
+      const Records all = held_->store.records();
+      const auto first = std::ranges::lower_bound(all, position_, {}, &Record::offset);
+      const auto last = std::ranges::lower_bound(all, end, {}, &Record::offset);
+      slice_.assign(first, first + std::min(last - first, slice_records));
+      move_to(slice_.empty() ? std::min(held_->range.end, end) : slice_.back().offset + 1);
+    }
+    return slice_;
+  }
+
+  [[nodiscard]] Offset position() const override { return position_; }
+
+  void seek(Offset offset) override {
+    move_to(offset);
+    held_.reset();
+    slice_ = std::vector<Record>();
+  }
+
+ private:
+  void move_to(Offset offset) { log_.reader_at_ = position_ = offset; }
+
+  ClusterLog& log_;
+  Offset position_;
+  std::shared_ptr<const Fetched> held_;
+  std::vector<Record> slice_;  // a copy, since the caller may overwrite it
+};
+
+ClusterLog::ClusterLog(ClusterReading& reading, const PartitionName& name, OffsetRange bounds)
+    : PartitionLog(name.topic, name.id), reading_(reading), bounds_(bounds) {
+  reading_.logs[this].first = this;
+}
+
+ClusterLog::~ClusterLog() {
+  if (fetcher_ != nullptr) fetcher_->stop();
+  reading_.logs.erase(this);
+}
+
+std::unique_ptr<RecordCursor> ClusterLog::open(Offset from) {
+  // A merge opens all of its cursors before it reads one, so their first fetches overlap.
+  if (bounds_.contains(from) && !latest_->range.contains(from)) fetcher().move_to(from);
+  return std::make_unique<Cursor>(*this, from);
+}
+
+std::vector<OffsetRange> ClusterLog::narrow(OffsetRange range, TimeRange times) {
+  // Where timestamps are out of order, a broker can tell where a time starts but not where it ends.
+  if (times.begin.value <= 0 || latest_->range.contains(range.begin)) return {range};
+  const std::optional<Offset> first = reading_.cluster.offset_at(topic(), id(), times.begin);
+  if (!first || *first >= range.end) return {};
+  return {{std::max(range.begin, *first), range.end}};
+}
+
+void ClusterLog::refresh() {
+  if (pace_ == FetchPace::on_demand) return look_up_bounds();
+  // Otherwise the reader has enough to do, and the stream must stay where it reads.
+  if (!is_read_to_end()) return;
+  const Offset end = bounds_.end;
+  try {
+    if (latest_->range.contains(end) || collect(end, {})) bounds_.end = latest_->range.end;
+  } catch (const Error& error) {
+    // If retention has overtaken us, the bounds now say so, and the reader will meet the gap.
+    if (error.fault() != Fault::not_found || bounds_.begin <= end) throw;
+  }
+}
+
+bool ClusterLog::follow() {
+  if (std::exchange(pace_, FetchPace::standing) != FetchPace::standing && fetcher_ != nullptr) {
+    std::exchange(fetcher_, nullptr)->stop();
+  }
+  if (!is_read_to_end()) return false;
+  if (latest_->range.contains(bounds_.end)) return true;
+  fetcher().move_to(bounds_.end);
+  return fetcher().has_news();
+}
+
+Fetcher& ClusterLog::fetcher() {
+  if (fetcher_ == nullptr) fetcher_ = &reading_.pool(pace_).fetcher({topic(), id()});
+  return *fetcher_;
+}
+
+std::shared_ptr<const Fetched> ClusterLog::fetch(Offset offset) {
+  constexpr Duration check_interval{500};
+  if (latest_->range.contains(offset)) return latest_;
+  const Clock::time_point start = Clock::now();
+  for (Clock::time_point next_check = start + check_interval; !collect(offset, check_interval);) {
+    if (Clock::now() < next_check) continue;
+    // The library tries for ever and says nothing, where a question gets an answer or an error.
+    if (stop_requested()) fail(Fault::interrupted, "stopped");
+    Client& client = reading_.pool(pace_).client();
+    const PartitionId partition = id();
+    const Offset end = list_offsets(client, topic(), {&partition, 1}, RD_KAFKA_OFFSET_END).front();
+    if (end <= offset) throw out_of_range(offset, {std::min(bounds_.begin, end), end});
+    next_check = Clock::now() + check_interval;
+    if (Clock::now() - start > client.patience()) {
+      fail(Fault::failure, "cannot read {} on {}: nothing came from offset {} within {}",
+           describe(), client.config().name(), offset, format_duration(client.patience()));
+    }
+  }
+  return latest_;
+}
+
+// True if latest_ now starts at the offset, and holds it.
+bool ClusterLog::collect(Offset offset, Duration wait) {
+  if (spare_.use_count() != 1) spare_ = std::make_shared<Fetched>();
+  fetcher().move_to(offset);
+  const std::optional<FetchFault> fault = fetcher().collect(*spare_, wait);
+  const bool came = !spare_->range.empty();
+  if (came) latest_.swap(spare_);
+  // After records, a fault is left for the next fetch to meet again.
+  if (fault && !came) judge(*fault, offset);
+  if (came && pace_ == FetchPace::on_demand && latest_->range.end >= bounds_.end) {
+    fetcher().stop();
+    spare_.reset();
+  } else {
+    fetcher().ask_for_more();
+  }
+  return came;
+}
+
+// Returns if the fault has passed, as it may after a broker's restart.
+void ClusterLog::judge(const FetchFault& fault, Offset offset) {
+  if (fault.code == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET || is_missing_topic(fault.code)) {
+    look_up_bounds();
+    if (offset < bounds_.begin || offset > bounds_.end) throw out_of_range(offset, bounds_);
+    return;
+  }
+  const Error error =
+      reading_.pool(pace_).client().failure("read " + describe(), fault.code, fault.detail.c_str());
+  const bool damaged =
+      fault.code == RD_KAFKA_RESP_ERR__BAD_MSG || fault.code == RD_KAFKA_RESP_ERR__BAD_COMPRESSION;
+  throw Error(damaged ? Fault::damaged : error.fault(), error.what());
+}
+
+void ClusterLog::look_up_bounds() {
+  const PartitionId partition = id();
+  try {
+    bounds_ = reading_.cluster.bounds(topic(), {&partition, 1}).front();
+  } catch (const Error& error) {
+    if (error.fault() != Fault::not_found) throw;
+    fail(Fault::not_found, "topic {} was deleted from {} while in use", quote(topic()),
+         reading_.cluster.config().name());
+  }
+}
+
+}  // namespace bark

@@ -1,0 +1,256 @@
+#include "kafka/cluster_sink.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "base/quote.hpp"
+#include "base/units.hpp"
+#include "kafka/cluster.hpp"
+#include "record/batch_view.hpp"
+#include "record/field.hpp"
+#include "topic/log_directory.hpp"
+#include "topic/name.hpp"
+#include "topic/partitioner.hpp"
+
+namespace bark {
+namespace {
+
+// A broker holds a batch, not a record, to max.message.bytes.
+std::size_t size_as_batch(const Record& record) {
+  const std::size_t body = 3 + field_size(record.key) + field_size(record.value) +
+                           std::max<std::size_t>(record.headers.encoded().size(), 1);
+  return batch_layout::records + varint_size(static_cast<std::int64_t>(body)) + body;
+}
+
+// To librdkafka, null is a null pointer, which an empty view may have too.
+const char* pointer_to(const NullableBytes& bytes) {
+  if (!bytes) return nullptr;
+  return bytes->empty() ? "" : bytes->data();
+}
+
+std::size_t size_of(const NullableBytes& bytes) { return bytes ? bytes->size() : 0; }
+
+Owned<rd_kafka_headers_t> library_headers(Headers headers) {
+  if (headers.empty()) return nullptr;
+  Owned<rd_kafka_headers_t> made(rdkafka().headers_new(4));
+  for (const Header& header : headers) {
+    rdkafka().header_add(made.get(), pointer_to(header.name), std::ssize(header.name),
+                         pointer_to(header.value), static_cast<ssize_t>(size_of(header.value)));
+  }
+  return made;
+}
+
+class ClusterSink final : public Sink {
+ public:
+  ClusterSink(const ClusterConfig& config, std::string topic, SinkOptions options)
+      : options_(std::move(options)),
+        name_(std::move(topic)),
+        cluster_(config),
+        partitions_(find_or_create()),
+        settings_(cluster_.topic_settings(name_)),
+        needs_keys_(settings_["cleanup.policy"].find("compact") != std::string::npos),
+        batch_limit_(look_up_batch_limit()),
+        limits_{.record_bytes = batch_limit_},
+        client_(config, producing_role()),
+        topic_(client_.topic(name_)) {
+    std::ignore = client_.metadata(topic_.get());
+  }
+  ~ClusterSink() override { drop(RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT); }
+
+  [[nodiscard]] const SinkLimits& limits() const override { return limits_; }
+
+  std::optional<Refusal> add(Records records) override {
+    take_up_new_partitions();
+    for (std::size_t index = 0; index < records.size(); ++index) {
+      const Record& record = records[index];
+      if (std::optional<std::string> reason = objection(record)) {
+        return Refusal{index, std::move(*reason)};
+      }
+      const PartitionId partition = options_.partition.value_or(record.partition);
+      send(record,
+           partition != any_partition ? partition : partitioner_.choose(record.key, partitions_));
+    }
+    serve({});
+    return std::nullopt;
+  }
+
+  // The library sends by itself, after linger.ms.
+  void flush() override { serve({}); }
+
+  void sync() override {
+    constexpr int slice_ms = 100;
+    const bool had_failed = failure_.has_value();
+    while (answered_ < sent_) {
+      rdkafka().flush(client_.handle(), slice_ms);
+      if (!had_failed) serve({});
+    }
+    if (had_failed) return;
+    receipts_.insert(receipts_.end(), unreceipted_.begin(), unreceipted_.end());
+    unreceipted_.clear();
+  }
+
+  std::vector<Receipt> take_receipts() override { return std::exchange(receipts_, {}); }
+  [[nodiscard]] std::int64_t stored() const override { return stored_; }
+
+ private:
+  static constexpr Duration look_interval{10'000};
+
+  PartitionId find_or_create() {
+    check_name("topic", name_);
+    PartitionId count = cluster_.partitions(name_).count;
+    if (count == 0 && !options_.create_partitions) {
+      throw no_such_topic(name_, cluster_.config().name(), cluster_.topic_names());
+    }
+    if (count == 0 && options_.partition >= options_.create_partitions) {
+      fail(Fault::not_found,
+           "no topic {} in {}, and a new one would have no partition {}; give --partitions",
+           quote(name_), cluster_.config().name(), options_.partition.value_or(0));
+    }
+    if (count == 0)
+      count = cluster_.create_topic(name_, options_.create_partitions.value_or(1), {});
+    if (options_.partition >= count) throw no_such_partition(name_, *options_.partition, count);
+    return count;
+  }
+
+  // If the cluster will not say, it is left to the broker to refuse a record.
+  std::size_t look_up_batch_limit() {
+    const std::optional<std::int64_t> limit = to_integer(settings_["max.message.bytes"]);
+    return std::clamp<std::int64_t>(limit.value_or(max_record_bytes), 1, max_record_bytes);
+  }
+
+  Client::Role producing_role() {
+    constexpr std::size_t queue_bytes = 64 * mib;
+    constexpr std::size_t request_overhead = 4 * kib;
+    const std::size_t batch_bytes = std::min(options_.batch_bytes, batch_limit_);
+    Client::Role role{
+        .type = RD_KAFKA_PRODUCER,
+        .defaults = {{"batch.size", std::to_string(batch_bytes)},
+                     {"message.max.bytes", std::to_string(batch_limit_ + request_overhead)},
+                     {"queue.buffering.max.kbytes",
+                      std::to_string((queue_bytes + batch_limit_) / kib)},
+                     {"message.timeout.ms", "60000"}},
+        // Without the last, records behind a refused batch would be stored, and leave a hole.
+        .required = {{"acks", "all"},
+                     {"enable.idempotence", "true"},
+                     {"enable.gapless.guarantee", "true"}},
+        .on_delivery = [this](const rd_kafka_message_t& message) { note_answer(message); }};
+    if (options_.codec) {
+      role.required.push_back({"compression.type", std::string(name_of(*options_.codec))});
+    }
+    return role;
+  }
+
+  void take_up_new_partitions() {
+    if (Clock::now() < next_look_) return;
+    if (const PartitionId count = cluster_.partitions(name_).count; count > partitions_) {
+      std::ignore = client_.metadata(topic_.get());
+      partitions_ = count;
+    }
+    next_look_ = Clock::now() + look_interval;
+  }
+
+  [[nodiscard]] std::optional<std::string> objection(const Record& record) const {
+    constexpr std::size_t most_overhead = 128;
+    if (record.size() + most_overhead > batch_limit_ && size_as_batch(record) > batch_limit_) {
+      return bark::format("the record takes {} bytes as a batch, and max.message.bytes of {} is {}",
+                          size_as_batch(record), quote(name_), batch_limit_);
+    }
+    if (needs_keys_ && !record.key) {
+      return bark::format("the record has no key, which Kafka requires as {} is compacted",
+                          quote(name_));
+    }
+    if (!options_.partition && record.partition >= partitions_) {
+      return no_such_partition(name_, record.partition, partitions_).what();
+    }
+    return std::nullopt;
+  }
+
+  void send(const Record& record, PartitionId partition) {
+    Owned<rd_kafka_headers_t> headers = library_headers(record.headers);
+    // A deque's elements stay where they are.
+    Receipt* receipt = options_.receipts ? &unreceipted_.emplace_back() : nullptr;
+    const std::int64_t time =
+        record.timestamp.value != 0 ? record.timestamp.value : time_for_zero();
+    for (;;) {
+      const KafkaCode code = api_.producev(
+          client_.handle(), RD_KAFKA_VTYPE_RKT, topic_.get(), RD_KAFKA_VTYPE_PARTITION, partition,
+          RD_KAFKA_VTYPE_MSGFLAGS, RD_KAFKA_MSG_F_COPY, RD_KAFKA_VTYPE_KEY, pointer_to(record.key),
+          size_of(record.key), RD_KAFKA_VTYPE_VALUE, pointer_to(record.value),
+          size_of(record.value), RD_KAFKA_VTYPE_TIMESTAMP, time, RD_KAFKA_VTYPE_HEADERS,
+          headers.get(), RD_KAFKA_VTYPE_OPAQUE, receipt, RD_KAFKA_VTYPE_END);
+      if (code == RD_KAFKA_RESP_ERR_NO_ERROR) break;
+      if (code != RD_KAFKA_RESP_ERR__QUEUE_FULL || answered_ == sent_) note_failure(code);
+      serve(failure_ ? Duration() : Duration(100));
+    }
+    std::ignore = headers.release();  // the message owns them now
+    ++sent_;
+  }
+
+  std::int64_t time_for_zero() {
+    if (!std::exchange(warned_of_zero_, true)) {
+      cluster_.config().reporter().warn(
+          "a timestamp of 0 is stored as 1, since librdkafka would replace it with the present");
+    }
+    return 1;
+  }
+
+  // Takes the answers that have come, and throws if one was a failure.
+  void serve(Duration wait) {
+    client_.poll(wait);
+    if (!failure_) return;
+    drop(RD_KAFKA_PURGE_F_QUEUE);
+    while (answered_ < sent_) client_.poll(Duration(100));
+    const Error error = client_.failure("append to " + quote(name_), *failure_);
+    if (in_doubt_ == 0) throw Error(error);
+    fail(error.fault(), "{}; outcome unknown for {}", error.what(),
+         format_count(in_doubt_, "record"));
+  }
+
+  void note_answer(const rd_kafka_message_t& message) {
+    ++answered_;
+    if (message.err != RD_KAFKA_RESP_ERR_NO_ERROR) {
+      in_doubt_ += api_.message_status(&message) != RD_KAFKA_MSG_STATUS_NOT_PERSISTED ? 1 : 0;
+      return note_failure(message.err);
+    }
+    ++stored_;
+    if (auto* receipt = static_cast<Receipt*>(message._private)) {
+      *receipt = {message.partition, {std::max<std::int64_t>(message.offset, -1)}};
+    }
+  }
+
+  void note_failure(KafkaCode code) { failure_ = failure_.value_or(code); }
+  void drop(int which) { api_.purge(client_.handle(), which); }
+
+  const Rdkafka& api_ = rdkafka();
+  SinkOptions options_;
+  std::string name_;
+  Cluster cluster_;
+  PartitionId partitions_;
+  Cluster::TopicSettings settings_;
+  bool needs_keys_;
+  std::size_t batch_limit_;
+  SinkLimits limits_;
+  Partitioner partitioner_;
+  Clock::time_point next_look_ = Clock::now() + look_interval;
+  bool warned_of_zero_ = false;
+
+  std::int64_t sent_ = 0;
+  std::int64_t answered_ = 0;
+  std::int64_t stored_ = 0;
+  std::int64_t in_doubt_ = 0;
+  std::optional<KafkaCode> failure_;  // the first
+  std::deque<Receipt> unreceipted_;
+  std::vector<Receipt> receipts_;
+
+  Client client_;
+  Owned<rd_kafka_topic_t> topic_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> open_cluster_sink(const ClusterConfig& config, const std::string& topic,
+                                        const SinkOptions& options) {
+  return std::make_unique<ClusterSink>(config, topic, options);
+}
+
+}  // namespace bark

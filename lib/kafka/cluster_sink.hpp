@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "kafka/cluster_config.hpp"
+#include "stream/sink.hpp"
+
+namespace bark {
+
+// Appends to a topic of a cluster, which it creates if the options allow. A record is stored, and
+// durable, once all replicas in sync have it. Retries neither repeat nor reorder records. A cluster
+// has no conditional append, so the options must hold no expectation.
+[[nodiscard]] std::unique_ptr<Sink> open_cluster_sink(const ClusterConfig& config,
+                                                      const std::string& topic,
+                                                      const SinkOptions& options);
+
+}  // namespace bark

@@ -1,0 +1,164 @@
+#include "kafka/fetcher.hpp"
+
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "base/limits.hpp"
+#include "base/quote.hpp"
+#include "kafka/cluster.hpp"
+
+namespace bark {
+namespace {
+
+NullableBytes bytes_at(const void* data, std::size_t size) {
+  if (data == nullptr) return std::nullopt;
+  return std::string_view(static_cast<const char*>(data), size);
+}
+
+Client::Role fetching_role(FetchPace pace, std::size_t partitions) {
+  constexpr std::size_t budget = 32 * mib;
+  const std::size_t share =
+      std::clamp<std::size_t>(budget / std::max<std::size_t>(partitions, 1), 16 * kib, mib);
+  const bool standing = pace == FetchPace::standing;
+  return {.defaults = {{"check.crcs", "true"},
+                       {"max.partition.fetch.bytes", std::to_string(share)},
+                       {"fetch.error.backoff.ms", "50"},
+                       {"fetch.wait.max.ms", standing ? "200" : "5"},
+                       {"queued.min.messages", standing ? "10000" : "1"},
+                       {"queued.max.messages.kbytes", "8192"}},
+          .required = {{"auto.offset.reset", "error"},
+                       {"enable.auto.commit", "false"},
+                       {"enable.auto.offset.store", "false"},
+                       {"enable.partition.eof", "true"}}};
+}
+
+}  // namespace
+
+Fetcher::Fetcher(Client& client, rd_kafka_topic_t& topic, PartitionName name, int bell)
+    : client_(client),
+      topic_(topic),
+      name_(std::move(name)),
+      bell_(bell),
+      full_messages_(client.number("queued.min.messages")),
+      full_bytes_(client.number("queued.max.messages.kbytes") * 1000) {}
+
+void Fetcher::move_to(Offset offset) {
+  if (queue_ && offset == next_) return;
+  stop();
+  const Rdkafka& api = rdkafka();
+  Owned<rd_kafka_queue_t> queue(api.queue_new(client_.handle()));
+  const eventfd_t one = 1;
+  api.queue_io_event_enable(queue.get(), bell_, &one, sizeof one);
+  if (api.consume_start_queue(&topic_, name_.id, offset.value, queue.get()) != 0) {
+    throw client_.failure("read " + quote(name_.topic), api.last_error());
+  }
+  queue_ = std::move(queue);
+  next_ = offset;
+}
+
+void Fetcher::stop() {
+  was_full_ = false;
+  if (!queue_) return;
+  rdkafka().queue_io_event_enable(queue_.get(), -1, nullptr, 0);
+  rdkafka().consume_stop(&topic_, name_.id);
+  queue_.reset();
+}
+
+bool Fetcher::has_news() const { return queue_ && rdkafka().queue_length(queue_.get()) > 0; }
+
+std::optional<FetchFault> Fetcher::collect(Fetched& into, Duration wait) {
+  into.store.clear();
+  into.range.begin = next_;
+  struct Errand {
+    Fetcher* fetcher;
+    Fetched* into;
+  } errand{this, &into};
+  const int served = rdkafka().consume_callback_queue(
+      queue_.get(), static_cast<int>(wait.count()),
+      [](rd_kafka_message_t* message, void* opaque) {
+        const Errand& given = *static_cast<Errand*>(opaque);
+        given.fetcher->take(*message, *given.into);
+      },
+      &errand);
+  into.range.end = next_;
+  was_full_ = served >= full_messages_ || into.store.bytes() >= full_bytes_;
+  if (fault_) stop();
+  return std::exchange(fault_, std::nullopt);
+}
+
+void Fetcher::take(const rd_kafka_message_t& message, Fetched& into) {
+  const Rdkafka& api = rdkafka();
+  if (fault_) return;
+  if (message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
+    // The last offsets may hold no record: a transaction's mark, or one that was aborted.
+    next_ = std::max(next_, Offset{message.offset});
+    return;
+  }
+  if (message.err != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    fault_ = {message.err, api.message_errstr(&message)};
+    return;
+  }
+  if (Offset{message.offset} < next_) return;
+  rd_kafka_timestamp_type_t type = RD_KAFKA_TIMESTAMP_NOT_AVAILABLE;
+  Record record{.offset = {message.offset},
+                .timestamp = {api.message_timestamp(&message, &type)},
+                .key = bytes_at(message.key, message.key_len),
+                .value = bytes_at(message.payload, message.len),
+                .partition = name_.id};
+  if (type == RD_KAFKA_TIMESTAMP_LOG_APPEND_TIME) record.timestamp_type = TimestampType::log_append;
+  rd_kafka_headers_t* headers = nullptr;
+  const KafkaCode code = api.message_headers(&message, &headers);
+  if (code == RD_KAFKA_RESP_ERR_NO_ERROR) {
+    headers_.clear();
+    const char* name = nullptr;
+    const void* value = nullptr;
+    std::size_t size = 0;
+    for (std::size_t at = 0; api.header_get_all(headers, at, &name, &value, &size) == 0; ++at) {
+      headers_.add(name, bytes_at(value, size));
+    }
+    record.headers = headers_.headers();
+  } else if (code != RD_KAFKA_RESP_ERR__NOENT) {
+    fault_ = {code, bark::format("librdkafka cannot read the headers at offset {}", record.offset)};
+    return;
+  }
+  into.store.add(record);
+  next_ = record.offset + 1;
+}
+
+void Fetcher::ask_for_more() {
+  if (!std::exchange(was_full_, false)) return;
+  // Any request wakes the leader's thread, which sends the next fetch straight after it.
+  std::ignore = list_offsets(client_, name_.topic, {&name_.id, 1}, RD_KAFKA_OFFSET_END);
+}
+
+FetchPool::FetchPool(const ClusterConfig& config, FetchPace pace, std::size_t partitions)
+    : client_(config, fetching_role(pace, partitions)),
+      bell_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
+  if (bell_ < 0) fail_system(errno, "cannot prepare to read from {}", config.name());
+}
+
+FetchPool::~FetchPool() {
+  topics_.clear();
+  close(bell_);
+}
+
+Fetcher& FetchPool::fetcher(const PartitionName& name) {
+  KnownTopic& topic = topics_[name.topic];
+  if (!topic.handle) topic.handle = client_.topic(name.topic);
+  if (name.id >= topic.partitions) {
+    // Left to itself, the library would look for a new partition only after some minutes.
+    const Owned<const rd_kafka_metadata_t> metadata = client_.metadata(topic.handle.get());
+    if (metadata->topic_cnt > 0) topic.partitions = metadata->topics[0].partition_cnt;
+  }
+  return topic.fetchers.try_emplace(name.id, client_, *topic.handle, name, bell_).first->second;
+}
+
+void FetchPool::silence_bell() const {
+  eventfd_t rings = 0;
+  eventfd_read(bell_, &rings);
+}
+
+}  // namespace bark
