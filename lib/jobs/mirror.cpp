@@ -1,0 +1,226 @@
+#include "jobs/mirror.hpp"
+
+#include <deque>
+#include <map>
+
+#include "base/units.hpp"
+#include "jobs/mirror_target.hpp"
+#include "kafka/cluster.hpp"
+#include "kafka/cluster_source.hpp"
+#include "os/folder.hpp"
+#include "os/signals.hpp"
+#include "stream/directory_source.hpp"
+#include "stream/follow_pace.hpp"
+
+namespace bark {
+namespace {
+
+// The id of the cluster that a broker's directory belongs to, or "".
+std::string cluster_id_in(const Path& directory) {
+  constexpr std::string_view key = "cluster.id=";
+  const std::string text = read_file(directory / "meta.properties").value_or("");
+  for (const std::string_view line : split(text, '\n')) {
+    if (line.starts_with(key)) return std::string(line.substr(key.size()));
+  }
+  return "";
+}
+
+class Mirroring {
+ public:
+  Mirroring(const MirrorPlace& source, const MirrorPlace& target, const MirrorOptions& options,
+            Reporter& reporter)
+      : directory_(std::get_if<LogDirectory>(&source)),
+        target_(target),
+        options_(options),
+        reporter_(reporter) {
+    if (directory_ != nullptr) {
+      source_ = open_directory_source(*directory_, ReadLevel::durable);
+      if (directory_->kind() == DirectoryKind::foreign) id_ = cluster_id_in(directory_->path());
+    } else {
+      source_ = open_cluster_source(std::get<ClusterConfig>(source));
+      id_ = Cluster(std::get<ClusterConfig>(source)).id();
+    }
+  }
+
+  std::int64_t run() {
+    try {
+      add_lanes(IfMissing::fail);
+      copy_history();
+      if (options_.at_end == AtEnd::follow) follow();
+    } catch (const Error&) {
+      save_what_was_copied();
+      throw;
+    }
+    for (auto& [name, topic] : topics_) finish(topic);
+    return copied_;
+  }
+
+ private:
+  static constexpr Duration settle_interval{1000};
+  static constexpr Duration look_interval{1000};
+
+  struct MirroredTopic {
+    MirrorOrigin origin;
+    std::unique_ptr<MirrorTarget> target;  // opened when its turn comes
+    std::map<PartitionId, std::size_t> lanes;
+  };
+
+  // For the partitions that have none yet. A first look fixes the ends of a run without -f.
+  void add_lanes(IfMissing if_missing) {
+    const std::vector<PartitionName> names =
+        Selection{options_.topics}.partitions_in(*source_, if_missing);
+    const bool at_launch = if_missing == IfMissing::fail;
+    const Position* from = at_launch && options_.from ? &*options_.from : nullptr;
+    if (from != nullptr) from->check_against(names, names);
+    for (const PartitionName& name : names) {
+      MirroredTopic& topic = topics_[name.topic];
+      if (topic.lanes.empty()) topic.origin = origin_of(name.topic);
+      if (!topic.lanes.emplace(name.id, lanes_.size()).second) continue;
+      topic.origin.partitions = std::max(topic.origin.partitions, name.id + 1);
+      lanes_.push_back({source_->open(name.topic, name.id), from, options_.gaps, &reporter_});
+      if (options_.at_end == AtEnd::follow) source_->watch(*lanes_.back().log, lanes_.size() - 1);
+    }
+  }
+
+  [[nodiscard]] MirrorOrigin origin_of(const std::string& name) const {
+    if (directory_ == nullptr) return {name, source_->name(), id_};
+    MirrorOrigin origin{name, directory_->path().absolute().native(), id_};
+    if (directory_->kind() == DirectoryKind::ours) {
+      origin.topic = Topic::open(*directory_, name);
+      origin.id = origin.topic->id();
+    }
+    return origin;
+  }
+
+  MirrorTarget& target_of(MirroredTopic& topic) {
+    if (topic.target) return *topic.target;
+    const auto* directory = std::get_if<LogDirectory>(&target_);
+    topic.target = directory != nullptr
+                       ? open_directory_target(*directory, topic.origin)
+                       : open_cluster_target(std::get<ClusterConfig>(target_), topic.origin);
+    return *topic.target;
+  }
+
+  void copy_history() {
+    for (const MirrorLane& lane : lanes_) total_ += size_of(lane.log->bounds());
+    for (auto& [name, topic] : topics_) {
+      for (const auto& [id, index] : topic.lanes) {
+        if (stop_requested()) return;
+        const std::int64_t size = size_of(lanes_[index].log->bounds());
+        copy(lanes_[index]);
+        done_ += size;
+      }
+      if (options_.at_end == AtEnd::stop) finish(topic);
+    }
+    reporter_.progress("mirroring", 1, 1);
+    total_ = 0;
+  }
+
+  static std::int64_t size_of(OffsetRange range) { return range.end - range.begin; }
+
+  void copy(const MirrorLane& lane) {
+    MirrorTarget& target = target_of(topics_.at(lane.log->topic()));
+    const MirrorTick tick = [&](Offset reached, std::int64_t records) {
+      copied_ += records;
+      const std::int64_t done = done_ + (reached - lane.log->bounds().begin);
+      if (done < total_) reporter_.progress("mirroring", done, total_);
+      if (Clock::now() >= next_settle_) settle();
+      return !stop_requested();
+    };
+    for (;;) {
+      const Offset start = lane.log->bounds().begin;
+      try {
+        return target.copy(lane, tick);
+      } catch (const Error& error) {
+        if (error.fault() != Fault::not_found) throw;
+        // If retention has overtaken us, the target judges the gap.
+        refresh_source([&] { lane.log->refresh(); });
+        if (lane.log->bounds().begin == start) throw;
+      }
+    }
+  }
+
+  template <class Refresh>
+  void refresh_source(Refresh refresh) {
+    try {
+      refresh();
+    } catch (const Error& error) {
+      if (error.fault() != Fault::not_found) throw;
+      fail(Fault::conflict, "the mirror has lost its source: {}", error.what());
+    }
+  }
+
+  void follow() {
+    FollowPace pace;
+    Clock::time_point next_look = Clock::now() + look_interval;
+    while (!stop_requested()) {
+      settle();
+      pace.nap_if_busy(nullptr);
+      Changes changes = source_->wait(next_look, nullptr);
+      if (!changes.tokens.empty()) pace.note_wake();
+      if (Clock::now() >= next_look) {
+        look_around();
+        next_look = Clock::now() + look_interval;
+        changes.unknown = true;
+      }
+      const std::size_t count = changes.unknown ? lanes_.size() : changes.tokens.size();
+      for (std::size_t at = 0; at < count && !stop_requested(); ++at) {
+        const MirrorLane& lane = lanes_[changes.unknown ? at : changes.tokens[at]];
+        refresh_source([&] { lane.log->refresh(); });
+        copy(lane);
+      }
+    }
+  }
+
+  void look_around() {
+    add_lanes(IfMissing::ignore);
+    for (auto& [name, topic] : topics_) {
+      MirrorOrigin& origin = topic.origin;
+      if (origin.topic) refresh_source([&] { origin.topic->refresh(); });
+      target_of(topic).keep_up_with(origin);
+    }
+  }
+
+  void settle() {
+    for (auto& [name, topic] : topics_) {
+      if (topic.target) topic.target->settle();
+    }
+    next_settle_ = Clock::now() + settle_interval;
+  }
+
+  static void finish(MirroredTopic& topic) {
+    if (const std::unique_ptr<MirrorTarget> target = std::move(topic.target)) target->finish();
+  }
+
+  void save_what_was_copied() {
+    for (auto& [name, topic] : topics_) {
+      try {
+        finish(topic);
+      } catch (const Error&) {
+        continue;  // the first failure is the one to report, and a later run does this part again
+      }
+    }
+  }
+
+  const LogDirectory* directory_;  // of the source, or null
+  const MirrorPlace& target_;
+  const MirrorOptions& options_;
+  Reporter& reporter_;
+  std::unique_ptr<Source> source_;
+  std::string id_;
+  std::deque<MirrorLane> lanes_;
+  std::map<std::string, MirroredTopic> topics_;
+  Clock::time_point next_settle_ = Clock::now() + settle_interval;
+  std::int64_t copied_ = 0;
+  std::int64_t done_ = 0;  // of the total_ offsets that were there at launch
+  std::int64_t total_ = 0;
+};
+
+}  // namespace
+
+std::int64_t mirror(const MirrorPlace& source, const MirrorPlace& target,
+                    const MirrorOptions& options, Reporter& reporter) {
+  return Mirroring(source, target, options, reporter).run();
+}
+
+}  // namespace bark

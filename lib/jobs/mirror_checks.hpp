@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+
+#include "jobs/mirror_target.hpp"
+#include "partition/stored_log.hpp"
+
+// Whether a copy in a directory is still a true beginning of its source.
+namespace bark {
+
+// Throws Fault::conflict if the source has another record at the offset of the copy's last one.
+void check_last_record(const MirrorLane& lane, StoredLog& copy);
+
+// Looks out for a tombstone that the source drops before it is copied, which would leave a deleted
+// key alive in the copy.
+class DeleteWatch {
+ public:
+  // Call before a batch with unused offsets is appended at `end`, the end of `copy`: if a tombstone
+  // is missing, then from such a batch. Throws Fault::conflict, or warns if gaps may be skipped.
+  void check(const MirrorLane& lane, const PartitionPlace& copy, Offset end);
+
+ private:
+  std::optional<std::int64_t> cleared_;  // the source's count of rewrites when all was last well
+};
+
+}  // namespace bark

@@ -1,0 +1,232 @@
+#include <algorithm>
+#include <map>
+
+#include "jobs/mirror_batches.hpp"
+#include "jobs/mirror_checks.hpp"
+#include "json/schema.hpp"
+#include "maintain/maintenance.hpp"
+#include "record/record_decoder.hpp"
+#include "topic/lifecycle.hpp"
+#include "topic/topic_appenders.hpp"
+
+namespace bark {
+namespace {
+
+constexpr std::string_view source_setting = "mirror.source";
+
+// A standby should behave like its source once promoted, but must not share its archive.
+Settings settings_for_copy(const MirrorOrigin& origin) {
+  Settings::Values values = origin.topic ? origin.topic->settings().values() : Settings::Values{};
+  for (const char* name : {"archive.dir", "local.retention.ms", "local.retention.bytes"}) {
+    values.erase(name);
+  }
+  values[std::string(source_setting)] =
+      printable(origin.place) + (origin.id.empty() ? "" : "#" + printable(origin.id));
+  return Settings(std::move(values));
+}
+
+void check_is_copy_of(const Topic& copy, const MirrorOrigin& origin) {
+  const std::string_view recorded = copy.settings().get(source_setting);
+  const std::string place = printable(origin.place);
+  const bool same_id = !origin.id.empty() && recorded.ends_with("#" + printable(origin.id));
+  if (recorded == place || same_id) return;
+  const std::string head =
+      bark::format("cannot mirror {} to {}", quote(copy.name()), copy.directory().path());
+  if (recorded.empty()) {
+    fail(Fault::conflict,
+         "{}: the topic there was promoted, or never was a mirror; choose another directory, or "
+         "set its mirror.source to {}",
+         head, quote(place));
+  }
+  if (recorded.starts_with(place + "#")) {
+    fail(Fault::conflict, "{}: the source was deleted and made again; start a new copy", head);
+  }
+  fail(Fault::conflict, "{}: the topic there is a mirror of {}; choose another directory", head,
+       quote(recorded));
+}
+
+Topic open_copy(const LogDirectory& directory, const MirrorOrigin& origin) {
+  directory.check_writable();
+  if (origin.partitions > max_partitions) {
+    fail(Fault::failure, "cannot mirror {}: it has {} partitions, and a directory takes {}",
+         quote(origin.name), origin.partitions, max_partitions);
+  }
+  std::optional<Topic> copy = Topic::find(directory, origin.name);
+  if (!copy) {
+    copy = create_topic(directory, origin.name, {origin.partitions, settings_for_copy(origin)},
+                        IfExists::open);
+  }
+  if (copy->id() == origin.id) {
+    fail(Fault::usage, "cannot mirror {} onto itself, or onto a file copy of itself, in {}",
+         quote(origin.name), directory.path());
+  }
+  check_is_copy_of(*copy, origin);
+  copy->prepare_to_write();
+  return std::move(*copy);
+}
+
+class DirectoryTarget final : public MirrorTarget {
+ public:
+  DirectoryTarget(const LogDirectory& directory, const MirrorOrigin& origin)
+      : origin_(origin), copy_(open_copy(directory, origin)), appenders_(copy_) {
+    DirectoryTarget::keep_up_with(origin);
+  }
+
+  void keep_up_with(const MirrorOrigin& origin) override {
+    origin_ = origin;
+    look_at_copy();
+    if (copy_.partitions() < origin.partitions || lacks_schemas(copy_.file())) {
+      change_topic(copy_.directory(), copy_.name(), [&](const Topic& topic, TopicFile& file) {
+        check_is_copy_of(topic, origin);
+        file.partitions = std::max(file.partitions, std::min(origin.partitions, max_partitions));
+        while (origin.topic && lacks_schemas(file)) {
+          const int version = static_cast<int>(file.schemas.size()) + 1;
+          add_schema_version(topic, file, origin.topic->schema_text(version));
+        }
+      });
+      look_at_copy();
+    }
+  }
+
+  void copy(const MirrorLane& lane, const MirrorTick& tick) override {
+    Partition& partition = partitions_[lane.log->id()];
+    const Offset end = lane.log->bounds().end;
+    bool wanted = true;
+    while (wanted && (partition.end < end || !partition.end)) {
+      if (partition.end < lane.log->bounds().begin) {
+        resume(lane, partition);
+        continue;
+      }
+      const OffsetRange range{partition.end.value_or(end), end};
+      make_dense_batches(*lane.log, range, copy_.settings().codec(), [&](Batch& batch) {
+        const BatchView view = batch.view();
+        if (batch.tally.records < view.end_offset() - view.base_offset()) {
+          partition.deletes.check(lane, copy_.place(lane.log->id()), view.base_offset());
+        }
+        if (!append(lane, partition, batch)) return false;
+        wanted = tick(view.end_offset(), batch.tally.records);
+        return wanted;
+      });
+    }
+  }
+
+  void settle() override { appenders_.sync(); }
+
+ private:
+  struct Partition {
+    std::optional<Offset> end;  // nothing until it is looked up
+    DeleteWatch deletes;
+  };
+
+  [[nodiscard]] bool lacks_schemas(const TopicFile& file) const {
+    return origin_.topic && file.schemas.size() < origin_.topic->file().schemas.size() &&
+           has_only_inherited_schemas(file);
+  }
+
+  [[nodiscard]] bool has_only_inherited_schemas(const TopicFile& file) const {
+    if (!origin_.topic) return file.schemas.empty();
+    return std::ranges::mismatch(file.schemas, origin_.topic->file().schemas).in1 ==
+           file.schemas.end();
+  }
+
+  // Throws once the copy was promoted.
+  void look_at_copy() {
+    constexpr Duration interval{10};
+    const bool is_first = std::exchange(next_look_, Clock::now() + interval) == Clock::time_point();
+    if (!copy_.refresh() && !is_first) return;
+    check_is_copy_of(copy_, origin_);
+    copy_.prepare_to_write();
+    appenders_.update(copy_);
+    // The source has held its records to its own schemas already.
+    own_schema_.reset();
+    if (has_only_inherited_schemas(copy_.file())) return;
+    own_schema_ = Schema::compile(copy_.schema_text(copy_.schema_version()));
+  }
+
+  // Finds the copy's end, and moves it up to where the source can go on.
+  void resume(const MirrorLane& lane, Partition& partition) {
+    const bool is_first = !partition.end;
+    const PartitionPlace place = copy_.place(lane.log->id());
+    look_at_copy();
+    appenders_.settle(place.id);
+    StoredLog copy(place, ReadLevel::written, *lane.reporter);
+    const Offset end = copy.bounds().end;
+    // Another mirror may have got further than the source had when we last looked.
+    if (end > lane.log->bounds().end) lane.log->refresh();
+    Offset start = lane.log->bounds().begin;
+    Offset next = start;
+    if (end == Offset{0} && is_first) {
+      start = next = lane.first_offset();
+    } else if (end >= start || !is_first || !is_unstarted(copy)) {
+      next = lane.offset_after(end);
+      check_last_record(lane, copy);
+    }
+    partition.end = end;
+    if (!make_empty_batches({end, next},
+                            [&](Batch& gap) { return append(lane, partition, gap); })) {
+      return;
+    }
+    if (copy.bounds().begin < start && copy.count(copy.bounds()).records == 0) {
+      start_copy_at(place, start);
+    }
+  }
+
+  // A first run was cut short between covering the offsets below its start and storing that start.
+  static bool is_unstarted(StoredLog& copy) {
+    return copy.bounds().begin == Offset{0} && copy.state().rewrites == 0 &&
+           copy.count(copy.bounds()).records == 0;
+  }
+
+  void start_copy_at(const PartitionPlace& place, Offset start) {
+    const LogDirectory& directory = copy_.directory();
+    appenders_.sync();
+    Maintenance maintenance =
+        Maintenance::begin(place, directory.lock_timeout(), directory.reporter());
+    maintenance.settle();
+    maintenance.change_state(
+        [&](PartitionState& state) { state.log_start = std::max(state.log_start, start); });
+    maintenance.remove_passed_segments();
+  }
+
+  // False if another mirror was quicker, so that the end must be looked up again.
+  bool append(const MirrorLane& lane, Partition& partition, Batch& batch) {
+    if (Clock::now() >= next_look_) look_at_copy();
+    if (own_schema_) check_values(lane, *own_schema_, batch.view());
+    const Offset base = batch.view().base_offset();
+    partition.end.reset();
+    if (!appenders_.append_if(lane.log->id(), batch, [&](Offset end) { return end == base; })) {
+      return false;
+    }
+    partition.end = batch.view().end_offset();
+    return true;
+  }
+
+  static void check_values(const MirrorLane& lane, Schema& schema, BatchView batch) {
+    RecordDecoder decoder;
+    decoder.start(batch);
+    for (Records records = decoder.next(); !records.empty(); records = decoder.next()) {
+      for (const Record& record : records) {
+        const auto violation = record.value ? schema.violation(*record.value) : std::nullopt;
+        if (!violation) continue;
+        fail(Fault::bad_input, "offset {} of {} does not meet the copy's own schema: {}",
+             record.offset, lane.log->describe(), *violation);
+      }
+    }
+  }
+
+  MirrorOrigin origin_;
+  Topic copy_;
+  TopicAppenders appenders_;
+  std::optional<Schema> own_schema_;
+  std::map<PartitionId, Partition> partitions_;
+  Clock::time_point next_look_;
+};
+
+}  // namespace
+
+std::unique_ptr<MirrorTarget> open_directory_target(const LogDirectory& directory,
+                                                    const MirrorOrigin& origin) {
+  return std::make_unique<DirectoryTarget>(directory, origin);
+}
+
+}  // namespace bark

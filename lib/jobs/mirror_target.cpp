@@ -1,0 +1,33 @@
+#include "jobs/mirror_target.hpp"
+
+namespace bark {
+
+Offset MirrorLane::first_offset() const {
+  const std::optional<Offset> given = from != nullptr ? from->resolve_within(*log) : std::nullopt;
+  return given.value_or(log->bounds().begin);
+}
+
+Offset MirrorLane::offset_after(Offset copied) const {
+  const OffsetRange bounds = log->bounds();
+  if (copied > bounds.end) {
+    throw cannot_follow(bark::format(
+        "the copy ends at offset {} and the source at {}, so the source was made again or has lost "
+        "records; start a new copy",
+        copied, bounds.end));
+  }
+  if (copied >= bounds.begin) return copied;
+  if (gaps == Gaps::fail) {
+    throw cannot_follow(bark::format(
+        "offsets {} to {} are gone from the source, and were never copied; --skip-missing goes on "
+        "without them",
+        copied, bounds.begin - 1));
+  }
+  reporter->warn(log->skipped_gap_warning({copied, bounds.begin}));
+  return bounds.begin;
+}
+
+Error MirrorLane::cannot_follow(std::string_view why) const {
+  return {Fault::conflict, bark::format("cannot mirror {}: {}", log->describe(), why)};
+}
+
+}  // namespace bark
