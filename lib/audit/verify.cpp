@@ -7,15 +7,12 @@
 #include "audit/verify_partition.hpp"
 #include "os/folder.hpp"
 #include "os/parallel.hpp"
-#include "os/process.hpp"
+#include "segment/segment_check.hpp"
 #include "topic/name.hpp"
 #include "topic/remains.hpp"
 
 namespace bark {
 namespace {
-
-// Each may hold a decompressed batch, and more than this only wait for the disk.
-constexpr int most_verify_threads = 8;
 
 void verify_schemas(const Topic& topic, Verdict& verdict) {
   for (int version = 1; version <= topic.schema_version(); ++version) {
@@ -31,7 +28,7 @@ void verify_schemas(const Topic& topic, Verdict& verdict) {
 }
 
 void verify_partitions(const Topic& topic, const std::vector<PartitionId>& ids, Verdict& verdict) {
-  const std::size_t threads = std::min(processor_count(), most_verify_threads);
+  const std::size_t threads = checking_threads();
   const bool are_many = ids.size() >= 2 * threads;
   const std::string task = "verifying " + topic.name();
   std::atomic<std::int64_t> done = 0;

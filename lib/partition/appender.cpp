@@ -152,7 +152,8 @@ void Appender::move_synced_mark(const Dirty& synced) {
 // If bytes before ours never reached the disk, recovery takes ours away with them.
 void Appender::check_not_set_back(const Head& head, const Dirty& ours) {
   if (!head.failed_sync && head.setbacks == ours.setbacks) return;
-  give_up({Fault::failure, format("another writer's sync of {} failed", place_.folder)});
+  give_up({Fault::failure, format("another process found that {} may have lost its newest records",
+                                  place_.folder)});
 }
 
 void Appender::give_up(const Error& cause) {

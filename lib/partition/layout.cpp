@@ -17,7 +17,7 @@ std::optional<SegmentPoint> end_if_intact(const Path& folder, Offset base) {
 
 // Where a merge's own file is damaged, its members count again.
 std::vector<SegmentName> list_despite_damage(const PartitionPlace& place, PartitionState state) {
-  if (state.merge && !end_if_intact(place.folder, state.merge->begin)) state.merge.reset();
+  if (merge_is_damaged(place, state)) state.merge.reset();
   return list_live_segments(place, state);
 }
 
@@ -33,7 +33,8 @@ ExpectedSegment last_segment(const PartitionPlace& place, const PartitionState& 
   const bool is_behind = tail && last_base > tail->head.segment && head_missed(place, last_base);
   if (tail && !tail->damage && !is_behind && tail->end() >= state.log_start) {
     const SegmentPoint& end = tail->head.written.end;
-    return {place.folder, tail->head.segment, {end.position, end.offset}, tail->extent().trusted_rows};
+    return {
+        place.folder, tail->head.segment, {end.position, end.offset}, tail->extent().trusted_rows};
   }
   Offset base = last_base;
   Offset end = std::max(base, state.log_start);
@@ -81,6 +82,10 @@ PartitionState guess_state(const PartitionPlace& place, const Path& archive) {
     }
   }
   return state;
+}
+
+bool merge_is_damaged(const PartitionPlace& place, const PartitionState& state) {
+  return state.merge && !end_if_intact(place.folder, state.merge->begin);
 }
 
 PartitionLayout find_layout(const PartitionPlace& place, const PartitionState& state) {

@@ -16,6 +16,9 @@ namespace bark {
 // the archive, or empty.
 [[nodiscard]] PartitionState guess_state(const PartitionPlace& place, const Path& archive);
 
+// Whether a merge is under way whose first file is too damaged to tell if it was committed.
+[[nodiscard]] bool merge_is_damaged(const PartitionPlace& place, const PartitionState& state);
+
 struct PartitionLayout {
   // They cover the log with no gap, oldest first, also where files are missing. Never empty.
   std::vector<ExpectedSegment> segments;

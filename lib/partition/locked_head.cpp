@@ -100,10 +100,12 @@ void LockedHead::rewrite_after_failed_sync(FailedSync failure) {
 void LockedHead::drop_rows_from(std::int64_t index) {
   std::optional<File> summary =
       File::open_if_exists(summary_path(place_.folder, head_.segment), Access::update);
-  const FilePosition kept{index * summary_row_bytes};
-  if (!summary || summary->end() <= kept) return;
-  summary->truncate(kept);
-  summary->sync();
+  if (!summary) return;
+  // A power cut may have torn earlier ones too.
+  const FilePosition kept{std::ssize(read_rows(*summary, head_.segment, index)) *
+                          summary_row_bytes};
+  if (summary->end() > kept) summary->truncate(kept);
+  summary->sync();  // also for a recovery that died just before this
 }
 
 // These are the last rows that the written mark counts.
@@ -133,13 +135,14 @@ void LockedHead::append(File& segment, BatchView batch, const Tally& tally) {
 
 void LockedHead::roll() {
   sync_or_flag(File(log_path(place_.folder, head_.segment), Access::read));
+  // First, since the summary's last row is right only for a segment that never grows again.
+  const File next(log_path(place_.folder, end()), Access::create);
   as_a_hint([&] {
     if (const std::optional<SummaryRow> row = head_.written.close_stretch()) add_rows({&*row, 1});
     if (!mend_closed_summary(place_.folder, head_.segment)) {
       File(summary_path(place_.folder, head_.segment), Access::read).sync();
     }
   });
-  const File next(log_path(place_.folder, end()), Access::create);
   sync_folder(place_.folder);
   head_.begin_segment(end());
   write_head_durably(file_, head_);

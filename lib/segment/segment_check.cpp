@@ -4,6 +4,7 @@
 
 #include "base/limits.hpp"
 #include "os/parallel.hpp"
+#include "os/process.hpp"
 #include "segment/names.hpp"
 #include "segment/summary.hpp"
 
@@ -65,7 +66,8 @@ std::optional<SegmentCheck> check_in_pieces(const File& file, const ExpectedSegm
   std::vector<SegmentCheck> checks(rows.size() / rows_per_piece + 1);
   for_each_in_parallel(checks.size(), threads, [&](std::size_t index) {
     const std::size_t first = index * rows_per_piece;
-    const SegmentPoint start = index == 0 ? SegmentPoint{.offset = expected.base} : rows[first - 1].end;
+    const SegmentPoint start =
+        index == 0 ? SegmentPoint{.offset = expected.base} : rows[first - 1].end;
     const auto own = rows.subspan(first, std::min(rows_per_piece, rows.size() - first));
     const bool is_last = index + 1 == checks.size();
     checks[index] = check_piece(
@@ -79,6 +81,8 @@ std::optional<SegmentCheck> check_in_pieces(const File& file, const ExpectedSegm
 }
 
 }  // namespace
+
+std::size_t checking_threads() { return std::min(processor_count(), 8); }
 
 SegmentCheck check_segment(const ExpectedSegment& expected, std::size_t threads) {
   const std::optional<File> file =
@@ -94,11 +98,14 @@ SegmentCheck check_segment(const ExpectedSegment& expected, std::size_t threads)
     in_pieces = check_in_pieces(*file, expected, rows.intact, threads);
   }
   SegmentCheck check =
-      in_pieces ? *in_pieces : check_piece(*file, {.offset = expected.base}, expected.end, rows.intact);
+      in_pieces ? *in_pieces
+                : check_piece(*file, {.offset = expected.base}, expected.end, rows.intact);
   check.file = file->status();
   if (check.is_sound() && rows.is_garbled) check.wrong_row = std::ssize(rows.intact);
   const FilePosition reach = rows.intact.empty() ? FilePosition{} : rows.intact.back().end.position;
-  check.summary_is_whole = check.is_sound() && !rows.has_more && reach.value == check.file->size;
+  const bool reaches_end = !rows.has_more && reach.value == check.file->size;
+  check.is_perfect =
+      check.is_sound() && (reaches_end || std::ssize(rows.intact) == expected.settled_rows);
   return check;
 }
 

@@ -21,12 +21,14 @@ struct SegmentCheck {
   std::vector<BadSpan> damage;
   Offset end;
   std::int64_t records = 0;
-  // These two tell only of a segment that has no damage.
-  std::optional<std::int64_t> wrong_row;
-  bool summary_is_whole = false;  // it reaches the end, and has nothing after that
+  std::optional<std::int64_t> wrong_row;  // of the summary; looked for only if there is no damage
+  bool is_perfect = false;  // it is sound, and its summary has all of its rows and no more
 
   [[nodiscard]] bool is_sound() const { return damage.empty() && !wrong_row; }
 };
+
+// As many as are of use. Each may hold a decompressed batch.
+[[nodiscard]] std::size_t checking_threads();
 
 // Reads all of the segment, on up to `threads` threads, and holds its summary against it.
 [[nodiscard]] SegmentCheck check_segment(const ExpectedSegment& expected, std::size_t threads);

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "base/reporter.hpp"
+#include "partition/place.hpp"
+
+namespace bark {
+
+// One thing that is wrong, and what repair does about it.
+struct Mend {
+  std::optional<PartitionId> partition;
+  Path file;
+  std::optional<FilePosition> byte;
+  OffsetRange lost;     // offsets whose records cannot be had; may be empty
+  std::string problem;  // "it is missing"
+  std::string action;   // "rebuild it from the segments"
+};
+
+enum class RepairMode { mend, dry_run };
+
+struct RepairOptions {
+  RepairMode mode = RepairMode::mend;
+  Duration lock_timeout{};
+  Path archive;                           // the topic's folder in its archive.dir, if it has one
+  std::function<void(const Mend&)> tell;  // is called before each mend is made
+};
+
+// Leaves the partition so that it verifies. Every valid batch stays, bad bytes go to quarantine/,
+// lost offsets are covered with empty batches and recorded in the state, and the end offset never
+// falls. It may be cut short and run again. Producers and readers may be at work. A dry run takes
+// no lock and writes nothing. Throws Fault::damaged for what it must not mend unasked.
+void repair_partition(const PartitionPlace& place, const RepairOptions& options,
+                      Reporter& reporter);
+
+}  // namespace bark

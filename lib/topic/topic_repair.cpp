@@ -1,0 +1,65 @@
+#include "topic/topic_repair.hpp"
+
+#include "os/folder.hpp"
+#include "topic/remains.hpp"
+
+namespace bark {
+namespace {
+
+Topic mend_topic_file(const LogDirectory& directory, std::string_view name, RepairMode mode,
+                      const std::function<void(const Mend&)>& tell) {
+  std::optional<FileLock> lock;
+  if (mode == RepairMode::mend && topic_file_is_lost(directory, name)) {
+    lock = directory.lock_topics();
+  }
+  if (!topic_file_is_lost(directory, name)) return Topic::open(directory, name);
+
+  Topic topic = topic_from_remains(directory, name);
+  const Path path = topic_file_path(directory, name);
+  const std::optional<std::string> text = read_file(path);
+  tell({.file = path,
+        .problem = text ? "it is unreadable" : "it is missing",
+        .action = format("rebuild it from the partitions; not recovered: its settings, so nothing "
+                         "is deleted, archived or mirrored until 'bark topic config' sets them{}",
+                         text ? " (the old text is kept as topic.json.damaged)" : "")});
+  if (!lock) return topic;
+  make_folders_durably(path.parent());
+  if (text) replace_file(path.with_suffix(".damaged"), *text);
+  save_topic_file(directory, name, topic.file());
+  return topic;
+}
+
+}  // namespace
+
+void repair_topic(const LogDirectory& directory, std::string_view name, RepairMode mode,
+                  const std::function<void(const Mend&)>& tell) {
+  if (mode == RepairMode::mend || directory.kind() == DirectoryKind::foreign) {
+    directory.check_writable();
+  }
+  const Topic topic = mend_topic_file(directory, name, mode, tell);
+  if (mode == RepairMode::mend) topic.prepare_to_write();
+  RepairOptions options{.mode = mode, .lock_timeout = directory.lock_timeout(), .tell = tell};
+  if (const std::string_view archive = topic.settings().get("archive.dir"); !archive.empty()) {
+    options.archive = Path(std::string(archive)) / topic.id();
+  }
+
+  std::optional<Error> unmended;
+  const auto attempt = [&](const std::function<void()>& step) {
+    try {
+      step();
+    } catch (const Error& error) {
+      if (error.fault() != Fault::damaged) throw;
+      if (unmended) directory.reporter().warn(unmended->what());
+      unmended = error;
+    }
+  };
+  for (PartitionId id = 0; id < topic.partitions(); ++id) {
+    attempt([&] { repair_partition(topic.place(id), options, directory.reporter()); });
+  }
+  if (const int newest = topic.schema_version(); newest > 0) {
+    attempt([&] { static_cast<void>(topic.schema_text(newest)); });
+  }
+  if (unmended) throw Error(*unmended);
+}
+
+}  // namespace bark
