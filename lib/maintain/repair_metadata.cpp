@@ -4,6 +4,7 @@
 #include "os/folder.hpp"
 #include "partition/locked_head.hpp"
 #include "partition/quarantine.hpp"
+#include "segment/summary.hpp"
 
 namespace bark {
 namespace {
@@ -36,7 +37,8 @@ PartitionState rebuild_state(const PartitionPlace& place, const RepairOptions& o
 // that names a missing one.
 void start_segment_after(const PartitionPlace& place, const PartitionLayout& layout) {
   const ExpectedSegment& last = layout.segments.back();
-  const Offset end = check_segment(last, 1).end;
+  const SegmentCheck check = check_segment(last, 1);
+  const Offset end = check.end;
   if (const auto old = File::open_if_exists(log_path(place.folder, last.base), Access::read)) {
     old->sync();
   }
@@ -47,6 +49,10 @@ void start_segment_after(const PartitionPlace& place, const PartitionLayout& lay
   }
   next.sync();
   remove_path(summary_path(place.folder, end));
+  if (end > last.base && exists(log_path(place.folder, last.base))) {
+    remove_path(summary_path(place.folder, last.base));
+    if (check.damage.empty()) mend_closed_summary(place.folder, last.base);
+  }
   sync_folder(place.folder);
 
   Head head = layout.head.value_or(Head{.topic_id = place.topic_id});

@@ -77,6 +77,7 @@ void finish_deleting(const Topic& topic) {
   for (const std::string& name : list_folder(folder)) {
     if (name != "topic.json") remove_tree(folder / name);
   }
+  sync_folder(folder);  // or a power cut could keep the records, and lose the mark
   remove_tree(folder);
   sync_folder(folder.parent());
 }

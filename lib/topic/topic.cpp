@@ -39,6 +39,10 @@ Topic::Topic(LogDirectory directory, std::string name, TopicFile file)
 std::optional<Topic> Topic::find(const LogDirectory& directory, std::string_view name) {
   const Path path = topic_file_path(directory, name);
   std::optional<std::string> text = read_file(path);
+  if (!text && exists(path.parent()) && topic_file_is_lost(directory, name)) {
+    fail(Fault::damaged, "{} is missing; restore it from a backup, or run 'bark repair {}'", path,
+         name);
+  }
   if (!text || directory.kind() != DirectoryKind::ours) return std::nullopt;
   Topic topic(directory, std::string(name), decode_topic_file(*text, path));
   if (topic.file_.deleted) return std::nullopt;
@@ -48,10 +52,6 @@ std::optional<Topic> Topic::find(const LogDirectory& directory, std::string_view
 
 Topic Topic::open(const LogDirectory& directory, std::string_view name) {
   if (std::optional<Topic> topic = find(directory, name)) return std::move(*topic);
-  if (exists(directory.topic_folder(name)) && topic_file_is_lost(directory, name)) {
-    fail(Fault::damaged, "{} is missing; restore it from a backup, or run 'bark repair {}'",
-         topic_file_path(directory, name), name);
-  }
   throw no_such_topic(name, directory.path().native(), names_in(directory));
 }
 
