@@ -21,6 +21,10 @@ foreach(suite IN LISTS suites)
 endforeach()
 target_link_libraries(test_cli PRIVATE bark_cli)
 
+# The history checker, for the tests of real processes.
+add_executable(check_history soak/check_history.cpp)
+target_link_libraries(check_history PRIVATE bark_test_support)
+
 # One test for each bats file, such as cli.produce.
 find_program(BATS bats REQUIRED)
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/*.bats project/*.bats)
