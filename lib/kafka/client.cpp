@@ -21,7 +21,8 @@ ClientSettings common_defaults() {
           {"allow.auto.create.topics", "false"}};
 }
 
-// What a broker that restarts, or a leader that moves, gives rise to.
+}  // namespace
+
 bool may_pass(KafkaCode code) {
   constexpr std::array passing{RD_KAFKA_RESP_ERR__TRANSPORT,
                                RD_KAFKA_RESP_ERR__TIMED_OUT,
@@ -38,8 +39,6 @@ bool may_pass(KafkaCode code) {
                                RD_KAFKA_RESP_ERR_NOT_COORDINATOR};
   return std::ranges::count(passing, code) > 0;
 }
-
-}  // namespace
 
 bool is_missing_topic(KafkaCode code) {
   return code == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART ||

@@ -64,6 +64,8 @@ class Client {
   Owned<rd_kafka_t> handle_;  // last, so that its threads end first
 };
 
+// What a broker that restarts, or a leader that moves, gives rise to.
+[[nodiscard]] bool may_pass(KafkaCode code);
 [[nodiscard]] bool is_missing_topic(KafkaCode code);
 
 }  // namespace bark

@@ -9,21 +9,23 @@ namespace bark {
 // clang-format off
 #define BARK_RDKAFKA_FUNCTIONS(X)                                                                  \
   X(AdminOptions_destroy) X(AdminOptions_new) X(AdminOptions_set_broker)                           \
-  X(AdminOptions_set_request_timeout) X(clusterid) X(conf) X(conf_destroy) X(conf_get) X(conf_new) \
-  X(conf_set) X(conf_set_dr_msg_cb) X(conf_set_error_cb) X(conf_set_log_cb) X(conf_set_opaque)     \
-  X(ConfigEntry_name) X(ConfigEntry_value) X(ConfigResource_configs) X(ConfigResource_destroy)     \
-  X(ConfigResource_new) X(consume_callback_queue) X(consume_start_queue) X(consume_stop)           \
-  X(CreatePartitions) X(CreatePartitions_result_topics) X(CreateTopics)                            \
+  X(AdminOptions_set_request_timeout) X(assign) X(clusterid) X(commit_queue) X(committed) X(conf)  \
+  X(conf_destroy) X(conf_get) X(conf_new) X(conf_set) X(conf_set_dr_msg_cb) X(conf_set_error_cb)   \
+  X(conf_set_log_cb) X(conf_set_opaque) X(ConfigEntry_name) X(ConfigEntry_value)                   \
+  X(ConfigResource_configs) X(ConfigResource_destroy) X(ConfigResource_new)                        \
+  X(consume_callback_queue) X(consume_start_queue) X(consume_stop) X(consumer_close_queue)         \
+  X(consumer_closed) X(CreatePartitions) X(CreatePartitions_result_topics) X(CreateTopics)         \
   X(CreateTopics_result_topics) X(DescribeConfigs) X(DescribeConfigs_result_resources)             \
-  X(destroy_flags) X(err2str) X(event_destroy) X(event_error) X(event_error_string) X(fatal_error) \
-  X(flush) X(header_add) X(header_get_all) X(headers_destroy) X(headers_new) X(last_error)         \
-  X(mem_free) X(message_errstr) X(message_headers) X(message_status) X(message_timestamp)          \
-  X(metadata) X(metadata_destroy) X(NewPartitions_destroy) X(NewPartitions_new)                    \
-  X(NewTopic_destroy) X(NewTopic_new) X(NewTopic_set_config) X(offsets_for_times) X(opaque)        \
-  X(poll) X(producev) X(purge) X(queue_destroy) X(queue_io_event_enable) X(queue_length)           \
-  X(queue_new) X(queue_poll) X(topic_destroy) X(topic_new) X(topic_partition_list_add)             \
-  X(topic_partition_list_destroy) X(topic_partition_list_new) X(topic_result_error)                \
-  X(topic_result_error_string)
+  X(destroy_flags) X(err2str) X(error_destroy) X(event_destroy) X(event_error)                     \
+  X(event_error_string) X(event_topic_partition_list) X(event_type) X(fatal_error) X(flush)        \
+  X(header_add) X(header_get_all) X(headers_destroy) X(headers_new) X(last_error) X(mem_free)      \
+  X(message_errstr) X(message_headers) X(message_status) X(message_timestamp) X(metadata)          \
+  X(metadata_destroy) X(NewPartitions_destroy) X(NewPartitions_new) X(NewTopic_destroy)            \
+  X(NewTopic_new) X(NewTopic_set_config) X(offsets_for_times) X(opaque) X(poll) X(producev)        \
+  X(purge) X(queue_destroy) X(queue_get_consumer) X(queue_io_event_enable) X(queue_length)         \
+  X(queue_new) X(queue_poll) X(subscribe) X(topic_destroy) X(topic_new)                            \
+  X(topic_partition_list_add) X(topic_partition_list_destroy) X(topic_partition_list_new)          \
+  X(topic_result_error) X(topic_result_error_string)
 // clang-format on
 
 // librdkafka's functions, less their prefix. To link the library would slow every local command's

@@ -1,0 +1,202 @@
+#include "kafka/cluster_member.hpp"
+
+#include <algorithm>
+
+#include "base/quote.hpp"
+#include "kafka/cluster_source.hpp"
+#include "kafka/group_client.hpp"
+
+namespace bark {
+namespace {
+
+class ClusterMember final : public Membership {
+ public:
+  ClusterMember(const ClusterConfig& config, ClusterMemberOptions options)
+      : options_(std::move(options)),
+        reporter_(config.reporter()),
+        source_(open_cluster_source(config)),
+        group_(config, options_.group) {
+    const std::vector<PartitionName> names = options_.selection.partitions_in(
+        *source_, options_.follows ? IfMissing::ignore : IfMissing::fail);
+    if (options_.from) options_.from->check_against(names, names);
+    if (names.empty()) reporter_.note("waiting for the topic to appear in " + source_->name());
+    note_launch(names);
+    if (options_.follows || !unfinished_.empty()) subscribe(names);
+  }
+
+  Rebalance rebalance() override {
+    Rebalance change;
+    const Clock::time_point now = Clock::now();
+    if (options_.follows && now >= next_rescan_) {
+      subscribe(options_.selection.partitions_in(*source_, IfMissing::ignore));
+      next_rescan_ = Clock::now() + rescan_interval;
+    }
+    if (stage_ != Stage::giving_up && now >= next_poll_) {
+      next_poll_ = now + poll_interval;
+      if (std::optional<GroupClient::Verdict> verdict = group_.poll()) obey(*verdict, change);
+    }
+    grant(std::exchange(to_grant_, {}), change);
+    return change;
+  }
+
+  void commit(std::span<const Progress> progress) override {
+    GroupPlaces places;
+    for (const Progress& each : progress) places[shares_.at(each.id).key] = each.next;
+    if (!options_.commits || group_.commit(places)) return note_reached(places);
+    reporter_.warn(bark::format(
+        "group {} went on without this member, so its last records will be delivered again",
+        quote(options_.group)));
+  }
+
+  void release(ShareId id) override {
+    shares_.erase(id);
+    if (stage_ == Stage::giving_up && shares_.empty()) give_up();
+  }
+
+  bool is_done() override {
+    if (options_.follows) return false;
+    if (stage_ == Stage::settled && Clock::now() >= next_question_) {
+      note_reached(group_.committed(unfinished_));
+      next_question_ = Clock::now() + question_interval;
+    }
+    return unfinished_.empty();
+  }
+
+  Changes wait(Clock::time_point deadline, const Output* output) override {
+    deadline = std::min(deadline,
+                        Clock::now() + (stage_ == Stage::settled ? idle_interval : poll_interval));
+    if (options_.follows && !shares_.empty()) return source_->wait(deadline, output);
+    sleep_until(deadline, output);
+    return {};
+  }
+
+  void check_topics_exist() override {
+    std::ignore = options_.selection.partitions_in(*source_, IfMissing::fail);
+  }
+
+ private:
+  static constexpr Duration poll_interval{5};
+  static constexpr Duration idle_interval{100};
+  static constexpr Duration question_interval{100};
+  static constexpr Duration rescan_interval{1000};
+
+  enum class Stage { joining, settled, giving_up };
+
+  struct Share {
+    PartitionKey key;
+    std::unique_ptr<PartitionLog> log;
+  };
+
+  // To join takes a while, and what is appended meanwhile must change neither ends nor starts.
+  void note_launch(const std::vector<PartitionName>& names) {
+    std::vector<std::unique_ptr<PartitionLog>> logs;
+    for (const PartitionName& name : names) {
+      logs.push_back(source_->open(name.topic, name.id));
+      unfinished_.emplace(name.topic, name.id);
+    }
+    GroupPlaces reached = group_.committed(unfinished_);
+    for (const std::unique_ptr<PartitionLog>& log : logs) {
+      const PartitionKey key{log->topic(), log->id()};
+      const OffsetRange bounds = log->bounds();
+      ends_[key] = bounds.end;
+      if (reached.contains(key)) {
+        if (reached[key] > bounds.end) throw log->out_of_range(reached[key], bounds);
+      } else if (options_.from) {
+        starts_[key] = options_.from->resolve_within(*log).value_or(bounds.begin);
+      } else {
+        reached[key] = bounds.begin;
+      }
+    }
+    note_reached(reached);
+  }
+
+  void note_reached(const GroupPlaces& places) {
+    for (const auto& [key, offset] : places) {
+      const auto end = ends_.find(key);
+      if (end != ends_.end() && offset >= end->second) unfinished_.erase(key);
+    }
+  }
+
+  void subscribe(const std::vector<PartitionName>& names) {
+    const std::size_t before = topics_.size();
+    for (const PartitionName& name : names) {
+      topics_.insert(name.topic);
+      const bool is_new = known_.emplace(name.topic, name.id).second;
+      if (is_new && !options_.commits) to_grant_.emplace(name.topic, name.id);
+    }
+    if (options_.commits && topics_.size() > before) group_.subscribe(topics_);
+  }
+
+  void obey(const GroupClient::Verdict& verdict, Rebalance& change) {
+    if (verdict.assigned) {
+      group_.accept();
+      stage_ = Stage::settled;
+      to_grant_ = *verdict.assigned;
+      return;
+    }
+    stage_ = Stage::giving_up;
+    for (const auto& [id, share] : shares_) change.recalled.push_back(id);
+    if (shares_.empty()) give_up();
+  }
+
+  void give_up() {
+    group_.accept();
+    stage_ = Stage::joining;
+  }
+
+  void grant(const std::set<PartitionKey>& keys, Rebalance& change) {
+    const GroupPlaces committed = group_.committed(keys);
+    note_reached(committed);
+    GroupPlaces first_places;
+    std::string described;
+    for (const PartitionKey& key : keys) {
+      if (!options_.follows && !unfinished_.contains(key)) continue;
+      // That lets the source look up all of a topic's bounds at once.
+      if (std::exchange(described, key.first) != key.first)
+        std::ignore = source_->partitions(key.first);
+      Share& share = shares_[++last_id_] = {key, source_->open(key.first, key.second)};
+      Grant grant{last_id_, share.log.get(), share.log->bounds().begin};
+      if (const auto place = committed.find(key); place != committed.end()) {
+        grant.from = place->second;
+      } else if (const auto start = starts_.find(key); start != starts_.end()) {
+        grant.from = first_places[key] = start->second;
+      }
+      if (options_.follows) {
+        source_->watch(*share.log, last_id_);
+      } else {
+        grant.until = ends_.at(key);
+      }
+      change.granted.push_back(grant);
+    }
+    if (!options_.commits || group_.commit(first_places)) note_reached(first_places);
+  }
+
+  ClusterMemberOptions options_;
+  Reporter& reporter_;
+  std::unique_ptr<Source> source_;
+  GroupClient group_;
+  Stage stage_ = Stage::joining;
+
+  GroupPlaces starts_;  // as --from stood at launch
+  GroupPlaces ends_;
+  std::set<PartitionKey> unfinished_;  // not known to be committed up to their ends
+  std::set<std::string> topics_;
+  std::set<PartitionKey> known_;
+  std::set<PartitionKey> to_grant_;
+  std::map<ShareId, Share> shares_;
+  ShareId last_id_ = 0;
+
+  Clock::time_point next_poll_;
+  Clock::time_point next_question_;
+  Clock::time_point next_rescan_ = Clock::now() + rescan_interval;
+};
+
+}  // namespace
+
+std::unique_ptr<Membership> join_cluster_group(const ClusterConfig& config,
+                                               const ClusterMemberOptions& options) {
+  check_name("group", options.group);
+  return std::make_unique<ClusterMember>(config, options);
+}
+
+}  // namespace bark

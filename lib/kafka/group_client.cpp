@@ -1,0 +1,154 @@
+#include "kafka/group_client.hpp"
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "base/quote.hpp"
+
+namespace bark {
+namespace {
+
+using PartitionList = Owned<rd_kafka_topic_partition_list_t>;
+
+Client::Role member_role(const std::string& group) {
+  // A slow command or a full pipe is no reason to lose a partition. A dead process is.
+  return {.defaults = {{"max.poll.interval.ms", "86400000"},
+                       {"session.timeout.ms", "10000"},
+                       {"heartbeat.interval.ms", "500"},
+                       {"topic.metadata.refresh.interval.ms", "5000"}},
+          .required = {{"group.id", group},
+                       {"enable.auto.commit", "false"},
+                       {"enable.auto.offset.store", "false"},
+                       {"enabled_events", std::to_string(RD_KAFKA_EVENT_REBALANCE)}}};
+}
+
+PartitionList new_list() { return PartitionList(rdkafka().topic_partition_list_new(1)); }
+
+std::span<const rd_kafka_topic_partition_t> entries_of(
+    const rd_kafka_topic_partition_list_t& list) {
+  return {list.elems, static_cast<std::size_t>(list.cnt)};
+}
+
+KafkaCode first_error(KafkaCode code, const rd_kafka_topic_partition_list_t& list) {
+  for (const rd_kafka_topic_partition_t& entry : entries_of(list)) {
+    if (code == RD_KAFKA_RESP_ERR_NO_ERROR) code = entry.err;
+  }
+  return code;
+}
+
+bool means_left_behind(KafkaCode code) {
+  constexpr std::array codes{
+      RD_KAFKA_RESP_ERR_REBALANCE_IN_PROGRESS, RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION,
+      RD_KAFKA_RESP_ERR_UNKNOWN_MEMBER_ID, RD_KAFKA_RESP_ERR__ASSIGNMENT_LOST,
+      RD_KAFKA_RESP_ERR__MAX_POLL_EXCEEDED};
+  return std::ranges::count(codes, code) > 0;
+}
+
+}  // namespace
+
+GroupClient::GroupClient(const ClusterConfig& config, std::string group)
+    : group_(std::move(group)),
+      client_(config, member_role(group_)),
+      events_(rdkafka().queue_get_consumer(client_.handle())) {}
+
+// Unless we say goodbye, our partitions lie idle until the session times out.
+GroupClient::~GroupClient() {
+  constexpr Duration patience{3000};
+  constexpr int slice_ms = 2;
+  if (!has_joined_) return;
+  const Rdkafka& api = rdkafka();
+  if (unanswered_) accept();
+  api.error_destroy(api.consumer_close_queue(client_.handle(), events_.get()));
+  const Clock::time_point deadline = Clock::now() + patience;
+  while (api.consumer_closed(client_.handle()) == 0 && Clock::now() < deadline) {
+    const Owned<rd_kafka_event_t> event(api.queue_poll(events_.get(), slice_ms));
+    if (api.event_type(event.get()) != RD_KAFKA_EVENT_REBALANCE) continue;
+    unanswered_ = api.event_error(event.get());
+    accept();
+  }
+}
+
+void GroupClient::subscribe(const std::set<std::string>& topics) {
+  const PartitionList list = new_list();
+  for (const std::string& topic : topics) {
+    rdkafka().topic_partition_list_add(list.get(), topic.c_str(), RD_KAFKA_PARTITION_UA);
+    // The library joins only once it knows the topics, and by itself it is slow to ask.
+    std::ignore = client_.metadata(client_.topic(topic).get());
+  }
+  const KafkaCode code = rdkafka().subscribe(client_.handle(), list.get());
+  if (code != RD_KAFKA_RESP_ERR_NO_ERROR)
+    throw client_.failure("join group " + quote(group_), code);
+  has_joined_ = true;
+}
+
+std::optional<GroupClient::Verdict> GroupClient::poll() {
+  const Rdkafka& api = rdkafka();
+  client_.poll();
+  while (const Owned<rd_kafka_event_t> event{api.queue_poll(events_.get(), 0)}) {
+    const KafkaCode code = api.event_error(event.get());
+    if (api.event_type(event.get()) == RD_KAFKA_EVENT_REBALANCE) {
+      unanswered_ = code;
+      if (code != RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS) return Verdict{};
+      std::set<PartitionKey> assigned;
+      for (const auto& entry : entries_of(*api.event_topic_partition_list(event.get()))) {
+        assigned.emplace(entry.topic, entry.partition);
+      }
+      return Verdict{std::move(assigned)};
+    }
+    if (code == RD_KAFKA_RESP_ERR_NO_ERROR || may_pass(code) || means_left_behind(code)) continue;
+    throw client_.failure("take part in group " + quote(group_), code,
+                          api.event_error_string(event.get()));
+  }
+  return std::nullopt;
+}
+
+void GroupClient::accept() {
+  // The answer to an assignment is a list, if only an empty one. The answer to a recall is none.
+  const bool assigned = std::exchange(unanswered_, {}) == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
+  rdkafka().assign(client_.handle(), assigned ? new_list().get() : nullptr);
+}
+
+GroupPlaces GroupClient::committed(const std::set<PartitionKey>& partitions) {
+  GroupPlaces places;
+  if (partitions.empty()) return places;
+  if (!has_joined_) std::ignore = client_.metadata(client_.topic(partitions.begin()->first).get());
+  client_.persist("look up the offsets of group " + quote(group_), [&](int timeout) {
+    const PartitionList list = new_list();
+    for (const auto& [topic, id] : partitions) {
+      rdkafka().topic_partition_list_add(list.get(), topic.c_str(), id);
+    }
+    const KafkaCode code = rdkafka().committed(client_.handle(), list.get(), timeout);
+    for (const rd_kafka_topic_partition_t& entry : entries_of(*list)) {
+      if (entry.offset >= 0) places[{entry.topic, entry.partition}] = {entry.offset};
+    }
+    return first_error(code, *list);
+  });
+  return places;
+}
+
+bool GroupClient::commit(const GroupPlaces& places) {
+  bool left_behind = false;
+  if (places.empty()) return true;
+  client_.persist("commit for group " + quote(group_), [&](int /*timeout*/) {
+    const PartitionList list = new_list();
+    for (const auto& [key, offset] : places) {
+      rdkafka().topic_partition_list_add(list.get(), key.first.c_str(), key.second)->offset =
+          offset.value;
+    }
+    // Only the callback hears of a partition that failed among others that did not.
+    KafkaCode answer = RD_KAFKA_RESP_ERR_NO_ERROR;
+    const KafkaCode code = rdkafka().commit_queue(
+        client_.handle(), list.get(), nullptr,
+        [](rd_kafka_t*, KafkaCode overall, rd_kafka_topic_partition_list_t* each, void* out) {
+          *static_cast<KafkaCode*>(out) = each != nullptr ? first_error(overall, *each) : overall;
+        },
+        &answer);
+    if (code != RD_KAFKA_RESP_ERR_NO_ERROR) answer = code;
+    left_behind = means_left_behind(answer);
+    return left_behind ? RD_KAFKA_RESP_ERR_NO_ERROR : answer;
+  });
+  return !left_behind;
+}
+
+}  // namespace bark

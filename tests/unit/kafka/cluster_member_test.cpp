@@ -1,0 +1,56 @@
+#include "kafka/cluster_member.hpp"
+
+#include "support/checks.hpp"
+#include "unit/kafka/mock_cluster.hpp"
+
+namespace bark {
+namespace {
+
+std::vector<Grant> await_grants(Membership& member) {
+  for (;;) {
+    if (Rebalance change = member.rebalance(); !change.granted.empty()) return change.granted;
+    std::ignore = member.wait(Clock::time_point::max(), nullptr);
+  }
+}
+
+}  // namespace
+
+// One scene, since the mock takes three seconds to form a group.
+TEST_CASE("a member of a cluster's group is done only when its commits have gone through") {
+  MockCluster cluster;
+  cluster.create("t", 1);
+  cluster.append("t", numbered_records(0, 5));
+  const ClusterMemberOptions options{.group = "g", .selection = {{"t"}}};
+  const auto group_offset = [&] {
+    ClusterMemberOptions looking = options;
+    looking.commits = false;
+    return await_grants(*join_cluster_group(cluster.config(), looking)).at(0).from;
+  };
+  const std::unique_ptr<Membership> member = join_cluster_group(cluster.config(), options);
+  cluster.append("t", numbered_records(5, 2));
+  const Grant grant = await_grants(*member).at(0);
+  CHECK(grant.from == Offset{0});
+  CHECK(grant.until == Offset{5});
+  const auto commit = [&](std::int64_t next) {
+    member->commit(std::vector<Progress>{{grant.id, {next}}});
+  };
+
+  cluster.fail_next(Request::commit, {RD_KAFKA_RESP_ERR_COORDINATOR_LOAD_IN_PROGRESS});
+  commit(2);
+  CHECK(group_offset() == Offset{2});
+
+  cluster.fail_next(Request::commit, {RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED});
+  check_fails(Fault::failure, "cannot commit for group 'g'", [&] { commit(3); });
+
+  cluster.fail_next(Request::commit, {RD_KAFKA_RESP_ERR_REBALANCE_IN_PROGRESS});
+  commit(5);
+  CHECK(cluster.reporter.warnings.size() == 1);
+  CHECK(group_offset() == Offset{2});
+  CHECK_FALSE(member->is_done());
+
+  commit(5);
+  member->release(grant.id);
+  CHECK(member->is_done());
+}
+
+}  // namespace bark

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kafka/client.hpp"
+#include "support/sample_records.hpp"
+#include "support/scratch.hpp"
+
+struct rd_kafka_mock_cluster_s;
+
+namespace bark {
+
+// The numbers of Kafka's requests.
+enum class Request : std::int16_t { produce = 0, fetch = 1, list_offsets = 2, commit = 8 };
+
+// librdkafka's own imitation of a cluster, on loopback. It keeps only the last few megabytes of a
+// partition, and has no requests to create or describe a topic.
+class MockCluster {
+ public:
+  explicit MockCluster(int brokers = 1);
+  MockCluster(const MockCluster&) = delete;
+  MockCluster& operator=(const MockCluster&) = delete;
+  ~MockCluster();
+
+  [[nodiscard]] ClusterConfig config(const std::vector<std::string>& settings = {});
+
+  void create(const char* topic, int partitions);
+  // Otherwise it creates any topic that it is asked about.
+  void answer_for_topic(const char* topic, KafkaCode code);
+  // The next requests of this kind fail, one with each code.
+  void fail_next(Request request, const std::vector<KafkaCode>& codes);
+  // The next one is carried out, but its answer comes this late.
+  void delay_next(Request request, Duration delay);
+  void move_leader(const char* topic, PartitionId partition, int broker);
+  void take_down(int broker);
+
+  void append(const char* topic, const std::vector<OwnedRecord>& records,
+              PartitionId partition = 0);
+  [[nodiscard]] std::vector<OwnedRecord> read(const char* topic, PartitionId partition = 0);
+
+  RecordingReporter reporter;
+
+ private:
+  Owned<rd_kafka_t> host_;
+  rd_kafka_mock_cluster_s* cluster_;
+};
+
+// Records whose offsets, times and values count up from `first`.
+[[nodiscard]] std::vector<OwnedRecord> numbered_records(std::int64_t first, std::int64_t count);
+[[nodiscard]] std::vector<Record> views_of(const std::vector<OwnedRecord>& records);
+
+}  // namespace bark
