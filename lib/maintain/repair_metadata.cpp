@@ -88,7 +88,10 @@ PartitionState mend_state(const PartitionPlace& place, const RepairOptions& opti
   if (stored && !merge_is_damaged(place, *stored)) return *stored;
   PartitionState state = stored ? *stored : rebuild_state(place, options);
   if (stored) state.merge.reset();
-  if (options.mode == RepairMode::mend) save_state(place, state);
+  if (options.mode == RepairMode::dry_run) return state;
+  // The marker may have gone with the state, and to have it needlessly costs only time.
+  if (!stored) static_cast<void>(File(place.stamped_marker(), Access::ensure));
+  save_state(place, state);
   return state;
 }
 

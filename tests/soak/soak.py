@@ -144,7 +144,8 @@ class Soak:
             if actor.name.startswith("follower"):
                 yield from (f"read {actor.name} {line}" for line in actor.lines())
         replay = [BARK, "replay", "t", "--format", ENTRY]
-        yield from (f"log {line}" for line in subprocess.check_output(replay, text=True).splitlines())
+        log = subprocess.check_output(replay, text=True)
+        yield from (f"log {line}" for line in log.splitlines())
 
     def check(self):
         with (self.folder / "history").open("w+") as file:

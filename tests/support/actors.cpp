@@ -1,5 +1,6 @@
 #include "support/actors.hpp"
 
+#include "audit/verify.hpp"
 #include "base/time.hpp"
 #include "partition/stored_log.hpp"
 #include "support/checks.hpp"
@@ -97,6 +98,14 @@ void check_history(const History& history, const std::vector<LogEntry>& log) {
   std::string violations;
   for (const std::string& line : history.violations(log)) violations += line + "\n";
   REQUIRE_MESSAGE(violations.empty(), violations);
+}
+
+void check_verifies(std::string_view topic) {
+  std::string findings;
+  for (const Finding& finding : verify_topic(simulated_directory(), std::string(topic)).findings) {
+    findings += finding.describe() + "\n";
+  }
+  REQUIRE_MESSAGE(findings.empty(), findings);
 }
 
 void check_topic(History& history, std::string_view topic) {

@@ -34,6 +34,8 @@ void produce_values(History& history, std::string_view topic, std::string_view p
 
 // REQUIREs that the history fits the log.
 void check_history(const History& history, const std::vector<LogEntry>& log);
+// REQUIREs that `bark inspect --verify` would find nothing.
+void check_verifies(std::string_view topic);
 // Reads the topic, checks the history against it, and adds that reading to the history: so all
 // that it saw must be there at the next check.
 void check_topic(History& history, std::string_view topic);

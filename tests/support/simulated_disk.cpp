@@ -8,6 +8,12 @@
 #include "base/time.hpp"
 
 namespace bark {
+namespace {
+
+// A little in the past, so that no reader naps for a writer that seems to be at work.
+std::int64_t file_time() { return wall_time().value - 50; }
+
+}  // namespace
 
 int SimulatedDisk::open(const Path& path, int flags, unsigned mode) {
   Guard guard(mutex_);
@@ -19,7 +25,7 @@ int SimulatedDisk::open(const Path& path, int flags, unsigned mode) {
   if (entry.inode == DiskImage::none) {
     if (!may_create) return -ENOENT;
     if (is_full()) return -ENOSPC;
-    entry.inode = image_.create(entry, {.mode = mode & ~022U, .modified = wall_time().value});
+    entry.inode = image_.create(entry, {.mode = mode & ~022U, .modified = file_time()});
   } else if ((flags & O_EXCL) != 0) {
     return -EEXIST;
   }
@@ -68,7 +74,7 @@ std::int64_t SimulatedDisk::store(int handle, std::string_view bytes, std::int64
     bytes = bytes.substr(0, room);
   }
   image_.write(inode, bytes, position);
-  image_[inode].modified = wall_time().value;
+  image_[inode].modified = file_time();
   return std::ssize(bytes);
 }
 
@@ -78,7 +84,7 @@ int SimulatedDisk::truncate(int handle, std::int64_t size) {
   if (!handles_.at(handle).is_writable) return -EINVAL;
   DiskImage::Node& node = image_[handles_.at(handle).inode];
   node.bytes.resize(size);
-  node.modified = wall_time().value;
+  node.modified = file_time();
   return 0;
 }
 
@@ -205,7 +211,7 @@ int SimulatedDisk::make_folder(const Path& path) {
   if (entry.error != 0) return entry.error;
   if (entry.inode != DiskImage::none) return -EEXIST;
   if (is_full()) return -ENOSPC;
-  image_.create(entry, {.is_folder = true, .mode = 0755, .modified = wall_time().value});
+  image_.create(entry, {.is_folder = true, .mode = 0755, .modified = file_time()});
   return 0;
 }
 
