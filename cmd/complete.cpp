@@ -5,7 +5,7 @@
 #include "cli/command_line.hpp"
 #include "cli/context.hpp"
 #include "codec/compression.hpp"
-#include "os/folder.hpp"
+#include "group/group.hpp"
 #include "stream/directory_source.hpp"
 #include "topic/settings.hpp"
 
@@ -43,7 +43,7 @@ std::vector<std::string> known_names(Completes kind, std::string_view typed, Con
     case Completes::topic:
       return open_directory_source(context.log_directory(), ReadLevel::written)->topic_names();
     case Completes::group:
-      return list_folder(context.log_directory().metadata_folder() / "groups");
+      return Group::names_in(context.log_directory());
     default:
       return {};
   }

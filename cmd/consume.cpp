@@ -1,31 +1,106 @@
-#include "reading.hpp"
+#include "jobs/consume.hpp"
+
+#include "chunking.hpp"
+#include "group/directory_membership.hpp"
+#include "jobs/consume_print.hpp"
+#include "kafka/cluster_member.hpp"
+#include "os/signals.hpp"
 
 namespace bark {
 namespace {
 
 constexpr std::array consume_options{
-    Option{.letter = 'f', .name = "follow", .help = "At the end, keep waiting for more."},
-    Option{.letter = 'n', .name = "limit", .value = "N", .help = "Stop after N records."},
-    timeout_option};
+    member_group_option, member_follow_option, member_limit_option, timeout_option,
+    Option{.name = "no-commit",
+           .help = "Leave the group's offsets alone; 'bark group commit' can move them later."}};
 constexpr std::array consume_groups{OptionGroup{"Consume", consume_options},
-                                    OptionGroup{"Start", start_options}, filter_group, output_group,
+                                    chunk_group,
+                                    OptionGroup{"Start", start_options},
+                                    filter_group,
+                                    output_group,
                                     cluster_group};
 
+void refuse_consume_conflicts(const Arguments& arguments) {
+  arguments.require_with("no-commit", {"group"});
+  if (const std::optional<std::string> group = arguments.value("group"))
+    check_name("group", *group);
+  if (arguments.has("count") && !arguments.child().empty()) {
+    fail(Fault::usage, "--count runs no command; leave out one or the other");
+  }
+  for (const Option& option : chunk_options) {
+    if (!arguments.has(option.name) || !arguments.child().empty()) continue;
+    fail(Fault::usage, "--{} needs a command to run, as in 'bark consume TOPIC -- ./handle'",
+         option.name);
+  }
+}
+
+void print_unread_count(const Arguments& arguments, Context& context, const std::string& group,
+                        const ReadOptions& options) {
+  if (cluster_of(arguments, context)) fail(Fault::usage, "--count with -g does not work with -b");
+  if (options.at_end == AtEnd::follow && !options.timeout && !options.limit) {
+    fail(Fault::usage, "--count with -f would never print; give --timeout, or leave out -f");
+  }
+  const std::int64_t count = count_unread(Group(context.log_directory(), group), options);
+  context.make_way_for_output();
+  context.out().write(format("{}\n", count));
+}
+
+std::unique_ptr<Membership> join_named_group(const Arguments& arguments, Context& context,
+                                             const std::string& group, const ReadOptions& options) {
+  JoinOptions join = join_options_of(options);
+  join.commits = !arguments.has("no-commit");
+  if (const auto cluster = cluster_of(arguments, context)) {
+    return join_cluster_group(*cluster,
+                              {group, join.selection, join.from, join.follows, join.commits});
+  }
+  return join_group(Group(context.log_directory(), group), std::move(join));
+}
+
+void consume_by_command(const Arguments& arguments, Context& context, const ChunkCommand& command,
+                        const Formatter& formatter, const ReadOptions& options) {
+  ChunkOptions chunks = chunk_options_of(arguments, context, options.selection);
+  const std::optional<std::string> group = arguments.value("group");
+  const auto membership = group ? join_named_group(arguments, context, *group, options) : nullptr;
+  const std::unique_ptr<Sink> dead_letters = open_dead_letters(arguments, context);
+  chunks.dead_letters = dead_letters.get();
+  CommandRunner runner(command, formatter);
+  const std::unique_ptr<Delivery> delivery = deliver_in_chunks(runner, chunks, context.reporter());
+  catch_stop_signals();
+  if (membership) return consume(*membership, options, *delivery, context.reporter());
+  consume_alone(*open_source(arguments, context, ReadLevel::durable), options, *delivery,
+                context.reporter());
+}
+
 void run_consume(const Arguments& arguments, Context& context) {
-  const Formatter formatter(format_of(arguments, context));
+  refuse_consume_conflicts(arguments);
+  const std::optional<ChunkCommand> command = chunk_command_of(arguments);
+  FormatOptions form = format_of(arguments, context);
+  if (command) form.display = Display::bytes;
+  const Formatter formatter(std::move(form));
   ReadOptions options = read_options_of(arguments, context, formatter);
   options.limit = arguments.integer("limit", 0, std::numeric_limits<std::int64_t>::max());
-  print_records(arguments, context, formatter, options, ReadLevel::durable);
+  if (command) return consume_by_command(arguments, context, *command, formatter, options);
+  const std::optional<std::string> group = arguments.value("group");
+  if (!group) return print_records(arguments, context, formatter, options, ReadLevel::durable);
+  if (arguments.has("count")) return print_unread_count(arguments, context, *group, options);
+  const auto membership = join_named_group(arguments, context, *group, options);
+  catch_stop_signals();
+  consume(*membership, options, *deliver_to_output(context.out(), formatter), context.reporter());
 }
 
 }  // namespace
 
 extern constexpr Command consume_command{
     .name = "consume",
-    .usage = "TOPIC... [-f]",
-    .summary = "read records to act on",
-    .description = "Prints each value and a newline, from the beginning to the end.",
+    .usage = "TOPIC... [-g GROUP] [-f]\nTOPIC... [-g GROUP] [-f] -- COMMAND...",
+    .summary = "read records to act on, and remember how far",
+    .description =
+        "Prints each value and a newline, from the beginning, or from where the group left off, to "
+        "the end. A record is committed once it is written and, on a pipe, taken from the pipe.\n"
+        "With a COMMAND, it runs that once for each chunk of records, with no shell and with the "
+        "chunk on stdin, and commits the chunk only if the command exits with status 0.",
     .operands = topic_operands,
+    .child = Child::accepted,
     .groups = consume_groups,
     .habits = reading_habits,
     .run = run_consume};

@@ -8,6 +8,7 @@
 #include "base/time.hpp"
 #include "base/units.hpp"
 #include "base/wire.hpp"
+#include "group/pending.hpp"
 #include "os/folder.hpp"
 #include "os/process.hpp"
 
@@ -38,9 +39,25 @@ void create_topic_folder(const Group& group, const Topic& topic) {
   }
 }
 
+// The offsets of an earlier topic of the same name are of no more use.
+void discard_namesakes(const Group& group, const Topic& topic) {
+  for (const Path& folder : group.topic_folders()) {
+    try {
+      if (folder == group.folder_for(topic) || !pending_partitions(folder).empty()) continue;
+      if (OffsetFile(offsets_path(folder), Access::read).topic() != topic.name()) continue;
+      if (!group.topic_of(folder)) discard_group_folder(folder);
+    } catch (const Error& error) {
+      if (error.fault() != Fault::damaged) throw;
+    }
+  }
+}
+
 File open_group_locks(const Group& group, const Topic& topic) {
   topic.prepare_to_write();
-  if (!exists(group.folder_for(topic))) create_topic_folder(group, topic);
+  if (!exists(group.folder_for(topic))) {
+    create_topic_folder(group, topic);
+    discard_namesakes(group, topic);
+  }
   return File::ensure_lock_file(locks_path(group.folder_for(topic)));
 }
 
@@ -143,8 +160,8 @@ OffsetFile GroupOffsets::open_with_room_for(PartitionId partition) {
   return stored;
 }
 
-bool GroupOffsets::try_own(PartitionId partition) {
-  if (!locks_.lock_byte(partition, LockAction::exclusive)) return false;
+bool GroupOffsets::try_own(PartitionId partition, Duration patience) {
+  if (!locks_.lock_byte(partition, LockAction::exclusive, patience)) return false;
   check_not_deleted();
   WireWriter pid;
   pid(std::int32_t{getpid()});

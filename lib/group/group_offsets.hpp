@@ -36,7 +36,7 @@ class GroupOffsets {
   void commit(PartitionOffsets offsets, Move move = Move::forward);
 
   // False if another process owns it.
-  [[nodiscard]] bool try_own(PartitionId partition);
+  [[nodiscard]] bool try_own(PartitionId partition, Duration patience = {});
   void disown(PartitionId partition);
   [[nodiscard]] bool is_owned_by_another(PartitionId partition) const;
 

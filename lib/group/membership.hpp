@@ -19,6 +19,7 @@ struct Grant {
   Offset from;                  // may have fallen below the log's start
   // For a member that stops at the end, the end as it was at launch. Otherwise Offset::max().
   Offset until = Offset::max();
+  bool resumes = true;  // if so, deletes that compaction has hidden since are worth a warning
 };
 
 struct Rebalance {
@@ -58,5 +59,8 @@ class Membership {
   // When the wait for records is given up: throws Fault::not_found if a topic never appeared.
   virtual void check_topics_exist() = 0;
 };
+
+// The Fault::not_found for a group's offset that lies outside the log's bounds.
+[[nodiscard]] Error misplaced_offset_error(const PartitionLog& log, Offset offset);
 
 }  // namespace bark

@@ -15,6 +15,7 @@ namespace {
 constexpr FrameKind ledger_kind{"PROD", 1};
 constexpr FrameKind lanes_kind{"PEND", 1};
 constexpr std::string_view pending_suffix = ".pending";
+constexpr std::string_view ledger_suffix = ".producer";
 constexpr std::size_t most_ledger_bytes = 64 * kib;
 
 Path draft_of(const Path& pending) { return pending.with_suffix(".new"); }
@@ -82,7 +83,7 @@ bool decode_lanes(std::string_view bytes, PendingChunk& chunk) {
 
 PendingFile::PendingFile(const Path& topic_folder, PartitionId partition)
     : path_(topic_folder / format("{}{}", partition, pending_suffix)),
-      ledger_path_(topic_folder / format("{}.producer", partition)) {}
+      ledger_path_(topic_folder / format("{}{}", partition, ledger_suffix)) {}
 
 void PendingFile::save(const PendingChunk& chunk) const {
   {
@@ -102,17 +103,19 @@ void PendingFile::save(const PendingChunk& chunk) const {
   sync_folder(path_.parent());
 }
 
-std::optional<PendingChunk> PendingFile::load() const {
+std::optional<PendingChunk> PendingFile::load(std::optional<Offset> committed) const {
   const std::optional<std::string> bytes = read_file(path_);
   if (!bytes) return std::nullopt;
   if (std::optional<PendingChunk> chunk = decode_ledger(*bytes)) {
     const std::string_view rest = std::string_view(*bytes).substr(ledger_frame(*chunk).size());
-    if (rest.empty() || decode_lanes(rest, *chunk)) return chunk;
+    if (decode_lanes(rest, *chunk)) return chunk;
+    chunk->lanes.clear();
+    if (committed >= chunk->end) return chunk;
   }
   fail(Fault::damaged,
        "{} is unreadable, so a chunk of a pipe may be half stored; see what its destination has, "
-       "then remove the file and use 'bark group reset'",
-       path_);
+       "then use 'bark group delete {} --force' and 'bark group reset'",
+       path_, path_.parent().parent().name());
 }
 
 void PendingFile::retire(const PendingChunk& chunk) const {
@@ -141,11 +144,13 @@ std::vector<PartitionId> pending_partitions(const Path& topic_folder) {
   return partitions;
 }
 
-Error pending_refusal(const Group& group, const Path& topic_folder, PartitionId partition) {
-  return {Fault::failure,
-          format("cannot move group {0}: 'bark pipe' has left a chunk pending in {1}; run that "
-                 "pipe again to finish it, or give it up with 'bark group delete {2} --force'",
-                 quote(group.name()), PendingFile(topic_folder, partition).path(), group.name())};
+void refuse_if_pending(const Group& group, const Path& topic_folder, PartitionId partition) {
+  const PendingFile file(topic_folder, partition);
+  if (!exists(file.path())) return;
+  fail(Fault::failure,
+       "cannot move group {}: 'bark pipe' has left a chunk pending in {}; run that pipe again to "
+       "finish it, or give it up with 'bark group delete {} --force'",
+       quote(group.name()), file.path(), group.name());
 }
 
 std::vector<Path> pending_files_for(const LogDirectory& directory, std::string_view topic_id) {
@@ -153,10 +158,14 @@ std::vector<Path> pending_files_for(const LogDirectory& directory, std::string_v
   for (const Group& group : Group::all_in(directory)) {
     for (const Path& folder : group.topic_folders()) {
       for (const std::string& name : list_folder(folder)) {
-        if (name.find(pending_suffix) == std::string::npos) continue;
+        const bool is_retired = name.ends_with(ledger_suffix);
+        if (!is_retired && name.find(pending_suffix) == std::string::npos) continue;
         const std::optional<File> file = File::open_if_exists(folder / name, Access::read);
         if (!file) continue;
         const std::optional<PendingChunk> chunk = read_ledger(*file);
+        // A power cut can undo the cutting down of a file, and keep its new name.
+        if (is_retired && (!chunk || file->end().value == std::ssize(ledger_frame(*chunk))))
+          continue;
         if (!chunk || chunk->ledger.destination_id == topic_id || folder.name() == topic_id) {
           files.push_back(file->path());
         }

@@ -42,8 +42,8 @@ class PendingFile {
   // Durably, and all or nothing.
   void save(const PendingChunk& chunk) const;
   // Nothing if no chunk is pending. One that was being retired has no lanes. Throws Fault::damaged
-  // if it is unreadable.
-  [[nodiscard]] std::optional<PendingChunk> load() const;
+  // if it is unreadable. `committed` is the group's offset.
+  [[nodiscard]] std::optional<PendingChunk> load(std::optional<Offset> committed) const;
   // Once the chunk is committed. After a power cut it may be pending again, which does no harm.
   void retire(const PendingChunk& chunk) const;
   // Removes what a save() that was cut short has left.
@@ -59,9 +59,8 @@ class PendingFile {
 
 // Ascending.
 [[nodiscard]] std::vector<PartitionId> pending_partitions(const Path& topic_folder);
-// The refusal to move an offset past or away from such a chunk.
-[[nodiscard]] Error pending_refusal(const Group& group, const Path& topic_folder,
-                                    PartitionId partition);
+// For whoever would move the partition's offset, and is not its pipe.
+void refuse_if_pending(const Group& group, const Path& topic_folder, PartitionId partition);
 
 // The files of all groups that may hold records on their way out of, or into, the topic.
 [[nodiscard]] std::vector<Path> pending_files_for(const LogDirectory& directory,

@@ -14,12 +14,14 @@ namespace {
 
 constexpr std::int64_t highest_listed_partition = 999'999;
 
+bool names_topic(const std::string& pattern, const std::string& name) {
+  return fnmatch(pattern.c_str(), name.c_str(), 0) == 0 &&
+         (!name.starts_with("__") || pattern.starts_with('_'));
+}
+
 std::vector<std::string> expand_glob(Source& source, const std::string& pattern) {
   std::vector<std::string> names = source.topic_names();
-  std::erase_if(names, [&](const std::string& name) {
-    return fnmatch(pattern.c_str(), name.c_str(), 0) != 0 ||
-           (name.starts_with("__") && !pattern.starts_with('_'));
-  });
+  std::erase_if(names, [&](const std::string& name) { return !names_topic(pattern, name); });
   return names;
 }
 
@@ -40,6 +42,11 @@ std::vector<PartitionId> parse_partition_list(std::string_view text) {
 }
 
 bool is_glob(std::string_view pattern) { return pattern.find_first_of("*?[") != std::string::npos; }
+
+bool Selection::covers(const std::string& topic) const {
+  return std::ranges::any_of(topics,
+                             [&](const std::string& given) { return names_topic(given, topic); });
+}
 
 std::vector<std::string> Selection::topics_in(Source& source, IfMissing if_missing) const {
   std::vector<std::string> names;

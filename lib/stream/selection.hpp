@@ -21,6 +21,8 @@ struct Selection {
   std::vector<std::string> topics;      // names and globs
   std::vector<PartitionId> partitions;  // of each of them; none stands for all
 
+  // Whether a topic of this name is among them, or would be if it existed.
+  [[nodiscard]] bool covers(const std::string& topic) const;
   // In the order given, each once. Only a glob makes it list the source's topics. As in a shell,
   // where the like is hidden, a glob finds Kafka's own __topics only if it starts with '_'.
   [[nodiscard]] std::vector<std::string> topics_in(Source& source, IfMissing if_missing) const;

@@ -30,6 +30,12 @@ class Formatter {
   // All forms do but the plain one, in which append() passes over them.
   [[nodiscard]] bool shows_tombstones() const { return options_.envelope || layout_; }
 
+  // If each record is printed as just its value and a delimiter, the size of that.
+  [[nodiscard]] std::optional<std::size_t> plain_overhead() const {
+    if (shows_tombstones() || options_.display != Display::bytes) return std::nullopt;
+    return delimiter_.size();
+  }
+
   void append(std::string_view topic, Records records, Buffer& out) const;
 
  private:

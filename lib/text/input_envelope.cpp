@@ -44,15 +44,6 @@ std::string_view mask_high_bytes(std::string_view text, Buffer& masked) {
   return masked.view();
 }
 
-// Tools that have been at an envelope may turn 12 into 12.0 or "12".
-std::optional<std::int64_t> whole_number_in(JsonValue value) {
-  std::string_view text = value.text();
-  if (value.kind() == JsonKind::string) text = text.substr(1, text.size() - 2);
-  const std::size_t last = text.find_last_not_of('0');
-  if (last != std::string_view::npos && text[last] == '.') text = text.substr(0, last);
-  return to_integer(text);
-}
-
 MaybeFlaw read_envelope_partition(JsonValue value, PartitionId& partition) {
   if (value.kind() == JsonKind::null) return std::nullopt;
   const std::optional<std::int64_t> number = whole_number_in(value);
@@ -64,6 +55,14 @@ MaybeFlaw read_envelope_partition(JsonValue value, PartitionId& partition) {
 }
 
 }  // namespace
+
+std::optional<std::int64_t> whole_number_in(JsonValue value) {
+  std::string_view text = value.text();
+  if (value.kind() == JsonKind::string) text = text.substr(1, text.size() - 2);
+  const std::size_t last = text.find_last_not_of('0');
+  if (last != std::string_view::npos && text[last] == '.') text = text.substr(0, last);
+  return to_integer(text);
+}
 
 MaybeFlaw EnvelopeParser::find_members(std::string_view text, Members& members) {
   const std::string_view scanned = is_utf8(text) ? text : mask_high_bytes(text, masked_);

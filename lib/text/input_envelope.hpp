@@ -5,6 +5,9 @@
 
 namespace bark {
 
+// Tools that have been at an envelope may turn 12 into 12.0 or "12".
+[[nodiscard]] std::optional<std::int64_t> whole_number_in(JsonValue value);
+
 enum class EnvelopePartition { ignore, obey };
 
 // Reads the envelopes that append_envelopes() and kcat write. Members that it has no use for are

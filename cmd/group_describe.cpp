@@ -1,0 +1,43 @@
+#include "cli/arguments.hpp"
+#include "cli/context.hpp"
+#include "cli/table.hpp"
+#include "group/group.hpp"
+
+namespace bark {
+namespace {
+
+constexpr std::array group_describe_options{json_option};
+constexpr std::array group_describe_groups{OptionGroup{"Options", group_describe_options}};
+constexpr std::array group_describe_columns{Column{"TOPIC", "topic"},
+                                            Column{"PARTITION", "partition"},
+                                            Column{"COMMITTED", "committed"},
+                                            Column{"END", "end_offset"},
+                                            Column{"LAG", "lag"},
+                                            Column{"LOST", "lost"},
+                                            Column{"OWNER", "owner"},
+                                            Column{"LAST COMMIT", "last_commit"}};
+
+void run_group_describe(const Arguments& arguments, Context& context) {
+  const Group group = Group::open(context.log_directory(), arguments.operands()[0]);
+  Table table(context, form_of(arguments), group_describe_columns);
+  for (const PartitionLag& row : group.describe()) {
+    table.add({row.topic, row.partition, row.position.committed, row.end, row.lag, row.lost,
+               row.position.owner, row.position.last_commit});
+  }
+  table.finish();
+}
+
+}  // namespace
+
+extern constexpr Command group_describe_command{
+    .name = "group describe",
+    .usage = "GROUP [--json]",
+    .summary = "show how far a group has read",
+    .description =
+        "For each partition, shows the committed offset, the end, the lag in real records, the "
+        "offsets that retention took unread, the process that owns it, and the last commit's time.",
+    .operands = {.least = 1, .most = 1, .first = Completes::group},
+    .groups = group_describe_groups,
+    .run = run_group_describe};
+
+}  // namespace bark

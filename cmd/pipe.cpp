@@ -1,0 +1,126 @@
+#include "jobs/pipe.hpp"
+
+#include "base/quote.hpp"
+#include "chunking.hpp"
+#include "os/signals.hpp"
+#include "stream/directory_source.hpp"
+#include "topic/lifecycle.hpp"
+
+namespace bark {
+namespace {
+
+constexpr std::array pipe_options{member_group_option, member_follow_option, member_limit_option,
+                                  timeout_option};
+constexpr std::array pipe_form_options{
+    Option{.letter = 'J', .name = "json", .help = "COMMAND reads and prints JSON envelopes."},
+    Option{.name = "payload-json",
+           .help = "With -J, embed a value that is a JSON object or array as it is."},
+    Option{.letter = 'K',
+           .name = "key-delimiter",
+           .value = "STR",
+           .help = "COMMAND reads and prints a key and STR before each value."},
+    Option{.letter = 'D',
+           .name = "delimiter",
+           .value = "STR",
+           .help = "On both sides, records end with STR in place of a newline."},
+    Option{.letter = '0', .name = "null", .help = "On both sides, records end with a NUL byte."},
+    Option{.name = "format",
+           .value = "TEMPLATE",
+           .help = "COMMAND reads TEMPLATE for each record, as in 'bark consume'."}};
+constexpr std::array pipe_destination_options{
+    Option{.name = "key-field",
+           .value = "PATH",
+           .help = "Take each new record's key from a JSON field of its value."},
+    Option{.letter = 'z',
+           .name = "compression",
+           .value = "CODEC",
+           .help = "Compress with none, gzip, snappy, lz4 or zstd, whatever DEST's setting.",
+           .completes = Completes::codec},
+    Option{.name = "partitions",
+           .value = "N",
+           .help = "Give a missing DEST N partitions, in place of one."}};
+constexpr std::array pipe_groups{OptionGroup{"Pipe", pipe_options},
+                                 chunk_group,
+                                 OptionGroup{"What COMMAND reads and prints", pipe_form_options},
+                                 OptionGroup{"Destination", pipe_destination_options},
+                                 OptionGroup{"Start", start_options},
+                                 filter_group};
+
+// A chunk costs a few syncs, and with no command there is no reason to keep it small.
+constexpr std::int64_t copied_chunk_records = 100'000;
+
+PipeOptions pipe_options_of(const Arguments& arguments, Context& context) {
+  arguments.refuse_with("key-delimiter", {"key-field"});
+  PipeOptions options{.command = chunk_command_of(arguments),
+                      .feed = format_of(arguments, context),
+                      .codec = arguments.parsed("compression", parse_codec)};
+  options.feed.display = Display::bytes;
+  if (options.feed.delimiter == "" || options.feed.key_delimiter == "") {
+    fail(Fault::usage, "a delimiter cannot be empty");
+  }
+  options.parse = {.delimiter = options.feed.delimiter,
+                   .envelopes = options.feed.envelope.has_value(),
+                   .key_delimiter = options.feed.key_delimiter,
+                   .key_field = arguments.parsed("key-field", FieldPath::parse)};
+  options.read = read_options_of(arguments, context, Formatter(options.feed));
+  options.read.selection.topics.pop_back();
+  options.read.limit = arguments.integer("limit", 0, std::numeric_limits<std::int64_t>::max());
+  options.read.output = nullptr;
+  options.chunks = chunk_options_of(arguments, context, options.read.selection);
+  options.chunks.output = nullptr;
+  if (options.command) return options;
+  options.read.filter.tombstones = Tombstones::keep;
+  if (!arguments.has("chunk") && !arguments.has("each")) {
+    options.chunks.records = copied_chunk_records;
+  }
+  return options;
+}
+
+void run_pipe(const Arguments& arguments, Context& context) {
+  const std::optional<std::string> group_name = arguments.value("group");
+  if (!group_name) fail(Fault::usage, "pipe keeps its place as a group; name one with -g GROUP");
+  PipeOptions options = pipe_options_of(arguments, context);
+  const std::string& name = arguments.operands().back();
+  check_name("topic", name);
+  if (options.read.selection.covers(name)) {
+    fail(Fault::usage, "cannot pipe {} into itself; name another destination", quote(name));
+  }
+  const auto partitions = arguments.integer("partitions", 1, max_partitions).value_or(1);
+  const LogDirectory directory = context.log_directory();
+  const Group group(directory, *group_name);
+  directory.check_writable();
+  if (options.read.at_end == AtEnd::stop) {
+    // A typing mistake in a source must not leave a new destination behind.
+    const auto source = open_directory_source(directory, ReadLevel::written);
+    static_cast<void>(options.read.selection.partitions_in(*source, IfMissing::fail));
+  }
+  std::optional<Topic> destination = Topic::find(directory, name);
+  if (!destination) {
+    destination =
+        create_topic(directory, name, {static_cast<PartitionId>(partitions)}, IfExists::open);
+  }
+  const std::unique_ptr<Sink> dead_letters = open_dead_letters(arguments, context);
+  options.chunks.dead_letters = dead_letters.get();
+  catch_stop_signals();
+  pipe_records(group, *destination, options);
+}
+
+}  // namespace
+
+extern constexpr Command pipe_command{
+    .name = "pipe",
+    .usage = "SOURCE... DEST -g GROUP [-f] [-- COMMAND...]",
+    .summary = "transform one topic into another, exactly once",
+    .description =
+        "Feeds chunks of SOURCE to COMMAND, and appends each line that it prints to DEST, exactly "
+        "once through any crash. COMMAND may run twice for a chunk, and its output counts only if "
+        "it exits with status 0. With no COMMAND, the matching records are copied whole.",
+    .operands = {.least = 2,
+                 .most = any_number,
+                 .first = Completes::topic,
+                 .rest = Completes::topic},
+    .child = Child::accepted,
+    .groups = pipe_groups,
+    .run = run_pipe};
+
+}  // namespace bark

@@ -1,0 +1,117 @@
+#include "group/admin.hpp"
+
+#include <algorithm>
+
+#include "base/units.hpp"
+#include "group/group_offsets.hpp"
+#include "group/pending.hpp"
+#include "group/roster.hpp"
+#include "partition/stored_log.hpp"
+#include "stream/directory_source.hpp"
+#include "stream/selection.hpp"
+
+namespace bark {
+namespace {
+
+void refuse_live_members(const Group& group, std::string_view verb) {
+  Roster roster(group.members_folder());
+  roster.scan();
+  const std::vector<Member>& members = roster.members();
+  if (members.empty()) return;
+  constexpr std::size_t most_named = 8;
+  std::string pids;
+  for (std::size_t index = 0; index < std::min(members.size(), most_named); ++index) {
+    pids += format("{}{}", index == 0 ? "" : ", ", members[index].pid);
+  }
+  fail(Fault::busy, "cannot {} group {}: it has {} (process {}{}); stop {} first", verb,
+       quote(group.name()), format_count(std::ssize(members), "live member"), pids,
+       members.size() > most_named ? ", ..." : "", members.size() == 1 ? "it" : "them");
+}
+
+// Owning the partitions keeps out whoever joins after the look at the members.
+void own_partitions(GroupOffsets& offsets, const std::vector<PartitionName>& names,
+                    std::string_view verb) {
+  for (const PartitionName& name : names) {
+    // A member that was killed just now may not have lost all of its locks yet.
+    constexpr Duration patience{500};
+    if (offsets.try_own(name.id, patience)) continue;
+    fail(Fault::busy, "cannot {} group {}: a live member owns partition {} of {}; stop it first",
+         verb, quote(offsets.group().name()), name.id, quote(name.topic));
+  }
+}
+
+std::vector<PartitionName> partitions_of(const Topic& topic, std::vector<PartitionId> chosen = {}) {
+  const auto source = open_directory_source(topic.directory(), ReadLevel::written);
+  return Selection{{topic.name()}, std::move(chosen)}.partitions_in(*source, IfMissing::fail);
+}
+
+std::optional<Offset> readable_offset(const Group& group, const Topic& topic, PartitionId id) {
+  try {
+    const auto commit = OffsetFile(offsets_path(group.folder_for(topic)), Access::read).read(id);
+    return commit ? std::optional(commit->offset) : std::nullopt;
+  } catch (const Error& error) {
+    if (error.fault() != Fault::damaged) throw;
+    return std::nullopt;
+  }
+}
+
+std::vector<OffsetChange> plan_reset(const Group& group, const Topic& topic,
+                                     const std::vector<PartitionName>& names, const Position& to) {
+  std::vector<OffsetChange> changes;
+  for (const PartitionName& name : names) {
+    const std::optional<Offset> from = readable_offset(group, topic, name.id);
+    StoredLog log(topic.place(name.id), ReadLevel::durable, topic.directory().reporter());
+    const std::optional<Offset> target = to.resolve_within(log);
+    if (!target) continue;
+    // The log may be damaged between the two, which is one reason to move a group.
+    OffsetChange change{name.id, from, *target};
+    try {
+      change.lag = measure_lag(log, {target}).lag;
+      change.records = measure_lag(log, {from}).lag - *change.lag;
+    } catch (const Error& error) {
+      if (error.fault() != Fault::damaged) throw;
+    }
+    changes.push_back(change);
+  }
+  return changes;
+}
+
+}  // namespace
+
+std::vector<OffsetChange> reset_group(const Group& group, const Topic& topic,
+                                      const ResetOptions& options) {
+  const std::vector<PartitionName> names = partitions_of(topic, options.partitions);
+  options.to.check_against(names, partitions_of(topic));
+  std::vector<OffsetChange> changes = plan_reset(group, topic, names, options.to);
+  if (options.dry_run) return changes;
+  refuse_live_members(group, "reset");
+  GroupOffsets offsets(group, topic);
+  own_partitions(offsets, names, "reset");
+  PartitionOffsets targets;
+  for (const OffsetChange& change : changes) {
+    refuse_if_pending(group, offsets.folder(), change.partition);
+    targets[change.partition] = change.to;
+  }
+  offsets.commit(std::move(targets), Move::anywhere);
+  return changes;
+}
+
+void delete_group(const Group& group, IfPending if_pending) {
+  group.directory().check_writable();
+  refuse_live_members(group, "delete");
+  std::vector<GroupOffsets> owned;
+  for (const Path& folder : group.topic_folders()) {
+    std::optional<Topic> topic;
+    try {
+      topic = group.topic_of(folder);
+    } catch (const Error& error) {
+      if (error.fault() != Fault::damaged) throw;
+    }
+    if (topic) own_partitions(owned.emplace_back(group, *topic), partitions_of(*topic), "delete");
+    if (if_pending == IfPending::discard) continue;
+    for (const PartitionId id : pending_partitions(folder)) refuse_if_pending(group, folder, id);
+  }
+  discard_group_folder(group.folder());
+}
+
+}  // namespace bark

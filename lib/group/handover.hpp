@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "group/group_offsets.hpp"
+#include "group/pending.hpp"
+#include "topic/topic_appenders.hpp"
+
+namespace bark {
+
+// The records that a chunk has given, by partition of the destination.
+using ChunkOutput = std::map<PartitionId, std::vector<BatchBuilder>>;
+
+// Puts the output of each chunk of a source into a destination exactly once, through any crash.
+// For each chunk: store(), commit its end, retire(). After a throw it must not be used again.
+class Handover {
+ public:
+  explicit Handover(Topic destination) : appenders_(std::move(destination)) {}
+
+  // The same topic, after a change.
+  void update(Topic destination) { appenders_.update(std::move(destination)); }
+
+  // On becoming the partition's owner. Finishes and commits the chunk that the last one left
+  // pending, into whichever topic that was meant for.
+  void claim(GroupOffsets& offsets, PartitionId partition);
+  // Decides, durably, that this is the output of the source's records up to `end`. Then it appends
+  // and syncs.
+  void store(const PartitionLog& source, Offset end, ChunkOutput output, BatchOptions options);
+  void retire(const PartitionLog& source);
+
+ private:
+  struct Claim {
+    PendingFile file;
+    PendingChunk chunk;  // the last one
+  };
+
+  TopicAppenders appenders_;
+  std::map<std::pair<std::string, PartitionId>, Claim> claims_;
+};
+
+}  // namespace bark

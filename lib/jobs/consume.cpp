@@ -1,0 +1,222 @@
+#include "jobs/consume.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "base/units.hpp"
+#include "os/signals.hpp"
+#include "stream/directory_source.hpp"
+#include "stream/follow_pace.hpp"
+
+namespace bark {
+namespace {
+
+// A commit is a sync, so a stream of records shares one. A crash repeats about this much.
+constexpr Duration commit_interval{100};
+constexpr Duration refresh_interval{1000};
+constexpr Duration silence_interval{50};
+
+class Consuming {
+ public:
+  Consuming(Membership& membership, const ReadOptions& options, Delivery& delivery,
+            Reporter& reporter)
+      : membership_(membership),
+        options_(options),
+        delivery_(delivery),
+        reporter_(reporter),
+        rules_{Filter(options.filter), options.gaps == Gaps::skip ? &reporter : nullptr,
+               [this] { on_silence(); }},
+        shares_(membership),
+        left_(options.limit.value_or(std::numeric_limits<std::int64_t>::max())) {}
+  Consuming(const Consuming&) = delete;
+  Consuming& operator=(const Consuming&) = delete;
+  ~Consuming() { delivery_.end_pass(); }
+
+  void run() {
+    std::optional<Error> failure;
+    const auto attempt = [&](const auto& work) {
+      try {
+        work();
+      } catch (const Error& error) {
+        // A reader that leaves, or a signal, must not hide a commit that failed.
+        const bool yields = !failure || failure->fault() == Fault::output_closed ||
+                            failure->fault() == Fault::interrupted;
+        if (yields) failure = error;
+      }
+    };
+    attempt([&] { loop(); });
+    attempt([&] { delivery_.finish(); });
+    attempt([&] { shares_.commit(); });
+    if (failure) throw Error(*failure);
+  }
+
+ private:
+  void loop() {
+    Clock::time_point last_record = Clock::now();
+    while (left_ > 0 && !stop_requested()) {
+      take_up(membership_.rebalance());
+      const Clock::time_point started = Clock::now();
+      const Delivery::Step step = delivery_.step(shares_, left_);
+      left_ -= step.records;
+      if (left_ == 0) return;
+      if (step.records > 0) last_record = Clock::now();
+      const bool released = release_settled();
+      if (shares_.all().empty() && membership_.is_done()) return;
+
+      const bool is_idle = !released && std::ranges::none_of(shares_.all(), [](const auto& entry) {
+        return entry.second.has_backlog() || entry.second.may_have_grown;
+      });
+      const Clock::time_point give_up =
+          options_.timeout && is_idle ? last_record + *options_.timeout : Clock::time_point::max();
+      if (started >= give_up && refreshed_ >= give_up) return time_out();
+      if (is_idle) pace_.nap_if_busy(options_.output);
+      const bool woken = wait(released ? started : std::min(step.resume, commit_if_due()), give_up);
+      if (woken && is_idle) pace_.note_wake();
+    }
+  }
+
+  void take_up(const Rebalance& change) {
+    if (change.granted.empty() && change.recalled.empty()) return;
+    delivery_.end_pass();
+    for (const Grant& grant : change.granted) {
+      shares_.all().try_emplace(grant.id, grant, rules_, start_of(grant));
+    }
+    for (const ShareId id : change.recalled) shares_.all().at(id).is_recalled = true;
+  }
+
+  [[nodiscard]] Offset start_of(const Grant& grant) const {
+    const PartitionLog& log = *grant.log;
+    const OffsetRange bounds = log.bounds();
+    if (grant.from > bounds.end || (grant.from < bounds.begin && options_.gaps == Gaps::fail)) {
+      throw misplaced_offset_error(log, grant.from);
+    }
+    if (grant.from < bounds.begin) {
+      reporter_.warn(log.skipped_gap_warning({grant.from, bounds.begin}));
+      return bounds.begin;
+    }
+    if (grant.resumes && grant.from > bounds.begin && grant.from <= log.dropped_tombstone()) {
+      reporter_.warn(log.missed_delete_warning(grant.from));
+    }
+    return grant.from;
+  }
+
+  bool release_settled() {
+    std::vector<ShareId> settled;
+    for (const auto& [id, share] : shares_.all()) {
+      const bool is_over =
+          share.is_recalled || (share.given >= share.until && !delivery_.is_mid_pass());
+      if (is_over && share.delivered == share.given) settled.push_back(id);
+    }
+    if (settled.empty()) return false;
+    shares_.commit();
+    for (const ShareId id : settled) {
+      delivery_.on_release(id);
+      shares_.all().erase(id);
+      membership_.release(id);
+    }
+    return true;
+  }
+
+  // Gives the time at which a commit will be due.
+  Clock::time_point commit_if_due() {
+    const bool owes = std::ranges::any_of(shares_.all(), [](const auto& entry) {
+      return entry.second.delivered > entry.second.committed;
+    });
+    if (owes && Clock::now() < next_commit_) return next_commit_;
+    if (owes) {
+      shares_.commit();
+      next_commit_ = Clock::now() + commit_interval;
+    }
+    return Clock::time_point::max();
+  }
+
+  // Says whether a log was seen to change. Now and then, and before giving up, all are looked at.
+  bool wait(Clock::time_point deadline, Clock::time_point give_up) {
+    const Clock::time_point next_refresh = std::min(refreshed_ + refresh_interval, give_up);
+    const Changes changes = membership_.wait(std::min(deadline, next_refresh), options_.output);
+    const Clock::time_point now = Clock::now();
+    const auto stir = [](Share& share) {
+      share.may_have_grown = !share.is_recalled && share.reader.end() < share.until;
+    };
+    if (changes.unknown || now >= next_refresh) {
+      refreshed_ = now;
+      for (auto& [id, share] : shares_.all()) stir(share);
+    }
+    for (const ShareId id : changes.tokens) {
+      if (const auto found = shares_.all().find(id); found != shares_.all().end()) {
+        stir(found->second);
+      }
+    }
+    return !changes.tokens.empty();
+  }
+
+  void on_silence() {
+    const Clock::time_point now = Clock::now();
+    if (now < next_glance_) return;
+    next_glance_ = now + silence_interval;
+    delivery_.flush();
+    sleep_until(now, options_.output);
+    if (stop_requested()) fail(Fault::interrupted, "stopped");
+  }
+
+  void time_out() {
+    if (options_.limit) {
+      fail(Fault::timed_out, "timed out after {} of {}", *options_.limit - left_,
+           format_count(*options_.limit, "record"));
+    }
+    membership_.check_topics_exist();
+  }
+
+  Membership& membership_;
+  const ReadOptions& options_;
+  Delivery& delivery_;
+  Reporter& reporter_;
+  ReadRules rules_;
+  Shares shares_;
+  FollowPace pace_;
+  std::int64_t left_;
+  Clock::time_point refreshed_ = Clock::now();
+  Clock::time_point next_commit_ = refreshed_ + commit_interval;
+  Clock::time_point next_glance_ = refreshed_ + silence_interval;
+};
+
+}  // namespace
+
+void consume(Membership& membership, const ReadOptions& options, Delivery& delivery,
+             Reporter& reporter) {
+  Consuming(membership, options, delivery, reporter).run();
+}
+
+JoinOptions join_options_of(const ReadOptions& options) {
+  return {.selection = options.selection,
+          .from = options.from,
+          .tombstones = options.filter.tombstones,
+          .skip_missing = options.gaps == Gaps::skip,
+          .follows = options.at_end == AtEnd::follow};
+}
+
+std::int64_t count_unread(const Group& group, const ReadOptions& options) {
+  const auto source = open_directory_source(group.directory(), ReadLevel::durable);
+  std::int64_t count = 0;
+  for (const std::string& name : options.selection.topics_in(*source, IfMissing::fail)) {
+    const Topic topic = Topic::open(group.directory(), name);
+    std::vector<GroupPosition> positions = group.positions(topic);
+    positions.resize(topic.partitions());
+    ReadOptions of_topic = options;
+    of_topic.selection.topics = {name};
+    Position::ByPartition starts;
+    for (const PartitionName& chosen : of_topic.selection.partitions_in(*source, IfMissing::fail)) {
+      std::optional<Offset> start = positions.at(chosen.id).committed;
+      if (!start && options.from) {
+        start = options.from->resolve(*source->open(name, chosen.id), options.filter.tombstones);
+      }
+      if (start) starts[chosen.id] = *start;
+    }
+    of_topic.from = starts.empty() ? std::nullopt : std::optional(Position(starts));
+    if (options.limit) of_topic.limit = *options.limit - count;
+    count += count_records(*source, of_topic, group.directory().reporter());
+  }
+  return count;
+}
+
+}  // namespace bark

@@ -1,0 +1,38 @@
+#include "jobs/consume_delivery.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace bark {
+
+Share::Share(const Grant& grant, const ReadRules& rules, Offset from)
+    : reader(*grant.log, rules, {from, std::min(grant.until, grant.log->bounds().end)}),
+      until(grant.until),
+      given(from),
+      delivered(from),
+      committed(grant.from) {}
+
+void Share::catch_up() {
+  if (!std::exchange(may_have_grown, false) || is_recalled || reader.end() >= until) return;
+  reader.log().refresh();
+  reader.extend_to(std::min(until, reader.log().bounds().end));
+}
+
+void Shares::commit() {
+  std::vector<Progress> progress;
+  for (const auto& [id, share] : all_) {
+    if (share.delivered > share.committed) progress.push_back({id, share.delivered});
+  }
+  if (progress.empty()) return;
+  membership_.commit(progress);
+  for (const auto& [id, next] : progress) all_.at(id).committed = next;
+}
+
+void Shares::commit(ShareId id) {
+  Share& share = all_.at(id);
+  const Progress progress{id, share.delivered};
+  membership_.commit({&progress, 1});
+  share.committed = progress.next;
+}
+
+}  // namespace bark

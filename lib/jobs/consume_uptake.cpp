@@ -1,0 +1,78 @@
+#include "jobs/consume_uptake.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "base/limits.hpp"
+
+namespace bark {
+namespace {
+
+constexpr std::int64_t first_window = 256;
+// From here on, the size of the pipe is the only limit, and writes block.
+constexpr std::int64_t open_window = mib;
+constexpr Duration quick_lap{25};
+constexpr Duration slow_lap{200};
+
+}  // namespace
+
+Uptake::Uptake(Output& out)
+    : out_(out),
+      is_pipe_(out.unread().has_value()),
+      taken_(out.written()),
+      written_(taken_),
+      window_(is_pipe_ ? first_window : open_window),
+      lap_start_(taken_) {}
+
+std::int64_t Uptake::limit() const {
+  return window_ >= open_window ? std::numeric_limits<std::int64_t>::max() : taken_ + window_;
+}
+
+void Uptake::look() {
+  if (taken_ == out_.written()) return;
+  const Clock::time_point now = Clock::now();
+  const std::int64_t unread = is_pipe_ ? out_.unread().value_or(0) : 0;
+  const bool wrote = out_.written() != written_;
+  // Other processes may write to the same pipe, so that it is never seen empty. But it is first in,
+  // first out, and each drop in its content was taken from in front.
+  const std::int64_t drop = std::max<std::int64_t>(unread_ - unread, 0);
+  ahead_ = wrote ? unread : std::clamp<std::int64_t>(ahead_ - drop, 0, unread);
+  if (wrote && taken_ == written_) {
+    lap_start_ = taken_;  // the reader had nothing to do until now
+    lap_started_ = now;
+  }
+  if (wrote || drop > 0) last_movement_ = now;
+  written_ = out_.written();
+  unread_ = unread;
+  taken_ = std::max(taken_, written_ - ahead_);
+  if (is_pipe_) adjust_window(now);
+}
+
+void Uptake::adjust_window(Clock::time_point now) {
+  const std::int64_t done = taken_ - lap_start_;
+  const Clock::duration lap = now - lap_started_;
+  if (done < window_ && (lap < slow_lap || done == 0)) return;
+  if (lap < quick_lap) window_ = std::min(window_ * 8, open_window);
+  if (lap >= slow_lap) window_ = std::clamp<std::int64_t>(done / 2, 1, window_);
+  lap_start_ = taken_;
+  lap_started_ = now;
+}
+
+void Uptake::flush() {
+  out_.flush();
+  look();
+}
+
+void Uptake::flush_if_full() {
+  out_.flush_if_full();
+  if (out_.written() != written_) look();
+}
+
+Clock::time_point Uptake::next_look() const {
+  if (taken_ == out_.written()) return Clock::time_point::max();
+  const Clock::time_point now = Clock::now();
+  return now + std::clamp<Clock::duration>((now - last_movement_) / 4,
+                                           std::chrono::microseconds(100), Duration(100));
+}
+
+}  // namespace bark

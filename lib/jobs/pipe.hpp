@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+
+#include "group/group.hpp"
+#include "jobs/consume_command.hpp"
+#include "jobs/read.hpp"
+#include "text/input_options.hpp"
+
+namespace bark {
+
+struct PipeOptions {
+  ReadOptions read;
+  ChunkOptions chunks;
+  // Without one, records are copied whole, and of the two forms only `parse.key_field` counts.
+  std::optional<ChunkCommand> command;
+  FormatOptions feed;  // what the command reads
+  InputOptions parse;  // what it prints
+  std::optional<Codec> codec;
+};
+
+// As a member of the group, appends what each chunk gives to the destination, exactly once through
+// any crash. Output that the destination does not accept is a failure of its chunk.
+void pipe_records(const Group& group, const Topic& destination, const PipeOptions& options);
+
+}  // namespace bark
