@@ -1,14 +1,27 @@
 #include "inspect.hpp"
+#include "inspect_groups.hpp"
 #include "stream/directory_source.hpp"
 
 namespace bark {
 namespace {
 
-constexpr std::array overview_columns{Column{"TOPIC", "topic"}, Column{"PARTITIONS", "partitions"},
-                                      Column{"RECORDS", "records"}, Column{"SIZE", "bytes"},
-                                      Column{"NEWEST", "newest_timestamp"}};
+constexpr std::array overview_columns{Column{"TOPIC", "topic"},
+                                      Column{"PARTITIONS", "partitions"},
+                                      Column{"RECORDS", "records"},
+                                      Column{"SIZE", "bytes"},
+                                      Column{"NEWEST", "newest_timestamp"},
+                                      Column{"GROUP LAG", "group_lag"}};
 
-Row overview_row(const TopicView& topic) {
+Cell group_lag_cell(const TopicView& topic, const std::vector<Group>& groups, Form form) {
+  Cell::Object lags;
+  if (topic.ours) {
+    for (const GroupSummary& group : summarize_groups(groups, *topic.ours))
+      lags.push_back({group.name, group.lag});
+  }
+  return lags.empty() && form == Form::text ? Cell() : Cell::object(std::move(lags));
+}
+
+Row overview_row(const TopicView& topic, const std::vector<Group>& groups, Form form) {
   PartitionFacts total;
   for (const PartitionId id : topic.partitions) {
     const PartitionFacts facts = topic.open_partition(id)->facts();
@@ -16,8 +29,12 @@ Row overview_row(const TopicView& topic) {
     total.bytes += facts.bytes;
     total.times.add(facts.times);
   }
-  return {topic.name, topic.partitions.size(), total.records, Cell::size(total.bytes),
-          newest_cell(total.times)};
+  return {topic.name,
+          topic.partitions.size(),
+          total.records,
+          Cell::size(total.bytes),
+          newest_cell(total.times),
+          group_lag_cell(topic, groups, form)};
 }
 
 }  // namespace
@@ -28,12 +45,13 @@ void print_overview(const LogDirectory& directory, Form form, Context& context) 
   if (names.empty() && context.terminal().is_present()) {
     context.reporter().note(format("no topics in {}", directory.path()));
   }
+  const std::vector<Group> groups = Group::all_in(directory);
   Table table(context, form, overview_columns);
   std::optional<Error> damage;
   for (const std::string& name : names) {
     // One topic that is damaged, or was deleted just now, should not hide the others.
     try {
-      table.add(overview_row(TopicView::open(directory, name)));
+      table.add(overview_row(TopicView::open(directory, name), groups, form));
     } catch (const Error& error) {
       if (error.fault() == Fault::not_found) continue;
       if (error.fault() != Fault::damaged) throw;

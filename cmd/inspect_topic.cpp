@@ -1,6 +1,7 @@
 #include "base/units.hpp"
 #include "cli/report.hpp"
 #include "inspect.hpp"
+#include "inspect_groups.hpp"
 
 namespace bark {
 namespace {
@@ -28,6 +29,20 @@ Cell settings_cell(const Settings& settings, Form form) {
     }
   }
   return members.empty() ? Cell("defaults") : Cell::object(std::move(members));
+}
+
+constexpr std::array group_summary_columns{Column{"GROUP", "group"}, Column{"LAG", "lag"},
+                                           Column{"LOST", "lost"}, Column{"OWNERS", "owners"},
+                                           Column{"LAST COMMIT", "last_commit"}};
+
+std::vector<Row> group_summary_rows(const TopicView& topic) {
+  std::vector<Row> rows;
+  if (!topic.ours) return rows;
+  for (const GroupSummary& group :
+       summarize_groups(Group::all_in(topic.ours->directory()), *topic.ours)) {
+    rows.push_back({group.name, group.lag, group.lost, group.owners, group.last_commit});
+  }
+  return rows;
 }
 
 void add_lock_rows(const PartitionPlace& place, const LockTable& locks, std::vector<Row>& rows) {
@@ -67,6 +82,7 @@ void print_topic(const TopicView& topic, const InspectScope& scope, Form form, C
                version > 0 ? Cell(version) : Cell());
   }
   report.add_table("partitions", "partitions", partition_columns, std::move(partitions));
+  report.add_table("groups", "groups", group_summary_columns, group_summary_rows(topic));
   report.add_table("time spans", "", time_columns, std::move(times));
   report.add_table("offsets lost to repair", "lost", lost_columns, std::move(lost));
   report.add_table("locks", "locks", lock_columns, std::move(holders));
