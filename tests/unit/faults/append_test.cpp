@@ -152,6 +152,44 @@ TEST_CASE("a sink's receipts hold through every fault") {
   sweep_faults(scenario);
 }
 
+TEST_CASE(
+    "a producer with unsynced records acknowledges none that another's fault has put at risk") {
+  History history;
+  std::optional<Appender> bystander;
+  std::string boot;
+  Scenario scenario = appending("beside another producer", history, 1, rolling);
+  scenario.mishaps = {Mishap::fail_once, Mishap::short_write, Mishap::disk_full, Mishap::kill};
+  scenario.cut_recovery_every = 0;
+  const auto append = [&](const std::string& value) {
+    history.sent("bystander", value, 0);
+    BatchBuilder builder;
+    builder.add({.value = value});
+    Batch batch = builder.finish({});
+    bystander->append(batch);
+  };
+  scenario.set_up = [&, set_up = scenario.set_up] {
+    set_up();
+    const Topic topic = open_topic("t");
+    bystander.emplace(topic.place(0), topic.append_options(), topic.directory().reporter());
+    append("before");
+    boot = disk().boot_id();
+  };
+  scenario.recover = [&, recover = scenario.recover] {
+    if (disk().boot_id() != boot) bystander.reset();
+    const auto finish = [&] {
+      append("after");
+      bystander->sync();
+      for (const char* value : {"before", "after"}) history.acknowledged(value);
+    };
+    if (const std::optional<Error> error = bystander ? error_of(finish) : std::nullopt) {
+      CHECK(std::string_view(error->what()).find("outcome unknown") != std::string_view::npos);
+    }
+    bystander.reset();
+    recover();
+  };
+  sweep_faults(scenario);
+}
+
 TEST_CASE("a producer that is stopped at any call shares the log with another, and with readers") {
   History history;
   sweep_pauses(appending("two producers", history, 1, rolling), [&] {
