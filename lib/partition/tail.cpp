@@ -7,12 +7,14 @@ namespace bark {
 namespace {
 
 // With no head to go by, nothing in the last segment is known to be synced.
-Head head_from_listing(const PartitionPlace& place) {
+Tail tail_from_listing(const PartitionPlace& place) {
   const PartitionState state = load_state(place);
   const std::vector<Offset> bases = list_segment_bases(place.folder);
-  Head head{.topic_id = place.topic_id};
-  head.begin_segment(bases.empty() ? state.log_start : bases.back());
-  return head;
+  Tail tail{.head = {.topic_id = place.topic_id}};
+  tail.head.begin_segment(bases.empty() ? state.log_start : bases.back());
+  // What took the head may also have cut the last roll short.
+  if (bases.size() > 1) tail.passed_segments.push_back(bases[bases.size() - 2]);
+  return tail;
 }
 
 void note_damage(const PartitionPlace& place, Tail& tail, const Error& error) {
@@ -60,7 +62,7 @@ std::optional<Offset> later_segment(const PartitionPlace& place, const Tail& tai
 
 Tail survey_tail(const PartitionPlace& place, const std::optional<Head>& stored) {
   if (stored && (stored->deleted || stored->topic_id != place.topic_id)) throw place.deleted();
-  Tail tail{.head = stored ? *stored : head_from_listing(place), .stored = stored};
+  Tail tail = stored ? Tail{.head = *stored, .stored = stored} : tail_from_listing(place);
   const std::string boot_id = disk().boot_id();
   const bool same_boot = !boot_id.empty() && tail.head.boot_id == boot_id;
   tail.head.boot_id = boot_id;

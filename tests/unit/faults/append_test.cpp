@@ -115,6 +115,18 @@ TEST_CASE("after a failed sync the mark stays, and readers wait, until the range
   CHECK(std::ssize(read_topic(open_topic("t"))) == tail.end().value + 1);
 }
 
+TEST_CASE("a writer mends the summary of a roll whose power cut also took the head") {
+  SimulatedDisk disk;
+  History history;
+  const PartitionPlace place = make_topic("t", 1, {"segment.bytes=1k"}).place(0);
+  produce_values(history, "t", "first", rolling);
+  File(place.head(), Access::update).truncate({});
+  File(summary_path(place.folder, {}), Access::update).write_at({}, "noise");
+  produce_values(history, "t", "next");
+  check_topic(history, "t");
+  check_verifies("t");
+}
+
 TEST_CASE("no fault leaves a row in a summary that is not true") {
   History history;
   Scenario scenario = appending("summary rows", history, 1, {.batches = 2, .value_bytes = 250'000});
