@@ -1,0 +1,72 @@
+load helpers
+
+has_pending() { compgen -G "$BARK_DIR/.bark/groups/p/*/*.pending"; }
+has_records() { [[ $(bark replay u -p 0 --count) != 0 ]]; }
+
+# Kills a pipe that has appended a chunk to partition 0 of u, and not yet to partition 1.
+kill_pipe_half_way() {
+  bark topic create u -p 2 -c segment.bytes=1k
+  seq 10 | bark produce t
+  background flock "$BARK_DIR/u-1/bark/append.lock" sh -c 'touch held; sleep 60'
+  local holder=$pid
+  eventually test -e held
+  background bark pipe t u -g p -K: -- sed 's/:\(.*\)/\1:\1/'
+  eventually has_records
+  kill -KILL -- "$pid" "-$holder"
+  ends_with 137 "$pid"
+  has_pending
+}
+
+@test "pipe appends what the command prints, and goes on from where it was" {
+  seq 3 | bark produce t
+  bark pipe t u -g p -- sed 's/^/x/'
+  bark produce t -v 4
+  bark pipe t u -g p -- sed 's/^/y/'
+  prints 'x1 x2 x3 y4' bark replay u
+  fails 2 'into itself' bark pipe 't*' t2 -g p
+  fails 2 '-g GROUP' bark pipe t u
+  fails 3 "no topic 'nope'" bark pipe nope v -g p
+  prints 't u' bark topic list
+}
+
+@test "with no command, or through envelopes, records are copied whole" {
+  printf 'a:{"id":7}\nb:\n' | bark produce t -K: -Z -H h=1 --timestamp @1767225600
+  bark pipe t u -g p
+  bark pipe t v -g q -J -- cat
+  form='%k %S %s %h %T\n'
+  prints "$(bark replay t --format "$form")" bark replay u --format "$form"
+  prints "$(bark replay t --format "$form")" bark replay v --format "$form"
+  bark pipe t w -g r --key-field id -k a
+  prints '7={"id":7}' bark replay w -K =
+}
+
+@test "output counts only from a run that succeeds, and the destination must accept it" {
+  printf '1\n"x"\n3\n' | bark produce t
+  bark topic create u -c max.message.bytes=2
+  fails 1 'status 3' bark pipe t u -g p -- sh -c 'echo 5; exit 3'
+  fails 4 "line 2 of the output of 'cat'" bark pipe t u -g p -- cat
+  bark pipe t u -g p --dead-letter dead -- cat
+  prints '1 3' bark replay u
+  prints '"x"' bark replay dead
+}
+
+@test "a pending chunk holds the group, and is finished without running the command" {
+  kill_pipe_half_way
+  fails 1 'left a chunk pending' bark consume t -g p
+  fails 1 'left a chunk pending' bark group reset p t --to end
+  fails 1 'left a chunk pending' bark group delete p
+  bark pipe t u -g p -- false
+  bark replay u | sort -n | cmp - <(seq 10)
+  bark group delete p
+}
+
+@test "pipes that are killed again and again store each record once" {
+  seq 1000 | bark produce t --partitions 3
+  for round in {1..6}; do
+    background bark pipe t u -g p -f --chunk 20 --partitions 4 -- cat
+    eventually sh -c "[ \$(bark replay u --count) -ge $((round * 100)) ]"
+    kill -KILL "$pid"
+  done
+  bark pipe t u -g p -- cat
+  bark replay u | sort -n | cmp - <(seq 1000)
+}
