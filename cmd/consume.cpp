@@ -50,8 +50,10 @@ std::unique_ptr<Membership> join_named_group(const Arguments& arguments, Context
   JoinOptions join = join_options_of(options);
   join.commits = !arguments.has("no-commit");
   if (const auto cluster = cluster_of(arguments, context)) {
-    return join_cluster_group(*cluster,
-                              {group, join.selection, join.from, join.follows, join.commits});
+    if (join.commits && arguments.has("partition")) {
+      fail(Fault::usage, "--partition with -g does not work with -b: the cluster assigns partitions");
+    }
+    return join_cluster_group(*cluster, group, std::move(join));
   }
   return join_group(Group(context.log_directory(), group), std::move(join));
 }

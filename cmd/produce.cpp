@@ -240,6 +240,7 @@ SinkOptions produce_sink_from(const Arguments& arguments) {
   if (partition && *partition != any_partition) {
     sink.partition = static_cast<PartitionId>(*partition);
   }
+  if (arguments.has("brokers")) sink.batch_bytes = cluster_batch_bytes;
   sink.batch_bytes = arguments.parsed("batch-size", parse_batch_size).value_or(sink.batch_bytes);
   return sink;
 }

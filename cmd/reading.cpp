@@ -74,7 +74,11 @@ ReadOptions read_options_of(const Arguments& arguments, Context& context,
 }
 
 std::unique_ptr<Source> open_source(const Arguments& arguments, Context& context, ReadLevel level) {
-  if (const auto cluster = cluster_of(arguments, context)) return open_cluster_source(*cluster);
+  if (const auto cluster = cluster_of(arguments, context)) {
+    const bool needs_headers = given(arguments, "json") || given(arguments, "format") ||
+                               given(arguments, "where") || given(arguments, "dead-letter");
+    return open_cluster_source(*cluster, needs_headers ? HeaderUse::needed : HeaderUse::left_out);
+  }
   return open_directory_source(context.log_directory(), level);
 }
 

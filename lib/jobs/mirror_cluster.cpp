@@ -202,7 +202,7 @@ class ClusterTarget final : public MirrorTarget {
   std::optional<GroupOffsets> place_;  // a broker's directory cannot hold one
   PartitionId claimed_ = 0;
   bool is_new_ = false;
-  SinkOptions sink_options_{.create_partitions = std::nullopt};
+  SinkOptions sink_options_{.create_partitions = std::nullopt, .batch_bytes = cluster_batch_bytes};
   std::unique_ptr<Sink> sink_;
   bool failed_ = false;
   PartitionOffsets sent_;

@@ -74,9 +74,8 @@ std::vector<OffsetRange> ClusterLog::narrow(OffsetRange range, TimeRange times) 
 }
 
 void ClusterLog::refresh() {
-  if (pace_ == FetchPace::on_demand) return look_up_bounds();
-  // Otherwise the reader has enough to do, and the stream must stay where it reads.
-  if (!is_read_to_end()) return;
+  // The stream must stay where the reader is.
+  if (pace_ == FetchPace::on_demand || !is_read_to_end()) return look_up_bounds();
   const Offset end = bounds_.end;
   try {
     if (latest_->range.contains(end) || collect(end, {})) bounds_.end = latest_->range.end;
@@ -126,17 +125,14 @@ std::shared_ptr<const Fetched> ClusterLog::fetch(Offset offset) {
 bool ClusterLog::collect(Offset offset, Duration wait) {
   if (spare_.use_count() != 1) spare_ = std::make_shared<Fetched>();
   fetcher().move_to(offset);
-  const std::optional<FetchFault> fault = fetcher().collect(*spare_, wait);
+  const Offset wanted_end = pace_ == FetchPace::standing ? Offset::max() : bounds_.end;
+  const std::optional<FetchFault> fault =
+      fetcher().collect(*spare_, {wait, wanted_end, reading_.headers});
   const bool came = !spare_->range.empty();
   if (came) latest_.swap(spare_);
   // After records, a fault is left for the next fetch to meet again.
   if (fault && !came) judge(*fault, offset);
-  if (came && pace_ == FetchPace::on_demand && latest_->range.end >= bounds_.end) {
-    fetcher().stop();
-    spare_.reset();
-  } else {
-    fetcher().ask_for_more();
-  }
+  if (came && latest_->range.end >= wanted_end) spare_.reset();
   return came;
 }
 

@@ -14,12 +14,13 @@ class ClusterLog;
 
 // What the logs of one source share.
 struct ClusterReading {
-  explicit ClusterReading(const ClusterConfig& config) : cluster(config) {}
+  ClusterReading(const ClusterConfig& config, HeaderUse use) : cluster(config), headers(use) {}
 
   // Made on first use, when the number of logs is known.
   [[nodiscard]] FetchPool& pool(FetchPace pace);
 
   Cluster cluster;
+  HeaderUse headers;
   std::map<FetchPace, FetchPool> pools;
   // Those that are open, each with its token if it is watched.
   std::map<const PartitionLog*, std::pair<ClusterLog*, std::optional<std::size_t>>> logs;

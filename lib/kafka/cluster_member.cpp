@@ -5,17 +5,18 @@
 #include "base/quote.hpp"
 #include "kafka/cluster_source.hpp"
 #include "kafka/group_client.hpp"
+#include "os/signals.hpp"
 
 namespace bark {
 namespace {
 
 class ClusterMember final : public Membership {
  public:
-  ClusterMember(const ClusterConfig& config, ClusterMemberOptions options)
-      : options_(std::move(options)),
+  ClusterMember(const ClusterConfig& config, const std::string& group, JoinOptions options)
+ : options_(std::move(options)),
         reporter_(config.reporter()),
         source_(open_cluster_source(config)),
-        group_(config, options_.group) {
+        group_(config, group) {
     const std::vector<PartitionName> names = options_.selection.partitions_in(
         *source_, options_.follows ? IfMissing::ignore : IfMissing::fail);
     if (options_.from) options_.from->check_against(names, names);
@@ -33,8 +34,9 @@ class ClusterMember final : public Membership {
     }
     if (stage_ != Stage::giving_up && now >= next_poll_) {
       next_poll_ = now + poll_interval;
-      if (std::optional<GroupClient::Verdict> verdict = group_.poll()) obey(*verdict, change);
+      if (!verdict_) verdict_ = group_.poll();
     }
+    if (const auto verdict = std::exchange(verdict_, std::nullopt)) obey(*verdict, change);
     grant(std::exchange(to_grant_, {}), change);
     return change;
   }
@@ -45,7 +47,7 @@ class ClusterMember final : public Membership {
     if (!options_.commits || group_.commit(places)) return note_reached(places);
     reporter_.warn(bark::format(
         "group {} went on without this member, so its last records will be delivered again",
-        quote(options_.group)));
+        quote(group_.name())));
   }
 
   void release(ShareId id) override {
@@ -63,8 +65,11 @@ class ClusterMember final : public Membership {
   }
 
   Changes wait(Clock::time_point deadline, const Output* output) override {
-    deadline = std::min(deadline,
-                        Clock::now() + (stage_ == Stage::settled ? idle_interval : poll_interval));
+    if (stage_ == Stage::joining && options_.commits && !topics_.empty()) {
+      await_verdict(output);
+      return {};
+    }
+    deadline = std::min(deadline, Clock::now() + idle_interval);
     if (options_.follows && !shares_.empty()) return source_->wait(deadline, output);
     sleep_until(deadline, output);
     return {};
@@ -102,12 +107,21 @@ class ClusterMember final : public Membership {
       if (reached.contains(key)) {
         if (reached[key] > bounds.end) throw log->out_of_range(reached[key], bounds);
       } else if (options_.from) {
-        starts_[key] = options_.from->resolve_within(*log).value_or(bounds.begin);
+        starts_[key] = start_in(*log, *options_.from);
       } else {
         reached[key] = bounds.begin;
       }
     }
     note_reached(reached);
+  }
+
+  [[nodiscard]] Offset start_in(PartitionLog& log, const Position& from) const {
+    const OffsetRange bounds = log.bounds();
+    const Offset start = from.resolve(log, options_.tombstones).value_or(bounds.begin);
+    if (start > bounds.end || (start < bounds.begin && !options_.skip_missing)) {
+      throw log.out_of_range(start, bounds);
+    }
+    return start;
   }
 
   void note_reached(const GroupPlaces& places) {
@@ -125,6 +139,17 @@ class ClusterMember final : public Membership {
       if (is_new && !options_.commits) to_grant_.emplace(name.topic, name.id);
     }
     if (options_.commits && topics_.size() > before) group_.subscribe(topics_);
+  }
+
+  // To join may take seconds, which must not count as a time in which no records came.
+  void await_verdict(const Output* output) {
+    Clock::time_point next_check = Clock::now() + rescan_interval;
+    for (verdict_ = group_.poll(); !verdict_ && !stop_requested(); verdict_ = group_.poll()) {
+      sleep_until(Clock::now() + poll_interval, output);
+      if (Clock::now() < next_check) continue;
+      std::ignore = source_->partitions(*topics_.begin());  // throws if the cluster has gone
+      next_check = Clock::now() + rescan_interval;
+    }
   }
 
   void obey(const GroupClient::Verdict& verdict, Rebalance& change) {
@@ -171,11 +196,12 @@ class ClusterMember final : public Membership {
     if (!options_.commits || group_.commit(first_places)) note_reached(first_places);
   }
 
-  ClusterMemberOptions options_;
+  JoinOptions options_;
   Reporter& reporter_;
   std::unique_ptr<Source> source_;
   GroupClient group_;
   Stage stage_ = Stage::joining;
+  std::optional<GroupClient::Verdict> verdict_;  // not yet obeyed
 
   GroupPlaces starts_;  // as --from stood at launch
   GroupPlaces ends_;
@@ -194,9 +220,8 @@ class ClusterMember final : public Membership {
 }  // namespace
 
 std::unique_ptr<Membership> join_cluster_group(const ClusterConfig& config,
-                                               const ClusterMemberOptions& options) {
-  check_name("group", options.group);
-  return std::make_unique<ClusterMember>(config, options);
+                                               const std::string& group, JoinOptions options) {
+ return std::make_unique<ClusterMember>(config, group, std::move(options));
 }
 
 }  // namespace bark

@@ -8,6 +8,9 @@
 
 namespace bark {
 
+// A request costs a broker far more than an append costs a directory.
+inline constexpr std::size_t cluster_batch_bytes = 1'000'000;
+
 // Appends to a topic of a cluster, which it creates if the options allow. A record is stored, and
 // durable, once all replicas in sync have it. Retries neither repeat nor reorder records. A cluster
 // has no conditional append, so the options must hold no expectation.

@@ -10,7 +10,7 @@ namespace {
 
 class ClusterSource final : public Source {
  public:
-  explicit ClusterSource(const ClusterConfig& config) : reading_(config) {}
+  ClusterSource(const ClusterConfig& config, HeaderUse headers) : reading_(config, headers) {}
 
   [[nodiscard]] std::string name() const override { return reading_.cluster.config().name(); }
   std::vector<std::string> topic_names() override { return reading_.cluster.topic_names(); }
@@ -77,8 +77,8 @@ class ClusterSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_cluster_source(const ClusterConfig& config) {
-  return std::make_unique<ClusterSource>(config);
+std::unique_ptr<Source> open_cluster_source(const ClusterConfig& config, HeaderUse headers) {
+  return std::make_unique<ClusterSource>(config, headers);
 }
 
 }  // namespace bark

@@ -8,7 +8,6 @@
 
 #include "base/limits.hpp"
 #include "base/quote.hpp"
-#include "kafka/cluster.hpp"
 
 namespace bark {
 namespace {
@@ -48,90 +47,112 @@ Fetcher::Fetcher(Client& client, rd_kafka_topic_t& topic, PartitionName name, in
 void Fetcher::move_to(Offset offset) {
   if (queue_ && offset == next_) return;
   stop();
-  const Rdkafka& api = rdkafka();
-  Owned<rd_kafka_queue_t> queue(api.queue_new(client_.handle()));
+  Owned<rd_kafka_queue_t> queue(api_.queue_new(client_.handle()));
   const eventfd_t one = 1;
-  api.queue_io_event_enable(queue.get(), bell_, &one, sizeof one);
-  if (api.consume_start_queue(&topic_, name_.id, offset.value, queue.get()) != 0) {
-    throw client_.failure("read " + quote(name_.topic), api.last_error());
+  api_.queue_io_event_enable(queue.get(), bell_, &one, sizeof one);
+  if (api_.consume_start_queue(&topic_, name_.id, offset.value, queue.get()) != 0) {
+    throw client_.failure("read " + quote(name_.topic), api_.last_error());
   }
   queue_ = std::move(queue);
   next_ = offset;
 }
 
 void Fetcher::stop() {
-  was_full_ = false;
   if (!queue_) return;
-  rdkafka().queue_io_event_enable(queue_.get(), -1, nullptr, 0);
-  rdkafka().consume_stop(&topic_, name_.id);
+  api_.queue_io_event_enable(queue_.get(), -1, nullptr, 0);
+  api_.consume_stop(&topic_, name_.id);
   queue_.reset();
 }
 
-bool Fetcher::has_news() const { return queue_ && rdkafka().queue_length(queue_.get()) > 0; }
+bool Fetcher::has_news() const { return queue_ && api_.queue_length(queue_.get()) > 0; }
 
-std::optional<FetchFault> Fetcher::collect(Fetched& into, Duration wait) {
+struct Fetcher::Errand {
+  Fetcher* fetcher;
+  RecordStore* store;
+  const Order* order;
+  bool has_begun = false;
+  bool has_woken = false;
+};
+
+std::optional<FetchFault> Fetcher::collect(Fetched& into, const Order& order) {
   into.store.clear();
   into.range.begin = next_;
-  struct Errand {
-    Fetcher* fetcher;
-    Fetched* into;
-  } errand{this, &into};
-  const int served = rdkafka().consume_callback_queue(
-      queue_.get(), static_cast<int>(wait.count()),
+  Errand errand{this, &into.store, &order};
+  const int served = api_.consume_callback_queue(
+      queue_.get(), static_cast<int>(order.wait.count()),
       [](rd_kafka_message_t* message, void* opaque) {
-        const Errand& given = *static_cast<Errand*>(opaque);
-        given.fetcher->take(*message, *given.into);
+        Errand& given = *static_cast<Errand*>(opaque);
+        given.fetcher->take(*message, given);
       },
       &errand);
   into.range.end = next_;
-  was_full_ = served >= full_messages_ || into.store.bytes() >= full_bytes_;
-  if (fault_) stop();
+  last_stride_ = next_ - into.range.begin;
+  const bool was_full = served >= full_messages_ || into.store.bytes() >= full_bytes_;
+  if (fault_ || next_ >= order.end) {
+    stop();
+  } else if (was_full && !errand.has_woken) {
+    wake_leader();
+  }
   return std::exchange(fault_, std::nullopt);
 }
 
-void Fetcher::take(const rd_kafka_message_t& message, Fetched& into) {
-  const Rdkafka& api = rdkafka();
+void Fetcher::take(const rd_kafka_message_t& message, Errand& errand) {
   if (fault_) return;
+  // The queue is empty by now. Far from the end, the next fetch can run while we copy this one.
+  if (!std::exchange(errand.has_begun, true) && last_stride_ >= full_messages_ &&
+      errand.order->end - next_ > 2 * last_stride_) {
+    wake_leader();
+    errand.has_woken = true;
+  }
   if (message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
     // The last offsets may hold no record: a transaction's mark, or one that was aborted.
     next_ = std::max(next_, Offset{message.offset});
     return;
   }
   if (message.err != RD_KAFKA_RESP_ERR_NO_ERROR) {
-    fault_ = {message.err, api.message_errstr(&message)};
+    fault_ = {message.err, api_.message_errstr(&message)};
     return;
   }
   if (Offset{message.offset} < next_) return;
   rd_kafka_timestamp_type_t type = RD_KAFKA_TIMESTAMP_NOT_AVAILABLE;
   Record record{.offset = {message.offset},
-                .timestamp = {api.message_timestamp(&message, &type)},
+                .timestamp = {api_.message_timestamp(&message, &type)},
                 .key = bytes_at(message.key, message.key_len),
                 .value = bytes_at(message.payload, message.len),
                 .partition = name_.id};
   if (type == RD_KAFKA_TIMESTAMP_LOG_APPEND_TIME) record.timestamp_type = TimestampType::log_append;
-  rd_kafka_headers_t* headers = nullptr;
-  const KafkaCode code = api.message_headers(&message, &headers);
-  if (code == RD_KAFKA_RESP_ERR_NO_ERROR) {
-    headers_.clear();
-    const char* name = nullptr;
-    const void* value = nullptr;
-    std::size_t size = 0;
-    for (std::size_t at = 0; api.header_get_all(headers, at, &name, &value, &size) == 0; ++at) {
-      headers_.add(name, bytes_at(value, size));
-    }
-    record.headers = headers_.headers();
-  } else if (code != RD_KAFKA_RESP_ERR__NOENT) {
-    fault_ = {code, bark::format("librdkafka cannot read the headers at offset {}", record.offset)};
-    return;
-  }
-  into.store.add(record);
+  if (errand.order->headers == HeaderUse::needed && !read_headers(message, record)) return;
+  errand.store->add(record);
   next_ = record.offset + 1;
 }
 
-void Fetcher::ask_for_more() {
-  if (!std::exchange(was_full_, false)) return;
-  // Any request wakes the leader's thread, which sends the next fetch straight after it.
-  std::ignore = list_offsets(client_, name_.topic, {&name_.id, 1}, RD_KAFKA_OFFSET_END);
+bool Fetcher::read_headers(const rd_kafka_message_t& message, Record& record) {
+  rd_kafka_headers_t* headers = nullptr;
+  const KafkaCode code = api_.message_headers(&message, &headers);
+  if (code == RD_KAFKA_RESP_ERR__NOENT) return true;
+  if (code != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    fault_ = {code, bark::format("librdkafka cannot read the headers at offset {}", record.offset)};
+    return false;
+  }
+  headers_.clear();
+  const char* name = nullptr;
+  const void* value = nullptr;
+  std::size_t size = 0;
+  for (std::size_t at = 0; api_.header_get_all(headers, at, &name, &value, &size) == 0; ++at) {
+    headers_.add(name, bytes_at(value, size));
+  }
+  record.headers = headers_.headers();
+  return true;
+}
+
+// librdkafka pauses a partition whose queue is full, and takes up to a second to see that it was
+// emptied. Any request wakes the leader's thread at once, whatever the answer.
+void Fetcher::wake_leader() {
+  constexpr int timeout_ms = 2000;
+  const Owned<rd_kafka_topic_partition_list_t> list(api_.topic_partition_list_new(1));
+  api_.topic_partition_list_add(list.get(), name_.topic.c_str(), name_.id)->offset =
+      RD_KAFKA_OFFSET_END;
+  api_.offsets_for_times(client_.handle(), list.get(), timeout_ms);
 }
 
 FetchPool::FetchPool(const ClusterConfig& config, FetchPace pace, std::size_t partitions)

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "kafka/client.hpp"
+#include "kafka/cluster_source.hpp"
 #include "record/record_store.hpp"
 #include "topic/name.hpp"
 
@@ -26,6 +27,12 @@ struct FetchFault {
 // The stream of one partition's records from librdkafka, which fetches on a thread of its own.
 class Fetcher {
  public:
+  struct Order {
+    Duration wait;  // if nothing has come yet
+    Offset end;     // the stream stops once it has got this far
+    HeaderUse headers = HeaderUse::needed;
+  };
+
   // `bell` is an eventfd that is written when something has come.
   Fetcher(Client& client, rd_kafka_topic_t& topic, PartitionName name, int bell);
   Fetcher(const Fetcher&) = delete;
@@ -39,14 +46,16 @@ class Fetcher {
 
   // Replaces the content of `into` with all that has come, which may be nothing. A fault stops the
   // stream; `into` then has what came before it.
-  [[nodiscard]] std::optional<FetchFault> collect(Fetched& into, Duration wait);
-  // For a caller that wants more after collect(). librdkafka pauses a partition whose queue is
-  // full, and unless it is woken takes up to a second to see that the queue was emptied.
-  void ask_for_more();
+  [[nodiscard]] std::optional<FetchFault> collect(Fetched& into, const Order& order);
 
  private:
-  void take(const rd_kafka_message_t& message, Fetched& into);
+  struct Errand;
 
+  void take(const rd_kafka_message_t& message, Errand& errand);
+  [[nodiscard]] bool read_headers(const rd_kafka_message_t& message, Record& record);
+  void wake_leader();
+
+  const Rdkafka& api_ = rdkafka();
   Client& client_;
   rd_kafka_topic_t& topic_;
   PartitionName name_;
@@ -55,7 +64,7 @@ class Fetcher {
   std::size_t full_bytes_;
   Owned<rd_kafka_queue_t> queue_;  // null while stopped
   Offset next_;
-  bool was_full_ = false;
+  std::int64_t last_stride_ = 0;  // how many offsets the last collect() covered
   std::optional<FetchFault> fault_;
   HeadersBuilder headers_;
 };

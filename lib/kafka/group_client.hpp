@@ -27,6 +27,8 @@ class GroupClient {
   GroupClient& operator=(const GroupClient&) = delete;
   ~GroupClient();
 
+  [[nodiscard]] const std::string& name() const { return group_; }
+
   // Joins the group, or changes the topics.
   void subscribe(const std::set<std::string>& topics);
   // It does not wait.

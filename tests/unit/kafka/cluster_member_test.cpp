@@ -20,13 +20,13 @@ TEST_CASE("a member of a cluster's group is done only when its commits have gone
   MockCluster cluster;
   cluster.create("t", 1);
   cluster.append("t", numbered_records(0, 5));
-  const ClusterMemberOptions options{.group = "g", .selection = {{"t"}}};
+  const JoinOptions options{.selection = {{"t"}}};
   const auto group_offset = [&] {
-    ClusterMemberOptions looking = options;
+    JoinOptions looking = options;
     looking.commits = false;
-    return await_grants(*join_cluster_group(cluster.config(), looking)).at(0).from;
+    return await_grants(*join_cluster_group(cluster.config(), "g", looking)).at(0).from;
   };
-  const std::unique_ptr<Membership> member = join_cluster_group(cluster.config(), options);
+  const std::unique_ptr<Membership> member = join_cluster_group(cluster.config(), "g", options);
   cluster.append("t", numbered_records(5, 2));
   const Grant grant = await_grants(*member).at(0);
   CHECK(grant.from == Offset{0});
