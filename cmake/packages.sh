@@ -11,6 +11,9 @@ test_packages=(
   python3-crc32c python3-kafka python3-lz4 python3-snappy python3-zstandard
 )
 kafka_packages=(default-jdk-headless kcat maven procps python3)
+bench_packages=(
+  "${kafka_packages[@]}" jq openssl redis-server redis-tools ripgrep sqlite3 time zstd
+)
 sanitizer_packages=(clang-16 libclang-rt-16-dev llvm-16)
 lint_packages=(clang-format-16 clang-tidy-16 git mypy python3-venv shellcheck)
 packaging_packages=(dpkg-dev file lintian)

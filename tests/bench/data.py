@@ -1,0 +1,46 @@
+"""The inputs. Each is made once, in the scratch folder, and its name is returned."""
+
+from pathlib import Path
+
+JSON_LINES = 5_000_000
+FIRST_MS = 1767225600000
+
+# 100,000 users, a tenth of the actions "pay", and a thousand lines to a second.
+JSON_PROGRAM = r"""
+BEGIN {
+  srand(1)
+  split("view view view view click click click cart search pay", actions, " ")
+  for (i = 0; i < lines; i++)
+    printf "{\"id\":%d,\"user\":\"user-%d\",\"action\":\"%s\",\"cents\":%d,\"ts\":%.0f,\"page\":\"/p/%d\"}\n",
+      i, rand() * 100000, actions[int(rand() * 10) + 1], rand() * 100000, first + i, rand() * 100000
+}
+"""
+
+
+def made(bench, name, command):
+    if not Path(name).exists():
+        bench.shell(f"{command} >{name} && sync")
+    return name
+
+
+def json_lines(bench):
+    lines = bench.scaled(JSON_LINES)
+    return made(bench, "json", f"awk -v lines={lines} -v first={FIRST_MS} '{JSON_PROGRAM}'")
+
+
+def real_log(bench):
+    """The package manager's log, repeated to 100 MB."""
+    text = Path("/var/log/dpkg.log").read_bytes()
+    if not text:
+        raise SystemExit("/var/log/dpkg.log is empty")
+    Path("real").write_bytes(text * max(bench.scaled(100_000_000) // len(text), 1))
+    return "real"
+
+
+def tiny_records(bench):
+    return made(bench, "tiny", f"seq 1000000000 {10**9 + bench.scaled(1_000_000) - 1}")
+
+
+def large_records(bench):
+    size = bench.scaled(10_000) * 7680
+    return made(bench, "large", f"head -c {size} /dev/urandom | base64 -w 10240")
