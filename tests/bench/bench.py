@@ -95,7 +95,7 @@ class Bench:
         jobs = [job if isinstance(job, Job) else Job(job) for job in jobs]
         timings = [Timing([]) for _ in jobs]
         for _ in range(runs or self.runs):
-            for job, timing in zip(jobs, timings):
+            for job, timing in zip(jobs, timings, strict=True):
                 if job.before:
                     self.shell(job.before + " && sync")
                 start = time.perf_counter()
@@ -113,7 +113,7 @@ class Bench:
         environment = dict(os.environ)
         timings = [Timing([]) for _ in calls]
         for _ in range(runs):
-            for program, words, timing in zip(programs, calls, timings):
+            for program, words, timing in zip(programs, calls, timings, strict=True):
                 start = time.perf_counter()
                 child = os.posix_spawn(program, words, environment, file_actions=silence)
                 if os.waitpid(child, 0)[1] != 0:

@@ -10,9 +10,11 @@ JSON_PROGRAM = r"""
 BEGIN {
   srand(1)
   split("view view view view click click click cart search pay", actions, " ")
-  for (i = 0; i < lines; i++)
-    printf "{\"id\":%d,\"user\":\"user-%d\",\"action\":\"%s\",\"cents\":%d,\"ts\":%.0f,\"page\":\"/p/%d\"}\n",
-      i, rand() * 100000, actions[int(rand() * 10) + 1], rand() * 100000, first + i, rand() * 100000
+  for (i = 0; i < lines; i++) {
+    printf "{\"id\":%d,\"user\":\"user-%d\",", i, rand() * 100000
+    printf "\"action\":\"%s\",\"cents\":%d,", actions[int(rand() * 10) + 1], rand() * 100000
+    printf "\"ts\":%.0f,\"page\":\"/p/%d\"}\n", first + i, rand() * 100000
+  }
 }
 """
 

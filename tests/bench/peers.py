@@ -49,7 +49,7 @@ def redis(bench):
 
 
 def time_pair(bench, append, read, lines, runs):
-    """`read` must give the input back. A slow peer is read once, with that check in the timed run."""
+    """`read` must give the input back. For a slow peer, that check is the one timed run."""
     (appending,) = bench.time(append, runs=runs)
     (reading,) = bench.time(f"{read} | cksum", runs=1)
     if reading.output != bench.shell(f"cksum <{lines}"):
@@ -61,7 +61,10 @@ def time_pair(bench, append, read, lines, runs):
 
 def with_redis(bench, lines):
     # Making the protocol's bytes is not timed.
-    xadd = r'printf "*5\r\n$4\r\nXADD\r\n$1\r\nt\r\n$%d\r\n%d-1\r\n$1\r\nv\r\n$%d\r\n%s\r\n", length(NR) + 2, NR, length($0), $0'
+    xadd = (
+        r'printf "*5\r\n$4\r\nXADD\r\n$1\r\nt\r\n$%d\r\n%d-1\r\n$1\r\nv\r\n$%d\r\n%s\r\n", '
+        "length(NR) + 2, NR, length($0), $0"
+    )
     bench.shell(f"awk '{{ {xadd} }}' {lines} >resp")
     count = int(bench.shell(f"wc -l <{lines}"))
     pages = f"""seq 1 10000 {count} | awk '{{ print "XRANGE t", $1, $1 + 9999 }}'"""
@@ -72,7 +75,8 @@ def with_redis(bench, lines):
 
 def with_sqlite(bench, lines):
     create = "rm -f db* && sqlite3 db 'pragma page_size=65536' 'create table t(value text)'"
-    load = rf"sqlite3 db 'pragma synchronous=full' '.mode ascii' '.separator \037 \n' '.import {lines} t'"
+    by_lines = r"'.mode ascii' '.separator \037 \n'"
+    load = f"sqlite3 db 'pragma synchronous=full' {by_lines} '.import {lines} t'"
     timings = time_pair(bench, Job(load, create), "sqlite3 db 'select value from t'", lines, 1)
     bench.shell("rm -f db*")
     return timings
@@ -91,8 +95,10 @@ def on_kafka(bench, prefix, lines, runs):
             "bark replay -b $KAFKA_BROKERS $topic",
         ),
         "Kafka's console tools": (
-            f"{JAVA}ConsoleProducer {server} --topic $topic --batch-size 1000000 --timeout 5 <{lines} >/dev/null 2>&1",
-            f"{JAVA}consumer.ConsoleConsumer {server} --topic $topic --partition 0 --offset 0 --max-messages {count} 2>/dev/null",
+            f"{JAVA}ConsoleProducer {server} --topic $topic "
+            f"--batch-size 1000000 --timeout 5 <{lines} >/dev/null 2>&1",
+            f"{JAVA}consumer.ConsoleConsumer {server} --topic $topic "
+            f"--partition 0 --offset 0 --max-messages {count} 2>/dev/null",
         ),
     }
     # Each run has a new topic, which is made before the clock starts.
@@ -155,7 +161,7 @@ def against_peers(bench):
         for peer, timings in results.items():
             cells = [
                 c
-                for took, own in zip(timings, ours)
+                for took, own in zip(timings, ours, strict=True)
                 for c in (took, f"{took.median / own.median:.1f}")
             ]
             bench.row(peer, DURABILITY[peer], *cells)

@@ -72,7 +72,8 @@ def queries(bench):
 SCHEMA = """{"type": "object", "required": ["id", "user", "action"], "properties": {
   "id": {"type": "integer"}, "user": {"type": "string", "maxLength": 20},
   "action": {"enum": ["view", "click", "cart", "search", "pay"]},
-  "cents": {"type": "integer", "minimum": 0}, "ts": {"type": "integer"}, "page": {"type": "string"}}}"""
+  "cents": {"type": "integer", "minimum": 0}, "ts": {"type": "integer"},
+  "page": {"type": "string"}}}"""
 
 
 def upkeep(bench):
