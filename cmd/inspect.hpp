@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "audit/finding.hpp"
+#include "audit/path_target.hpp"
 #include "audit/topic_view.hpp"
 #include "cli/context.hpp"
 #include "cli/table.hpp"
@@ -31,6 +32,10 @@ void print_segments(const TopicView& topic, const InspectScope& scope, Form form
 void print_batches(const TopicView& topic, const InspectScope& scope, Form form, Context& context);
 void print_record_list(const TopicView& topic, const InspectScope& scope, Form form,
                        Context& context);
+void print_stats(const TopicView& topic, const InspectScope& scope, Form form, Context& context);
+void print_index(const Path& path, PathKind kind, Form form, Context& context);
+void print_prometheus(const LogDirectory& directory, const std::optional<std::string>& topic,
+                      Context& context);
 
 // Prints the findings of an audit, one to a line.
 class FindingsPrinter {
@@ -52,6 +57,22 @@ class FindingsPrinter {
 // Of one topic, or of all.
 void run_verify(const LogDirectory& directory, const std::optional<std::string>& topic,
                 const InspectScope& scope, Form form, Context& context);
+// The same for a partition's folder or one file.
+void run_verify_path(const Path& path, PathKind kind, Form form, Context& context);
+// In a directory of either kind.
+[[nodiscard]] Verdict verify_any_topic(const LogDirectory& directory, const std::string& name,
+                                       const std::vector<PartitionId>& partitions);
+
+enum class Expired { fail, allow };
+
+struct SealRules {
+  std::string file;
+  Expired expired = Expired::fail;
+};
+
+// Of one topic of the seal, or of all.
+void run_seal_check(const LogDirectory& directory, const std::optional<std::string>& topic,
+                    const InspectScope& scope, const SealRules& rules, Form form, Context& context);
 
 // Null for an empty span.
 [[nodiscard]] inline Cell oldest_cell(TimeSpan times) {

@@ -1,5 +1,5 @@
+#include "audit/each_record.hpp"
 #include "inspect.hpp"
-#include "record/record_decoder.hpp"
 
 namespace bark {
 namespace {
@@ -41,6 +41,7 @@ constexpr std::array batch_columns{Column{"", "topic"},
                                    Column{"", "transactional"},
                                    Column{"", "control"},
                                    Column{"", "delete_horizon"},
+                                   Column{"", "transaction"},
                                    Column{"NOTES", ""}};
 
 constexpr std::array record_columns{Column{"", "topic"},        Column{"PARTITION", "partition"},
@@ -50,14 +51,15 @@ constexpr std::array record_columns{Column{"", "topic"},        Column{"PARTITIO
                                     Column{"", "key_bytes"},    Column{"SIZE", "value_bytes"},
                                     Column{"", "key"},          Column{"KEY", ""},
                                     Column{"", "headers"},      Column{"HEADERS", ""},
-                                    Column{"", "payload"},      Column{"VALUE", ""}};
+                                    Column{"", "payload"},      Column{"VALUE", ""},
+                                    Column{"", "transaction"},  Column{"", "control"}};
 
 std::string_view timestamp_word(TimestampType type) {
   return type == TimestampType::create ? "create" : "logappend";
 }
 
 // A segment's base, which is its name without the zeros.
-Cell segment_cell(const Path& file) { return segment_base(file.name(), ".log"); }
+Cell segment_cell(const Path& file) { return offset_in_name(file.name()); }
 
 Cell size_cell(const NullableBytes& bytes) { return bytes ? Cell(bytes->size()) : Cell(); }
 Cell bytes_cell(const NullableBytes& bytes) { return bytes ? Cell::bytes(*bytes) : Cell(); }
@@ -67,22 +69,39 @@ Cell shortened_cell(const NullableBytes& bytes, std::size_t longest) {
   return Cell::bytes(std::string(bytes->substr(0, longest - 3)) + "...");
 }
 
+Cell transaction_cell(BatchFate fate) {
+  if (fate == BatchFate::committed) return "committed";
+  if (fate == BatchFate::aborted) return "aborted";
+  return fate == BatchFate::open ? "open" : Cell();
+}
+
+// The value for a person, after a word in brackets if no consumer gets the record.
+Cell shown_value_cell(const Record& record, BatchFate fate) {
+  if (fate == BatchFate::control) return format("[control: {}]", control_type(record));
+  const Cell value = shortened_cell(record.value, 60);
+  if (fate != BatchFate::aborted && fate != BatchFate::open) return value;
+  return format("[{}] {}", transaction_cell(fate).text(), value.text());
+}
+
 // The header fields that are almost always at their defaults.
-std::string batch_notes(BatchView batch) {
+std::string batch_notes(BatchView batch, BatchFate fate) {
   std::string notes;
+  if (batch.is_control()) {
+    notes += " control";
+  } else if (batch.is_transactional()) {
+    notes += " transaction=" + transaction_cell(fate).text();
+  }
   const ProducerStamp producer = batch.producer();
   if (producer.id != -1) {
     notes +=
         format(" producer={}/{} sequence={}", producer.id, producer.epoch, producer.base_sequence);
   }
-  if (batch.is_transactional()) notes += " transactional";
-  if (batch.is_control()) notes += " control";
   if (batch.timestamp_type() == TimestampType::log_append) notes += " logappend";
   if (const auto horizon = batch.delete_horizon()) notes += " horizon=" + Cell(*horizon).text();
   return notes.empty() ? notes : notes.substr(1);
 }
 
-Row batch_row(const PartitionLog& log, BatchView batch, const BatchPlace& place) {
+Row batch_row(const PartitionLog& log, BatchView batch, const BatchPlace& place, BatchFate fate) {
   const ProducerStamp producer = batch.producer();
   return {log.topic(),
           log.id(),
@@ -107,10 +126,12 @@ Row batch_row(const PartitionLog& log, BatchView batch, const BatchPlace& place)
           batch.is_transactional(),
           batch.is_control(),
           batch.delete_horizon(),
-          batch_notes(batch)};
+          transaction_cell(fate),
+          batch_notes(batch, fate)};
 }
 
-Row record_row(const PartitionLog& log, const Record& record, const BatchPlace& place) {
+Row record_row(const PartitionLog& log, const Record& record, const BatchPlace& place,
+               BatchFate fate) {
   Cell::Array headers;
   std::string header_text;
   for (const Header& header : record.headers) {
@@ -130,19 +151,13 @@ Row record_row(const PartitionLog& log, const Record& record, const BatchPlace& 
           size_cell(record.key),
           size_cell(record.value),
           bytes_cell(record.key),
-          shortened_cell(record.key, 24),
+          fate == BatchFate::control ? Cell() : shortened_cell(record.key, 24),
           Cell::array(std::move(headers)),
           header_text.empty() ? Cell() : shortened_cell(header_text, 60),
           bytes_cell(record.value),
-          shortened_cell(record.value, 60)};
-}
-
-void for_each_batch(PartitionView& view, OffsetRange range,
-                    const std::function<void(BatchView, const BatchPlace&)>& visit) {
-  const std::unique_ptr<BatchCursor> cursor = view.log().open_batches(range.begin);
-  while (const std::optional<BatchView> batch = cursor->next(range.end)) {
-    visit(*batch, cursor->place_of(*batch));
-  }
+          shown_value_cell(record, fate),
+          transaction_cell(fate),
+          fate == BatchFate::control ? Cell(control_type(record)) : Cell()};
 }
 
 }  // namespace
@@ -166,8 +181,8 @@ void print_segments(const TopicView& topic, const InspectScope& scope, Form form
 void print_batches(const TopicView& topic, const InspectScope& scope, Form form, Context& context) {
   Table table(context, form, batch_columns);
   scope.for_each(topic, [&](PartitionView& view, OffsetRange range) {
-    for_each_batch(view, range, [&](BatchView batch, const BatchPlace& place) {
-      table.add(batch_row(view.log(), batch, place));
+    view.for_each_batch(range, [&](BatchView batch, const BatchCursor& cursor, BatchFate fate) {
+      table.add(batch_row(view.log(), batch, cursor.place_of(batch), fate));
     });
   });
   table.finish();
@@ -178,17 +193,11 @@ void print_record_list(const TopicView& topic, const InspectScope& scope, Form f
   Table table(context, form, record_columns);
   RecordDecoder decoder;
   scope.for_each(topic, [&](PartitionView& view, OffsetRange range) {
-    for_each_batch(view, range, [&](BatchView batch, const BatchPlace& place) {
-      try {
-        decoder.start(batch);
-        for (Records records = decoder.next(); !records.empty(); records = decoder.next()) {
-          for (const Record& record : records) {
-            if (range.contains(record.offset)) table.add(record_row(view.log(), record, place));
-          }
-        }
-      } catch (const Error& error) {
-        throw error.fault() == Fault::damaged ? located(error, place) : error;
-      }
+    view.for_each_batch(range, [&](BatchView batch, const BatchCursor& cursor, BatchFate fate) {
+      const BatchPlace place = cursor.place_of(batch);
+      for_each_record(decoder, batch, cursor, [&](const Record& record) {
+        if (range.contains(record.offset)) table.add(record_row(view.log(), record, place, fate));
+      });
     });
   });
   table.finish();

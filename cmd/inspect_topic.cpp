@@ -17,6 +17,9 @@ constexpr std::array lock_columns{Column{"PARTITION", "partition"}, Column{"LOCK
                                   Column{"STOPPED", "stopped"}};
 constexpr std::array lost_columns{Column{"PARTITION", "partition"}, Column{"START", "start_offset"},
                                   Column{"END", "end_offset"}};
+constexpr std::array transaction_columns{Column{"PARTITION", "partition"},
+                                         Column{"PRODUCER", "producer_id"},
+                                         Column{"START", "start_offset"}};
 
 // A person wants to see what was set. A script wants every setting, in Kafka's own form.
 Cell settings_cell(const Settings& settings, Form form) {
@@ -61,6 +64,7 @@ void print_topic(const TopicView& topic, const InspectScope& scope, Form form, C
   std::vector<Row> times;
   std::vector<Row> holders;
   std::vector<Row> lost;
+  std::vector<Row> transactions;
   scope.for_each(topic, [&](PartitionView& view, OffsetRange) {
     const PartitionId id = view.log().id();
     const PartitionFacts facts = view.facts();
@@ -69,22 +73,29 @@ void print_topic(const TopicView& topic, const InspectScope& scope, Form form, C
                           newest_cell(facts.times)});
     if (!facts.times.empty()) times.push_back({id, facts.times.least, facts.times.greatest});
     for (const OffsetRange range : facts.lost) lost.push_back({id, range.begin, range.end});
+    for (const auto& [producer, start] : facts.open_transactions) {
+      transactions.push_back({id, producer, start});
+    }
     if (topic.ours) add_lock_rows(topic.ours->place(id), locks, holders);
   });
 
   Report report(context, form);
   report.add("topic", "topic", topic.name);
+  report.add("id", "id", topic.id().empty() ? Cell() : Cell(topic.id()));
   if (topic.ours) {
-    report.add("id", "id", topic.ours->id());
     report.add("settings", "config", settings_cell(topic.ours->settings(), form));
     const int version = topic.ours->schema_version();
     report.add(version > 0 ? "schema version" : "", "schema_version",
                version > 0 ? Cell(version) : Cell());
+  } else {
+    report.add("", "config", Cell::object({}));  // a broker keeps them in its cluster's metadata
   }
   report.add_table("partitions", "partitions", partition_columns, std::move(partitions));
   report.add_table("groups", "groups", group_summary_columns, group_summary_rows(topic));
   report.add_table("time spans", "", time_columns, std::move(times));
   report.add_table("offsets lost to repair", "lost", lost_columns, std::move(lost));
+  report.add_table("open transactions", "open_transactions", transaction_columns,
+                   std::move(transactions));
   report.add_table("locks", "locks", lock_columns, std::move(holders));
   report.finish();
 }

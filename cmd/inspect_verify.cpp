@@ -1,6 +1,8 @@
 #include "audit/verify.hpp"
+#include "audit/verify_broker.hpp"
 #include "base/units.hpp"
 #include "inspect.hpp"
+#include "stream/broker_source.hpp"
 
 namespace bark {
 namespace {
@@ -16,7 +18,43 @@ Cell finding_object(const Finding& finding) {
                        {"problem", finding.problem}});
 }
 
+void verify_broker_directory(const LogDirectory& directory, const std::optional<std::string>& topic,
+                             const InspectScope& scope, FindingsPrinter& printer) {
+  BrokerSource source(directory, ReadLevel::written);
+  std::vector<std::string> names = topic ? std::vector{*topic} : source.topic_names();
+  const std::string kraft(kraft_log_name);
+  if (!topic && !source.partitions(kraft).empty()) names.push_back(kraft);
+  for (const std::string& name : names) {
+    if (!topic && source.partitions(name).empty()) continue;  // it was deleted just now
+    printer.add(verify_any_topic(directory, name, scope.partitions));
+  }
+  printer.finish({});
+}
+
 }  // namespace
+
+Verdict verify_any_topic(const LogDirectory& directory, const std::string& name,
+                         const std::vector<PartitionId>& partitions) {
+  if (directory.kind() != DirectoryKind::foreign) return verify_topic(directory, name, partitions);
+  const TopicView topic = TopicView::open(directory, name);
+  Verdict verdict;
+  for (const PartitionId id : partitions.empty() ? topic.partitions : partitions) {
+    verdict.add(verify_broker_partition(topic.broker_place(id), directory.reporter()));
+  }
+  return verdict;
+}
+
+void run_verify_path(const Path& path, PathKind kind, Form form, Context& context) {
+  FindingsPrinter printer(context, form);
+  if (kind != PathKind::partition) {
+    printer.add(verify_file(path, context.reporter()));
+  } else if (const TopicView view = view_of_path(path, context.reporter()); view.ours) {
+    return run_verify(view.ours->directory(), view.name, {view.partitions}, form, context);
+  } else {
+    printer.add(verify_broker_partition(view.broker_places.front(), context.reporter()));
+  }
+  printer.finish({});
+}
 
 void FindingsPrinter::add(const Verdict& verdict) {
   for (const std::string& note : verdict.notes) context_.reporter().note(note);
@@ -27,7 +65,8 @@ void FindingsPrinter::add(const Verdict& verdict) {
   context_.make_way_for_output();
   try {
     for (const Finding& finding : verdict.findings) {
-      context_.out().write(form_ == Form::json ? finding_object(finding).json() : finding.describe());
+      context_.out().write(form_ == Form::json ? finding_object(finding).json()
+                                               : finding.describe());
       context_.out().write("\n");
     }
     context_.out().flush();
@@ -52,6 +91,9 @@ void FindingsPrinter::finish(std::string_view advice) {
 void run_verify(const LogDirectory& directory, const std::optional<std::string>& topic,
                 const InspectScope& scope, Form form, Context& context) {
   FindingsPrinter printer(context, form);
+  if (directory.kind() == DirectoryKind::foreign) {
+    return verify_broker_directory(directory, topic, scope, printer);
+  }
   std::vector<std::string> damaged;
   for (const std::string& name : topic ? std::vector{*topic} : topics_to_verify(directory)) {
     try {

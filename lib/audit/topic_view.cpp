@@ -2,7 +2,9 @@
 
 #include <numeric>
 
+#include "audit/broker_view.hpp"
 #include "partition/stored_log.hpp"
+#include "stream/broker_source.hpp"
 
 namespace bark {
 namespace {
@@ -13,19 +15,6 @@ class StoredPartitionView final : public PartitionView {
       : log_(topic.place(id), ReadLevel::written, topic.directory().reporter()) {}
 
   BatchLog& log() override { return log_; }
-
-  PartitionFacts facts() override {
-    while (true) {
-      try {
-        return add_up();
-      } catch (const Error& error) {
-        if (error.fault() != Fault::not_found) throw;
-        const Offset start = log_.bounds().begin;
-        log_.refresh();
-        if (log_.bounds().begin == start) throw;  // or else retention has just run
-      }
-    }
-  }
 
   void for_each_segment(OffsetRange range,
                         const std::function<void(const SegmentFacts&)>& visit) override {
@@ -53,7 +42,7 @@ class StoredPartitionView final : public PartitionView {
             .archived = segment.base() < log_.state().local_start};
   }
 
-  PartitionFacts add_up() {
+  PartitionFacts add_up() override {
     PartitionFacts facts{.offsets = log_.bounds(), .lost = log_.state().lost};
     for_each_segment(facts.offsets, [&](const SegmentFacts& segment) {
       const OffsetRange live{std::max(segment.offsets.begin, facts.offsets.begin),
@@ -73,15 +62,61 @@ class StoredPartitionView final : public PartitionView {
 
 }  // namespace
 
+PartitionFacts PartitionView::facts() {
+  while (true) {
+    try {
+      return add_up();
+    } catch (const Error& error) {
+      if (error.fault() != Fault::not_found) throw;
+      const Offset start = log().bounds().begin;
+      log().refresh();
+      if (log().bounds().begin == start) throw;  // or else retention has just run
+    }
+  }
+}
+
+void PartitionView::for_each_batch(OffsetRange range, const BatchVisitor& visit) {
+  const std::unique_ptr<BatchCursor> cursor = log().open_batches(range.begin);
+  while (const std::optional<BatchView> batch = cursor->next(range.end)) {
+    visit(*batch, *cursor, BatchFate::plain);
+  }
+}
+
+TopicView TopicView::of_broker(std::vector<BrokerPlace> places, Reporter& reporter) {
+  TopicView view{.name = places.front().topic, .reporter = &reporter};
+  for (const BrokerPlace& place : places) view.partitions.push_back(place.id);
+  view.broker_places = std::move(places);
+  return view;
+}
+
 TopicView TopicView::open(const LogDirectory& directory, const std::string& name) {
+  if (directory.kind() == DirectoryKind::foreign) {
+    BrokerSource source(directory, ReadLevel::written);
+    std::vector<BrokerPlace> places;
+    for (const PartitionId id : source.partitions(name)) places.push_back(source.place(name, id));
+    if (places.empty()) throw no_such_topic(name, source.name(), source.topic_names());
+    return of_broker(std::move(places), directory.reporter());
+  }
   const Topic topic = Topic::open(directory, name);
-  TopicView view{name, topic, std::vector<PartitionId>(topic.partitions())};
+  TopicView view{
+      name, topic, std::vector<PartitionId>(topic.partitions()), {}, &directory.reporter()};
   std::iota(view.partitions.begin(), view.partitions.end(), 0);
   return view;
 }
 
+std::string TopicView::id() const {
+  return ours ? ours->id() : read_broker_topic_id(broker_places.front().folder.path());
+}
+
 std::unique_ptr<PartitionView> TopicView::open_partition(PartitionId id) const {
-  return std::make_unique<StoredPartitionView>(*ours, id);
+  if (ours) return std::make_unique<StoredPartitionView>(*ours, id);
+  return open_broker_view(broker_place(id), *reporter);
+}
+
+const BrokerPlace& TopicView::broker_place(PartitionId id) const {
+  const auto place = std::ranges::find(broker_places, id, &BrokerPlace::id);
+  if (place == broker_places.end()) throw no_such_partition(name, id, partitions.back() + 1);
+  return *place;
 }
 
 }  // namespace bark

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "foreign/broker_log.hpp"
 #include "partition/batch_log.hpp"
 #include "record/tally.hpp"
 #include "topic/topic.hpp"
@@ -29,8 +30,11 @@ struct PartitionFacts {
   std::int64_t segments = 0;
   std::int64_t bytes = 0;
   TimeSpan times;
-  std::vector<OffsetRange> lost;  // to repair
+  std::vector<OffsetRange> lost;                     // to repair
+  std::map<std::int64_t, Offset> open_transactions;  // where each producer's began
 };
+
+using BatchVisitor = std::function<void(BatchView, const BatchCursor&, BatchFate)>;
 
 class PartitionView {
  public:
@@ -41,19 +45,33 @@ class PartitionView {
 
   // What a consumer sees.
   [[nodiscard]] virtual BatchLog& log() = 0;
-  [[nodiscard]] virtual PartitionFacts facts() = 0;
+  // On a broker, this may end later than the log's bounds.
+  [[nodiscard]] virtual OffsetRange stored() { return log().bounds(); }
+  [[nodiscard]] PartitionFacts facts();
+  // Also those that no consumer gets.
+  virtual void for_each_batch(OffsetRange range, const BatchVisitor& visit);
   // Those that hold some of the range, and the active one if the range reaches the end.
   virtual void for_each_segment(OffsetRange range,
                                 const std::function<void(const SegmentFacts&)>& visit) = 0;
+
+ private:
+  [[nodiscard]] virtual PartitionFacts add_up() = 0;
 };
 
 struct TopicView {
   std::string name;
   std::optional<Topic> ours;
   std::vector<PartitionId> partitions;
+  std::vector<BrokerPlace> broker_places;  // one for each partition, unless it is ours
+  Reporter* reporter = nullptr;
 
   // Throws Fault::not_found if there is no such topic.
   [[nodiscard]] static TopicView open(const LogDirectory& directory, const std::string& name);
+  [[nodiscard]] static TopicView of_broker(std::vector<BrokerPlace> places, Reporter& reporter);
+
+  // Empty if it is not known.
+  [[nodiscard]] std::string id() const;
+  [[nodiscard]] const BrokerPlace& broker_place(PartitionId id) const;
   [[nodiscard]] std::unique_ptr<PartitionView> open_partition(PartitionId id) const;
 };
 

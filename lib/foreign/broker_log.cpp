@@ -35,13 +35,12 @@ class BrokerLog::Cursor final : public BatchCursor {
 };
 
 BrokerLog::BrokerLog(BrokerPlace place, ReadLevel level, Reporter* reporter)
-    : BatchLog(place.topic, place.id),
-      place_(std::move(place)),
-      level_(level),
-      reporter_(reporter) {
+    : BatchLog(place.topic, place.id), place_(std::move(place)), level_(level) {
   BrokerLog::refresh();
+  if (reporter == nullptr) return;
   // Only now: beside a running broker, transactions open and close all the time.
-  if (reporter_ != nullptr) report();
+  report_held_back(*reporter);
+  report_torn_tail(*reporter);
 }
 
 void BrokerLog::refresh() {
@@ -70,6 +69,10 @@ void BrokerLog::find_stored() {
   }
   const Offset before = tail_.place.offset;
   tail_ = BrokerTail::find(*last, marks_, tail_);
+  // Nothing says that a lone file was the last, so only a batch that is cut short is excused.
+  if (folder().is_one_file() && tail_.kind == TailKind::torn && tail_.stop == ScanEnd::invalid) {
+    tail_.kind = TailKind::damaged;
+  }
   Offset end = tail_.place.offset;
   if (level_ == ReadLevel::durable && marks_.state == BrokerState::running && end > before) {
     last->file().sync();
@@ -102,17 +105,20 @@ void BrokerLog::find_stable() {
   }
 }
 
-void BrokerLog::report() {
+void BrokerLog::report_held_back(Reporter& reporter) const {
   if (stable_ < replicated_) {
-    reporter_->note(format("a transaction is open in {}, so offsets {} to {} are held back",
-                           describe(), stable_, stored_.end - 1));
+    reporter.note(format("a transaction is open in {}, so offsets {} to {} are held back",
+                         describe(), stable_, stored_.end - 1));
   } else if (replicated_ < stored_.end) {
-    reporter_->note(format("offsets {} to {} of {} are held back, as they were not yet replicated",
-                           replicated_, stored_.end - 1, describe()));
+    reporter.note(format("offsets {} to {} of {} are held back, as they were not yet replicated",
+                         replicated_, stored_.end - 1, describe()));
   }
+}
+
+void BrokerLog::report_torn_tail(Reporter& reporter) const {
   if (tail_.kind == TailKind::torn && marks_.state != BrokerState::running) {
-    reporter_->note(format("{} ends in an unfinished batch at byte {}, which was left out",
-                           tail_.place.file, tail_.place.position));
+    reporter.warn(format("{} ends in an unfinished batch at byte {}, which was left out",
+                         tail_.place.file, tail_.place.position));
   }
 }
 

@@ -34,6 +34,8 @@ class BrokerLog final : public BatchLog {
   [[nodiscard]] std::unique_ptr<BatchCursor> open_batches(Offset from) override;
   [[nodiscard]] std::vector<OffsetRange> narrow(OffsetRange range, TimeRange times) override;
 
+  void report_torn_tail(Reporter& reporter) const;
+
   // From the log start to the end of the last batch, whether or not a consumer gets that far.
   [[nodiscard]] OffsetRange stored() const { return stored_; }
   [[nodiscard]] const OpenTransactions& open_transactions() const { return open_; }
@@ -45,11 +47,10 @@ class BrokerLog final : public BatchLog {
 
   void find_stored();
   void find_stable();
-  void report();
+  void report_held_back(Reporter& reporter) const;
 
   BrokerPlace place_;
   ReadLevel level_;
-  Reporter* reporter_;
   std::string topic_id_;
   BrokerMarks marks_;
   BrokerTail tail_;

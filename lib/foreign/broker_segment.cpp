@@ -71,6 +71,12 @@ bool BrokerSegment::has_zeros_at(FilePosition position) const {
   return is_all_zeros(file_.read_at(position, batch_layout::records));
 }
 
+bool BrokerSegment::starts_within(FilePosition position, OffsetRange offsets) const {
+  const std::string header = file_.read_at(position, batch_layout::records);
+  return header.size() == batch_layout::records && BatchView(header).magic() == 2 &&
+         offsets.contains(BatchView(header).base_offset());
+}
+
 std::optional<FilePosition> BrokerSegment::batch_after(FilePosition position) const {
   const FilePosition end = file_.end();
   for (FilePosition start = position + 1; start < end; start = start + mib) {

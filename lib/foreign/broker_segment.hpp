@@ -38,6 +38,8 @@ class BrokerSegment {
 
   // Where a preallocated file has not been written yet.
   [[nodiscard]] bool has_zeros_at(FilePosition position) const;
+  // Whether what stands there looks like a batch whose base offset is in `offsets`.
+  [[nodiscard]] bool starts_within(FilePosition position, OffsetRange offsets) const;
   // The first valid batch that starts after `position`, for going on past damage.
   [[nodiscard]] std::optional<FilePosition> batch_after(FilePosition position) const;
   // Throws, and names the format, if a valid message of magic 0 or 1 starts there.

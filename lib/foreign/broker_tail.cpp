@@ -27,7 +27,7 @@ BrokerTail BrokerTail::find(const BrokerSegment& last, const BrokerMarks& marks,
               : last.scan_near(Offset::max());
   while (scanner.next()) {
   }
-  return {status.id, scanner.place(), judge_tail(last, scanner, marks)};
+  return {status.id, scanner.place(), scanner.end(), judge_tail(last, scanner, marks)};
 }
 
 }  // namespace bark

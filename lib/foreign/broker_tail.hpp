@@ -17,6 +17,7 @@ enum class TailKind {
 struct BrokerTail {
   FileId file;
   BatchPlace place;
+  ScanEnd stop = ScanEnd::clean;
   TailKind kind = TailKind::whole;
 
   // `marks` must have been read first. Goes on from `earlier` if that is of the same file.

@@ -53,14 +53,10 @@ void BrokerWalk::check_offsets(BatchView batch, Offset expected) {
     folder_.list();  // compaction may have merged the next segment into this one
     limit_ = next_base();
   }
-  bool overlaps = batch.end_offset() > limit_;
-  if (!overlaps && batch.base_offset() > expected) {
-    const std::string header =
-        segment_->file().read_at(scanner_->position(), batch_layout::records);
-    const BatchView next(header);
-    overlaps = header.size() == batch_layout::records && next.magic() == 2 &&
-               next.base_offset() >= expected && next.base_offset() < batch.end_offset();
-  }
+  const bool overlaps =
+      batch.end_offset() > limit_ ||
+      (batch.base_offset() > expected &&
+       segment_->starts_within(scanner_->position(), {expected, batch.end_offset()}));
   if (!overlaps) return;
   throw damage_at({segment_->file().path(), place_of(batch).position, expected},
                   "the batch's offsets overlap those that come after it");

@@ -62,6 +62,8 @@ struct IndexContent {
   std::vector<Entry> entries;  // without the zeros at the end
   std::int64_t size = 0;       // of the file
 
+  [[nodiscard]] bool is_cut_short() const { return size % std::int64_t{Entry::bytes} != 0; }
+
   [[nodiscard]] static IndexContent read(const File& file, Offset base) {
     const std::string bytes = file.read_all();
     const std::size_t used = bytes.find_last_not_of('\0') + 1;

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/terminal.hpp"
+
+namespace bark {
+
+struct Bar {
+  std::string label;                 // printable; it is shortened if it is too wide
+  std::int64_t value = 0;            // sets the length
+  std::vector<std::string> figures;  // in columns between the label and the bar
+  Style style = Style::cyan;
+};
+
+// One indented line for each bar, as wide as the terminal allows. Outside UTF-8 locales the bars are
+// drawn in ASCII.
+[[nodiscard]] std::string draw_bars(const std::vector<Bar>& bars, const Terminal& terminal);
+
+// 1,234,567
+[[nodiscard]] std::string with_commas(std::int64_t number);
+
+}  // namespace bark

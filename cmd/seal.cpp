@@ -1,0 +1,29 @@
+#include "audit/sealing.hpp"
+#include "reading.hpp"
+
+namespace bark {
+namespace {
+
+void run_seal(const Arguments& arguments, Context& context) {
+  const std::string text = encode_seal(make_seal(context.log_directory(), arguments.operands()));
+  context.make_way_for_output();
+  context.out().write(text);
+}
+
+}  // namespace
+
+extern constexpr Command seal_command{
+    .name = "seal",
+    .usage = "TOPIC... > FILE",
+    .summary = "fingerprint topics, to prove later that they were not changed",
+    .description =
+        "Prints a seal: a small JSON file with a SHA-256 for each range of up to 10,000 records. "
+        "Keep it where the log's writers cannot change it, or sign it. bark inspect --verify "
+        "--seal FILE then finds any record that was edited, dropped or moved, and a log that was "
+        "cut short or replaced by an older copy. Later appends do not break a seal.\n"
+        "A TOPIC may be a quoted glob. It also works on a Kafka broker's directory, and never "
+        "writes to the log.",
+    .operands = topic_operands,
+    .run = run_seal};
+
+}  // namespace bark

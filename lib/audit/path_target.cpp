@@ -1,0 +1,87 @@
+#include "audit/path_target.hpp"
+
+#include <algorithm>
+
+#include "foreign/indexes.hpp"
+#include "os/folder.hpp"
+#include "topic/name.hpp"
+
+namespace bark {
+namespace {
+
+std::optional<PathKind> kind_of_file_name(std::string_view name) {
+  for (const std::string_view stage : {".deleted", ".swap", ".cleaned"}) {
+    if (name.ends_with(stage)) name.remove_suffix(stage.size());
+  }
+  if (name.ends_with(".log")) return PathKind::log;
+  if (name.ends_with(OffsetEntry::suffix)) return PathKind::offset_index;
+  if (name.ends_with(TimeEntry::suffix)) return PathKind::time_index;
+  if (name.ends_with(AbortEntry::suffix)) return PathKind::abort_index;
+  return std::nullopt;
+}
+
+bool is_segment_file(std::string_view name) {
+  return offset_in_name(name) && kind_of_file_name(name);
+}
+
+}  // namespace
+
+bool is_path_operand(std::string_view operand) {
+  return operand.find('/') != std::string_view::npos || operand == "." || operand == ".." ||
+         is_segment_file(operand);
+}
+
+PathKind kind_of_path(const Path& path, Reporter& reporter) {
+  const std::optional<FileStatus> status = status_of(path);
+  if (!status) fail(Fault::not_found, "cannot inspect {}: there is no such file or folder", path);
+  if (status->is_folder) {
+    if (LogDirectory(path, {}, reporter).kind() != DirectoryKind::unused) {
+      return PathKind::log_directory;
+    }
+    if (std::ranges::any_of(list_folder(path), is_segment_file)) return PathKind::partition;
+    fail(Fault::not_found, "cannot inspect {}: it holds neither topics nor segments", path);
+  }
+  const std::optional<PathKind> kind = kind_of_file_name(path.name());
+  if (!kind) {
+    fail(Fault::usage, "cannot inspect {}: name a .log, .index, .timeindex or .txnindex file",
+         path);
+  }
+  if (kind != PathKind::log && !offset_in_name(path.name())) {
+    fail(Fault::usage,
+         "cannot inspect {}: an index counts from the offset in its name; give it back the twenty "
+         "digits of its segment",
+         path);
+  }
+  return *kind;
+}
+
+BrokerPlace broker_place_of(const Path& folder, Reporter& reporter) {
+  const std::string name = folder.absolute().name();
+  if (const std::optional<PartitionName> live = PartitionName::of_folder(name)) {
+    return {live->topic, live->id, BrokerFolder(folder),
+            std::make_shared<BrokerRoot>(folder.absolute().parent(), reporter)};
+  }
+  // As in orders-0.ID-delete. The root's checkpoints are not about such a folder.
+  const PartitionName former =
+      PartitionName::of_folder(name.substr(0, name.rfind('.'))).value_or(PartitionName{name});
+  return {former.topic, former.id, BrokerFolder(folder)};
+}
+
+TopicView view_of_path(const Path& path, Reporter& reporter) {
+  if (kind_of_path(path, reporter) == PathKind::log) {
+    const BrokerPlace around = broker_place_of(path.parent(), reporter);
+    return TopicView::of_broker({{around.topic, around.id, BrokerFolder::of_file(path)}}, reporter);
+  }
+  const BrokerPlace place = broker_place_of(path, reporter);
+  if (place.root && exists(metadata_folder(path))) {
+    const LogDirectory directory(place.root->path(), {}, reporter);
+    if (directory.kind() == DirectoryKind::ours) {
+      TopicView view = TopicView::open(directory, place.topic);
+      view.partitions = {place.id};
+      return view;
+    }
+  }
+  return TopicView::of_broker({place}, reporter);
+}
+
+}  // namespace bark

@@ -1,0 +1,141 @@
+#include "audit/seal.hpp"
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "base/error.hpp"
+#include "base/quote.hpp"
+#include "topic/name.hpp"
+
+namespace bark {
+namespace {
+
+constexpr std::int64_t seal_version = 1;
+
+std::string encode_partition(const SealedPartition& partition) {
+  std::string text = format(R"(  {{"partition":{},"start":{},"end":{},"ranges":[)", partition.id,
+                            partition.offsets.begin, partition.offsets.end);
+  for (const SealedRange& range : partition.ranges) {
+    text += &range == partition.ranges.data() ? "\n" : ",\n";
+    text += format(R"(   {{"start":{},"end":{},"records":{},"sha256":"{}"}})", range.offsets.begin,
+                   range.offsets.end, range.records, range.sha256);
+  }
+  return text + "]}";
+}
+
+const nlohmann::json& seal_member(const nlohmann::json& object, const char* name) {
+  const auto found = object.find(name);
+  if (found == object.end()) fail(Fault::bad_input, "\"{}\" is missing", name);
+  return *found;
+}
+
+std::int64_t seal_number(const nlohmann::json& object, const char* name,
+                         std::uint64_t most = INT64_MAX) {
+  const nlohmann::json& number = seal_member(object, name);
+  if (!number.is_number_unsigned() || number.get<std::uint64_t>() > most) {
+    fail(Fault::bad_input, "\"{}\" is not a whole number from 0 to {}", name, most);
+  }
+  return number.get<std::int64_t>();
+}
+
+std::string seal_string(const nlohmann::json& object, const char* name) {
+  const nlohmann::json& text = seal_member(object, name);
+  if (!text.is_string()) fail(Fault::bad_input, "\"{}\" is not a string", name);
+  return text.get<std::string>();
+}
+
+const nlohmann::json& seal_array(const nlohmann::json& object, const char* name) {
+  const nlohmann::json& array = seal_member(object, name);
+  if (!array.is_array()) fail(Fault::bad_input, "\"{}\" is not an array", name);
+  return array;
+}
+
+OffsetRange seal_offsets(const nlohmann::json& object) {
+  return {{seal_number(object, "start")}, {seal_number(object, "end")}};
+}
+
+SealedPartition decode_partition(const nlohmann::json& object) {
+  SealedPartition partition{static_cast<PartitionId>(seal_number(object, "partition", INT32_MAX)),
+                            seal_offsets(object)};
+  Offset reached = partition.offsets.begin;
+  bool joined = true;
+  for (const nlohmann::json& item : seal_array(object, "ranges")) {
+    const SealedRange& range = partition.ranges.emplace_back(
+        SealedRange{seal_offsets(item), seal_number(item, "records"), seal_string(item, "sha256")});
+    if (range.sha256.size() != 64 ||
+        range.sha256.find_first_not_of("0123456789abcdef") != std::string::npos) {
+      fail(Fault::bad_input, "{} is not a SHA-256 in lower-case hex", quote(range.sha256));
+    }
+    joined = joined && range.offsets.begin == reached && !range.offsets.empty();
+    reached = range.offsets.end;
+  }
+  if (!joined || reached != partition.offsets.end) {
+    fail(Fault::bad_input, "the ranges of partition {} do not cover its offsets in order",
+         partition.id);
+  }
+  return partition;
+}
+
+SealedTopic decode_sealed_topic(const nlohmann::json& object) {
+  SealedTopic topic{seal_string(object, "topic")};
+  if (!is_valid_name(topic.name)) fail(Fault::bad_input, "{} is no topic name", quote(topic.name));
+  if (!seal_member(object, "id").is_null()) topic.id = seal_string(object, "id");
+  for (const nlohmann::json& item : seal_array(object, "partitions")) {
+    SealedPartition partition = decode_partition(item);
+    if (!topic.partitions.empty() && partition.id <= topic.partitions.back().id) {
+      fail(Fault::bad_input, "the partitions of {} are out of order", quote(topic.name));
+    }
+    topic.partitions.push_back(std::move(partition));
+  }
+  if (topic.partitions.empty()) fail(Fault::bad_input, "{} has no partitions", quote(topic.name));
+  return topic;
+}
+
+Seal decode_seal_document(const nlohmann::json& document) {
+  if (const std::int64_t version = seal_number(document, "bark_seal"); version != seal_version) {
+    fail(Fault::bad_input, "it has version {}, and this bark knows {}", version, seal_version);
+  }
+  Seal seal;
+  std::set<std::string> names;
+  for (const nlohmann::json& item : seal_array(document, "topics")) {
+    seal.push_back(decode_sealed_topic(item));
+    if (names.insert(seal.back().name).second) continue;
+    fail(Fault::bad_input, "it has {} twice", quote(seal.back().name));
+  }
+  if (seal.empty()) fail(Fault::bad_input, "it has no topics");
+  return seal;
+}
+
+}  // namespace
+
+// One range to a line, so that two seals of a topic can be compared with diff.
+std::string encode_seal(const Seal& seal) {
+  std::string text = format(R"({{"bark_seal":{},"topics":[)", seal_version);
+  for (const SealedTopic& topic : seal) {
+    text += &topic == seal.data() ? "\n" : ",\n";
+    text += format(R"( {{"topic":"{}","id":{},"partitions":[)", topic.name,
+                   topic.id.empty() ? "null" : nlohmann::json(topic.id).dump());
+    for (const SealedPartition& partition : topic.partitions) {
+      text += &partition == topic.partitions.data() ? "\n" : ",\n";
+      text += encode_partition(partition);
+    }
+    text += "]}";
+  }
+  return text + "]}\n";
+}
+
+Seal decode_seal(std::string_view text, std::string_view file) {
+  try {
+    return decode_seal_document(nlohmann::json::parse(text));
+  } catch (const nlohmann::json::parse_error& error) {
+    const std::string_view read = text.substr(0, error.byte);
+    fail(Fault::bad_input, "{} is not a seal: its JSON breaks off on line {}", file,
+         std::ranges::count(read, '\n') + 1);
+  } catch (const nlohmann::json::out_of_range&) {
+    fail(Fault::bad_input, "{} is not a seal: a number in it is too large", file);
+  } catch (const Error& error) {
+    fail(Fault::bad_input, "{} is not a seal: {}", file, error.what());
+  }
+}
+
+}  // namespace bark

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/ids.hpp"
+
+// What a seal holds, and its file. bark-seal(5) is the specification.
+namespace bark {
+
+inline constexpr std::int64_t most_sealed_records = 10'000;  // in one range
+
+struct SealedRange {
+  OffsetRange offsets;
+  std::int64_t records = 0;
+  std::string sha256;
+
+  friend bool operator==(const SealedRange&, const SealedRange&) = default;
+};
+
+struct SealedPartition {
+  PartitionId id = 0;
+  OffsetRange offsets;
+  std::vector<SealedRange> ranges;  // they cover `offsets` in order, with no gap
+};
+
+struct SealedTopic {
+  std::string name;
+  std::string id;  // empty if it was not known
+  std::vector<SealedPartition> partitions;
+};
+
+using Seal = std::vector<SealedTopic>;
+
+[[nodiscard]] std::string encode_seal(const Seal& seal);
+// Throws Fault::bad_input, naming `file` and the cause.
+[[nodiscard]] Seal decode_seal(std::string_view text, std::string_view file);
+
+}  // namespace bark

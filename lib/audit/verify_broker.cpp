@@ -1,0 +1,233 @@
+#include "audit/verify_broker.hpp"
+
+#include <algorithm>
+
+#include "audit/path_target.hpp"
+#include "audit/verify_indexes.hpp"
+#include "os/folder.hpp"
+#include "segment/names.hpp"
+#include "stream/broker_source.hpp"
+
+namespace bark {
+namespace {
+
+// One pass over a partition's segments, oldest first.
+class BrokerVerifier {
+ public:
+  BrokerVerifier(const BrokerPlace& place, const BrokerMarks& marks)
+      : place_(place), marks_(marks), epochs_(read_leader_epochs(place.folder.path())) {}
+
+  // `next` is the base of the segment after it.
+  void check(const BrokerSegmentName& name, std::optional<Offset> next) {
+    IndexVerifier indexes(name, stage_of(next), [&](const Path& file, auto byte, std::string text) {
+      add(file, byte, {}, std::move(text));
+    });
+    indexes.check_order();
+    const std::optional<BrokerSegment> segment = BrokerSegment::open(name);
+    if (!segment) return verdict.notes.push_back(format("{} is not there to check", name.log));
+    const std::size_t findings = verdict.findings.size();
+    check_log(*segment, next, indexes);
+    // Every entry about a damaged batch would only repeat the finding.
+    if (verdict.findings.size() == findings) indexes.check_against_log();
+  }
+
+  void add(const Path& file, std::optional<FilePosition> byte, OffsetRange offsets,
+           std::string problem) {
+    verdict.findings.push_back({place_.topic, place_.id, file, byte, offsets, std::move(problem)});
+  }
+
+  Verdict verdict;
+
+ private:
+  [[nodiscard]] IndexStage stage_of(std::optional<Offset> next) const {
+    if (next) return IndexStage::sealed;
+    if (marks_.state == BrokerState::running) return IndexStage::growing;
+    // KRaft leaves its own indexes open, also at a clean stop.
+    const bool closed = marks_.state == BrokerState::stopped && place_.topic != kraft_log_name;
+    return closed ? IndexStage::sealed : IndexStage::open;
+  }
+
+  void check_log(const BrokerSegment& segment, std::optional<Offset> next, IndexVerifier& indexes) {
+    verdict.bytes += segment.file().status().size;
+    BatchScanner scanner = segment.scan_from({});
+    while (true) {
+      BatchPlace before = scanner.place();
+      while (const std::optional<BatchView> batch = scanner.next()) {
+        if (overlaps_later(segment, scanner, *batch, before.offset, next)) {
+          add(before.file, before.position, {before.offset, before.offset + 1},
+              "the batch's offsets overlap those that come after it");
+          scanner = BatchScanner(segment.file(), scanner.position(), before.offset,
+                                 OffsetRule::ascending);
+        } else {
+          check_batch(*batch, before, indexes);
+        }
+        before.position = scanner.position();
+        before.offset = scanner.offset();
+      }
+      if (ends_well(segment, scanner, next)) return;
+      const std::optional<FilePosition> resumed = segment.batch_after(before.position);
+      BatchScanner probe = segment.scan_from(resumed.value_or(before.position));
+      const std::optional<BatchView> batch = probe.next();
+      const Offset end = resumed && batch ? batch->base_offset()
+                                          : next.value_or(marks_.flushed.value_or(before.offset));
+      add(before.file, before.position, {before.offset, end},
+          scanner.end() == ScanEnd::clean ? "the file ends before what the broker had flushed"
+                                          : std::string(scanner.problem()));
+      if (!resumed) return;
+      scanner = segment.scan_from(*resumed);
+    }
+  }
+
+  [[nodiscard]] bool overlaps_later(const BrokerSegment& segment, const BatchScanner& scanner,
+                                    BatchView batch, Offset expected,
+                                    std::optional<Offset> next) const {
+    const bool skips = batch.base_offset() > expected;
+    if (!next && skips && marks_.state == BrokerState::stopped) next = marks_.flushed;
+    return (next && batch.end_offset() > *next) ||
+           (skips && segment.starts_within(scanner.position(), {expected, batch.end_offset()}));
+  }
+
+  bool ends_well(const BrokerSegment& segment, const BatchScanner& scanner,
+                 std::optional<Offset> next) {
+    const FilePosition position = scanner.position();
+    if (next) {
+      if (scanner.end() == ScanEnd::clean) return true;
+      segment.refuse_old_format(position);
+      return scanner.offset() >= *next && segment.has_zeros_at(position);
+    }
+    const TailKind kind = judge_tail(segment, scanner, marks_);
+    if (kind == TailKind::damaged) return false;
+    if (marks_.state == BrokerState::running) return true;
+    if (kind == TailKind::whole) return !segment.batch_after(position);
+    // With no checkpoint to say that a broker died here, nothing excuses the batch.
+    if (marks_.state == BrokerState::stopped || !marks_.flushed) return false;
+    verdict.notes.push_back(
+        format("{} ends in an unfinished batch at byte {}, which a broker drops",
+               segment.file().path(), position));
+    return true;
+  }
+
+  void check_batch(BatchView batch, const BatchPlace& place, IndexVerifier& indexes) {
+    const OffsetRange offsets{batch.base_offset(), batch.end_offset()};
+    is_dense_ = is_dense_ && offsets.begin == reached_;
+    reached_ = offsets.end;
+    indexes.add(batch, place.position);
+    if (!epoch_fits(batch)) {
+      add(place.file, place.position, offsets,
+          format("the batch's leader epoch, {}, is not that of its offsets", batch.leader_epoch()));
+    }
+    try {
+      const std::int64_t records = decoder_.tally(batch).records;
+      verdict.records += batch.is_control() ? 0 : records;
+      if (batch.is_transactional()) follow_transaction(batch, place, indexes);
+    } catch (const Error& error) {
+      if (error.fault() != Fault::damaged) throw located(error, place);
+      add(place.file, place.position, offsets,
+          format("the batch cannot be decoded: {}", error.what()));
+    }
+  }
+
+  // The checkpoint of a broker that did not stop cleanly may lack the newest epochs.
+  [[nodiscard]] bool epoch_fits(BatchView batch) const {
+    const auto after = epochs_.upper_bound(batch.base_offset());
+    if (batch.leader_epoch() == -1 || after == epochs_.begin()) return batch.leader_epoch() >= -1;
+    const std::int64_t epoch = std::prev(after)->second;
+    const bool may_lag = after == epochs_.end() && marks_.state != BrokerState::stopped;
+    return may_lag ? batch.leader_epoch() >= epoch : batch.leader_epoch() == epoch;
+  }
+
+  void follow_transaction(BatchView batch, const BatchPlace& place, IndexVerifier& indexes) {
+    const std::int64_t producer = batch.producer().id;
+    if (!batch.is_control()) {
+      if (batch.record_count() > 0) open_.starts.emplace(producer, batch.base_offset());
+      is_dense_ = is_dense_ && batch.record_count() > 0;
+      return;
+    }
+    const std::optional<BatchFate> fate = marker_verdict(batch, place);
+    if (!fate) return;
+    const auto begun = open_.starts.extract(producer);
+    if (fate != BatchFate::aborted) return;
+    open_.at = batch.end_offset();
+    const Offset marker = batch.base_offset();
+    indexes.add({{0, producer, begun ? begun.mapped() : marker, marker, open_.earliest()},
+                 !begun.empty(),
+                 is_dense_});
+  }
+
+  const BrokerPlace& place_;
+  BrokerMarks marks_;
+  std::map<Offset, std::int64_t> epochs_;
+  RecordDecoder decoder_;
+  OpenTransactions open_;
+  Offset reached_;
+  bool is_dense_ = true;  // every batch since offset 0 was seen
+};
+
+Verdict verify_broker_once(BrokerPlace& place, const BrokerMarks& marks, Reporter& reporter) {
+  BrokerFolder& folder = place.folder;
+  folder.list();
+  BrokerVerifier verifier(place, marks);
+  const std::string task = "verifying " + folder.path().name();
+  std::int64_t done = 0;
+  for (const BrokerSegmentName& name : folder.segments()) {
+    const std::optional<BrokerSegmentName> next = folder.segment_after(name.base);
+    verifier.check(name, next ? std::optional(next->base) : std::nullopt);
+    reporter.progress(task, ++done, std::ssize(folder.segments()));
+  }
+  for (const std::string& name : folder.names()) {
+    const std::optional<Offset> base = segment_base(name, OffsetEntry::suffix);
+    const auto has = [&](std::string_view suffix) {
+      return std::ranges::binary_search(folder.names(), segment_name(*base, suffix));
+    };
+    if (!base || has(".log") || has(".log.deleted") || has(".log.swap")) continue;
+    verifier.add(log_path(folder.path(), *base), {}, {},
+                 "it is missing, though its index is there");
+  }
+  return verifier.verdict;
+}
+
+}  // namespace
+
+Verdict verify_broker_partition(BrokerPlace place, Reporter& reporter) {
+  const BrokerMarks marks = place.marks();
+  Verdict verdict = verify_broker_once(place, marks, reporter);
+  if (verdict.findings.empty() || marks.state != BrokerState::running) return verdict;
+  // A segment may have been replaced between two reads, so a finding counts if it is made twice.
+  Verdict again = verify_broker_once(place, place.marks(), reporter);
+  std::erase_if(again.findings, [&](const Finding& finding) {
+    return std::ranges::none_of(verdict.findings, [&](const Finding& earlier) {
+      return earlier.file == finding.file && earlier.byte == finding.byte;
+    });
+  });
+  return again;
+}
+
+Verdict verify_file(const Path& file, Reporter& reporter) {
+  BrokerPlace place = broker_place_of(file.parent(), reporter);
+  place.folder.list();
+  std::string name = file.name();
+  for (const std::string_view suffix :
+       {OffsetEntry::suffix, TimeEntry::suffix, AbortEntry::suffix}) {
+    if (const std::size_t at = name.rfind(suffix);
+        at != std::string::npos && kind_of_path(file, reporter) != PathKind::log) {
+      name.replace(at, suffix.size(), ".log");
+    }
+  }
+  const BrokerSegmentName segment{offset_in_name(name).value_or(Offset{}), file.parent() / name};
+  const bool is_live = segment_base(name, ".log").has_value();
+  const std::optional<BrokerSegmentName> next = place.folder.segment_after(segment.base);
+  BrokerVerifier verifier(place, is_live ? place.marks() : BrokerMarks{});
+  // One that stands alone, or is no part of the log, is taken to be closed.
+  const bool is_last = is_live && !next && place.marks().flushed;
+  const Offset end = is_live && next ? next->base : Offset::max();
+  verifier.check(segment, is_last ? std::nullopt : std::optional(end));
+  for (Finding& finding : verifier.verdict.findings) {
+    if (finding.offsets.end == Offset::max()) finding.offsets.end = finding.offsets.begin + 1;
+  }
+  std::erase_if(verifier.verdict.findings, [&](const Finding& finding) {
+    return finding.file.name() != file.name() && finding.file.name() != name;
+  });
+  return verifier.verdict;
+}
+
+}  // namespace bark
