@@ -7,7 +7,7 @@ build_packages=(
   libsnappy-dev libzstd-dev nettle-dev nlohmann-json3-dev zlib1g-dev
 )
 test_packages=(
-  bats bsdutils doctest-dev fish jq json-schema-test-suite kcat mandoc procps sqlite3 strace zsh
+  bats bsdutils doctest-dev fish jq json-schema-test-suite kcat mandoc openssh-client procps sqlite3 strace zsh
   python3-crc32c python3-kafka python3-lz4 python3-snappy python3-zstandard
 )
 kafka_packages=(default-jdk-headless kcat maven procps python3)
@@ -48,4 +48,17 @@ ensure_packages() {
   "${as_root[@]}" apt-get update -qq >&2 || true
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2
+}
+
+# Installing Debian's prometheus would start a server, so only its promtool is unpacked, in build/.
+ensure_promtool() {
+  export PATH=$PATH:$PWD/build/promtool/usr/bin
+  [[ -z ${BARK_NO_INSTALL:-} ]] && ! command -v promtool >/dev/null || return 0
+  mkdir -p build/promtool
+  (
+    cd build/promtool || exit
+    apt-get download -qq prometheus || { apt-get update -qq && apt-get download -qq prometheus; }
+    dpkg-deb --fsys-tarfile prometheus_*.deb | tar x ./usr/bin/promtool
+    rm prometheus_*.deb
+  ) >&2
 }

@@ -1,6 +1,7 @@
 #include "cli/arguments.hpp"
 #include "cli/context.hpp"
 #include "cli/table.hpp"
+#include "group/broker_groups.hpp"
 #include "group/group.hpp"
 
 namespace bark {
@@ -18,9 +19,13 @@ constexpr std::array group_describe_columns{Column{"TOPIC", "topic"},
                                             Column{"LAST COMMIT", "last_commit"}};
 
 void run_group_describe(const Arguments& arguments, Context& context) {
-  const Group group = Group::open(context.log_directory(), arguments.operands()[0]);
+  const LogDirectory directory = context.log_directory();
+  const std::string& name = arguments.operands()[0];
+  const std::vector<PartitionLag> rows = directory.kind() == DirectoryKind::foreign
+                                             ? BrokerGroups(directory).describe(name)
+                                             : Group::open(directory, name).describe();
   Table table(context, form_of(arguments), group_describe_columns);
-  for (const PartitionLag& row : group.describe()) {
+  for (const PartitionLag& row : rows) {
     table.add({row.topic, row.partition, row.position.committed, row.end, row.lag, row.lost,
                row.position.owner, row.position.last_commit});
   }

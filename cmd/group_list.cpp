@@ -1,14 +1,18 @@
+#include "base/quote.hpp"
 #include "cli/arguments.hpp"
 #include "cli/context.hpp"
+#include "group/broker_groups.hpp"
 #include "group/group.hpp"
 
 namespace bark {
 namespace {
 
 void run_group_list(const Arguments& /*arguments*/, Context& context) {
-  for (const std::string& name : Group::names_in(context.log_directory())) {
-    context.out().write(name + "\n");
-  }
+  const LogDirectory directory = context.log_directory();
+  const std::vector<std::string> names = directory.kind() == DirectoryKind::foreign
+                                             ? BrokerGroups(directory).names()
+                                             : Group::names_in(directory);
+  for (const std::string& name : names) context.out().write(printable(name) + "\n");
 }
 
 }  // namespace

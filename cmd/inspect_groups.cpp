@@ -22,16 +22,32 @@ GroupSummary summary_of_lags(const std::string& name, const std::vector<Partitio
 
 }  // namespace
 
-std::vector<GroupSummary> summarize_groups(const std::vector<Group>& groups, const Topic& topic) {
+GroupSummaries::GroupSummaries(const LogDirectory& directory) : ours_(Group::all_in(directory)) {
+  try {
+    if (directory.kind() == DirectoryKind::foreign) brokers_.emplace(directory);
+  } catch (const Error& error) {
+    if (error.fault() != Fault::damaged) throw;
+    directory.reporter().warn(error.what());
+  }
+}
+
+std::vector<GroupSummary> GroupSummaries::of(const TopicView& topic) {
   std::vector<GroupSummary> summaries;
-  for (const Group& group : groups) {
+  const auto add = [&](const std::string& name, const auto& describe) {
     try {
-      const std::vector<PartitionLag> rows = group.describe(topic);
-      if (!rows.empty()) summaries.push_back(summary_of_lags(group.name(), rows));
+      const std::vector<PartitionLag> rows = describe();
+      if (!rows.empty()) summaries.push_back(summary_of_lags(name, rows));
     } catch (const Error& error) {
       if (error.fault() != Fault::damaged) throw;
-      topic.directory().reporter().warn(error.what());
-      summaries.push_back({group.name()});
+      topic.reporter->warn(error.what());
+      summaries.push_back({name});
+    }
+  };
+  if (topic.ours) {
+    for (const Group& group : ours_) add(group.name(), [&] { return group.describe(*topic.ours); });
+  } else if (brokers_) {
+    for (const std::string& name : brokers_->names()) {
+      add(name, [&] { return brokers_->describe(name, topic.name); });
     }
   }
   return summaries;

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "audit/topic_view.hpp"
+#include "group/broker_groups.hpp"
 #include "group/group.hpp"
 
 namespace bark {
@@ -17,8 +19,17 @@ struct GroupSummary {
   std::optional<Timestamp> last_commit;
 };
 
-// Those of `groups` that read the topic. Damage to one is a warning, and hides no other.
-[[nodiscard]] std::vector<GroupSummary> summarize_groups(const std::vector<Group>& groups,
-                                                         const Topic& topic);
+// The groups of a directory of either kind. Damage to one is a warning, and hides no other.
+class GroupSummaries {
+ public:
+  explicit GroupSummaries(const LogDirectory& directory);
+
+  // Those that read the topic.
+  [[nodiscard]] std::vector<GroupSummary> of(const TopicView& topic);
+
+ private:
+  std::vector<Group> ours_;
+  std::optional<BrokerGroups> brokers_;
+};
 
 }  // namespace bark

@@ -12,16 +12,13 @@ constexpr std::array overview_columns{Column{"TOPIC", "topic"},
                                       Column{"NEWEST", "newest_timestamp"},
                                       Column{"GROUP LAG", "group_lag"}};
 
-Cell group_lag_cell(const TopicView& topic, const std::vector<Group>& groups, Form form) {
+Cell group_lag_cell(const TopicView& topic, GroupSummaries& groups, Form form) {
   Cell::Object lags;
-  if (topic.ours) {
-    for (const GroupSummary& group : summarize_groups(groups, *topic.ours))
-      lags.push_back({group.name, group.lag});
-  }
+  for (const GroupSummary& group : groups.of(topic)) lags.push_back({group.name, group.lag});
   return lags.empty() && form == Form::text ? Cell() : Cell::object(std::move(lags));
 }
 
-Row overview_row(const TopicView& topic, const std::vector<Group>& groups, Form form) {
+Row overview_row(const TopicView& topic, GroupSummaries& groups, Form form) {
   PartitionFacts total;
   for (const PartitionId id : topic.partitions) {
     const PartitionFacts facts = topic.open_partition(id)->facts();
@@ -45,7 +42,7 @@ void print_overview(const LogDirectory& directory, Form form, Context& context) 
   if (names.empty() && context.terminal().is_present()) {
     context.reporter().note(format("no topics in {}", directory.path()));
   }
-  const std::vector<Group> groups = Group::all_in(directory);
+  GroupSummaries groups(directory);
   Table table(context, form, overview_columns);
   std::optional<Error> damage;
   for (const std::string& name : names) {

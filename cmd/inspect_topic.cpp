@@ -40,9 +40,11 @@ constexpr std::array group_summary_columns{Column{"GROUP", "group"}, Column{"LAG
 
 std::vector<Row> group_summary_rows(const TopicView& topic) {
   std::vector<Row> rows;
-  if (!topic.ours) return rows;
-  for (const GroupSummary& group :
-       summarize_groups(Group::all_in(topic.ours->directory()), *topic.ours)) {
+  if (!topic.ours && !topic.broker_places.front().root) return rows;
+  const LogDirectory directory =
+      topic.ours ? topic.ours->directory()
+                 : LogDirectory(topic.broker_places.front().root->path(), {}, *topic.reporter);
+  for (const GroupSummary& group : GroupSummaries(directory).of(topic)) {
     rows.push_back({group.name, group.lag, group.lost, group.owners, group.last_commit});
   }
   return rows;

@@ -1,0 +1,143 @@
+#!/usr/bin/env bats
+# Reading and verifying what a real broker wrote.
+
+load helpers
+
+setup() {
+  common_setup
+  tar xzf "$REPOSITORY/tests/data/kafka-sample.tar.gz" --strip-components=1
+  export BARK_DIR=$PWD/data
+}
+
+tamper() { /usr/bin/python3 "$REPOSITORY/tests/cli/tamper.py" "$@"; }
+file_of() { printf 'data/%s/%020d.%s' "$@"; }
+offsets() { bark replay "$@" --format '%o\n'; }
+fingerprint() { find data -printf '%p %s %T@\n' | sort; }
+
+reads_as_kafka() {
+  bark replay "$1" -J >got
+  diff <(sort "expected/$1.jsonl") <(sort got)
+}
+
+# As a kill leaves it: no marker, and checkpoints that lag.
+kill_broker() {
+  rm data/.kafka_cleanshutdown
+  sed -i -E '3,$s/[0-9]+$/0/' data/{recovery-point,replication}-offset-checkpoint
+}
+
+@test "every topic reads as Kafka's consumer read it, verifies, and is left as it was" {
+  before=$(fingerprint)
+  for file in expected/*; do reads_as_kafka "$(basename "$file" .jsonl)"; done
+  prints '' bark inspect --verify
+  bark seal '*' >seal
+  bark inspect --verify --seal seal
+  bark inspect
+  fails 1 "broker's directory" bark consume orders -g billing
+  fails 1 "broker's directory" bark group reset billing orders --to beginning
+  fails 1 "broker's directory" bark group delete billing
+  [ "$before" = "$(fingerprint)" ]
+}
+
+@test "transactions are settled without a .txnindex or a snapshot, and an open one is named" {
+  rm data/payments-0/*.{txnindex,snapshot}
+  reads_as_kafka payments
+  fails 0 'offsets 84 to 85 are held back' bark tail payments
+  fails 5 'audit failed' bark inspect payments --verify
+  contains "$output" 'has no entry'
+}
+
+@test "inspect shows aborted, open and control records as such" {
+  bark inspect payments --records --from 81 --json >list
+  prints 'null abort abort open null' jq -r '.control // .transaction' list
+  contains "$(bark inspect payments --records)" '[aborted] aborted x11.0'
+}
+
+@test "groups come from __consumer_offsets" {
+  prints billing bark group list
+  prints '20 138 21 211 22 188' jq '.committed, .lag' <(bark group describe billing --json)
+  prints 537 jq '.groups[0].lag' <(bark inspect orders --json)
+  fails 3 "did you mean 'billing'" bark group describe biling
+}
+
+@test "seeks are right with sound, padded, scrambled and missing indexes" {
+  want=$(jq 'select(.partition == 0 and .ts >= 1767226000000) | .offset' expected/orders.jsonl)
+  for harm in true 'truncate -s 1200' 'shred -n 1 -x' rm; do
+    $harm data/orders-0/*index
+    prints "$want" offsets orders -p 0 --from @1767226000000
+    prints '140 141' offsets orders -p 0 --from 140 -n 2
+  done
+}
+
+@test "a killed broker's padded indexes and torn or zero tail are no damage" {
+  kill_broker
+  truncate -s 1200 "$(file_of orders-0 103 index)" "$(file_of orders-0 103 timeindex)"
+  truncate -s +5000 "$(file_of orders-0 103 log)"
+  head -c 70 "$(file_of odd-0 0 log)" >>"$(file_of orders-1 227 log)"
+  reads_as_kafka orders
+  prints '' bark inspect --verify
+}
+
+@test "damage in the last segment is not taken for its end" {
+  truncate -s -5 "$(file_of odd-0 0 log)"
+  fails 5 'odd-0/00000000000000000000.log at byte' bark replay odd
+  kill_broker
+  tamper flip "$(file_of orders-0 103 log)" 70
+  fails 5 '103.log at byte 0' bark replay orders -p 0
+}
+
+@test "a flipped bit in any kind of file is named, also when the file is checked alone" {
+  for file in "$(file_of orders-0 0 log)" "$(file_of orders-0 103 index)" \
+    "$(file_of orders-0 0 timeindex)" "$(file_of payments-0 19 txnindex)"; do
+    for byte in 1 6 10 14 16 20 30; do
+      tamper flip "$file" "$byte"
+      fails 5 'audit failed' bark inspect --verify
+      contains "$output" "$file: byte"
+      tamper flip "$file" "$byte"
+    done
+    prints '' bark inspect "$file" --verify
+    tamper flip "$file" 6
+    fails 5 'audit failed' bark inspect "$file" --verify
+    tamper flip "$file" 6
+  done
+}
+
+@test "a finished swap replaces what it covers, and an unfinished one is ignored" {
+  cat "$(file_of orders-1 0 log)" "$(file_of orders-1 119 log)" >"$(file_of orders-1 0 log.swap)"
+  echo stale >"$(file_of orders-1 119 log)"
+  echo partial >"$(file_of orders-2 0 log.swap)"
+  touch "$(file_of orders-2 0 index.cleaned)"
+  for state in delete future stray; do cp -r data/orders-0 "data/orders-3.0123abcd-$state"; done
+  reads_as_kafka orders
+}
+
+@test "the log start and the high watermark bound a read" {
+  fails 3 'valid range is 7 to 20' bark replay audit.trail-2026 --from 6
+  sed -i 's/^odd 0 8/odd 0 0/' data/replication-offset-checkpoint
+  fails 0 'not yet replicated' bark replay odd
+  [ -z "$output" ]
+}
+
+@test "an old message format is refused by name" {
+  tamper old-format "$(file_of orders-0 0 log)"
+  fails 1 'message format v1' bark replay orders
+}
+
+@test "a follower goes on across a roll and a swap" {
+  kill_broker
+  mv data/orders-1/*{119,227}.* .
+  background bark consume orders -p 1 -f --format '%o\n' >got
+  eventually grep -qx 118 got
+  cat "$(file_of orders-1 0 log)" ./*119.log >merged
+  mv merged "$(file_of orders-1 0 log)"
+  mv ./*227.log data/orders-1
+  eventually grep -qx 231 got
+  diff got <(seq 0 231)
+}
+
+@test "inspect takes a folder or one file of any kind" {
+  prints 158 jq '.partitions[].end_offset' <(bark inspect data/orders-0 --json)
+  prints 20 jq -s length <(bark inspect "$(file_of audit.trail-2026-0 0 log)" --records --json)
+  prints '75 82 83' jq .last_offset <(bark inspect "$(file_of payments-0 75 txnindex)" --json)
+  prints 5 jq -s length <(bark inspect "$(file_of orders-0 103 index)" --json)
+  fails 2 'name a .log' bark inspect data/meta.properties
+}
