@@ -86,7 +86,7 @@ PendingFile::PendingFile(const Path& topic_folder, PartitionId partition)
       ledger_path_(topic_folder / format("{}{}", partition, ledger_suffix)) {}
 
 void PendingFile::save(const PendingChunk& chunk) const {
-  {
+  try {
     File file(draft_of(path_), Access::overwrite);
     const std::string frames = ledger_frame(chunk) + lanes_frame(chunk);
     file.write_at({}, frames);
@@ -98,6 +98,9 @@ void PendingFile::save(const PendingChunk& chunk) const {
       }
     }
     file.sync();
+  } catch (const Error&) {
+    disk().remove(draft_of(path_));  // it may be what filled the disk
+    throw;
   }
   rename_path(draft_of(path_), path_);
   sync_folder(path_.parent());

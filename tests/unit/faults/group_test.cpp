@@ -1,0 +1,135 @@
+#include <algorithm>
+#include <set>
+
+#include "base/units.hpp"
+#include "group/admin.hpp"
+#include "group/directory_membership.hpp"
+#include "jobs/consume.hpp"
+#include "jobs/pipe.hpp"
+#include "support/actors.hpp"
+#include "support/checks.hpp"
+#include "support/sweep.hpp"
+
+namespace bark {
+namespace {
+
+Group simulated_group() { return {simulated_directory(), "g"}; }
+
+std::vector<std::string_view> chunk_lines(const ChildCall& call) {
+  return split(call.input.substr(0, call.input.size() - 1), '\n');
+}
+
+void consume_into(std::vector<std::string>& seen) {
+  const auto note = [&](const ChildCall& call) {
+    if (simulated_disk().victim_is_dead()) return ChildEnd{.status = 1};
+    for (const std::string_view line : chunk_lines(call)) seen.emplace_back(line);
+    return ChildEnd{};
+  };
+  const Formatter formatter({});
+  CommandRunner runner({"note", note}, formatter);
+  const ReadOptions options{.selection = {{"in"}}};
+  Reporter& reporter = simulated_directory().reporter();
+  consume(*join_group(simulated_group(), join_options_of(options)), options,
+          *deliver_in_chunks(runner, {.records = 2}, reporter), reporter);
+}
+
+// Its command never prints the same twice.
+void pipe_with_run_numbers() {
+  const auto number = [](const ChildCall& call) {
+    static int runs = 0;
+    ++runs;
+    for (const std::string_view line : chunk_lines(call)) {
+      call.output->append(format("{}/{}\n", line, runs));
+    }
+    return ChildEnd{};
+  };
+  pipe_records(simulated_group(), open_topic("out"),
+               {.read = {.selection = {{"in"}}},
+                .chunks = {.records = 2},
+                .command = ChunkCommand{"number", number}});
+}
+
+std::vector<std::string> sorted_inputs() {
+  std::vector<std::string> values;
+  for (const LogEntry& entry : read_topic(open_topic("in"))) values.push_back(entry.value);
+  std::ranges::sort(values);
+  return values;
+}
+
+Scenario piping(History& history) {
+  return {.name = "pipe",
+          .set_up =
+              [&] {
+                history = {};
+                make_topic("in", 2);
+                make_topic("out", 2);
+                produce_values(history, "in", "source", {.batches = 3, .records = 2});
+              },
+          .act = pipe_with_run_numbers,
+          .recover =
+              [&] {
+                produce_values(history, "out", "other", {.batches = 1});
+                pipe_with_run_numbers();
+              },
+          .check =
+              [] {
+                std::vector<std::string> piped;
+                for (const LogEntry& entry : read_topic(open_topic("out"))) {
+                  const std::size_t slash = entry.value.find('/');
+                  if (slash != std::string::npos) piped.push_back(entry.value.substr(0, slash));
+                }
+                std::ranges::sort(piped);
+                REQUIRE(piped == sorted_inputs());
+              },
+          .cut_recovery_every = 400};
+}
+
+}  // namespace
+
+TEST_CASE("no fault makes a group skip a record, or repeat more than one chunk") {
+  std::vector<std::string> seen;
+  sweep_faults({.name = "group",
+                .set_up =
+                    [&] {
+                      History history;
+                      seen.clear();
+                      make_topic("in", 2);
+                      produce_values(history, "in", "source", {.batches = 3, .records = 2});
+                    },
+                .act = [&] { consume_into(seen); },
+                .recover = [&] { consume_into(seen); },
+                .check =
+                    [&] {
+                      const std::set<std::string> distinct(seen.begin(), seen.end());
+                      REQUIRE(std::ranges::equal(distinct, sorted_inputs()));
+                      REQUIRE(seen.size() <= distinct.size() + 2);
+                    },
+                .cut_recovery_every = 0});
+}
+
+TEST_CASE("a reset that is cut short leaves the old offset or the new one") {
+  const auto reset_to = [](std::int64_t offset) {
+    static_cast<void>(reset_group(simulated_group(), open_topic("in"), {Position(Offset{offset})}));
+  };
+  sweep_faults({.name = "group reset",
+                .set_up =
+                    [&] {
+                      History history;
+                      make_topic("in");
+                      produce_values(history, "in", "source", {.records = 5});
+                      reset_to(4);
+                    },
+                .act = [&] { reset_to(2); },
+                .check =
+                    [] {
+                      const auto offset = simulated_group().describe().at(0).position.committed;
+                      REQUIRE((offset == Offset{4} || offset == Offset{2}));
+                    }});
+}
+
+TEST_CASE("through any fault, pipe stores each record's output exactly once") {
+  History history;
+  sweep_faults(piping(history));
+}
+
+}  // namespace bark
