@@ -29,8 +29,8 @@ kill_broker() {
   before=$(fingerprint)
   for file in expected/*; do reads_as_kafka "$(basename "$file" .jsonl)"; done
   prints '' bark inspect --verify
-  bark seal '*' >seal
-  bark inspect --verify --seal seal
+  bark seal '*' >sealed
+  bark inspect --verify --seal sealed
   bark inspect
   fails 1 "broker's directory" bark consume orders -g billing
   fails 1 "broker's directory" bark group reset billing orders --to beginning
@@ -140,4 +140,17 @@ kill_broker() {
   prints '75 82 83' jq .last_offset <(bark inspect "$(file_of payments-0 75 txnindex)" --json)
   prints 5 jq -s length <(bark inspect "$(file_of orders-0 103 index)" --json)
   fails 2 'name a .log' bark inspect data/meta.properties
+}
+
+@test "a follower that is overtaken by retention reports the gap" {
+  kill_broker
+  mv data/orders-1/*{119,227}.* .
+  background bark consume orders -p 1 -f --format '%o\n' >got 2>errors
+  eventually grep -qx 118 got
+  kill -STOP "$pid"
+  mv ./*227.log data/orders-1
+  for file in data/orders-1/*000.*; do mv "$file" "$file.deleted"; done
+  kill -CONT "$pid"
+  ends_with 3 "$pid"
+  contains "$(<errors)" 'offset 119 of partition 1'
 }

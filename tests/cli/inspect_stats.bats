@@ -33,9 +33,9 @@ load helpers
 @test "metrics give offsets and lag, and pass promtool" {
   seq 5 | bark produce t
   bark consume t -g g -n 2
-  bark inspect --prometheus >metrics
-  grep -qxF 'bark_partition_end_offset{topic="t",partition="0"} 5' metrics
-  grep -qxF 'bark_group_lag_records{group="g",topic="t",partition="0"} 3' metrics
+  bark inspect --prometheus >out.prom
+  grep -qxF 'bark_partition_end_offset{topic="t",partition="0"} 5' out.prom
+  grep -qxF 'bark_group_lag_records{group="g",topic="t",partition="0"} 3' out.prom
   needs promtool
-  promtool check metrics <metrics
+  promtool check metrics <out.prom
 }

@@ -1,4 +1,4 @@
-"""tamper.py flip FILE BYTE | edit FILE OLD NEW | old-format FILE: changes a log's files for a test."""
+"""Changes a log for a test: flip FILE BYTE, edit FILE OLD NEW, or old-format FILE."""
 
 import struct
 import sys
