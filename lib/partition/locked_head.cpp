@@ -20,6 +20,11 @@ void as_a_hint(Action action) {
   }
 }
 
+// Of a segment that is closed. Nobody looks at it again, so it must be whole and durable.
+void settle_summary(const Path& folder, Offset base) {
+  if (!mend_closed_summary(folder, base)) File(summary_path(folder, base), Access::read).sync();
+}
+
 File open_head_file(const PartitionPlace& place) {
   if (std::optional<File> file = File::open_if_exists(place.head(), Access::update)) {
     return std::move(*file);
@@ -61,7 +66,7 @@ void LockedHead::recover(const Tail& tail) {
   if (tail.stored && tail.passed_segments.empty()) return write_head(file_, head_);
 
   for (const Offset base : tail.passed_segments) {
-    as_a_hint([&] { mend_closed_summary(place_.folder, base); });
+    as_a_hint([&] { settle_summary(place_.folder, base); });
   }
   sync_folder(place_.folder);
   write_head_durably(file_, head_);
@@ -139,9 +144,7 @@ void LockedHead::roll() {
   const File next(log_path(place_.folder, end()), Access::create);
   as_a_hint([&] {
     if (const std::optional<SummaryRow> row = head_.written.close_stretch()) add_rows({&*row, 1});
-    if (!mend_closed_summary(place_.folder, head_.segment)) {
-      File(summary_path(place_.folder, head_.segment), Access::read).sync();
-    }
+    settle_summary(place_.folder, head_.segment);
   });
   sync_folder(place_.folder);
   head_.begin_segment(end());

@@ -1,4 +1,4 @@
-"""Prints one batch with a right CRC whose records inflate far past the limit, or say that they do."""
+"""Prints one batch with a right CRC whose records inflate past the limit, or claim to."""
 
 import struct
 import sys
