@@ -15,6 +15,13 @@ constexpr std::array group_reset_options{
     Option{.name = "dry-run", .help = "Show how far the group would move, and change nothing."},
     json_option};
 constexpr std::array group_reset_groups{OptionGroup{"Options", group_reset_options}};
+constexpr std::array group_reset_habits{
+    Habit{"--to-earliest", "write '--to beginning'"},
+    Habit{"--to-latest", "write '--to end'"},
+    Habit{"--to-offset", "--to takes an offset, or one for each partition as in 0=15,1=22"},
+    Habit{"--to-datetime", "--to takes a time"},
+    Habit{"--by-duration", "write it like '--to -3d'"},
+    Habit{"--execute", "leave it out: the group moves at once, unless --dry-run is given"}};
 constexpr std::array group_reset_columns{
     Column{"TOPIC", "topic"}, Column{"PARTITION", "partition"}, Column{"FROM", "from"},
     Column{"TO", "to"},       Column{"MOVED", "records"},       Column{"LAG", "lag"}};
@@ -50,6 +57,7 @@ extern constexpr Command group_reset_command{
         "each partition moves, and its lag afterwards.",
     .operands = {.least = 2, .most = 2, .first = Completes::group, .rest = Completes::topic},
     .groups = group_reset_groups,
+    .habits = group_reset_habits,
     .run = run_group_reset};
 
 }  // namespace bark

@@ -119,6 +119,7 @@ constexpr std::array produce_groups{
 constexpr std::array produce_habits{
     Habit{"-t", "the topic needs no option: 'bark produce TOPIC'"},
     Habit{"--topic", "the topic needs no option: 'bark produce TOPIC'"},
+    Habit{"--property", "'-K STR' splits each line into a key and a value"},
     Habit{"-P", "'bark produce' needs no mode"},
     Habit{"-l", "files are read line by line unless --whole is given"},
     Habit{"-c", "to store only the first N lines, use 'head -n N | bark produce TOPIC'"},

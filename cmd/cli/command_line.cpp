@@ -30,6 +30,10 @@ std::string advice_on_option(const CommandLine& line, std::string_view spelling,
   for (const Habit& habit : command.habits) {
     if (habit.word == spelling) return format("; {}", habit.hint);
   }
+  if (command.run == nullptr && spelling.starts_with("--")) {
+    const std::string name = format("{} {}", line.name(), spelling.substr(2));
+    if (find_command(name) != nullptr) return format("; did you mean '{}'?", invocation(name));
+  }
   if (command.run == nullptr && std::ranges::any_of(all_commands(), [&](const Command* other) {
         return other->find_option(spelling) != nullptr;
       })) {

@@ -198,6 +198,11 @@ ChildEnd run_child(const std::vector<std::string>& words, const ChildCall& call)
   its_end.reset();
   std::optional<RunningChild> child;
   if (pid > 0) child.emplace(pid);
+  if (launch.failure == ENOENT && words[0].find(' ') != std::string::npos) {
+    fail(Fault::failure,
+         "cannot run {}: no such program; a line for the shell needs sh -c before it",
+         quote(words[0]));
+  }
   if (!child || launch.failure != 0) fail_system(launch.failure, "cannot run {}", quote(words[0]));
   return child->wait(our_end, call.output);
 }

@@ -42,6 +42,13 @@ Position Position::parse(std::string_view text, Timestamp now) {
   if (std::optional<ByPartition> offsets = to_offset_list(text))
     return Position(std::move(*offsets));
   if (const std::optional<Timestamp> time = to_time(text, now)) return Position(*time);
+  if (to_duration(text)) {
+    fail(Fault::usage, "{} is not a position; for that long ago, write -{}", quote(text), text);
+  }
+  if (text.starts_with("e@")) {
+    fail(Fault::usage, "{} is not a position; to stop at a time, use 'bark replay --to @MS'",
+         quote(text));
+  }
   fail(Fault::usage,
        "{} is not a position; use beginning, end, an offset, -N for the last N, 0=15,1=22, or a "
        "time like 2026-12-25, '2026-12-25 10:00', @1767225600, today or -3d",

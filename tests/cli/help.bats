@@ -64,3 +64,14 @@ commands() { bark --help | sed -n '/ commands:$/,/^Options/s/^  \([a-z]\+\( [a-z
   lacks "$(NO_COLOR=1 on_terminal bark --help)" $'\e'
   lacks "$(TERM=dumb on_terminal bark --help)" $'\e'
 }
+
+@test "a newcomer's slip is answered with what to type" {
+  bark produce t -v a
+  fails 2 "did you mean 'bark topic list'" bark topic --list
+  fails 2 "'--from -1h'" bark replay t --since 1h
+  fails 2 'write -15m' bark replay t --from 15m
+  fails 2 '--to @MS' bark consume t -o e@1000
+  fails 2 "'--to beginning'" bark group reset g t --to-earliest
+  fails 2 'moves at once' bark group reset g t --to 0 --execute
+  fails 1 'sh -c' bark consume t -- 'cat | wc -l'
+}
