@@ -42,7 +42,7 @@ void dispatch(std::span<char*> words, Output& out, Console& console) {
   for (const char* word : words.subspan(words.empty() ? 0 : 1)) line.add(word);
   const Arguments arguments(line);
   Context context(arguments, out, console);
-  if (arguments.has("version")) {
+  if (line.command().find_option("-V") != nullptr && arguments.has("version")) {
     out.write("bark " BARK_VERSION "\n");
   } else if (arguments.has("help")) {
     out.write(help_text(line, context.terminal()));

@@ -3,7 +3,9 @@
 #include "base/quote.hpp"
 #include "base/time.hpp"
 #include "base/units.hpp"
+#include "jobs/read_latest.hpp"
 #include "kafka/cluster_source.hpp"
+#include "maintain/survivors.hpp"
 #include "stream/directory_source.hpp"
 #include "text/escapes.hpp"
 
@@ -24,6 +26,10 @@ void check_topic_operands(const Arguments& arguments) {
 }
 
 }  // namespace
+
+std::int64_t memory_of(const Arguments& arguments) {
+  return arguments.parsed("memory", parse_size).value_or(default_key_memory);
+}
 
 FilterOptions filter_of(const Arguments& arguments) {
   return {.key = arguments.value("key"),
@@ -96,13 +102,19 @@ void print_records(const Arguments& arguments, Context& context, const Formatter
   }
   const std::unique_ptr<Source> source = open_source(arguments, context, level);
   if (counting) {
-    const std::int64_t count = count_records(*source, options, context.reporter());
+    const std::int64_t count =
+        given(arguments, "latest")
+            ? count_latest(*source, options, memory_of(arguments), context.reporter())
+            : count_records(*source, options, context.reporter());
     context.make_way_for_output();
     return context.out().write(format("{}\n", count));
   }
   // The next command of a pipeline may be writing to the terminal that a bar would be drawn on.
   if (context.out().unread()) context.end_progress();
   Printer printer(context, formatter);
+  if (given(arguments, "latest")) {
+    return read_latest(*source, options, memory_of(arguments), printer, context.reporter());
+  }
   read_records(*source, options, printer, context.reporter());
 }
 

@@ -33,6 +33,10 @@ inline constexpr Option timeout_option{
     .name = "timeout",
     .value = "DURATION",
     .help = "Wait for more records, but stop when none has come for this long."};
+inline constexpr Option memory_option{
+    .name = "memory",
+    .value = "SIZE",
+    .help = "Memory for keys (default 256m). More keys than fit take more passes over the log."};
 inline constexpr Option skip_missing_option{
     .name = "skip-missing",
     .help = "Where the offsets asked for are gone, warn and go on in place of failing."};
@@ -101,6 +105,8 @@ inline constexpr std::array reading_habits{
 inline constexpr Operands topic_operands{
     .least = 1, .most = any_number, .first = Completes::topic, .rest = Completes::topic};
 
+// From memory_option.
+[[nodiscard]] std::int64_t memory_of(const Arguments& arguments);
 // From filter_group.
 [[nodiscard]] FilterOptions filter_of(const Arguments& arguments);
 // From output_group, for stdout.

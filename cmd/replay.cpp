@@ -11,7 +11,12 @@ constexpr std::array replay_options{
     Option{.letter = 'n', .name = "limit", .value = "N", .help = "Stop after N records."},
     Option{.name = "speed",
            .value = "X",
-           .help = "Keep the pace of the records' timestamps, X times faster."}};
+           .help = "Keep the pace of the records' timestamps, X times faster."},
+    Option{
+        .name = "latest",
+        .help = "Print the topic as a table: each key's last record before --to in its partition, "
+                "with deleted keys left out. Filters and --from then choose among those."},
+    memory_option};
 constexpr std::array replay_groups{OptionGroup{"Start", start_options},
                                    OptionGroup{"Replay", replay_options}, filter_group,
                                    output_group, cluster_group};
@@ -26,6 +31,7 @@ double parse_speed(std::string_view text) {
 
 void run_replay(const Arguments& arguments, Context& context) {
   arguments.refuse_with("speed", {"count"});
+  arguments.require_with("memory", {"latest"});
   const Formatter formatter(format_of(arguments, context));
   ReadOptions options = read_options_of(arguments, context, formatter);
   options.to = position_of(arguments, "to");

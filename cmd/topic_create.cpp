@@ -1,6 +1,5 @@
 #include "base/limits.hpp"
-#include "cli/arguments.hpp"
-#include "cli/context.hpp"
+#include "maintaining.hpp"
 #include "topic/lifecycle.hpp"
 
 namespace bark {
@@ -17,6 +16,10 @@ constexpr std::array topic_create_options{
            .help = "Give a setting, as in retention.ms=7d.",
            .repeat = Repeat::collects,
            .completes = Completes::setting},
+    Option{.name = "schema",
+           .value = "FILE",
+           .help = "Hold every value to this JSON Schema.",
+           .completes = Completes::file},
     Option{.name = "if-not-exists", .help = "If the topic exists, leave it as it is and succeed."}};
 constexpr std::array topic_create_groups{OptionGroup{"Options", topic_create_options}};
 constexpr std::array topic_create_habits{
@@ -27,6 +30,7 @@ void run_topic_create(const Arguments& arguments, Context& context) {
   NewTopic wanted{.partitions = static_cast<PartitionId>(
                       arguments.integer("partitions", 1, max_partitions).value_or(1))};
   for (const std::string& setting : arguments.values("config")) wanted.settings.assign(setting);
+  wanted.schema = arguments.parsed("schema", read_schema_file);
   create_topic(context.log_directory(), arguments.operands()[0], wanted,
                arguments.has("if-not-exists") ? IfExists::open : IfExists::fail);
 }

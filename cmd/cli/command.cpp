@@ -60,7 +60,11 @@ std::vector<const Option*> Command::options() const {
   for (const OptionGroup& group : groups) {
     for (const Option& option : group.options) all.push_back(&option);
   }
-  for (const Option& option : global_options.options) all.push_back(&option);
+  for (const Option& option : global_options.options) {
+    // A command may have a use of its own for a name, as `topic schema` has for --version.
+    const auto is_namesake = [&](const Option* own) { return own->name == option.name; };
+    if (std::ranges::none_of(all, is_namesake)) all.push_back(&option);
+  }
   return all;
 }
 

@@ -70,6 +70,18 @@ Head Maintenance::roll_if(const std::function<bool(const Head&)>& due) {
   return Appender(place_, {.lock_timeout = lock_timeout_}, *reporter_).roll_if(due);
 }
 
+StoredLog Maintenance::settled_log() {
+  settle();
+  return {place_, ReadLevel::written, *reporter_};
+}
+
+Segment Maintenance::open_segment(const SegmentName& name) const {
+  if (std::optional<Segment> segment = Segment::open(name.folder, name.base)) {
+    return std::move(*segment);
+  }
+  throw missing_file_error(place_, log_path(name.folder, name.base));
+}
+
 Offset Maintenance::closed_end() const {
   const std::optional<Head> head = load_head(place_);
   if (!head) throw place_.with_remedy({Fault::damaged, format("{} is unreadable", place_.head())});
@@ -99,17 +111,16 @@ void Maintenance::note_sequences(OffsetRange range) {
   if (range.empty() || !exists(place_.stamped_marker())) return;
   for (const SegmentName& name : list_live_segments(place_, state_, range.begin)) {
     if (name.base >= range.end) break;
-    const std::optional<Segment> segment = Segment::open(name.folder, name.base);
-    if (!segment) throw missing_file_error(place_, log_path(name.folder, name.base));
-    for (std::optional<SegmentPoint> start = segment->point_before(range.begin); start;) {
-      BatchScanner scanner(segment->file(), start->position, start->offset);
+    const Segment segment = open_segment(name);
+    for (std::optional<SegmentPoint> start = segment.point_before(range.begin); start;) {
+      BatchScanner scanner(segment.file(), start->position, start->offset);
       while (scanner.offset() < range.end) {
         const std::optional<BatchView> batch = scanner.next();
         if (!batch) break;
         note_sequence(*batch);
       }
       if (scanner.end() == ScanEnd::clean) break;
-      start = point_after(*segment, scanner.position(), range.end);
+      start = point_after(segment, scanner.position(), range.end);
     }
   }
 }

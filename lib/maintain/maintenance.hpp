@@ -7,6 +7,7 @@
 #include "base/reporter.hpp"
 #include "maintain/segment_draft.hpp"
 #include "partition/appender.hpp"
+#include "partition/stored_log.hpp"
 
 namespace bark {
 
@@ -35,6 +36,10 @@ class Maintenance {
   Head settle();
   Head roll_if(const std::function<bool(const Head&)>& due);
   Head roll();
+  // Settles, and opens the log for reading.
+  [[nodiscard]] StoredLog settled_log();
+  // A closed segment that must be there.
+  [[nodiscard]] Segment open_segment(const SegmentName& name) const;
   // Segments below this are closed for good. It needs neither append.lock nor room on the disk.
   [[nodiscard]] Offset closed_end() const;
 

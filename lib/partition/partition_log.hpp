@@ -76,6 +76,8 @@ class PartitionLog {
 
   // The highest tombstone that compaction is known to have dropped, or -1.
   [[nodiscard]] virtual Offset dropped_tombstone() const { return {-1}; }
+  // A number that is known to rise before records are removed from the log's midst, or 0.
+  [[nodiscard]] virtual std::int64_t rewrites() const { return 0; }
 
   // The lowest offset whose record is at or after `time`, or the end if there is none.
   [[nodiscard]] Offset offset_at(Timestamp time);

@@ -7,11 +7,6 @@
 namespace bark {
 namespace {
 
-Error archive_unreachable(const PartitionState& state, Offset offset) {
-  return {Fault::failure,
-          format("cannot find offset {} in the archive {}; is it mounted?", offset, state.archive)};
-}
-
 std::vector<SegmentName> list_both_tiers(const PartitionPlace& place, const PartitionState& state,
                                          Offset from) {
   std::vector<SegmentName> names;
@@ -29,6 +24,11 @@ std::vector<SegmentName> list_both_tiers(const PartitionPlace& place, const Part
 }
 
 }  // namespace
+
+Error archive_unreachable(const PartitionState& state, Offset offset) {
+  return {Fault::failure,
+          format("cannot find offset {} in the archive {}; is it mounted?", offset, state.archive)};
+}
 
 bool merge_is_committed(const PartitionPlace& place, OffsetRange merge) {
   const std::optional<Segment> first = Segment::open(place.folder, merge.begin);

@@ -23,6 +23,7 @@ class StoredLog final : public BatchLog {
   [[nodiscard]] std::vector<OffsetRange> narrow(OffsetRange range, TimeRange times) override;
   [[nodiscard]] bool allows_parallel_cursors() const override { return true; }
   [[nodiscard]] Offset dropped_tombstone() const override { return state_.dropped_tombstone; }
+  [[nodiscard]] std::int64_t rewrites() const override { return state_.rewrites; }
 
   // Visits the segments that hold `range`, in order, each with the part of the range that it holds.
   void for_each_segment(OffsetRange range,

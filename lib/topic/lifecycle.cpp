@@ -2,6 +2,7 @@
 
 #include "codec/crc32c.hpp"
 #include "json/schema.hpp"
+#include "maintain/archive.hpp"
 #include "os/folder.hpp"
 #include "os/parallel.hpp"
 #include "os/process.hpp"
@@ -42,17 +43,26 @@ std::optional<FileLock> lock_if_present(const Path& lock_file, Duration timeout)
   return FileLock::acquire(lock_file, timeout);
 }
 
-void remove_archive(const PartitionPlace& place) {
+Path archive_dir_of(const Topic& topic) {
+  return Path(std::string(topic.settings().get("archive.dir")));
+}
+
+void remove_archive(const PartitionPlace& place, Reporter& reporter) {
   const std::optional<std::string> bytes = read_file(place.state());
   const std::optional<PartitionState> state = bytes ? decode_state(*bytes) : std::nullopt;
   if (!state || state->archive.empty()) return;
+  if (has_archived_segments(*state) && !exists(state->archive)) {
+    reporter.warn(format("cannot reach the archive {}; remove it when it is back", state->archive));
+  }
   remove_tree(state->archive);
   const Path topic_archive = state->archive.parent();
   if (list_folder(topic_archive).empty()) remove_path(topic_archive);
 }
 
 // The folder leaves by a rename, so that nobody finds a partition with some of its files missing.
-void delete_partition(const PartitionPlace& place, const Path& trash, Duration lock_timeout) {
+void delete_partition(const PartitionPlace& place, const Path& trash,
+                      const LogDirectory& directory) {
+  const Duration lock_timeout = directory.lock_timeout();
   remove_tree(trash);
   if (!exists(place.folder)) return;
   const std::optional<FileLock> maintain = lock_if_present(place.maintain_lock(), lock_timeout);
@@ -62,7 +72,7 @@ void delete_partition(const PartitionPlace& place, const Path& trash, Duration l
     head.deleted = true;
     write_head(*file, head);
   }
-  remove_archive(place);
+  remove_archive(place, directory.reporter());
   rename_path(place.folder, trash);
 }
 
@@ -71,7 +81,10 @@ void finish_deleting(const Topic& topic) {
   const Path folder = directory.topic_folder(topic.name());
   sync_folder(folder);  // the mark, in case its writer died
   for (PartitionId id = 0; id < topic.partitions(); ++id) {
-    delete_partition(topic.place(id), folder / "trash", directory.lock_timeout());
+    delete_partition(topic.place(id), folder / "trash", directory);
+  }
+  if (const Path archive = archive_dir_of(topic); !archive.empty()) {
+    remove_tree(archive_of_topic(archive, topic.id()));
   }
   sync_folder(directory.path());
   for (const std::string& name : list_folder(folder)) {
@@ -103,6 +116,7 @@ Topic create_topic(const LogDirectory& directory, std::string_view name, const N
   }
   TopicFile file{.id = random_id(), .partitions = wanted.partitions, .settings = wanted.settings};
   const Topic draft(directory, std::string(name), file);
+  if (const Path archive = archive_dir_of(draft); !archive.empty()) make_archive(archive, file.id);
   make_folders_durably(folder.parent());
   make_folders_durably(folder);
   create_partitions(draft, 0);

@@ -28,8 +28,8 @@ constexpr std::array<SettingSpec, 14> specs{{
     {"delete.retention.ms", SettingKind::duration, "86400000", 0, any_age},
     {"min.compaction.lag.ms", SettingKind::duration, "0", 0, any_age},
     {"message.timestamp.type", SettingKind::timestamp_type, "CreateTime"},
-    {"local.retention.ms", SettingKind::duration, "-1", -1, any_age},
-    {"local.retention.bytes", SettingKind::size, "-1", -1, any_size},
+    {"local.retention.ms", SettingKind::duration, "", -1, any_age},
+    {"local.retention.bytes", SettingKind::size, "", -1, any_size},
     {"archive.dir", SettingKind::path, ""},
     {"mirror.source", SettingKind::text, ""},
 }};
@@ -130,13 +130,15 @@ std::string_view Settings::get(std::string_view name) const {
 
 std::string Settings::spelled_out(std::string_view name) const {
   const SettingSpec& spec = spec_of(name);
+  if (get(name).empty()) return "unset";
   if (spec.kind == SettingKind::size || spec.kind == SettingKind::duration) {
     return spell_amount(spec, size(name));
   }
-  return std::string(get(name).empty() ? "unset" : get(name));
+  return std::string(get(name));
 }
 
 std::int64_t Settings::size(std::string_view name) const {
+  if (get(name).empty()) return -1;
   if (const std::optional<std::int64_t> amount = to_integer(get(name))) return *amount;
   fail(Fault::damaged, "the topic's {} is {}, which is not a number", name, quote(get(name)));
 }

@@ -8,7 +8,8 @@
 namespace bark {
 
 // Appends finished batches to any of a topic's partitions, within the limit on descriptors. It
-// checks no record: that is for a RecordGate. Use from one thread at a time.
+// applies retention after a roll. It checks no record: that is for a RecordGate. Use from one
+// thread at a time.
 class TopicAppenders {
  public:
   explicit TopicAppenders(Topic topic);
@@ -27,9 +28,12 @@ class TopicAppenders {
 
  private:
   Appender& appender(PartitionId partition);
+  void retain(PartitionId partition);
 
   Topic topic_;
   std::map<PartitionId, Appender> appenders_;
+  std::map<PartitionId, Offset> rolled_;  // new active segments, until retention has had its turn
+  bool warned_of_retention_ = false;
   std::size_t open_count_ = 0;
   std::size_t most_open_;
 };

@@ -1,0 +1,176 @@
+#include "base/units.hpp"
+#include "group/pending.hpp"
+#include "maintaining.hpp"
+#include "reading.hpp"
+
+namespace bark {
+namespace {
+
+constexpr std::array compact_options{
+    Option{.name = "drop-tombstones",
+           .help = "Remove tombstones now, without waiting for delete.retention.ms."},
+    memory_option,
+    Option{.name = "force", .help = "Compact a topic whose cleanup.policy is delete."},
+    Option{.name = "erase",
+           .help = "In place of compacting, remove every record that passes the filters from the "
+                   "disk, and print its partition and offset."},
+    dry_run_option,
+    yes_option,
+    json_option};
+constexpr std::array compact_groups{OptionGroup{"Options", compact_options},
+                                    OptionGroup{"Filters of --erase", filter_options}};
+
+constexpr std::array compact_columns{Column{"TOPIC", "topic"},
+                                     Column{"PARTITION", "partition"},
+                                     Column{"RECORDS", "records"},
+                                     Column{"REMOVED", "removed"},
+                                     Column{"KEPT", "kept"},
+                                     Column{"", "removed_tombstones"},
+                                     Column{"", "segments_before"},
+                                     Column{"SEGMENTS", "segments_after"},
+                                     Column{"SIZE", "bytes_before"},
+                                     Column{"AFTER", "bytes_after"},
+                                     Column{"", "passes"}};
+
+void check_may_compact(const Topic& topic, const Arguments& arguments, Context& context) {
+  const std::string_view policy = topic.settings().get("cleanup.policy");
+  if (!topic.settings().get("archive.dir").empty()) {
+    fail(Fault::failure,
+         "cannot compact {}: it has an archive.dir, and a topic is archived or compacted, not both",
+         quote(topic.name()));
+  }
+  if (arguments.has("force")) return;
+  if (policy == "delete") {
+    fail(Fault::failure,
+         "will not compact {}: its cleanup.policy is delete, so it keeps every record of a key; "
+         "--force overrides that",
+         quote(topic.name()));
+  }
+  if (policy.empty() && context.can_ask() && !arguments.has("dry-run")) {
+    require_consent(arguments, context,
+                    format("keep only the newest record of each key in {}", quote(topic.name())));
+  }
+}
+
+Row compact_one(const Topic& topic, PartitionId id, std::int64_t memory_bytes,
+                const Arguments& arguments) {
+  CompactionOptions options = compaction_options_of(topic.settings());
+  options.memory_bytes = memory_bytes;
+  if (arguments.has("drop-tombstones")) options.fresh_tombstones = TombstoneFate::goes;
+  const CompactionResult result = compact(topic, id, options, mode_of(arguments));
+  if (result.young > 0) {
+    topic.directory().reporter().note(
+        format("min.compaction.lag.ms holds back the last {} in partition {} of {}",
+               format_count(result.young, "record"), id, quote(topic.name())));
+  }
+  return {topic.name(),
+          id,
+          result.records,
+          result.removed,
+          result.records - result.removed,
+          result.removed_deletes,
+          result.segments,
+          result.segments_after,
+          Cell::size(result.bytes),
+          result.bytes_after ? Cell::size(*result.bytes_after) : Cell(),
+          result.passes};
+}
+
+struct ErasedPartition {
+  std::string topic;
+  PartitionId id = 0;
+  Erasure erasure;
+};
+
+void print_erased(const std::vector<ErasedPartition>& partitions, Form form, Context& context) {
+  context.make_way_for_output();
+  for (const auto& [topic, id, erasure] : partitions) {
+    const std::string lead =
+        partitions.front().topic == partitions.back().topic ? "" : topic + '\t';
+    for (Offset at = erasure.erased.first_from({}); at != Offset::max();
+         at = erasure.erased.first_from(at + 1)) {
+      context.out().write(
+          form == Form::text
+              ? format("{}{}\t{}\n", lead, id, at)
+              : Cell::object({{"topic", topic}, {"partition", id}, {"offset", at}}).json() + '\n');
+    }
+  }
+}
+
+void refuse_remains(const std::vector<Path>& remains) {
+  if (remains.empty()) return;
+  std::string list;
+  for (const Path& path : remains) list += (list.empty() ? "" : ", ") + path.native();
+  fail(Fault::failure,
+       "a copy of a matching record may remain in {}; remove what is in quarantine, let a pipe "
+       "finish, or trim what is archived, and run this again",
+       list);
+}
+
+void erase_matches(const std::vector<Topic>& topics, const Filter& filter,
+                   const Arguments& arguments, Context& context) {
+  const JobMode mode = mode_of(arguments);
+  for (const Topic& topic : topics) {
+    if (mode == JobMode::dry_run) break;
+    require_consent(arguments, context,
+                    format("erase the matching records of {}", quote(topic.name())));
+  }
+  Chores chores(context);
+  std::vector<ErasedPartition> partitions;
+  std::vector<Path> remains;
+  for (const Topic& topic : topics) {
+    // Before the log: a chunk that stops being pending meanwhile is then found in it.
+    const std::vector<Path> pending = pending_files_for(topic.directory(), topic.id());
+    remains.insert(remains.end(), pending.begin(), pending.end());
+    for (PartitionId id = 0; id < topic.partitions(); ++id) {
+      partitions.push_back({topic.name(), id});
+      Erasure& erasure = partitions.back().erasure;
+      chores.attempt([&] { erase(topic, id, filter, mode, erasure); });
+      remains.insert(remains.end(), erasure.remains.begin(), erasure.remains.end());
+    }
+  }
+  chores.attempt([&] { refuse_remains(remains); });
+  chores.finish([&] { print_erased(partitions, form_of(arguments), context); });
+}
+
+void run_compact(const Arguments& arguments, Context& context) {
+  for (const Option& option : filter_options) arguments.require_with(option.name, {"erase"});
+  arguments.require_with("erase", {"key", "grep", "where"});
+  arguments.refuse_with("erase", {"drop-tombstones"});
+  const Filter filter(filter_of(arguments));
+  const std::int64_t memory_bytes = memory_of(arguments);
+  const LogDirectory directory = context.log_directory();
+  std::vector<Topic> topics;
+  for (const std::string& name : topics_to_maintain(arguments.operands(), directory)) {
+    topics.push_back(Topic::open(directory, name));
+  }
+  if (arguments.has("erase")) return erase_matches(topics, filter, arguments, context);
+
+  for (const Topic& topic : topics) check_may_compact(topic, arguments, context);
+  Chores chores(context);
+  for (const Topic& topic : topics) {
+    for (PartitionId id = 0; id < topic.partitions(); ++id) {
+      chores.attempt([&] { chores.add(compact_one(topic, id, memory_bytes, arguments)); });
+    }
+  }
+  chores.finish(form_of(arguments), compact_columns);
+}
+
+}  // namespace
+
+extern constexpr Command compact_command{
+    .name = "compact",
+    .usage = "TOPIC...\nTOPIC... --erase FILTER... [--yes]",
+    .summary = "keep each key's newest record, or erase chosen records",
+    .description =
+        "Removes every record whose key has a newer one in the same partition, and reports what "
+        "went. Offsets, order and timestamps stay, and so do records with no key. Producers and "
+        "readers go on meanwhile. If cleanup.policy is unset, it asks first on a terminal.\n"
+        "--erase removes matching records under any policy, also from trimmed bytes that are still "
+        "on the disk. It fails, naming the files, if a copy may remain in quarantine, in the "
+        "archive or in a pending chunk of pipe.",
+    .operands = topic_operands,
+    .groups = compact_groups,
+    .run = run_compact};
+
+}  // namespace bark

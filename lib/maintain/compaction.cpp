@@ -1,0 +1,109 @@
+#include "maintain/compaction.hpp"
+
+#include "maintain/compaction_survey.hpp"
+#include "maintain/rewrite.hpp"
+
+namespace bark {
+namespace {
+
+using RewriteRuns = std::vector<std::span<const SurveyedSegment>>;
+
+void refuse_if_archived(const StoredLog& log) {
+  if (!has_archived_segments(log.state())) return;
+  fail(Fault::failure,
+       "cannot compact {}: its offsets below {} are in the archive {}; a topic is archived or "
+       "compacted, not both",
+       log.describe(), log.state().local_start, log.state().archive);
+}
+
+// Without the active segment, unless that is worth closing.
+std::span<const SurveyedSegment> segments_to_plan(const CompactionSurvey& survey, Offset active) {
+  const std::span<const SurveyedSegment> all = survey.segments;
+  const bool stays_open = !all.empty() && all.back().range.begin == active && !all.back().changes();
+  return all.first(all.size() - (stays_open ? 1 : 0));
+}
+
+// Producers may have added to the segment since it was surveyed.
+void close_surveyed_segment(Maintenance& job, SurveyedSegment& surveyed) {
+  const Offset base = surveyed.range.begin;
+  job.roll_if([&](const Head& head) { return head.segment == base; });
+  const Segment segment = job.open_segment({job.place().folder, base});
+  const std::int64_t added = segment.end().tally.records - surveyed.records - surveyed.trimmed;
+  surveyed.range.end = segment.end().offset;
+  surveyed.bytes = segment.end().position.value;
+  surveyed.records += added;
+  surveyed.kept += added;
+}
+
+CompactionResult result_of(const CompactionSurvey& survey, const RewriteRuns& runs) {
+  CompactionResult result{.removed_deletes = survey.survivors.deletes.size(),
+                          .segments = std::ssize(survey.segments),
+                          .segments_after = std::ssize(survey.segments),
+                          .passes = survey.survivors.passes};
+  for (const SurveyedSegment& segment : survey.segments) {
+    result.records += segment.records;
+    result.removed += segment.records - segment.kept;
+    result.young += segment.young;
+    result.bytes += segment.bytes;
+  }
+  for (const std::span<const SurveyedSegment> run : runs) {
+    result.segments_after -= std::ssize(run) - 1;
+    for (const SurveyedSegment& each : run) {
+      result.rewritten.push_back({each.range.begin, each.bytes, each.records,
+                                  each.records - each.kept, run.front().range.begin});
+    }
+  }
+  return result;
+}
+
+// Oldest first, so that a tombstone never goes before the records that it deletes.
+CompactionResult compact_log(Maintenance& job, StoredLog& log, const CompactionOptions& options) {
+  CompactionSurvey survey = survey_for_compaction(
+      log, options, job.reporter(), [&](BatchView batch) { job.note_sequence(batch); });
+  const Offset active = log.tail().head.segment;
+  const std::span<const SurveyedSegment> planned = segments_to_plan(survey, active);
+  if (!planned.empty() && planned.back().range.begin == active) {
+    close_surveyed_segment(job, survey.segments.back());
+  } else if (log.tail().head.synced.end.offset < log.tail().end()) {
+    job.settle();  // no record may give way to one that a power cut can still take
+  }
+  const RewriteRuns runs = plan_rewrites(planned, options);
+  CompactionResult result = result_of(survey, runs);
+  std::int64_t bytes = result.bytes;
+  const Sieve sieve{survey.survivors.kept, Sieve::Listed::kept, survey.limit,
+                    options.now + options.delete_retention.count()};
+  for (const std::span<const SurveyedSegment> run : runs) {
+    const OffsetRange range{run.front().range.begin, run.back().range.end};
+    Rewrite rewrite(job, range.begin, sieve, format("rewriting {}", log.describe()));
+    for (const SurveyedSegment& member : run) {
+      rewrite.add(member.range);
+      bytes -= member.bytes;
+    }
+    bytes += rewrite.commit(survey.survivors.deletes.last_in(range));
+  }
+  result.bytes_after = bytes;
+  return result;
+}
+
+}  // namespace
+
+CompactionResult compact_partition(Maintenance& job, const CompactionOptions& options) {
+  StoredLog log = job.settled_log();
+  refuse_if_archived(log);
+  try {
+    return compact_log(job, log, options);
+  } catch (const Error& error) {
+    throw job.place().with_remedy(error);
+  }
+}
+
+CompactionResult preview_compaction(const PartitionPlace& place, const CompactionOptions& options,
+                                    Reporter& reporter) {
+  StoredLog log(place, ReadLevel::written, reporter);
+  refuse_if_archived(log);
+  const CompactionSurvey survey = survey_for_compaction(log, options, reporter, [](BatchView) {});
+  return result_of(survey,
+                   plan_rewrites(segments_to_plan(survey, log.tail().head.segment), options));
+}
+
+}  // namespace bark

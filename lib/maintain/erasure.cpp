@@ -1,0 +1,127 @@
+#include "maintain/erasure.hpp"
+
+#include "maintain/archive.hpp"
+#include "maintain/rewrite.hpp"
+#include "os/folder.hpp"
+
+namespace bark {
+namespace {
+
+struct Matches {
+  OffsetSet offsets;
+  Offset last_delete{-1};
+};
+
+Matches find_matches(const Segment& segment, const ErasureTest& test, Reporter& reporter) {
+  const std::string task = format("searching {}", segment.file().path());
+  const OffsetRange range{segment.base(), segment.end().offset};
+  Matches matches;
+  BatchWalk walk(segment, range.end);
+  while (const std::optional<BatchView> batch = walk.next_batch()) {
+    reporter.progress(task, batch->end_offset() - range.begin, range.end - range.begin);
+    if (!test.may_match(walk.plain_bytes())) continue;
+    for (Records records = walk.next_records(); !records.empty(); records = walk.next_records()) {
+      for (const Record& record : records) {
+        if (!test.matches(record)) continue;
+        matches.offsets.insert(record.offset);
+        if (is_delete(record)) matches.last_delete = record.offset;
+      }
+    }
+  }
+  return matches;
+}
+
+void add_all(const OffsetSet& from, OffsetSet& to) {
+  for (Offset at = from.first_from({}); at != Offset::max(); at = from.first_from(at + 1)) {
+    if (!to.contains(at)) to.insert(at);
+  }
+}
+
+// From their first bytes, though the log may start inside the first and at the end of the last.
+void for_each_local_segment(const StoredLog& log,
+                            const std::function<void(const Segment&)>& visit) {
+  const ActiveExtent extent = log.tail().extent();
+  const Offset active = log.tail().head.segment;
+  for (const SegmentName& name :
+       list_live_segments(log.place(), log.state(), log.state().local_start)) {
+    if (name.base > active) break;
+    const auto segment =
+        Segment::open(name.folder, name.base, name.base == active ? &extent : nullptr);
+    if (segment) visit(*segment);
+  }
+}
+
+bool may_hold_a_match(const SegmentName& name, const ErasureTest& test, Reporter& reporter) {
+  try {
+    const std::optional<Segment> segment = Segment::open(name.folder, name.base);
+    return segment && find_matches(*segment, test, reporter).offsets.size() > 0;
+  } catch (const Error& error) {
+    reporter.warn(error.what());
+    return true;
+  }
+}
+
+std::vector<Path> find_remains(const PartitionPlace& place, const PartitionState& state,
+                               const ErasureTest& test, Reporter& reporter) {
+  std::vector<Path> remains;
+  // What is set aside there cannot be decoded, so nothing clears it.
+  for (const std::string& name : list_folder(place.quarantine())) {
+    remains.push_back(place.quarantine() / name);
+  }
+  if (state.archive.empty()) return remains;
+  const std::vector<Offset> bases = list_segment_bases(state.archive);
+  if (!exists(state.archive.parent()) || (has_archived_segments(state) && bases.empty())) {
+    reporter.warn(format("cannot search the archive {}; is it mounted?", state.archive));
+    remains.push_back(state.archive);
+  }
+  for (const Offset base : bases) {
+    if (may_hold_a_match({state.archive, base}, test, reporter)) {
+      remains.push_back(log_path(state.archive, base));
+    }
+  }
+  return remains;
+}
+
+void erase_in_segment(Maintenance& job, const Segment& segment, const ErasureTest& test,
+                      OffsetSet& erased) {
+  const Matches matches = find_matches(segment, test, job.reporter());
+  if (matches.offsets.size() == 0) return;
+  if (segment.is_active()) {
+    job.roll_if([&](const Head& head) { return head.segment == segment.base(); });
+    // Searched again, since it may have grown.
+    const Segment closed = job.open_segment({job.place().folder, segment.base()});
+    return erase_in_segment(job, closed, test, erased);
+  }
+  const Sieve sieve{matches.offsets, Sieve::Listed::dropped};
+  Rewrite rewrite(job, segment.base(), sieve, format("rewriting {}", segment.file().path()));
+  rewrite.add({segment.base(), segment.end().offset});
+  rewrite.commit(matches.last_delete);
+  add_all(matches.offsets, erased);
+}
+
+}  // namespace
+
+void erase_records(Maintenance& job, const ErasureTest& test, Erasure& result) {
+  const StoredLog log = job.settled_log();
+  try {
+    // Oldest first, so that a key's tombstone never goes before the records that it deletes.
+    for_each_local_segment(
+        log, [&](const Segment& segment) { erase_in_segment(job, segment, test, result.erased); });
+  } catch (const Error& error) {
+    throw job.place().with_remedy(error);
+  }
+  tidy_archive(job);
+  result.remains = find_remains(job.place(), job.state(), test, job.reporter());
+}
+
+void preview_erasure(const PartitionPlace& place, const ErasureTest& test, Reporter& reporter,
+                     Erasure& result) {
+  const StoredLog log(place, ReadLevel::written, reporter);
+  if (log.tail().damage) throw Error(*log.tail().damage);
+  for_each_local_segment(log, [&](const Segment& segment) {
+    add_all(find_matches(segment, test, reporter).offsets, result.erased);
+  });
+  result.remains = find_remains(place, log.state(), test, reporter);
+}
+
+}  // namespace bark

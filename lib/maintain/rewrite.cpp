@@ -1,0 +1,113 @@
+#include "maintain/rewrite.hpp"
+
+namespace bark {
+namespace {
+
+// An intact batch of this size is not worth joining, and need not be compressed again.
+constexpr std::size_t copied_batch_bytes = 32 * kib;
+
+std::optional<Timestamp> log_append_time_of(BatchView batch) {
+  if (batch.timestamp_type() == TimestampType::create) return std::nullopt;
+  return batch.max_timestamp();
+}
+
+}  // namespace
+
+Rewrite::Rewrite(Maintenance& job, Offset base, const Sieve& sieve, std::string task)
+    : job_(job),
+      sieve_(sieve),
+      task_(std::move(task)),
+      draft_({job.place().folder, base}),
+      end_(base) {}
+
+void Rewrite::add(OffsetRange range) {
+  const Segment segment = job_.open_segment({job_.place().folder, range.begin});
+  modified_ = std::max(modified_, segment.status().modified);
+  end_ = range.end;
+  BatchWalk walk(segment, range.end);
+  for (Offset at = range.begin; !sieve_.keeps_none({at, range.end});) {
+    const std::optional<BatchView> batch = walk.next_batch();
+    if (!batch) break;
+    job_.note_sequence(*batch);
+    job_.reporter().progress(task_, at - range.begin, range.end - range.begin);
+    at = batch->end_offset();
+    if (sieve_.keeps_none({batch->base_offset(), at})) continue;
+    if (const std::optional<Tally> tally = tally_if_intact(*batch, walk)) {
+      close_batch(batch->base_offset());
+      draft_.cover_until(batch->base_offset());
+      draft_.add(*batch, *tally);
+    } else {
+      repack(*batch, walk);
+    }
+  }
+}
+
+// Nothing unless the batch is to be copied as it is.
+std::optional<Tally> Rewrite::tally_if_intact(BatchView batch, BatchWalk& walk) const {
+  if (batch.bytes().size() < copied_batch_bytes) return std::nullopt;
+  Tally tally;
+  for (Records records = walk.next_records(); !records.empty(); records = walk.next_records()) {
+    for (const Record& record : records) {
+      if (!sieve_.keeps(record.offset) || horizon_for(record, batch) != batch.delete_horizon()) {
+        walk.restart_batch();
+        return std::nullopt;
+      }
+      tally.add(record);
+    }
+  }
+  return tally;
+}
+
+void Rewrite::repack(BatchView batch, BatchWalk& walk) {
+  for (Records records = walk.next_records(); !records.empty(); records = walk.next_records()) {
+    for (const Record& record : records) {
+      if (sieve_.keeps(record.offset)) pack(record, batch);
+    }
+  }
+}
+
+std::optional<Timestamp> Rewrite::horizon_for(const Record& record, BatchView source) const {
+  const bool first_seen =
+      is_delete(record) && record.offset < sieve_.limit && !source.delete_horizon();
+  return first_seen ? sieve_.horizon : source.delete_horizon();
+}
+
+void Rewrite::pack(const Record& record, BatchView source) {
+  const BatchOptions options{.codec = source.codec(),
+                             .log_append_time = log_append_time_of(source)};
+  const std::optional<Timestamp> horizon =
+      is_delete(record) ? horizon_for(record, source) : std::nullopt;
+  const bool fits = options.codec == options_.codec &&
+                    options.log_append_time == options_.log_append_time &&
+                    (!is_delete(record) || horizon == horizon_) &&
+                    builder_.size() + record.size() <= joined_batch_bytes;
+  if (!fits) close_batch(record.offset);
+  if (builder_.empty()) {
+    options_ = options;
+    horizon_ = horizon;
+    if (horizon) builder_.set_delete_horizon(*horizon);
+  }
+  builder_.add_at(record, record.offset - draft_.end().offset);
+}
+
+// The batch covers all from the one before it up to `end`.
+void Rewrite::close_batch(Offset end) {
+  if (builder_.empty()) return;
+  options_.offset_count = end - draft_.end().offset;
+  Batch batch = builder_.finish(options_);
+  batch.set_base_offset(draft_.end().offset);
+  draft_.add(batch.view(), batch.tally);
+  builder_ = BatchBuilder(std::move(batch.bytes));
+}
+
+std::int64_t Rewrite::commit(Offset dropped_tombstone) {
+  close_batch(end_);
+  draft_.cover_until(end_);
+  job_.replace(draft_, modified_, [&](PartitionState& state) {
+    state.dropped_tombstone = std::max(state.dropped_tombstone, dropped_tombstone);
+  });
+  job_.reporter().progress(task_, 1, 1);
+  return draft_.end().position.value;
+}
+
+}  // namespace bark

@@ -1,0 +1,55 @@
+#include "maintain/survivors.hpp"
+
+#include "os/process.hpp"
+
+namespace bark {
+
+SurvivorSearch::SurvivorSearch(std::int64_t memory_bytes, OffsetRange range, Reporter& reporter,
+                               std::string task)
+    : hasher_({random_number(), random_number()}),
+      table_(memory_bytes),
+      range_(range),
+      reporter_(reporter),
+      task_(std::move(task)) {}
+
+// A table's value is twice the offset past the range's start, plus 2 to keep it or 1 to drop it.
+void SurvivorSearch::add(Records records, TombstoneFate fate) {
+  if (records.empty()) return;
+  if (entries_.size() < records.size()) entries_.resize(records.size());
+  std::size_t keyed = 0;
+  for (const Record& record : records) {
+    if (record.key) {
+      const bool goes = !record.value && fate == TombstoneFate::goes;
+      entries_[keyed++] = {hasher_(*record.key),
+                           (record.offset - range_.begin) * 2 + (goes ? 1 : 2)};
+    } else if (is_first_pass()) {
+      found_.kept.insert(record.offset);
+    }
+  }
+  table_.put({entries_.data(), keyed});
+  show_progress(records.back().offset);
+}
+
+Survivors SurvivorSearch::run(const std::function<void()>& pass) {
+  do {
+    ++found_.passes;
+    pass();
+    for (const KeyTable::Entry& entry : table_.slots()) {
+      if (entry.value == 0) continue;
+      OffsetSet& set = entry.value % 2 == 0 ? found_.kept : found_.deletes;
+      set.insert(range_.begin + (entry.value - 1) / 2);
+    }
+  } while (table_.next_slice());
+  reporter_.progress(task_, 1, 1);
+  return std::move(found_);
+}
+
+void SurvivorSearch::show_progress(Offset reached) {
+  constexpr std::int64_t steps = 1000;
+  const double of_pass =
+      static_cast<double>(reached - range_.begin) / static_cast<double>(range_.end - range_.begin);
+  const double share = table_.share_done() + table_.share_of_slice() * of_pass;
+  reporter_.progress(task_, static_cast<std::int64_t>(share * steps), steps);
+}
+
+}  // namespace bark

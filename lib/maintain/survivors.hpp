@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "base/limits.hpp"
+#include "base/reporter.hpp"
+#include "maintain/key_table.hpp"
+#include "maintain/offset_set.hpp"
+#include "record/record.hpp"
+
+// Finds each key's last record in one partition, for compaction and for reading a topic as a table.
+namespace bark {
+
+inline constexpr std::int64_t default_key_memory = 256 * mib;
+
+struct Survivors {
+  OffsetSet kept;     // each key's last record, and all records with no key
+  OffsetSet deletes;  // last records that are not kept, being tombstones whose time is up
+  int passes = 0;
+};
+
+enum class TombstoneFate { stays, goes };
+
+class SurvivorSearch {
+ public:
+  // `range` and `task` serve the progress bar. `reporter` must outlive the search.
+  SurvivorSearch(std::int64_t memory_bytes, OffsetRange range, Reporter& reporter,
+                 std::string task);
+
+  // Calls `pass`, which gives all of the records to add() in order, as often as it takes to keep
+  // within the memory. Call it once.
+  [[nodiscard]] Survivors run(const std::function<void()>& pass);
+  [[nodiscard]] bool is_first_pass() const { return found_.passes == 1; }
+  // `fate` is that of any tombstone among them that proves to be its key's last record.
+  void add(Records records, TombstoneFate fate);
+
+ private:
+  void show_progress(Offset reached);
+
+  KeyHasher hasher_;
+  KeyTable table_;
+  std::vector<KeyTable::Entry> entries_;
+  Survivors found_;
+  OffsetRange range_;
+  Reporter& reporter_;
+  std::string task_;
+};
+
+}  // namespace bark

@@ -1,0 +1,149 @@
+#include "stream/latest.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "maintain/survivors.hpp"
+#include "stream/filtered_reader.hpp"
+
+namespace bark {
+namespace {
+
+TableOvertaken overtaken(const PartitionLog& log) {
+  return {Fault::failure,
+          format("compaction changed {} while it was read as a table; run this again, with more "
+                 "--memory if the table is large",
+                 log.describe())};
+}
+
+class TableCursor final : public RecordCursor {
+ public:
+  TableCursor(PartitionLog& log, const OffsetSet& rows, Offset from)
+      : log_(log), rows_(rows), cursor_(log.open(from)) {}
+
+  std::span<Record> next(Offset end) override {
+    constexpr std::int64_t worth_a_seek = 20'000;
+    while (position() < end) {
+      Offset row = rows_.first_from(position());
+      if (row >= end) break;
+      if (row - position() > worth_a_seek) cursor_->seek(row);
+      const std::span<Record> records = cursor_->next(end);
+      std::size_t kept = 0;
+      for (const Record& record : records) {
+        if (record.offset != row) continue;
+        row = rows_.first_from(row + 1);
+        records[kept++] = record;
+      }
+      if (row < position()) throw overtaken(log_);
+      if (kept > 0) return records.first(kept);
+    }
+    if (position() < end) cursor_->seek(end);
+    return {};
+  }
+
+  [[nodiscard]] Offset position() const override { return cursor_->position(); }
+  void seek(Offset offset) override { cursor_->seek(offset); }
+
+ private:
+  PartitionLog& log_;
+  const OffsetSet& rows_;
+  std::unique_ptr<RecordCursor> cursor_;
+};
+
+class TableLog final : public PartitionLog {
+ public:
+  explicit TableLog(std::unique_ptr<PartitionLog> log)
+      : PartitionLog(log->topic(), log->id()), log_(std::move(log)), end_(log_->bounds().end) {}
+
+  void find_rows(const TableOptions& options, Reporter& reporter) {
+    const OffsetRange all = log_->bounds();
+    const OffsetRange range = range_of(options);
+    const std::int64_t rewrites = log_->rewrites();
+    FilterOptions before;
+    if (options.to) before.times.end = options.to->time().value_or(before.times.end);
+    const ReadRules rules{.filter = Filter(before)};
+    SurvivorSearch search(options.memory_bytes, range, reporter,
+                          "reading the keys of " + describe());
+    const auto pass = [&] {
+      FilteredReader reader(*log_, rules, range);
+      for (Records records = reader.next(); !records.empty(); records = reader.next()) {
+        search.add(records, TombstoneFate::goes);
+      }
+    };
+    rows_ = search.run(pass).kept;
+    // A key that was written again past our end may have lost its record before we came to it.
+    log_->refresh();
+    if (log_->rewrites() != rewrites && log_->bounds().end > all.end) throw overtaken(*this);
+  }
+
+  [[nodiscard]] OffsetRange bounds() const override {
+    return {std::min(log_->bounds().begin, end_), end_};
+  }
+  void refresh() override { log_->refresh(); }
+  std::unique_ptr<RecordCursor> open(Offset from) override {
+    return std::make_unique<TableCursor>(*log_, rows_, from);
+  }
+  std::vector<OffsetRange> narrow(OffsetRange range, TimeRange times) override {
+    return log_->narrow(range, times);
+  }
+
+ private:
+  // What lies before `from` has no bearing on the rows after it.
+  OffsetRange range_of(const TableOptions& options) {
+    OffsetRange range = log_->bounds();
+    const auto resolve = [&](const Position& at, Offset otherwise) {
+      return std::clamp(at.resolve(*log_).value_or(otherwise), range.begin, range.end);
+    };
+    if (options.to && !options.to->time()) range.end = resolve(*options.to, range.end);
+    if (options.from && !std::holds_alternative<Position::Last>(options.from->value())) {
+      range.begin = resolve(*options.from, range.begin);
+    }
+    return range;
+  }
+
+  std::unique_ptr<PartitionLog> log_;
+  Offset end_;
+  OffsetSet rows_;
+};
+
+class TableSource final : public Source {
+ public:
+  TableSource(Source& source, const std::vector<PartitionName>& names, const TableOptions& options,
+              Reporter& reporter)
+      : source_(source) {
+    // All ends are fixed before any search, which may take long.
+    for (const PartitionName& name : names) {
+      tables_[{name.topic, name.id}] = std::make_unique<TableLog>(source.open(name.topic, name.id));
+    }
+    for (auto& [name, table] : tables_) table->find_rows(options, reporter);
+  }
+
+  [[nodiscard]] std::string name() const override { return source_.name(); }
+  std::vector<std::string> topic_names() override { return source_.topic_names(); }
+  std::vector<PartitionId> partitions(const std::string& topic) override {
+    return source_.partitions(topic);
+  }
+  std::unique_ptr<PartitionLog> open(const std::string& topic, PartitionId id) override {
+    if (std::unique_ptr<TableLog>& table = tables_[{topic, id}]) return std::move(table);
+    // It has appeared since the search, and so has no rows.
+    return std::make_unique<TableLog>(source_.open(topic, id));
+  }
+  // A table never grows.
+  void watch(const PartitionLog& /*log*/, std::size_t /*token*/) override {}
+  Changes wait(Clock::time_point deadline, const Output* output) override {
+    return source_.wait(deadline, output);
+  }
+
+ private:
+  Source& source_;
+  std::map<std::pair<std::string, PartitionId>, std::unique_ptr<TableLog>> tables_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_tables(Source& source, const std::vector<PartitionName>& names,
+                                    const TableOptions& options, Reporter& reporter) {
+  return std::make_unique<TableSource>(source, names, options, reporter);
+}
+
+}  // namespace bark
