@@ -143,7 +143,7 @@ offsets_file() { echo "$BARK_DIR"/.bark/groups/g/*/offsets; }
   seq 2 | bark produce t
   eventually prints '1 2' cat out
   fails 124 'timed out after 0 of 1' bark consume t -g g -n 1 --timeout 50ms
-  rm -r "$BARK_DIR"/.bark/topics/t "$BARK_DIR"/t-0
+  bark topic delete t --yes
   ends_with 3 "$pid"
   prints '' bark group list
   bark produce t -v new
@@ -173,4 +173,24 @@ offsets_file() { echo "$BARK_DIR"/.bark/groups/g/*/offsets; }
   bark consume t -g g -n 2 >/dev/null
   prints '{"g":3}' sh -c 'bark inspect --json | jq -c .group_lag'
   prints 'g 3' sh -c "bark inspect t --json | jq -r '.groups[] | .group, .lag'"
+}
+
+@test "a group that retention overtakes reports the gap" {
+  seq 10 | bark produce t
+  prints '1 2' bark consume t -g g -n 2
+  bark topic trim t --before 5 --yes >/dev/null
+  prints 3 field g lost
+  prints 5 field g lag
+  fails 3 '--skip-missing' bark consume t -g g
+  prints '6 7 8 9 10' bark consume t -g g --skip-missing
+  prints 0 field g lost
+}
+
+@test "after compaction, lag counts real records, and a missed delete is warned of" {
+  printf 'a:1\nb:2\nb:3\na:\nc:4\n' | bark produce t -K: -Z
+  prints 1 bark consume t -g g -n 1
+  bark compact t --drop-tombstones >/dev/null
+  prints 2 field g lag
+  fails 0 'missed a delete' bark consume t -g g
+  [[ $output == $'3\n4' ]]
 }

@@ -1,3 +1,4 @@
+# shellcheck disable=SC2016,SC2154  # children expand these, and run sets $stderr
 load helpers
 
 has_pending() { compgen -G "$BARK_DIR/.bark/groups/p/*/*.pending"; }
@@ -69,4 +70,49 @@ kill_pipe_half_way() {
   done
   bark pipe t u -g p -- cat
   bark replay u | sort -n | cmp - <(seq 1000)
+}
+
+# restart_after COMMAND...: that much maintenance comes between a killed pipe and its restart.
+restart_after() {
+  kill_pipe_half_way
+  bark replay u -p 0 >before
+  "$@" >/dev/null
+  bark replay u -p 0 >kept
+  bark pipe t u -g p -- false
+  prints "$(cat kept)" bark replay u -p 0
+  { cat before && bark replay u -p 1; } | sort -n | cmp - <(seq 10)
+}
+
+overwrite_and_compact() {
+  bark replay u -p 0 --format '%k:newer\n' | bark produce u -K:
+  bark compact u
+}
+expire() {
+  bark topic config u retention.ms=1
+  eventually sh -c 'bark cleanup u && [ "$(bark replay u --count)" = 0 ]'
+  bark topic config u retention.ms=
+}
+erase() {
+  run --separate-stderr bark compact u --erase --grep . --yes
+  [[ $status == 1 ]] && contains "$stderr" 0.pending
+}
+damage_later_batch_and_repair() {
+  bark produce u -p 0 -v later
+  printf X | dd of="$BARK_DIR/u-0/00000000000000000000.log" bs=1 conv=notrunc status=none \
+    seek=$(($(stat -c %s "$BARK_DIR/u-0/00000000000000000000.log") - 3))
+  bark repair u
+}
+
+@test "a restart after compaction appends nothing twice" { restart_after overwrite_and_compact; }
+@test "a restart after retention appends nothing twice" { restart_after expire; }
+@test "a restart after a trim appends nothing twice" { restart_after bark topic trim u --before end --yes; }
+@test "a restart after an erasure appends nothing twice" { restart_after erase; }
+@test "a restart after a repair appends nothing twice" { restart_after damage_later_batch_and_repair; }
+
+@test "a pipe cannot get round a schema" {
+  printf '1\n"x"\n' | bark produce t
+  echo '{"type":"integer"}' >schema.json
+  bark topic create u --schema schema.json
+  fails 4 'does not meet the schema' bark pipe t u -g p
+  fails 4 'the dead-letter topic refuses it' bark consume t -g g --dead-letter u -- false
 }
