@@ -130,11 +130,16 @@ void Handover::store(const PartitionLog& source, Offset end, ChunkOutput output,
   appenders_.sync();
 }
 
-void Handover::retire(const PartitionLog& source) {
+std::vector<Buffer> Handover::retire(const PartitionLog& source) {
   auto& [file, chunk] = claims_.at({source.topic(), source.id()});
-  if (chunk.lanes.empty()) return;
+  std::vector<Buffer> spare;
+  if (chunk.lanes.empty()) return spare;
+  for (auto& [partition, lane] : chunk.lanes) {
+    for (Batch& batch : lane.batches) spare.push_back(std::move(batch.bytes));
+  }
   chunk.lanes.clear();
   file.retire(chunk);
+  return spare;
 }
 
 }  // namespace bark

@@ -28,7 +28,8 @@ class Handover {
   // Decides, durably, that this is the output of the source's records up to `end`. Then it appends
   // and syncs.
   void store(const PartitionLog& source, Offset end, ChunkOutput output, BatchOptions options);
-  void retire(const PartitionLog& source);
+  // Gives back the memory of the chunk's batches, to build the next ones in.
+  [[nodiscard]] std::vector<Buffer> retire(const PartitionLog& source);
 
  private:
   struct Claim {

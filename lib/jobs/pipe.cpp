@@ -40,9 +40,16 @@ class Piping final : public ChunkHandler {
     return std::nullopt;
   }
 
-  void on_committed(const Chunk& chunk) override { handover_.retire(*chunk.log); }
+  void on_committed(const Chunk& chunk) override { spare_ = handover_.retire(*chunk.log); }
 
  private:
+  Buffer take_spare() {
+    if (spare_.empty()) return {};
+    Buffer storage = std::move(spare_.back());
+    spare_.pop_back();
+    return storage;
+  }
+
   // False if the destination refuses it.
   bool add(const Record& record) {
     const std::optional<PartitionId> partition = gate_.admit(record);
@@ -50,7 +57,7 @@ class Piping final : public ChunkHandler {
     constexpr std::size_t record_overhead = 16;
     BatchBuilder*& builder = open_batches_[*partition];
     if (builder == nullptr || builder->size() + record.size() + record_overhead > batch_bytes_) {
-      builder = &output_[*partition].emplace_back();
+      builder = &output_[*partition].emplace_back(take_spare());
     }
     builder->add(record);
     return true;
@@ -106,6 +113,7 @@ class Piping final : public ChunkHandler {
   Buffer printed_;
   std::optional<CommandRunner> runner_;
   ChunkOutput output_;
+  std::vector<Buffer> spare_;
   std::vector<BatchBuilder*> open_batches_;  // in output_, by partition
   std::size_t batch_bytes_ = 0;
 };
