@@ -131,6 +131,27 @@ on_a_small_disk() {
   history_holds
 }
 
+@test "a producer and a follower each notice that their topic was deleted and made again" {
+  bark topic create t
+  mkfifo input
+  background bark consume t -f >seen 2>follower.error
+  follower=$pid
+  exec 4<>input
+  background bark produce t --receipts input >receipts 2>producer.error 4>&-
+  echo old >&4
+  eventually has_lines 1 seen
+  eventually has_lines 1 receipts
+  bark topic delete t --yes
+  bark topic create t
+  echo new >&4
+  ends_with 3 "$pid"
+  ends_with 3 "$follower"
+  contains "$(<producer.error)" deleted
+  contains "$(<follower.error)" deleted
+  prints $'0\t0' cat receipts
+  prints '' bark replay t
+}
+
 @test "a follower that cannot have inotify warns once, and gets every record once" {
   can_trace
   bark topic create t -c segment.bytes=1k
