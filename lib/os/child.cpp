@@ -13,7 +13,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
-#include <optional>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/quote.hpp"
@@ -115,7 +115,7 @@ class RunningChild {
   RunningChild(const RunningChild&) = delete;
   RunningChild& operator=(const RunningChild&) = delete;
   ~RunningChild() {
-    if (end_) return;
+    if (has_ended_) return;
     kill(pid_, SIGKILL);
     while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
     }
@@ -124,22 +124,22 @@ class RunningChild {
   // As a shell's $(...) does, it waits both for the process and for the end of its output.
   ChildEnd wait(Descriptor& pipe, Buffer* output) {
     bool was_told = false;
-    while (!end_ || pipe.get() >= 0) {
-      if (stop_requested() && end_) fail(Fault::interrupted, "stopped");
+    while (!has_ended_ || pipe.get() >= 0) {
+      if (stop_requested() && has_ended_) fail(Fault::interrupted, "stopped");
       if (stop_requested() && !std::exchange(was_told, true)) kill(pid_, stop_signal());
       // The output is read first, since a child cannot end while that is stuck.
       const bool reading = pipe.get() >= 0;
       std::array<pollfd, 3> watched{{{pipe.get(), POLLIN, 0},
-                                     {end_ ? -1 : ended_.get(), POLLIN, 0},
+                                     {has_ended_ ? -1 : ended_.get(), POLLIN, 0},
                                      {was_told ? -1 : stop_descriptor(), POLLIN, 0}}};
-      poll(watched.data(), watched.size(), ended_.get() < 0 && !end_ ? 2 : -1);
+      poll(watched.data(), watched.size(), ended_.get() < 0 && !has_ended_ ? 2 : -1);
       if (reading && watched[0].revents != 0) {
         read_output(pipe, *output);
-      } else if (!end_) {
+      } else if (!has_ended_) {
         reap();
       }
     }
-    return *end_;
+    return end_;
   }
 
  private:
@@ -160,12 +160,14 @@ class RunningChild {
     const pid_t found = waitpid(pid_, &status, WNOHANG);
     if (found < 0 && errno != EINTR) fail_system(errno, "cannot wait for a command");
     if (found != pid_) return;
+    has_ended_ = true;
     end_ = WIFSIGNALED(status) ? ChildEnd{0, WTERMSIG(status)} : ChildEnd{WEXITSTATUS(status), 0};
   }
 
   pid_t pid_;
   Descriptor ended_;  // readable once it has; -1 on a kernel that has no such thing
-  std::optional<ChildEnd> end_;
+  bool has_ended_ = false;
+  ChildEnd end_;
 };
 
 }  // namespace
@@ -196,15 +198,15 @@ ChildEnd run_child(const std::vector<std::string>& words, const ChildCall& call)
   launch.words.push_back(nullptr);
   const pid_t pid = start_child(launch);
   its_end.reset();
-  std::optional<RunningChild> child;
-  if (pid > 0) child.emplace(pid);
+  if (pid < 0) fail_system(launch.failure, "cannot start a process for {}", quote(words[0]));
+  RunningChild child(pid);
   if (launch.failure == ENOENT && words[0].find(' ') != std::string::npos) {
     fail(Fault::failure,
          "cannot run {}: no such program; a line for the shell needs sh -c before it",
          quote(words[0]));
   }
-  if (!child || launch.failure != 0) fail_system(launch.failure, "cannot run {}", quote(words[0]));
-  return child->wait(our_end, call.output);
+  if (launch.failure != 0) fail_system(launch.failure, "cannot run {}", quote(words[0]));
+  return child.wait(our_end, call.output);
 }
 
 }  // namespace bark
