@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+
+#include "jobs/cleanup.hpp"
+#include "support/actors.hpp"
+#include "support/sample_records.hpp"
+
+// Steps of maintenance tests, on partition 0 of the simulated topic "t".
+namespace bark {
+
+using OwnedRecords = std::vector<OwnedRecord>;
+
+// Durably, as one batch. Returns them with their offsets.
+inline OwnedRecords append_keyed(OwnedRecords records, const BatchOptions& options = {}) {
+  const Topic topic = open_topic("t");
+  Appender appender(topic.place(0), topic.append_options(), topic.directory().reporter());
+  BatchBuilder builder;
+  for (const OwnedRecord& record : records) builder.add(record.view());
+  Batch batch = builder.finish(options);
+  appender.append(batch);
+  appender.sync();
+  Offset next = batch.view().base_offset();
+  for (OwnedRecord& record : records) record.offset = std::exchange(next, next + 1);
+  return records;
+}
+
+inline OwnedRecords read_keyed() {
+  const Topic topic = open_topic("t");
+  StoredLog log(topic.place(0), ReadLevel::durable, topic.directory().reporter());
+  return records_of(log, log.bounds());
+}
+
+// Each key's last record, and those with no key.
+inline OwnedRecords last_of_keys(OwnedRecords records, Tombstones tombstones) {
+  std::map<std::optional<std::string>, Offset> last;
+  for (const OwnedRecord& record : records) last[record.key] = record.offset;
+  std::erase_if(records, [&](const OwnedRecord& record) {
+    return record.key &&
+           (last[record.key] != record.offset || (!record.value && tombstones == Tombstones::drop));
+  });
+  return records;
+}
+
+inline CompactionResult compact_keyed(TombstoneFate fresh_tombstones) {
+  const Topic topic = open_topic("t");
+  CompactionOptions options = compaction_options_of(topic.settings());
+  options.memory_bytes = kib;
+  options.fresh_tombstones = fresh_tombstones;
+  return compact(topic, 0, options, JobMode::apply);
+}
+
+inline void erase_keyed(const std::string& key) {
+  Erasure erasure;
+  erase(open_topic("t"), 0, Filter({.key = key}), JobMode::apply, erasure);
+}
+
+inline void clean_keyed() {
+  clean_up(open_topic("t"), 0, JobMode::apply, [](const CleanupStep&) {});
+}
+
+}  // namespace bark
