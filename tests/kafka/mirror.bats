@@ -1,0 +1,94 @@
+#!/usr/bin/env bats
+
+load helpers
+
+# The cluster has the records of the directory $1, at the same places.
+same_as() { diff <(bark replay "$t" -J -d "$1") <(bark replay "$t" -J "${b[@]}"); }
+
+@test "a migration creates the topic with its partitions and settings, and resumes" {
+  bark topic create "$t" -p 3 -c cleanup.policy=compact -c max.message.bytes=2m
+  events 1 2000 | bark produce "$t" -J
+  bark mirror "$t" --to "$cluster"
+  same_as "$BARK_DIR"
+  events 2001 2100 | bark produce "$t" -J
+  bark topic alter "$t" --partitions 4
+  events 2101 2200 | bark produce "$t" -J
+  bark mirror "$t" --to "$cluster"
+  same_as "$BARK_DIR"
+  description=$(topic_tool --describe)
+  contains "$description" 'PartitionCount: 4'
+  contains "$description" cleanup.policy=compact
+  contains "$description" max.message.bytes=2097152
+
+  bark produce "$t" -v keyless -p 3
+  fails 4 'the record has no key' bark mirror "$t" --to "$cluster"
+}
+
+@test "a mirror into a cluster follows, admits no second one, and starts again for a deleted topic" {
+  events 1 10 | bark produce "$t" -J
+  background bark mirror "$t" --to "$cluster" -f
+  eventually same_as "$BARK_DIR"
+  fails 6 'another process is doing so' bark mirror "$t" --to "$cluster"
+  bark topic alter "$t" --partitions 2
+  events 11 30 | bark produce "$t" -J
+  eventually same_as "$BARK_DIR"
+  kill "$pid"
+  ends_with 143 "$pid"
+  bark mirror "$t" --to "$cluster"
+  same_as "$BARK_DIR"
+
+  topic_tool --delete
+  bark mirror "$t" --to "$cluster"
+  same_as "$BARK_DIR"
+}
+
+@test "a migration warns of retention that would delete the history, and needs enough partitions" {
+  events 1 10 | bark produce "$t" -J
+  bark topic config "$t" retention.ms=7d retention.bytes=50
+  run -0 --separate-stderr bark mirror "$t" --to "$cluster"
+  contains "$stderr" 'keeps records for 7d'
+  contains "$stderr" 'raise its retention.bytes'
+
+  bark produce "$t.narrow" --partitions 2 -v 1
+  bark produce "$t.narrow" "${b[@]}" </dev/null
+  fails 7 'it has 2 partitions, and only 1' bark mirror "$t.narrow" --to "$cluster"
+}
+
+@test "from a broker's directory, a mirror into a cluster says where to go on" {
+  tar xzf "$REPOSITORY/tests/data/kafka-sample.tar.gz"
+  run -0 --separate-stderr bark mirror orders --source kafka-sample/data --to "$cluster"
+  diff <(sort kafka-sample/expected/orders.jsonl) <(bark replay orders -J "${b[@]}" | sort)
+  bark mirror orders --source kafka-sample/data --to "$cluster" --from "${stderr##*--from }"
+  prints 600 bark replay orders --count "${b[@]}"
+}
+
+@test "an archive of a cluster keeps offsets and the broker's times, follows, and can be sealed" {
+  topic_tool --create --partitions 2 --config message.timestamp.type=LogAppendTime
+  events 1 500 | bark produce "$t" -J "${b[@]}"
+  background bark mirror "$t" --source "$cluster" --to archive -f
+  events 501 30000 | bark produce "$t" -J -z zstd "${b[@]}"
+  eventually same_as archive
+  contains "$(bark tail "$t" -n 1 -J -d archive)" logappend
+  kill -KILL "$pid"
+  bark seal "$t" -d archive >sealed
+  events 1 10 | bark produce "$t" -J "${b[@]}"
+  bark mirror "$t" --source "$cluster" --to archive
+  same_as archive
+  bark inspect "$t" -d archive --verify --seal sealed
+}
+
+@test "an archive notices a cluster that dropped records, or a topic that was made again" {
+  seq 5 | bark produce "$t" "${b[@]}"
+  bark mirror "$t" --source "$cluster" --to archive
+  seq 6 10 | bark produce "$t" "${b[@]}"
+  echo "{\"version\":1,\"partitions\":[{\"topic\":\"$t\",\"partition\":0,\"offset\":8}]}" >offsets
+  kafka_tool DeleteRecordsCommand --bootstrap-server "$KAFKA_BROKERS" --offset-json-file offsets
+  fails 3 'the valid range is 8 to 10' bark replay "$t" --from 2 "${b[@]}"
+  fails 7 'offsets 5 to 7 are gone' bark mirror "$t" --source "$cluster" --to archive
+  bark mirror "$t" --source "$cluster" --to archive --skip-missing
+  prints '1 2 3 4 5 9 10' bark replay "$t" -d archive
+
+  topic_tool --delete
+  seq 101 120 | bark produce "$t" "${b[@]}"
+  fails 7 'another record at offset 9' bark mirror "$t" --source "$cluster" --to archive
+}
