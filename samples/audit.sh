@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# An audit: seal a ledger, let a forger rewrite it, and catch the change.
+#
+#   audit.sh [FOLDER]    works in an empty FOLDER, or else in a scratch one
+set -euo pipefail
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "${1:-$scratch}"
+export BARK_DIR=$PWD/log
+
+bark topic create ledger
+printf 'pay %s %d\n' ann 100 bob 250 cy 75 | bark produce ledger
+
+# Keep a seal where the log's writers cannot change it: on another machine, or signed.
+bark seal ledger >ledger.seal
+
+echo "# Later appends do not break the seal."
+bark produce ledger -v 'pay ann 20'
+bark inspect ledger --verify --seal ledger.seal
+
+# A checksum would catch an edited file. This forger writes a whole new log, with the same offsets
+# and times and with good checksums, and puts it in the place of the old one.
+bark replay ledger -J | sed 's/bob 250/bob 950/' | bark produce ledger -J -d forged
+mv log genuine
+mv forged log
+
+echo "# The forged log is well formed."
+bark inspect ledger --verify
+bark replay ledger
+
+echo "# But it is not the one that was sealed."
+status=0
+bark inspect ledger --verify --seal ledger.seal || status=$?
+((status == 5))
+echo "tampering detected: status $status"

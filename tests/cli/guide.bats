@@ -1,0 +1,27 @@
+#!/usr/bin/env bats
+
+load helpers
+
+# Types the commands of a transcript, and prints the transcript that comes of it. A command starts
+# with "$ ", and goes on over the lines that start with four spaces.
+retype() {
+  local line command=
+  while IFS= read -r line; do
+    if [[ -n $command && $line == '    '* ]]; then
+      command+=$'\n'$line
+      continue
+    fi
+    [[ -z $command ]] || { echo "\$ $command" && bash -o pipefail -c "$command" </dev/null; } ||
+      echo "[status $?]"
+    command=
+    [[ $line != '$ '* ]] || command=${line#'$ '}
+  done
+}
+
+@test "the guide's examples print what it shows" {
+  needs jq sqlite3
+  awk '/^```/ { shown = /console/; next } shown' "$REPOSITORY/docs/guide.md" >shown
+  [ -s shown ]
+  { cat shown && echo; } | retype >typed 2>&1
+  diff --unified --ignore-trailing-space shown typed
+}

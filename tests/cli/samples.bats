@@ -1,0 +1,88 @@
+#!/usr/bin/env bats
+
+load helpers
+
+# Runs a copy, since that is what users do, and checks that it leaves nothing outside its folder.
+sample() {
+  cp "$REPOSITORY/samples/$1" .
+  mkdir tmp
+  TMPDIR=$PWD/tmp run -0 --separate-stderr "./$1" "${@:2}"
+  prints '' ls -A tmp
+  [ ! -e "$BARK_DIR" ]
+}
+
+@test "fan-out gives each group each of its orders once, and a late group all of them" {
+  sample fan-out.sh
+  for group in restaurant payment notification; do
+    prints '1 2 3' sed -n "s/^$group: .* //p" <<<"$output"
+  done
+  prints '1 3' sed -n 's/^driver: .* //p' <<<"$output"
+  contains "$output" 'analytics: 3 orders worth 35'
+}
+
+@test "the work queue finishes every job, through retries, a killed worker and a redrive" {
+  mkdir kept
+  sample work-queue.sh kept
+  contains "$output" $'workers lost: 1 of 4\njobs done: 46 of 48'
+  prints '13 37' sort < <(bark replay jobs.dead -d kept/log)
+  prints "$(seq 48)" ls -v kept/done
+  prints 0 bark consume jobs -g workers --count -d kept/log
+}
+
+@test "event sourcing pays one of two racing withdrawals, and rebuilds the right balances" {
+  sample event-sourcing.sh
+  prints 1 grep -c '^paid: 70 to ann' <<<"$output"
+  contains "$output" 'refused: ann has only 30'
+  contains "$output" $'with the bug: ann 170 bob 55\nrebuilt: ann 30 bob 25'
+}
+
+@test "enrichment joins each click once, with the profile of its day" {
+  needs jq
+  mkdir kept
+  sample enrichment.sh kept
+  prints 'Kyoto Lima null Quito' jq -r .city < <(grep '^{' <<<"$output")
+  prints 'ann bob cy bob' bark replay clicks.enriched --format '%k\n' -d kept/log
+}
+
+@test "the moving average is over each symbol's last three trades" {
+  needs sqlite3
+  sample moving-average.sh
+  prints '10.0 12.0 14.0 20.0 200.0 150.0' grep -o '[0-9]*\.[0-9]*' <<<"$output"
+}
+
+@test "the sink loads chunks of 100, and a repeat changes nothing" {
+  needs sqlite3
+  mkdir kept
+  sample sqlite-sink.sh kept
+  prints '100 100 50 0 0 0' sed -n 's/^chunk of .*, \(.*\) new/\1/p' <<<"$output"
+  prints "$(seq 250)" sqlite3 kept/shop.db 'SELECT amount FROM sales ORDER BY off'
+}
+
+@test "a service's log keeps a week, and the incident is found by its time" {
+  sample service-logs.sh
+  contains "$output" 'shipped: 14400 lines'
+  kept=$(sed -n 's/^kept: \(.*\) lines/\1/p' <<<"$output")
+  ((kept >= 7 * 24 * 60 - 10))
+  contains "$output" 'over 8 days old: 0 lines'
+  prints 5 sed -n 's/^errors since .*: //p' <<<"$output"
+  prints '200 200 503 503' sed -n 's/.*"status":\([0-9]*\).*/\1/p' <<<"$output"
+}
+
+@test "the audit passes a later append, and catches a forgery that has good checksums" {
+  sample audit.sh
+  prints 'intact changed' grep -ow 'intact\|changed' <<<"$output"
+  contains "$output" 'pay bob 950'
+  contains "$output" 'tampering detected: status 5'
+}
+
+@test "a sample whose tool is missing says which" {
+  for pair in enrichment:jq moving-average:sqlite3 sqlite-sink:sqlite3; do
+    fails 77 "needs ${pair#*:}" env PATH="$PWD" "$BASH" "$REPOSITORY/samples/${pair%:*}.sh"
+  done
+}
+
+@test "the index names every sample" {
+  for script in "$REPOSITORY"/samples/*.{sh,py}; do
+    contains "$(<"$REPOSITORY/samples/README.md")" "(${script##*/})"
+  done
+}
