@@ -8,6 +8,10 @@ namespace {
 
 constexpr std::array topic_config_options{json_option};
 constexpr std::array topic_config_groups{OptionGroup{"Options", topic_config_options}};
+constexpr std::array topic_config_habits{
+    Habit{"-c", "leave it out, as in 'bark topic config orders retention.ms=7d'"},
+    Habit{"--add-config", "leave it out, as in 'bark topic config orders retention.ms=7d'"},
+    Habit{"--delete-config", "NAME= restores a default"}};
 constexpr std::array topic_config_columns{Column{"SETTING", "name"}, Column{"VALUE", ""},
                                           Column{"", "value"}, Column{"SOURCE", "source"}};
 
@@ -47,6 +51,7 @@ extern constexpr Command topic_config_command{
                  .first = Completes::topic,
                  .rest = Completes::setting},
     .groups = topic_config_groups,
+    .habits = topic_config_habits,
     .run = run_topic_config};
 
 }  // namespace bark

@@ -73,5 +73,6 @@ commands() { bark --help | sed -n '/ commands:$/,/^Options/s/^  \([a-z]\+\( [a-z
   fails 2 '--to @MS' bark consume t -o e@1000
   fails 2 "'--to beginning'" bark group reset g t --to-earliest
   fails 2 'moves at once' bark group reset g t --to 0 --execute
+  fails 2 'leave it out' bark topic config t -c retention.ms=7d
   fails 1 'sh -c' bark consume t -- 'cat | wc -l'
 }
