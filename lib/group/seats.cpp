@@ -58,6 +58,7 @@ void Seats::add_of_topic(GroupOffsets& offsets, const std::vector<PartitionId>& 
     if (commit && options_.follows) continue;
     StoredLog log(offsets.topic().place(id), ReadLevel::durable, group_.directory().reporter());
     const Offset start = commit ? commit->offset : starting_offset(log, from);
+    if (!commit && start == log.bounds().begin) seat.fresh_start = start;
     if (!commit && options_.commits) starts[id] = start;
     if (!commit && !options_.commits) seat.reached = start;
     if (options_.follows) continue;
@@ -118,7 +119,7 @@ std::optional<Grant> Seats::take(ShareId id) {
   seat.log = std::make_unique<StoredLog>(offsets.topic().place(seat.id), ReadLevel::durable,
                                          group_.directory().reporter());
   seat.state = SeatState::held;
-  return Grant{id, seat.log.get(), seat.reached, seat.until};
+  return Grant{id, seat.log.get(), seat.reached, seat.until, seat.fresh_start != seat.reached};
 }
 
 void Seats::commit(std::span<const Progress> progress) {

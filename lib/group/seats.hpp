@@ -37,6 +37,7 @@ struct Seat {
   Offset until = Offset::max();
   Offset reached;  // by us, whether or not it was committed
   bool was_pending = false;
+  std::optional<Offset> fresh_start;  // the log's start, if we found no offset and began there
   std::unique_ptr<PartitionLog> log;  // while it is ours
 };
 

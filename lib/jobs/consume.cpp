@@ -94,7 +94,7 @@ class Consuming {
       reporter_.warn(log.skipped_gap_warning({grant.from, bounds.begin}));
       return bounds.begin;
     }
-    if (grant.resumes && grant.from > bounds.begin && grant.from <= log.dropped_tombstone()) {
+    if (grant.resumes && grant.from > Offset{0} && grant.from <= log.dropped_tombstone()) {
       reporter_.warn(log.missed_delete_warning(grant.from));
     }
     return grant.from;
