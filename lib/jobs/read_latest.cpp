@@ -47,7 +47,8 @@ void use_tables(Source& source, ReadOptions options, std::int64_t memory_bytes, 
                 const std::function<void(Source&, const ReadOptions&)>& use,
                 const std::function<bool()>& may_start_again) {
   constexpr int most_attempts = 100;
-  const TableOptions wanted{options.from, options.to, memory_bytes};
+  const TableOptions wanted{options.from, options.to, memory_bytes,
+                            options.gaps == Gaps::skip ? &reporter : nullptr};
   options.filter.tombstones = Tombstones::drop;
   // This one counts records of the log, and must not be applied to the table as well.
   if (options.to && std::holds_alternative<Position::Last>(options.to->value())) options.to.reset();

@@ -61,7 +61,7 @@ class TableLog final : public PartitionLog {
     const std::int64_t rewrites = log_->rewrites();
     FilterOptions before;
     if (options.to) before.times.end = options.to->time().value_or(before.times.end);
-    const ReadRules rules{.filter = Filter(before)};
+    const ReadRules rules{.filter = Filter(before), .skip_missing = options.skip_missing};
     SurvivorSearch search(options.memory_bytes, range, reporter,
                           "reading the keys of " + describe());
     const auto pass = [&] {

@@ -13,6 +13,7 @@ struct TableOptions {
   std::optional<Position> from;
   std::optional<Position> to;
   std::int64_t memory_bytes = 0;
+  Reporter* skip_missing = nullptr;  // as in ReadRules
 };
 
 // Thrown by a table's cursor when a row is no longer in the log: its key was written again after
