@@ -31,6 +31,9 @@ constexpr std::array pipe_destination_options{
     Option{.name = "key-field",
            .value = "PATH",
            .help = "Take each new record's key from a JSON field of its value."},
+    Option{.letter = 'Z',
+           .name = "tombstones",
+           .help = "Store an empty value that COMMAND prints as null, which deletes its key."},
     Option{.letter = 'z',
            .name = "compression",
            .value = "CODEC",
@@ -61,6 +64,7 @@ PipeOptions pipe_options_of(const Arguments& arguments, Context& context) {
   options.parse = {.delimiter = options.feed.delimiter,
                    .envelopes = options.feed.envelope.has_value(),
                    .key_delimiter = options.feed.key_delimiter,
+                   .tombstones = arguments.has("tombstones"),
                    .key_field = arguments.parsed("key-field", FieldPath::parse)};
   options.read = read_options_of(arguments, context, Formatter(options.feed));
   options.read.selection.topics.pop_back();
@@ -69,6 +73,7 @@ PipeOptions pipe_options_of(const Arguments& arguments, Context& context) {
   options.chunks = chunk_options_of(arguments, context, options.read.selection);
   options.chunks.output = nullptr;
   if (options.command) return options;
+  if (options.parse.tombstones) fail(Fault::usage, "--tombstones needs a command to run");
   options.read.filter.tombstones = Tombstones::keep;
   if (!arguments.has("chunk") && !arguments.has("each")) {
     options.chunks.records = copied_chunk_records;
