@@ -75,7 +75,7 @@ std::string read_schema_file(const std::string& name) {
   try {
     static_cast<void>(Schema::compile(text));
   } catch (const Error& error) {
-    fail(error.fault(), "{}: {}", printable(name), error.what());
+    fail(error.fault(), "{}: {}", name == "-" ? "stdin" : printable(name), error.what());
   }
   return text;
 }

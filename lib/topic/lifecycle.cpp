@@ -157,7 +157,13 @@ void delete_topic(const LogDirectory& directory, std::string_view name) {
   const FileLock lock = directory.lock_topics();
   TopicFile file = load();
   if (!std::exchange(file.deleted, true)) save_topic_file(directory, name, file);
-  finish_deleting({directory, std::string(name), std::move(file)});
+  try {
+    finish_deleting({directory, std::string(name), std::move(file)});
+  } catch (const Error& error) {
+    if (error.fault() != Fault::busy) throw;
+    fail(Fault::busy, "topic {} is deleted, but its files stay until it is deleted again: {}",
+         quote(name), error.what());
+  }
 }
 
 }  // namespace bark
