@@ -154,3 +154,14 @@ kill_broker() {
   ends_with 3 "$pid"
   contains "$(<errors)" 'offset 119 of partition 1'
 }
+
+@test "--latest gives the table of what Kafka's consumer read" {
+  table='group_by([.partition, .key // .offset]) | map(max_by(.offset) | select(.payload != null))[]'
+  before=$(fingerprint)
+  for topic in profiles payments orders; do
+    bark replay "$topic" --latest --format '%p %o\n' | sort >got
+    jq -rs "$table | \"\(.partition) \(.offset)\"" "expected/$topic.jsonl" | sort | diff - got
+    [[ -s got ]]
+  done
+  prints "$before" fingerprint
+}

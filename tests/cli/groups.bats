@@ -120,21 +120,64 @@ offsets_file() { echo "$BARK_DIR"/.bark/groups/g/*/offsets; }
   prints '0 0 0' cat left.*
 }
 
-@test "among producers and members that are stopped and killed at random, nothing is missed" {
+# Each member notes what it prints in one file, and so in the order in which it happened.
+start_member() {
+  background bash -c 'exec bark consume t -g g -f --format "%p %o $$ %s\n"' >>events
+  members[$1]=$pid
+}
+start_producer() {
+  # shellcheck disable=SC2016  # the child expands these
+  background bash -c 'for ((i = 0; i < 40; i++)); do echo "$$-$i"; sleep 0.02; done |
+    bark produce t --receipts >"receipts.$$"'
+  producers[$1]=$pid
+}
+is_frozen() { [[ $(<"/proc/$1/stat") == *') T '* ]]; }
+
+# Notes the offsets that it had committed, which can move no more once it has stopped.
+kill_member() {
+  kill -STOP "$1"
+  eventually is_frozen "$1"
+  bark group describe g --json | jq -r '"killed '"$1"' \(.partition) \(.committed // 0)"' >>events
+  kill -KILL "$1"
+}
+
+# A second owner would show as a step back. Only a killed one's successor may take one.
+events_hold() {
+  awk '$1 == "killed" { floor[$2, $3] = $4; next }
+    { back = (owner[$1], $1) in floor && $3 != owner[$1] && $2 >= floor[owner[$1], $1] }
+    $2 > due[$1] + 0 || ($2 < due[$1] && !back) { print "out of turn:", $0; bad = 1 }
+    { due[$1] = $2 + 1; owner[$1] = $3 }
+    END { exit bad }' events
+}
+
+@test "eight producers and three members, stopped and killed at random, repeat only what was not committed" {
+  seed=${BARK_TEST_SEED:-$RANDOM} && echo "BARK_TEST_SEED=$seed" && RANDOM=$((seed % 32768))
   bark topic create t -p 6
-  members=()
-  for n in 0 1 2; do join_group $n && members[n]=$pid; done
-  for round in {0..23}; do
-    seq $((round * 100 + 1)) $((round * 100 + 100)) | bark produce t
-    n=$((RANDOM % 3))
-    case $((round % 3)) in
-      0) kill -STOP "${members[n]}" ;;
-      1) kill -KILL "${members[n]}" && join_group "r$round" && members[n]=$pid ;;
-      2) kill -CONT "${members[@]}" ;;
+  members=() producers=()
+  for n in 0 1 2; do start_member $n; done
+  for n in {0..7}; do start_producer "$n"; done
+  eventually test -s events
+  for _ in {1..24}; do
+    m=$((RANDOM % 3)) p=$((RANDOM % 8))
+    case $((RANDOM % 5)) in
+      0) kill -STOP "${members[m]}" ;;
+      1) kill -STOP -- "-${producers[p]}" || true ;;
+      2) kill_member "${members[m]}" && start_member $m ;;
+      3) kill -KILL -- "-${producers[p]}" || true && start_producer $p ;;
+      4) kill -CONT -- "${members[@]}" "${producers[@]/#/-}" || true ;;
     esac
+    bark group describe g >/dev/null
   done
+  kill -CONT -- "${members[@]}" "${producers[@]/#/-}" || true
+  for producer in "${producers[@]}"; do ends_with 0 "$producer"; done
   eventually has_no_lag
-  sort -nu out.* | cmp - <(seq 2400)
+  events_hold
+  bark replay t --format '%p %o %s\n' | sort >stored
+  grep -v ^killed events | cut -d' ' -f1,2,4 | sort -u | cmp - stored
+  # shellcheck disable=SC2016  # these are awk's
+  prints '' awk 'FILENAME == "stored" { at[$3] = $1 "\t" $2; next }
+    at[substr(FILENAME, 10) "-" FNR - 1] != $0' stored receipts.*
+  bark inspect t --verify
 }
 
 @test "a follower waits for its topic, and notices when it is made again" {
@@ -193,4 +236,13 @@ offsets_file() { echo "$BARK_DIR"/.bark/groups/g/*/offsets; }
   prints 2 field g lag
   fails 0 'missed a delete' bark consume t -g g
   [[ $output == $'3\n4' ]]
+}
+
+@test "a missed delete is warned of at the log's start too, but not to a new group" {
+  printf 'a:1\nb:2\na:\n' | bark produce t -K: -Z
+  prints 1 bark consume t -g g -n 1
+  bark topic trim t --before 1 --yes
+  bark compact t --drop-tombstones >/dev/null
+  fails 0 'missed a delete' bark consume t -g g
+  prints 2 sh -c 'bark consume t -g new 2>&1'
 }

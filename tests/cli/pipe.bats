@@ -41,6 +41,13 @@ kill_pipe_half_way() {
   prints '7={"id":7}' bark replay w -K =
 }
 
+@test "with -Z, a delete is still one after it has passed through as a line" {
+  printf 'a:1\nb:2\na:\n' | bark produce t -K: -Z
+  bark pipe t u -g p -K: -Z -- cat
+  prints b:2 bark replay u --latest -K:
+  fails 2 'needs a command' bark pipe t v -g q -Z
+}
+
 @test "output counts only from a run that succeeds, and the destination must accept it" {
   printf '1\n"x"\n3\n' | bark produce t
   bark topic create u -c max.message.bytes=2
@@ -59,6 +66,18 @@ kill_pipe_half_way() {
   bark pipe t u -g p -- false
   bark replay u | sort -n | cmp - <(seq 10)
   bark group delete p
+}
+
+@test "erasure fails while a chunk is pending, and leaves no copy once the pipe has finished it" {
+  kill_pipe_half_way
+  key=$(seq 9 | grep -vxf <(bark replay u -p 0) | tail -n 1)
+  copies() { LC_ALL=C grep -rlaF $'\2'"$key"$'\2'"$key" "$BARK_DIR"; }
+  fails 1 0.pending bark compact u --erase -k "$key" --yes
+  contains "$(copies)" 0.pending
+  bark pipe t u -g p -- false
+  bark compact u --erase -k "$key" --yes
+  bark replay u | sort -n | cmp - <(seq 10 | grep -vx "$key")
+  run -1 copies
 }
 
 @test "pipes that are killed again and again store each record once" {
@@ -102,7 +121,21 @@ damage_later_batch_and_repair() {
     seek=$(($(stat -c %s "$BARK_DIR/u-0/00000000000000000000.log") - 3))
   bark repair u
 }
+trim_in_a_backup() {
+  mkdir backup
+  sed -n '/^flock .bark/,/^bark -d/p' "$REPOSITORY/docs/durability.md" |
+    sed "s|/backup/log|$PWD/backup|" | (cd "$BARK_DIR" && sh -e)
+  export BARK_DIR=$PWD/backup
+  bark topic trim u --before end --yes
+}
+trim_after_rebuilding_metadata() {
+  rm -r "$BARK_DIR/u-0/bark"
+  bark repair u
+  bark topic trim u --before end --yes
+}
 
+@test "a restart in a backup appends nothing twice" { restart_after trim_in_a_backup; }
+@test "a restart on rebuilt metadata appends nothing twice" { restart_after trim_after_rebuilding_metadata; }
 @test "a restart after compaction appends nothing twice" { restart_after overwrite_and_compact; }
 @test "a restart after retention appends nothing twice" { restart_after expire; }
 @test "a restart after a trim appends nothing twice" { restart_after bark topic trim u --before end --yes; }
