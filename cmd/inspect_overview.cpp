@@ -1,5 +1,5 @@
+#include "group/all_groups.hpp"
 #include "inspect.hpp"
-#include "inspect_groups.hpp"
 #include "stream/directory_source.hpp"
 
 namespace bark {
@@ -12,13 +12,15 @@ constexpr std::array overview_columns{Column{"TOPIC", "topic"},
                                       Column{"NEWEST", "newest_timestamp"},
                                       Column{"GROUP LAG", "group_lag"}};
 
-Cell group_lag_cell(const TopicView& topic, GroupSummaries& groups, Form form) {
+Cell group_lag_cell(const TopicView& topic, AllGroups& groups, Form form) {
   Cell::Object lags;
-  for (const GroupSummary& group : groups.of(topic)) lags.push_back({group.name, group.lag});
+  for (const GroupSummary& group : groups.readers_of(topic.name)) {
+    lags.push_back({group.name, group.lag});
+  }
   return lags.empty() && form == Form::text ? Cell() : Cell::object(std::move(lags));
 }
 
-Row overview_row(const TopicView& topic, GroupSummaries& groups, Form form) {
+Row overview_row(const TopicView& topic, AllGroups& groups, Form form) {
   PartitionFacts total;
   for (const PartitionId id : topic.partitions) {
     const PartitionFacts facts = topic.open_partition(id)->facts();
@@ -42,7 +44,7 @@ void print_overview(const LogDirectory& directory, Form form, Context& context) 
   if (names.empty() && context.terminal().is_present()) {
     context.reporter().note(format("no topics in {}", directory.path()));
   }
-  GroupSummaries groups(directory);
+  AllGroups groups(directory);
   Table table(context, form, overview_columns);
   std::optional<Error> damage;
   for (const std::string& name : names) {

@@ -84,6 +84,7 @@ void add_lag_gauges(const std::string& group, const PartitionLag& lag, Gauges& g
 void print_prometheus(const LogDirectory& directory, const std::optional<std::string>& topic,
                       Context& context) {
   Gauges gauges;
+  AllGroups groups(directory);
   const std::vector<std::string> names =
       topic ? std::vector{*topic}
             : open_directory_source(directory, ReadLevel::written)->topic_names();
@@ -91,6 +92,9 @@ void print_prometheus(const LogDirectory& directory, const std::optional<std::st
     int damaged = 0;
     try {
       add_topic_gauges(TopicView::open(directory, name), gauges);
+      for (const GroupSummary& group : groups.readers_of(name)) {
+        for (const PartitionLag& lag : group.partitions) add_lag_gauges(group.name, lag, gauges);
+      }
     } catch (const Error& error) {
       if (error.fault() == Fault::not_found && !topic) continue;  // it was deleted just now
       if (error.fault() != Fault::damaged) throw;
@@ -100,9 +104,6 @@ void print_prometheus(const LogDirectory& directory, const std::optional<std::st
     }
     gauges.add("topic_damaged", "1 if damage kept the topic from being measured.",
                metric_label("topic", name), damaged);
-  }
-  for (const auto& [group, lags] : describe_all_groups(directory, topic)) {
-    for (const PartitionLag& lag : lags) add_lag_gauges(group, lag, gauges);
   }
   context.make_way_for_output();
   gauges.print(context.out());

@@ -1,7 +1,7 @@
 #include "base/units.hpp"
 #include "cli/report.hpp"
+#include "group/all_groups.hpp"
 #include "inspect.hpp"
-#include "inspect_groups.hpp"
 
 namespace bark {
 namespace {
@@ -44,7 +44,7 @@ std::vector<Row> group_summary_rows(const TopicView& topic) {
   const LogDirectory directory =
       topic.ours ? topic.ours->directory()
                  : LogDirectory(topic.broker_places.front().root->path(), {}, *topic.reporter);
-  for (const GroupSummary& group : GroupSummaries(directory).of(topic)) {
+  for (const GroupSummary& group : AllGroups(directory).readers_of(topic.name)) {
     rows.push_back({group.name, group.lag, group.lost, group.owners, group.last_commit});
   }
   return rows;

@@ -22,8 +22,6 @@ class Context {
 
   // From -d, $BARK_DIR, $XDG_DATA_HOME or $HOME. It may not exist.
   [[nodiscard]] Path directory_path() const;
-  // Whether -d was given.
-  [[nodiscard]] bool directory_given() const { return given_directory_.has_value(); }
   [[nodiscard]] LogDirectory log_directory();
   [[nodiscard]] Duration lock_timeout() const { return lock_timeout_; }
 

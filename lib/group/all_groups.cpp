@@ -1,38 +1,58 @@
 #include "group/all_groups.hpp"
 
-#include "group/broker_groups.hpp"
-#include "group/group.hpp"
+#include <algorithm>
+#include <set>
+#include <utility>
 
 namespace bark {
+namespace {
 
-std::map<std::string, std::vector<PartitionLag>> describe_all_groups(
-    const LogDirectory& directory, const std::optional<std::string>& topic) {
-  std::map<std::string, std::vector<PartitionLag>> groups;
-  const auto despite_damage = [&](const auto& work) {
+GroupSummary summary_of_lags(const std::string& name, std::vector<PartitionLag> rows) {
+  std::int64_t lag = 0;
+  std::int64_t lost = 0;
+  std::set<int> owners;
+  std::optional<Timestamp> last_commit;
+  for (const PartitionLag& row : rows) {
+    lag += row.lag;
+    lost += row.lost;
+    if (row.position.owner) owners.insert(*row.position.owner);
+    last_commit = std::max(last_commit, row.position.last_commit);
+  }
+  return {name, std::move(rows), lag, lost, std::ssize(owners), last_commit};
+}
+
+}  // namespace
+
+AllGroups::AllGroups(const LogDirectory& directory)
+    : directory_(directory), ours_(Group::all_in(directory)) {
+  try {
+    if (directory.kind() == DirectoryKind::foreign) brokers_.emplace(directory);
+  } catch (const Error& error) {
+    if (error.fault() != Fault::damaged) throw;
+    directory.reporter().warn(error.what());
+  }
+}
+
+std::vector<GroupSummary> AllGroups::readers_of(const std::string& topic) {
+  std::vector<GroupSummary> summaries;
+  const auto add = [&](const std::string& name, const auto& describe) {
     try {
-      work();
+      std::vector<PartitionLag> rows = describe();
+      if (!rows.empty()) summaries.push_back(summary_of_lags(name, std::move(rows)));
     } catch (const Error& error) {
-      if (error.fault() != Fault::damaged && error.fault() != Fault::not_found) throw;
-      if (error.fault() == Fault::damaged) directory.reporter().warn(error.what());
+      if (error.fault() != Fault::damaged) throw;
+      directory_.reporter().warn(error.what());
+      summaries.push_back({name});
     }
   };
-  if (directory.kind() == DirectoryKind::foreign) {
-    despite_damage([&] {
-      BrokerGroups broker(directory);
-      for (const std::string& name : broker.names()) {
-        despite_damage([&] { groups[name] = broker.describe(name, topic); });
-      }
-    });
-  } else {
-    for (const Group& group : Group::all_in(directory)) {
-      despite_damage([&] {
-        groups[group.name()] =
-            topic ? group.describe(Topic::open(directory, *topic)) : group.describe();
-      });
+  if (brokers_) {
+    for (const std::string& name : brokers_->names()) {
+      add(name, [&] { return brokers_->describe(name, topic); });
     }
+  } else if (const auto found = ours_.empty() ? std::nullopt : Topic::find(directory_, topic)) {
+    for (const Group& group : ours_) add(group.name(), [&] { return group.describe(*found); });
   }
-  std::erase_if(groups, [](const auto& group) { return group.second.empty(); });
-  return groups;
+  return summaries;
 }
 
 }  // namespace bark

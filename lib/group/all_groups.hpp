@@ -1,15 +1,37 @@
 #pragma once
 
-#include <map>
+#include <optional>
+#include <string>
+#include <vector>
 
-#include "group/lag.hpp"
-#include "topic/log_directory.hpp"
+#include "group/broker_groups.hpp"
+#include "group/group.hpp"
 
 namespace bark {
 
-// The lag of every group, by name, in a directory of either kind; with `topic`, only in that one. A
-// group that cannot be read is left out, with a warning.
-[[nodiscard]] std::map<std::string, std::vector<PartitionLag>> describe_all_groups(
-    const LogDirectory& directory, const std::optional<std::string>& topic = {});
+// A group's place in one topic. It has only a name if its offsets are unreadable.
+struct GroupSummary {
+  std::string name;
+  std::vector<PartitionLag> partitions;
+  // Over all of those.
+  std::optional<std::int64_t> lag;
+  std::optional<std::int64_t> lost;
+  std::optional<std::int64_t> owners;  // processes
+  std::optional<Timestamp> last_commit;
+};
+
+// The groups of a directory of either kind. Damage to one is a warning, and hides no other.
+class AllGroups {
+ public:
+  explicit AllGroups(const LogDirectory& directory);
+
+  // Sorted by name.
+  [[nodiscard]] std::vector<GroupSummary> readers_of(const std::string& topic);
+
+ private:
+  LogDirectory directory_;
+  std::vector<Group> ours_;
+  std::optional<BrokerGroups> brokers_;
+};
 
 }  // namespace bark

@@ -39,3 +39,14 @@ load helpers
   needs promtool
   promtool check metrics <out.prom
 }
+
+@test "a damaged topic does not take a group's lag in other topics out of the metrics" {
+  seq 5 | bark produce bad
+  seq 5 | bark produce good
+  bark consume bad good -g g
+  seq 3 | bark produce good
+  : >"$BARK_DIR/.bark/topics/bad/topic.json"
+  bark inspect --prometheus >out.prom
+  grep -qxF 'bark_topic_damaged{topic="bad"} 1' out.prom
+  grep -qxF 'bark_group_lag_records{group="g",topic="good",partition="0"} 3' out.prom
+}
