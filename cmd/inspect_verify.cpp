@@ -94,6 +94,11 @@ void run_verify(const LogDirectory& directory, const std::optional<std::string>&
   if (directory.kind() == DirectoryKind::foreign) {
     return verify_broker_directory(directory, topic, scope, printer);
   }
+  // An audit of a mistyped name, or of a disk that is not mounted, must not pass.
+  if (!topic && directory.kind() == DirectoryKind::unused) {
+    fail(Fault::not_found, "cannot verify {}: there is no log there; name one with -d",
+         directory.path());
+  }
   std::vector<std::string> damaged;
   for (const std::string& name : topic ? std::vector{*topic} : topics_to_verify(directory)) {
     try {

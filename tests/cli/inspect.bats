@@ -83,3 +83,10 @@ asks() { bark inspect --json "${@:2}" | jq -crs "$1"; }
   prints 0=2 bark topic offsets t --at -1
   fails 3 'valid range' bark topic offsets t --at 9
 }
+
+@test "--verify does not pass where there is no log" {
+  fails 3 'no log there' bark inspect --verify
+  fails 3 'no log there' bark inspect --verify -d .
+  bark topic create t
+  prints '' bark inspect --verify
+}
