@@ -21,7 +21,9 @@ constexpr std::array mirror_options{
     Option{.letter = 'o',
            .name = "from",
            .value = "POS",
-           .help = "Start a partition that has never been copied at POS, as replay would.",
+           .help =
+               "Start a partition that has never been copied at POS, as replay would. One that was "
+               "empty counts as such, so give a POS like end only to the first run.",
            .words = from_option.words},
     Option{.letter = 'f',
            .name = "follow",

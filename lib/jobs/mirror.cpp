@@ -104,6 +104,11 @@ class Mirroring {
   void copy_history() {
     for (const MirrorLane& lane : lanes_) total_ += size_of(lane.log->bounds());
     for (auto& [name, topic] : topics_) {
+      if (const auto absent = topic.origin.partitions - std::ssize(topic.lanes); absent > 0) {
+        reporter_.warn(bark::format("{} lacks at least {} of {}; mirror the other brokers too",
+                                    source_->name(), format_count(absent, "partition"),
+                                    quote(name)));
+      }
       for (const auto& [id, index] : topic.lanes) {
         if (stop_requested()) return;
         const std::int64_t size = size_of(lanes_[index].log->bounds());

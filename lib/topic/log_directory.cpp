@@ -136,6 +136,10 @@ Error no_such_topic(std::string_view topic, std::string_view place,
 }
 
 Error no_such_partition(std::string_view topic, PartitionId id, PartitionId count) {
+  if (id >= 0 && id < count) {
+    return {Fault::not_found,
+            format("no partition {} of {} here; another broker may have it", id, quote(topic))};
+  }
   return {Fault::not_found,
           format("no partition {} in {}, which has {}", id, quote(topic),
                  count == 1 ? "only partition 0" : format("partitions 0 to {}", count - 1))};

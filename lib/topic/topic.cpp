@@ -52,6 +52,12 @@ std::optional<Topic> Topic::find(const LogDirectory& directory, std::string_view
 
 Topic Topic::open(const LogDirectory& directory, std::string_view name) {
   if (std::optional<Topic> topic = find(directory, name)) return std::move(*topic);
+  if (directory.kind() == DirectoryKind::foreign) {
+    fail(Fault::failure,
+         "cannot do that with {} in {}: it is a Kafka broker's directory, without bark's settings, "
+         "schemas and groups; 'bark mirror' makes a copy that can have them",
+         quote(name), directory.path());
+  }
   throw no_such_topic(name, directory.path().native(), names_in(directory));
 }
 

@@ -165,3 +165,13 @@ kill_broker() {
   done
   prints "$before" fingerprint
 }
+
+@test "what needs bark's own settings or groups does not deny that a broker has the topic" {
+  fails 1 "a Kafka broker's directory" bark topic config orders
+  fails 1 "a Kafka broker's directory" bark topic schema orders
+  fails 1 "a Kafka broker's directory" bark consume orders -g billing --no-commit
+}
+
+@test "metrics give the lag of a broker's groups" {
+  contains "$(bark inspect --prometheus)" 'lag_records{group="billing",topic="orders",partition="0"} 138'
+}

@@ -165,6 +165,18 @@ keyed() { printf '%s\n' "$@" | bark produce t -K: -Z; }
   fails 1 'bark: ' bark mirror orders --source copy --to kafka-sample/data
 }
 
+@test "partitions that lie with another broker are missed aloud, and can be added from there" {
+  tar xzf "$REPOSITORY/tests/data/kafka-sample.tar.gz"
+  cp -r kafka-sample/data one
+  cp -r kafka-sample/data two
+  rm -r one/orders-1 two/orders-{0,2}
+  fails 3 'another broker may have it' bark replay orders -p 1 -d one
+  run -0 bark mirror orders --source one --to copy
+  contains "$output" "lacks at least 1 partition of 'orders'"
+  bark mirror orders --source two --to copy
+  diff <(sort kafka-sample/expected/orders.jsonl) <(bark replay orders -J -d copy | sort)
+}
+
 @test "damage in the source is reported, after all that came before it is copied" {
   bark produce t -v first
   bark produce t -v second
