@@ -78,7 +78,7 @@ Cell transaction_cell(BatchFate fate) {
 // The value for a person, after a word in brackets if no consumer gets the record.
 Cell shown_value_cell(const Record& record, BatchFate fate) {
   if (fate == BatchFate::control) return format("[control: {}]", control_type(record));
-  const Cell value = shortened_cell(record.value, 60);
+  Cell value = shortened_cell(record.value, 60);
   if (fate != BatchFate::aborted && fate != BatchFate::open) return value;
   return format("[{}] {}", transaction_cell(fate).text(), value.text());
 }

@@ -19,9 +19,9 @@ class BrokerVerifier {
 
   // `next` is the base of the segment after it.
   void check(const BrokerSegmentName& name, std::optional<Offset> next) {
-    IndexVerifier indexes(name, stage_of(next), [&](const Path& file, auto byte, std::string text) {
-      add(file, byte, {}, std::move(text));
-    });
+    IndexVerifier indexes(
+        name, stage_of(next),
+        [&](const Path& file, auto byte, const std::string& text) { add(file, byte, {}, text); });
     indexes.check_order();
     const std::optional<BrokerSegment> segment = BrokerSegment::open(name);
     if (!segment) return verdict.notes.push_back(format("{} is not there to check", name.log));

@@ -14,9 +14,9 @@ std::optional<IndexContent<Entry>> IndexVerifier::load() const {
 }
 
 template <class Entry>
-void IndexVerifier::complain(std::size_t index, std::string problem) const {
+void IndexVerifier::complain(std::size_t index, const std::string& problem) const {
   complain_(name_.beside(Entry::suffix),
-            FilePosition{static_cast<std::int64_t>(index * Entry::bytes)}, std::move(problem));
+            FilePosition{static_cast<std::int64_t>(index * Entry::bytes)}, problem);
 }
 
 IndexVerifier::IndexVerifier(BrokerSegmentName name, IndexStage stage, Complaint complain)

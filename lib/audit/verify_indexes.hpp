@@ -25,7 +25,8 @@ struct ExpectedAbort {
 // Kafka writes, such as one entry for several batches, so it cannot just rebuild and compare.
 class IndexVerifier {
  public:
-  using Complaint = std::function<void(const Path&, std::optional<FilePosition>, std::string)>;
+  using Complaint =
+      std::function<void(const Path&, std::optional<FilePosition>, const std::string&)>;
 
   // Reads the indexes. Call before the log is read, since a broker writes the log first.
   IndexVerifier(BrokerSegmentName name, IndexStage stage, Complaint complain);
@@ -49,7 +50,7 @@ class IndexVerifier {
   template <class Entry>
   [[nodiscard]] std::optional<IndexContent<Entry>> load() const;
   template <class Entry>
-  void complain(std::size_t index, std::string problem) const;
+  void complain(std::size_t index, const std::string& problem) const;
   template <class Entry, class Follows>
   void check_order(const std::optional<IndexContent<Entry>>& content, Follows follows) const;
   template <class Entry>

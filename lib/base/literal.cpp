@@ -81,7 +81,7 @@ bool Literal::occurs_in(std::string_view text) const {
   if (text.size() < bytes_.size()) return false;
 #ifdef __SSE2__
   const std::size_t starts = text.size() - bytes_.size() + 1;
-  if (starts >= 32 && __builtin_cpu_supports("avx2") != 0) {
+  if (starts >= 32 && static_cast<bool>(__builtin_cpu_supports("avx2"))) {
     return search_by_32(text.data(), starts, bytes_, probes_);
   }
   if (starts >= 16) return search_by_16(text.data(), starts, bytes_, probes_);

@@ -113,7 +113,7 @@ void Handover::store(const PartitionLog& source, Offset end, ChunkOutput output,
   auto& [file, chunk] = claims_.at({source.topic(), source.id()});
   if (output.empty()) return;
   chunk.end = end;
-  for (auto& [partition, builders] : output) {
+  for (auto& [partition, builders] : std::exchange(output, {})) {
     PendingLane& lane = chunk.lanes[partition];
     const std::optional<Head> head = load_head(appenders_.topic().place(partition));
     lane.synced = (head ? *head : appenders_.settle(partition)).synced.end.offset;

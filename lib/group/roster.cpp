@@ -78,6 +78,7 @@ void Roster::announce(const Subscriptions& subscriptions) {
 
 bool Roster::scan() {
   std::vector<std::string> before;
+  before.reserve(members_.size());
   for (const Member& member : members_) before.push_back(member.name);
   std::vector<Member> alive;
   for (const std::string& name : list_folder(folder_)) {

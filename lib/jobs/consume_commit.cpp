@@ -42,7 +42,7 @@ EnvelopePlace place_in_envelope(std::string_view text) {
     fail(Fault::bad_input, "the envelope has no valid \"topic\"; {}", advice);
   }
   const auto id = number("partition", std::numeric_limits<PartitionId>::max());
-  return {{std::string(topic.string(scratch)), static_cast<PartitionId>(id)},
+  return {PartitionName{std::string(topic.string(scratch)), static_cast<PartitionId>(id)},
           {number("offset", Offset::max().value - 1)}};
 }
 

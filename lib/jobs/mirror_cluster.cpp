@@ -26,7 +26,7 @@ Cluster::TopicSettings settings_for_cluster(const MirrorOrigin& origin) {
 
 // By the cluster's id, so that it does not matter through which brokers we reach it.
 std::string group_name_for(Cluster& cluster) {
-  const std::string name = "mirror-to-" + cluster.id();
+  std::string name = "mirror-to-" + cluster.id();
   if (!name.ends_with("-to-") && is_valid_name(name)) return name;
   return bark::format("mirror-to-{:08x}", crc32c(cluster.config().brokers()));
 }

@@ -163,7 +163,7 @@ void Maintenance::remove_passed_segments() {
   if (removed > 0) sync_folder(place_.folder);
 }
 
-void Maintenance::remove_temporary_files() {
+void Maintenance::remove_temporary_files() const {
   const Path folder = metadata_folder(place_.folder);
   const std::vector<Offset> bases = list_segment_bases(place_.folder);
   // A summary whose segment is missing from the log's midst tells what was lost, and stays.

@@ -63,7 +63,7 @@ class Maintenance {
 
  private:
   void finish_merge();
-  void remove_temporary_files();
+  void remove_temporary_files() const;
 
   PartitionPlace place_;
   FileLock lock_;

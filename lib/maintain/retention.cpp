@@ -102,15 +102,16 @@ std::optional<std::vector<DatedSegment>> date_segments(const PartitionPlace& pla
   return segments;
 }
 
-std::vector<SegmentVerdict> judge(std::vector<DatedSegment> segments, const PartitionState& state,
-                                  const Head& head, const RetentionPolicy& policy) {
+std::vector<SegmentVerdict> judge(const std::vector<DatedSegment>& segments,
+                                  const PartitionState& state, const Head& head,
+                                  const RetentionPolicy& policy) {
   std::int64_t later_bytes = 0;
   for (const DatedSegment& segment : segments) later_bytes += segment.verdict.bytes;
   LimitJudge total(policy.total, "retention", policy.now);
   LimitJudge local(policy.local.value_or(RetentionLimits{}), "local.retention", policy.now);
   const std::int64_t open_for = policy.now - head.segment_started;
   std::vector<SegmentVerdict> verdicts;
-  for (auto& [verdict, time] : segments) {
+  for (auto [verdict, time] : segments) {
     const auto decide = [&, &decided = verdict](SegmentFate fate, std::string reason) {
       decided.fate = fate;
       decided.reason = std::move(reason);

@@ -91,7 +91,7 @@ void Where::read_operand(std::string_view text, std::string_view test) {
     Buffer scratch;
     kind_ = json->kind();
     if (kind_ == JsonKind::string) operand_ = json->string(scratch);
-  } else if (joins_tests(text) && !(quoted && operand_.find(text[0]) == std::string::npos)) {
+  } else if (joins_tests(text) && (!quoted || operand_.find(text[0]) != std::string::npos)) {
     refuse_test(test, "it takes one test; repeat --where for each that must hold");
   } else if (!quoted && (text.find_first_of("\"'") == 0 || text.find_first_of("=<>~") == 0)) {
     refuse_test(test,

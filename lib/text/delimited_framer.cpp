@@ -38,8 +38,9 @@ Framer::Cut DelimitedFramer::cut(std::string_view text, Flow flow, std::vector<P
   const char* const end = text.data() + text.size();
   const char* start = text.data();
   const auto used = [&] { return static_cast<std::size_t>(start - text.data()); };
-  for (const char* from = start + std::exchange(searched_, 0);
-       const char* found = find_delimiter(from, end); from = start) {
+  for (const char* from = start + std::exchange(searched_, 0);; from = start) {
+    const char* const found = find_delimiter(from, end);
+    if (found == nullptr) break;
     const bool fits = take({start, found}, pieces);
     start = found + delimiter_.size();
     if (!fits) return {used(), limit_.exceeded_at(line_)};

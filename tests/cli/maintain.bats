@@ -172,3 +172,9 @@ archived() { find cold -name '*.log' | wc -l; }
   bark produce t -v two
   ends_with 3 "$pid"
 }
+
+@test "a person who leaves the unit off retention.ms is warned" {
+  bark topic create t
+  contains "$(on_terminal bark topic config t retention.ms=7)" 'for days, write 7d'
+  prints '' on_terminal bark topic config t retention.ms=7d
+}
