@@ -10,9 +10,14 @@ from bench import Job, code
 from live import wait_until
 
 BROKER = Path(__file__).parent.parent / "kafka" / "broker.bash"
-KCAT_PRODUCE = "-X linger.ms=5 -X batch.num.messages=100000 -X queue.buffering.max.messages=1000000"
+# With the guarantees of Bark's own client: idempotent appends, and CRCs checked.
+KCAT_PRODUCE = (
+    "-X enable.idempotence=true -X acks=all -X linger.ms=50 -X batch.num.messages=100000 "
+    "-X queue.buffering.max.messages=1000000"
+)
 KCAT_CONSUME = (
-    "-X queued.min.messages=10000000 -X queued.max.messages.kbytes=1048576 -X fetch.wait.max.ms=5"
+    "-X check.crcs=true -X fetch.wait.max.ms=5 -X queued.min.messages=10000000 "
+    "-X queued.max.messages.kbytes=2097151"
 )
 JAVA = 'java -Xmx1g -cp "$KAFKA_LIBS/*" org.apache.kafka.tools.'
 

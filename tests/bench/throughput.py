@@ -54,7 +54,7 @@ def queries(bench):
     )
     bench.ratio(code("produce --key-field user"), keyed, "plain `produce`", plain, 6)
     bench.rate("the same", count, keyed, 2)
-    for kind, literal in (("rare", "user-77777"), ("in a tenth of the lines", "pay")):
+    for kind, literal in (("rare", "user-84018"), ("in a tenth of the lines", "pay")):
         ours, rg = bench.time(
             f"bark replay t --grep {literal} | cksum", f"rg {literal} {lines} | cksum"
         )
