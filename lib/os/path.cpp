@@ -13,7 +13,13 @@ boost::filesystem::path without_trailing_slash(const std::string& text) {
 }  // namespace
 
 Path Path::operator/(std::string_view name) const {
-  return Path((boost::filesystem::path(text_) /= std::string(name)).native());
+  // By hand, since a walk over thousands of segments does this several times for each.
+  std::string joined;
+  joined.reserve(text_.size() + 1 + name.size());
+  joined += text_;
+  if (!text_.empty() && !text_.ends_with('/')) joined += '/';
+  joined += name;
+  return Path(std::move(joined));
 }
 
 Path Path::with_suffix(std::string_view suffix) const { return Path(text_ + std::string(suffix)); }

@@ -4,12 +4,15 @@
 #include <sched.h>
 #include <sys/random.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <csignal>
 
 #include "base/error.hpp"
+#include "base/units.hpp"
 
 namespace bark {
 namespace {
@@ -52,6 +55,17 @@ int descriptor_limit() {
 int processor_count() {
   cpu_set_t allowed;
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+std::optional<std::chrono::nanoseconds> time_waited_for_processor() {
+  static const int file = open("/proc/self/schedstat", O_RDONLY | O_CLOEXEC);
+  std::array<char, 80> line{};  // the time run, the time waited, and the number of turns
+  if (pread(file, line.data(), line.size(), 0) <= 0) return std::nullopt;
+  const std::vector<std::string_view> fields = split({line.data(), line.size()}, ' ');
+  const std::optional<std::int64_t> waited =
+      fields.size() > 1 ? to_integer(fields[1]) : std::nullopt;
+  if (!waited) return std::nullopt;
+  return std::chrono::nanoseconds(*waited);
 }
 
 std::uint64_t random_number() {

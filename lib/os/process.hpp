@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 // What this process was given by the system.
@@ -18,6 +20,8 @@ void restore_process_for_child();
 [[nodiscard]] int descriptor_limit();
 
 [[nodiscard]] int processor_count();
+// How long the main thread has been ready to run with no processor for it, if the kernel tells.
+[[nodiscard]] std::optional<std::chrono::nanoseconds> time_waited_for_processor();
 
 // From the kernel's generator.
 [[nodiscard]] std::uint64_t random_number();

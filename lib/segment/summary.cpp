@@ -1,5 +1,7 @@
 #include "segment/summary.hpp"
 
+#include <array>
+
 #include "base/wire.hpp"
 #include "codec/crc32c.hpp"
 #include "segment/names.hpp"
@@ -11,9 +13,11 @@ namespace {
 constexpr std::uint16_t summary_version = 1;
 
 std::uint32_t row_checksum(std::string_view fields, Offset base, std::int64_t index) {
-  WireWriter identity;
-  identity(summary_version, base, index);
-  return crc32c(fields, crc32c(identity.bytes()));
+  std::array<char, sizeof summary_version + sizeof base + sizeof index> identity{};
+  store_big(identity.data(), summary_version);
+  store_big(identity.data() + sizeof summary_version, base.value);
+  store_big(identity.data() + sizeof summary_version + sizeof base, index);
+  return crc32c(fields, crc32c({identity.data(), identity.size()}));
 }
 
 template <class Wire, class Row>

@@ -1,12 +1,15 @@
 #pragma once
 
+#include <optional>
+
 #include "base/time.hpp"
 #include "os/output.hpp"
 
 namespace bark {
 
-// Keeps a follower from waking for every append of a busy log: a crowd that does takes the
-// processors from the producer. Appends that come no faster than about 500 a second cost no delay.
+// Keeps a crowd of followers from taking the processors from their producer. A follower that keeps
+// having to wait for a processor takes that as a sign of one, and for a while naps between reads in
+// place of waking for each append. With processors to spare, nobody naps.
 class FollowPace {
  public:
   // After each wait that a change has ended.
@@ -15,7 +18,10 @@ class FollowPace {
   void nap_if_busy(const Output* output);
 
  private:
-  Clock::time_point busy_until_;  // each wake moves it on by what a wake is allowed to cost
+  std::optional<Clock::duration> waited_;  // for a processor, in all, as of the last wake
+  Clock::time_point indebted_until_;       // each such wait moves it on
+  Clock::time_point napping_until_;
+  bool woke_ = false;
 };
 
 }  // namespace bark

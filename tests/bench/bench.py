@@ -112,8 +112,10 @@ class Bench:
         silence = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
         environment = dict(os.environ)
         timings = [Timing([]) for _ in calls]
+        turns = list(zip(programs, calls, timings, strict=True))
         for _ in range(runs):
-            for program, words, timing in zip(programs, calls, timings, strict=True):
+            turns.reverse()  # the place in a round affects the time
+            for program, words, timing in turns:
                 start = time.perf_counter()
                 child = os.posix_spawn(program, words, environment, file_actions=silence)
                 if os.waitpid(child, 0)[1] != 0:

@@ -26,7 +26,7 @@ def probes(topic, offset, ms):
 
 def compare_probes(bench, small, large):
     for (name, usual), tenfold in zip(small.items(), large.values(), strict=True):
-        yield name, *bench.time_processes(usual, tenfold, runs=30)
+        yield name, *bench.time_processes(usual, tenfold, runs=60)
 
 
 def by_bytes(bench):
