@@ -13,7 +13,7 @@ include(cmake/Libraries.cmake)
 
 add_subdirectory(lib)
 add_subdirectory(cmd)
-add_subdirectory(packaging)
+add_subdirectory(cmake/packaging)
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
