@@ -51,7 +51,8 @@ std::unique_ptr<Membership> join_named_group(const Arguments& arguments, Context
   join.commits = !arguments.has("no-commit");
   if (const auto cluster = cluster_of(arguments, context)) {
     if (join.commits && arguments.has("partition")) {
-      fail(Fault::usage, "--partition with -g does not work with -b: the cluster assigns partitions");
+      fail(Fault::usage,
+           "--partition with -g does not work with -b: the cluster assigns partitions");
     }
     return join_cluster_group(*cluster, group, std::move(join));
   }

@@ -83,13 +83,14 @@ class StatsDrawing {
     }
     std::string codecs;
     for (const Codec codec : stats_.codecs) {
-      if (codec != Codec::none) codecs += format("{}{}", codecs.empty() ? "" : ", ", name_of(codec));
+      if (codec != Codec::none)
+        codecs += format("{}{}", codecs.empty() ? "" : ", ", name_of(codec));
     }
-    const std::string compression =
-        codecs.empty() ? "not compressed"
-                       : format("compressed {:.1f}x from {} ({})",
-                                ratio_of(stats_.plain_bytes, stats_.stored_bytes),
-                                format_size(stats_.plain_bytes), codecs);
+    const std::string compression = codecs.empty()
+                                        ? "not compressed"
+                                        : format("compressed {:.1f}x from {} ({})",
+                                                 ratio_of(stats_.plain_bytes, stats_.stored_bytes),
+                                                 format_size(stats_.plain_bytes), codecs);
     paragraph("  ", format("{} on disk, {}", format_size(stats_.stored_bytes), compression));
     std::string odd;
     if (stats_.tombstones > 0) odd += ", " + counted(stats_.tombstones, "tombstone");
@@ -160,9 +161,7 @@ class StatsDrawing {
   void draw_partitions() {
     std::vector<PartitionLoad> loads = stats_.partitions;
     const std::int64_t least = std::ranges::min(loads, {}, &PartitionLoad::records).records;
-    std::string remark =
-        format("an even share is {}",
-               percent_of(1, std::ssize(loads)));
+    std::string remark = format("an even share is {}", percent_of(1, std::ssize(loads)));
     if (loads.size() > most_partition_bars) {
       std::ranges::stable_sort(loads, std::greater{}, &PartitionLoad::records);
       remark = format("the {} largest of {}; the smallest has {}", most_partition_bars,
@@ -182,9 +181,10 @@ class StatsDrawing {
   void warn_of(const PartitionLoad& hot) {
     const std::optional<double> skew = stats_.skew_of(hot);
     std::string words =
-        skew ? format("Warning: partition {} is hot. It holds {} of the records, {:.1f} times as "
-                      "many as the others do on average.",
-                      hot.id, percent_of(hot.records, stats_.records), *skew)
+        skew ? format(
+                   "Warning: partition {} is hot. It holds {} of the records, {:.1f} times as "
+                   "many as the others do on average.",
+                   hot.id, percent_of(hot.records, stats_.records), *skew)
              : format("Warning: partition {} is hot. It holds all of the records.", hot.id);
     if (hot.top_key) {
       const bool is_cause = hot.top_key->records * 10 >= hot.records;

@@ -12,10 +12,10 @@ constexpr std::array replay_options{
     Option{.name = "speed",
            .value = "X",
            .help = "Keep the pace of the records' timestamps, X times faster."},
-    Option{
-        .name = "latest",
-        .help = "Print the topic as a table: each key's last record before --to in its partition, "
-                "with deleted keys left out. Filters and --from then choose among those."},
+    Option{.name = "latest",
+           .help =
+               "Print the topic as a table: each key's last record before --to in its partition, "
+               "with deleted keys left out. Filters and --from then choose among those."},
     memory_option};
 constexpr std::array replay_groups{OptionGroup{"Start", start_options},
                                    OptionGroup{"Replay", replay_options}, filter_group,

@@ -82,7 +82,8 @@ void TimeDistribution::coarsen() {
   };
   while (!suits(grain)) grain = step_after(grain);
   grain_ms_ = grain;
-  for (const auto& [start, count] : std::exchange(slots_, {})) slots_[start - start % grain] += count;
+  for (const auto& [start, count] : std::exchange(slots_, {}))
+    slots_[start - start % grain] += count;
 }
 
 std::int64_t TimeDistribution::slot_of_rank(std::int64_t rank) const {

@@ -1,7 +1,7 @@
 #include "audit/finding.hpp"
 
-#include "base/quote.hpp"
 #include "base/format.hpp"
+#include "base/quote.hpp"
 #include "segment/names.hpp"
 
 namespace bark {

@@ -52,7 +52,8 @@ class RangeChecker {
       result.verdict = SealVerdict::expired;
       result.detail = format("the log starts at offset {}", bounds.begin);
       if (found > 0) {
-        result.detail += format(", so the last {} cannot be checked", format_count(found, "record"));
+        result.detail +=
+            format(", so the last {} cannot be checked", format_count(found, "record"));
       }
     } else if (found != range.records) {
       result.detail =

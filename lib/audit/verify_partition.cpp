@@ -79,7 +79,8 @@ class PartitionVerifier {
 
   void add_metadata(Verdict& verdict) const {
     const auto add = [&](const Path& file) {
-      verdict.findings.push_back(finding(file, exists(file) ? "it is unreadable" : "it is missing"));
+      verdict.findings.push_back(
+          finding(file, exists(file) ? "it is unreadable" : "it is missing"));
     };
     if (!layout_.head) add(place_.head());
     if (!stored_state_) add(place_.state());

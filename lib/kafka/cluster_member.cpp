@@ -13,7 +13,7 @@ namespace {
 class ClusterMember final : public Membership {
  public:
   ClusterMember(const ClusterConfig& config, const std::string& group, JoinOptions options)
- : options_(std::move(options)),
+      : options_(std::move(options)),
         reporter_(config.reporter()),
         source_(open_cluster_source(config)),
         group_(config, group) {
@@ -221,7 +221,7 @@ class ClusterMember final : public Membership {
 
 std::unique_ptr<Membership> join_cluster_group(const ClusterConfig& config,
                                                const std::string& group, JoinOptions options) {
- return std::make_unique<ClusterMember>(config, group, std::move(options));
+  return std::make_unique<ClusterMember>(config, group, std::move(options));
 }
 
 }  // namespace bark

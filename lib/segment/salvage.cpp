@@ -142,7 +142,9 @@ Offset salvage(const File& file, const SegmentPoint& start, SegmentEnd end,
       const SegmentPoint next = Resumption(file, scanner, end).find();
       const std::string_view problem =
           scanner.end() == ScanEnd::clean ? "the file has shrunk" : scanner.problem();
-      visit.damage({{here.position, next.position}, {here.offset, next.offset}, {problem.begin(), problem.end()}});
+      visit.damage({{here.position, next.position},
+                    {here.offset, next.offset},
+                    {problem.begin(), problem.end()}});
       scanner = BatchScanner(file, next.position, next.offset);
       continue;
     }
@@ -154,7 +156,8 @@ Offset salvage(const File& file, const SegmentPoint& start, SegmentEnd end,
     }
     Tally tally;
     if (std::optional<std::string> problem = decode_into(tally, decoder, *batch, scanner)) {
-      visit.damage({{here.position, scanner.position()}, {here.offset, scanner.offset()}, *problem});
+      visit.damage(
+          {{here.position, scanner.position()}, {here.offset, scanner.offset()}, *problem});
     } else {
       visit.batch(*batch, tally);
     }
