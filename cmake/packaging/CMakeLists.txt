@@ -25,7 +25,7 @@ foreach(section 1 5)
   install(DIRECTORY ${root}/man/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section}
           FILES_MATCHING PATTERN *.${section})
 endforeach()
-install(FILES ${root}/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+install(FILES ${root}/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY ${root}/docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY ${root}/samples/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples
         USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)

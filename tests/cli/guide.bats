@@ -18,10 +18,18 @@ retype() {
   done
 }
 
-@test "the guide's examples print what it shows" {
-  needs jq sqlite3
-  awk '/^```/ { shown = /console/; next } shown' "$REPOSITORY/docs/guide.md" >shown
+examples_hold_in() {
+  awk '/^```/ { shown = /console/; next } shown' "$REPOSITORY/$1" >shown
   [ -s shown ]
   { cat shown && echo; } | retype >typed 2>&1
   diff --unified --ignore-trailing-space shown typed
+}
+
+@test "the guide's examples print what it shows" {
+  needs jq sqlite3
+  examples_hold_in docs/guide.md
+}
+
+@test "the README's transcript is what its commands print" {
+  examples_hold_in README.md
 }
