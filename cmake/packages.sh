@@ -10,9 +10,9 @@ test_packages=(
   bats bsdutils doctest-dev fish jq json-schema-test-suite kcat mandoc openssh-client procps sqlite3 strace zsh
   python3-crc32c python3-kafka python3-lz4 python3-snappy python3-zstandard
 )
-kafka_packages=(default-jdk-headless kcat maven procps python3)
+kafka_packages=(default-jdk-headless kcat maven openssl procps python3)
 bench_packages=(
-  "${kafka_packages[@]}" jq openssl redis-server redis-tools ripgrep sqlite3 time zstd
+  "${kafka_packages[@]}" jq redis-server redis-tools ripgrep sqlite3 time zstd
 )
 sanitizer_packages=(clang-16 libclang-rt-16-dev llvm-16)
 lint_packages=(clang-format-16 clang-tidy-16 git mypy python3-venv shellcheck)

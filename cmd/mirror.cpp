@@ -22,8 +22,8 @@ constexpr std::array mirror_options{
            .name = "from",
            .value = "POS",
            .help =
-               "Start a partition that has never been copied at POS, as replay would. One that was "
-               "empty counts as such, so give a POS like end only to the first run.",
+               "Start a partition that has never been copied at POS, as replay would. The others "
+               "go on from where they are.",
            .words = from_option.words},
     Option{.letter = 'f',
            .name = "follow",

@@ -56,6 +56,19 @@ std::optional<double> size_scale(std::string_view unit) {
   return static_cast<double>(1ULL << (10 * (power + 1)));
 }
 
+std::optional<double> to_milliseconds(std::string_view text) {
+  if (text == "0") return 0;
+  double total = 0;
+  do {
+    const std::optional<Term> term = take_term(text);
+    if (!term) return std::nullopt;
+    const auto* unit = std::ranges::find(duration_units, term->unit, &Unit::name);
+    if (unit == duration_units.end()) return std::nullopt;
+    total += term->number * static_cast<double>(unit->scale);
+  } while (!text.empty());
+  return total;
+}
+
 }  // namespace
 
 std::optional<std::int64_t> to_integer(std::string_view text) {
@@ -85,21 +98,15 @@ std::int64_t parse_size(std::string_view text) {
 }
 
 std::optional<Duration> to_duration(std::string_view text) {
-  if (text == "0") return Duration{0};
-  double total = 0;
-  do {
-    const std::optional<Term> term = take_term(text);
-    if (!term) return std::nullopt;
-    const auto* unit = std::ranges::find(duration_units, term->unit, &Unit::name);
-    if (unit == duration_units.end()) return std::nullopt;
-    total += term->number * static_cast<double>(unit->scale);
-  } while (!text.empty());
-  if (total > longest_ms) return std::nullopt;
-  return std::chrono::round<Duration>(std::chrono::duration<double, std::milli>(total));
+  const std::optional<double> total = to_milliseconds(text);
+  if (!total || *total > longest_ms) return std::nullopt;
+  return std::chrono::round<Duration>(std::chrono::duration<double, std::milli>(*total));
 }
 
 Duration parse_duration(std::string_view text) {
   if (const std::optional<Duration> duration = to_duration(text)) return *duration;
+  if (to_milliseconds(text))
+    fail(Fault::usage, "{} is longer than the limit of 100 years", quote(text));
   fail(Fault::usage, "{} is not a duration; write it like 500ms, 90s, 15m, 1h30m or 7d",
        quote(text));
 }

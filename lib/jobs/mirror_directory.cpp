@@ -5,6 +5,7 @@
 #include "jobs/mirror_checks.hpp"
 #include "json/schema.hpp"
 #include "maintain/maintenance.hpp"
+#include "os/folder.hpp"
 #include "record/record_decoder.hpp"
 #include "topic/lifecycle.hpp"
 #include "topic/topic_appenders.hpp"
@@ -145,8 +146,8 @@ class DirectoryTarget final : public MirrorTarget {
 
   // Finds the copy's end, and moves it up to where the source can go on.
   void resume(const MirrorLane& lane, Partition& partition) {
-    const bool is_first = !partition.end;
     const PartitionPlace place = copy_.place(lane.log->id());
+    const bool may_be_new = !partition.end && !exists(place.started_marker());
     look_at_copy();
     appenders_.settle(place.id);
     StoredLog copy(place, ReadLevel::written, *lane.reporter);
@@ -155,9 +156,10 @@ class DirectoryTarget final : public MirrorTarget {
     if (end > lane.log->bounds().end) lane.log->refresh();
     Offset start = lane.log->bounds().begin;
     Offset next = start;
-    if (end == Offset{0} && is_first) {
+    if (end == Offset{0} && may_be_new) {
       start = next = lane.first_offset();
-    } else if (end >= start || !is_first || !is_unstarted(copy)) {
+      if (lane.from != nullptr && lane.log->bounds().end == end) mark_as_started(place);
+    } else if (end >= start || !may_be_new || !is_unstarted(copy)) {
       next = lane.offset_after(end);
       check_last_record(lane, copy);
     }
@@ -175,6 +177,13 @@ class DirectoryTarget final : public MirrorTarget {
   static bool is_unstarted(StoredLog& copy) {
     return copy.bounds().begin == Offset{0} && copy.state().rewrites == 0 &&
            copy.count(copy.bounds()).records == 0;
+  }
+
+  // An end of 0 cannot tell that it has begun, and the next `--from end` would skip what came
+  // since.
+  static void mark_as_started(const PartitionPlace& place) {
+    File(place.started_marker(), Access::ensure).sync();
+    sync_folder(metadata_folder(place.folder));
   }
 
   void start_copy_at(const PartitionPlace& place, Offset start) {

@@ -86,7 +86,7 @@ Offset ReadPlan::start_of(PartitionLog& log) const {
   const Offset start = from.resolve(log, options_.filter.tombstones).value_or(bounds.begin);
   if (start > bounds.end) throw log.out_of_range(start, bounds);
   if (start < bounds.begin) {
-    if (options_.gaps == Gaps::fail) throw log.out_of_range(start, bounds);
+    if (options_.gaps == Gaps::fail) throw gap_error(log, start);
     reporter_.warn(log.skipped_gap_warning({start, bounds.begin}));
     return bounds.begin;
   }

@@ -25,6 +25,8 @@ struct PartitionPlace {
   [[nodiscard]] Path quarantine() const { return metadata_folder(folder) / "quarantine"; }
   // An empty file that is there before the first batch with a producer id is.
   [[nodiscard]] Path stamped_marker() const { return metadata_folder(folder) / "stamped"; }
+  // An empty file in a mirror's copy that has had its --from, while there was nothing to copy.
+  [[nodiscard]] Path started_marker() const { return metadata_folder(folder) / "started"; }
 
   [[nodiscard]] Error deleted() const {
     return {Fault::not_found,

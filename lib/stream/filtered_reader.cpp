@@ -74,14 +74,19 @@ void FilteredReader::send_scout(Offset end) {
 }
 
 bool FilteredReader::skip_gap() {
-  if (rules_->skip_missing == nullptr) return false;
   scout_.reset();
   log_->refresh();
   const Offset start = log_->bounds().begin;
   if (start <= position()) return false;
+  if (rules_->skip_missing == nullptr) throw gap_error(*log_, position());
   rules_->skip_missing->warn(log_->skipped_gap_warning({position(), start}));
   cursor_->seek(start);
   return true;
+}
+
+Error gap_error(const PartitionLog& log, Offset offset) {
+  return {Fault::not_found, format("{}; --skip-missing goes on from what is left",
+                                   log.out_of_range(offset, log.bounds()).what())};
 }
 
 std::int64_t count_matches(PartitionLog& log, OffsetRange range, const ReadRules& rules) {

@@ -55,6 +55,9 @@ class FilteredReader {
   std::unique_ptr<Scout> returned_scout_;  // owns the records that were given last
 };
 
+// The Fault::not_found for a reader that wants an offset below the log's start.
+[[nodiscard]] Error gap_error(const PartitionLog& log, Offset offset);
+
 // How many records of the range pass the filter. It reads them only where it must.
 [[nodiscard]] std::int64_t count_matches(PartitionLog& log, OffsetRange range,
                                          const ReadRules& rules);

@@ -39,6 +39,7 @@ fill_for_stalling() {
   cut -d' ' -f1 <&4 >rest
   ends_with 3 "$pid"
   contains "$(<complaint)" 'is gone; the valid range is'
+  contains "$(<complaint)" --skip-missing
   seq 2 "$(tail -n 1 rest)" | cmp - rest
 }
 

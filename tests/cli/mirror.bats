@@ -92,6 +92,15 @@ keyed() { printf '%s\n' "$@" | bark produce t -K: -Z; }
   fails 3 'the valid range is 4 to 11' bark mirror t --to other --from 2
 }
 
+@test "a repeated --from end skips nothing, also in a partition that was empty" {
+  bark produce t --partitions 2 -p 0 -v old
+  bark mirror t --to copy --from end
+  bark produce t -p 0 -v a
+  bark produce t -p 1 -v b
+  bark mirror t --to copy --from end
+  prints 'a b' sort < <(bark replay t -d copy)
+}
+
 @test "records that the source dropped before they were copied stop the mirror" {
   seq 0 2 | bark produce t
   bark mirror t --to copy

@@ -71,7 +71,7 @@ fingerprint() { (cd "$BARK_DIR" && find . -type f \( "$@" \) -exec cksum {} + | 
   skip_if_sanitized
   bark topic create t
   ulimit -v $((1024 * 1024))
-  for codec in gzip snappy zstd; do
+  for codec in gzip snappy lz4 zstd; do
     python3 "$BATS_TEST_DIRNAME/write_bomb.py" "$codec" >"$(segment 0)"
     for command in 'replay t' 'inspect t --verify'; do
       read -ra words <<<"$command"

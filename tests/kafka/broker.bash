@@ -45,24 +45,33 @@ print(*(each.getsockname()[1] for each in held))' "$1"
 # kafka_start FOLDER [NAME=VALUE...]: makes a cluster of one broker there, with these settings on top
 # of the ones below, and returns once it serves. $KAFKA_JAVA_OPTIONS replaces the small heap.
 # Sets $KAFKA_BROKERS, $KAFKA_DATA (its log directory) and $KAFKA_SASL_BROKERS, a listener that takes
-# the mechanism PLAIN with the user `tester` and $KAFKA_PASSWORD.
+# the mechanism PLAIN with the user `tester` and $KAFKA_PASSWORD. $KAFKA_TLS_BROKERS takes the same
+# over TLS, with the certificate $KAFKA_FOLDER/broker.crt.
 kafka_start() {
-  local plain sasl controller
-  read -r plain sasl controller < <(free_ports 3)
+  local plain sasl tls controller listeners
+  read -r plain sasl tls controller < <(free_ports 4)
   mkdir -p "$1"
   KAFKA_FOLDER=$(realpath "$1")
   export KAFKA_FOLDER KAFKA_DATA=$KAFKA_FOLDER/data KAFKA_PASSWORD=pass-$RANDOM$RANDOM
   export KAFKA_BROKERS=127.0.0.1:$plain KAFKA_SASL_BROKERS=127.0.0.1:$sasl
+  export KAFKA_TLS_BROKERS=127.0.0.1:$tls
+  listeners=PLAINTEXT://$KAFKA_BROKERS,SASL_PLAINTEXT://$KAFKA_SASL_BROKERS,SASL_SSL://$KAFKA_TLS_BROKERS
+  openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=127.0.0.1 \
+    -addext subjectAltName=IP:127.0.0.1 -keyout "$1/broker.pem" -out "$1/broker.crt" 2>/dev/null
+  cat "$1/broker.crt" >>"$1/broker.pem"
   cat >"$KAFKA_FOLDER/server.properties" <<END
 process.roles=broker,controller
 node.id=1
 controller.quorum.voters=1@127.0.0.1:$controller
 controller.listener.names=CONTROLLER
-listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT
-listeners=PLAINTEXT://$KAFKA_BROKERS,SASL_PLAINTEXT://$KAFKA_SASL_BROKERS,CONTROLLER://127.0.0.1:$controller
-advertised.listeners=PLAINTEXT://$KAFKA_BROKERS,SASL_PLAINTEXT://$KAFKA_SASL_BROKERS
+listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT
+listeners=$listeners,CONTROLLER://127.0.0.1:$controller
+advertised.listeners=$listeners
 sasl.enabled.mechanisms=PLAIN
 listener.name.sasl_plaintext.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required user_tester="$KAFKA_PASSWORD";
+listener.name.sasl_ssl.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required user_tester="$KAFKA_PASSWORD";
+ssl.keystore.type=PEM
+ssl.keystore.location=$KAFKA_FOLDER/broker.pem
 log.dirs=$KAFKA_DATA
 log.retention.ms=-1
 log.cleaner.dedupe.buffer.size=8388608

@@ -135,3 +135,13 @@ END
   lacks "$stderr" hunter2
   fails 1 security.protocol bark replay "$t" -b "$KAFKA_SASL_BROKERS"
 }
+
+@test "TLS works with the broker's certificate, and is refused without it" {
+  printf '%s\n' security.protocol=sasl_ssl sasl.mechanism=PLAIN sasl.username=tester \
+    "sasl.password=$KAFKA_PASSWORD" >settings
+  secure=(-b "$KAFKA_TLS_BROKERS" --kafka-config settings)
+  fails 1 certificate bark produce "$t" -v spoofed "${secure[@]}"
+  echo "ssl.ca.location=$KAFKA_FOLDER/broker.crt" >>settings
+  bark produce "$t" -v hello "${secure[@]}"
+  prints hello bark consume "$t" -g "$t" "${secure[@]}"
+}

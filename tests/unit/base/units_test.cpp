@@ -23,9 +23,10 @@ TEST_CASE("a duration has units, and prints as it is typed") {
   for (const char* text : {"500ms", "15m", "1h30m", "7d", "1d2h3m4s5ms"}) {
     CHECK(format_duration(parse_duration(text)) == text);
   }
-  for (const char* text : {"", "5", "s", "-1s", "1y", "1h30", "999999999d"}) {
+  for (const char* text : {"", "5", "s", "-1s", "1y", "1h30"}) {
     check_fails(Fault::usage, "is not a duration", [&] { return parse_duration(text); });
   }
+  check_fails(Fault::usage, "100 years", [] { return parse_duration("999999999d"); });
 }
 
 TEST_CASE("sizes and counts print for people") {
