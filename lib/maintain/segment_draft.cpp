@@ -13,12 +13,14 @@ constexpr std::int64_t draft_writeback_bytes = 8 * mib;
 
 }  // namespace
 
+// In the archive, a draft that a killed job has left may still be there.
 SegmentDraft::SegmentDraft(SegmentName name)
     : name_(std::move(name)),
-      file_(metadata_folder(name_.folder) / segment_name(name_.base, draft_suffix), Access::create),
+      file_(metadata_folder(name_.folder) / segment_name(name_.base, draft_suffix),
+            Access::overwrite),
       progress_(SegmentProgress::empty(name_.base)) {}
 
-// If this fails, the next job removes the file.
+// If this fails, a later job removes the file.
 SegmentDraft::~SegmentDraft() { disk().remove(file_.path()); }
 
 void SegmentDraft::add(BatchView batch, const Tally& tally) {

@@ -10,7 +10,7 @@ namespace bark {
 // Kafka holds an offset as 31 bits past the base of its batch, and past that of its segment.
 inline constexpr std::int64_t max_offset_span = std::numeric_limits<std::int32_t>::max();
 
-// The ending of files that a job writes aside, and that the next job removes if they are left.
+// The ending of files that a job writes aside, and that a later job removes if they are left.
 inline constexpr std::string_view draft_suffix = ".draft";
 
 // The next content of a segment, written aside in its folder's bark/. Nothing reads it until

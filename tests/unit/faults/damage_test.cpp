@@ -1,4 +1,5 @@
 #include "audit/verify.hpp"
+#include "jobs/cleanup.hpp"
 #include "maintain/maintenance.hpp"
 #include "os/folder.hpp"
 #include "partition/stored_log.hpp"
@@ -257,6 +258,31 @@ TEST_CASE("a repair that is cut short and run again ends as one that was not") {
                 .recover = repair,
                 .check = check,
                 .cut_recovery_every = 100});
+}
+
+TEST_CASE("a repair of an archived segment can be cut short anywhere, and run again") {
+  std::vector<LogEntry> expected;
+  const auto set_up = [&] {
+    History history;
+    const Topic topic = make_topic("t", 1, {"segment.bytes=1k", "archive.dir=/cold"});
+    produce_values(history, "t", "p", {.batches = 4, .records = 2, .value_bytes = 100});
+    clean_up(topic, 0, JobMode::apply, [](const CleanupStep&) {});
+    expected = read_topic(topic);
+    expected.erase(expected.begin(), expected.begin() + 2);
+    flip_bit(log_path(load_state(topic.place(0)).archive, {}), 100 * 8);
+    simulated_disk().sync_everything();
+  };
+  const auto check = [&] {
+    check_verifies("t");
+    REQUIRE((read_topic(open_topic("t")) == expected));
+  };
+  const auto repair = [] { repair_now(); };
+  sweep_faults({.name = "repair in the archive",
+                .set_up = set_up,
+                .act = repair,
+                .recover = repair,
+                .check = check,
+                .cut_recovery_every = 0});
 }
 
 TEST_CASE("verify raises no alarm, at whichever of its calls the log is written and maintained") {
