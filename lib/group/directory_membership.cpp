@@ -27,7 +27,7 @@ class DirectoryMembership final : public Membership {
       group.directory().reporter().note(
           format("waiting for topic {} to appear in {}", quote(topic), group.directory().path()));
     }
-    if (!is_done()) announce();
+    if (options_.follows || !seats_.all_finished()) announce();
   }
 
   Rebalance rebalance() override {
@@ -52,7 +52,10 @@ class DirectoryMembership final : public Membership {
     next_round_ = {};
   }
 
-  bool is_done() override { return !options_.follows && seats_.all_finished(); }
+  // One who never joined can take no partition, so it must not come to wait for one.
+  bool is_done() override {
+    return !options_.follows && (roster_.own_name().empty() || seats_.all_finished());
+  }
   void check_topics_exist() override { seats_.check_topics_exist(); }
 
   Changes wait(Clock::time_point deadline, const Output* output) override {

@@ -1,0 +1,27 @@
+#include "group/directory_membership.hpp"
+#include "stream/directory_sink.hpp"
+#include "support/checks.hpp"
+#include "support/scratch.hpp"
+
+namespace bark {
+
+TEST_CASE("a member that had nothing to wait for at launch stays done when an owner leaves") {
+  const ScratchFolder scratch;
+  RecordingReporter reporter;
+  const LogDirectory directory(scratch.path(), Duration(1000), reporter);
+  const std::unique_ptr<Sink> sink = open_directory_sink(directory, "t", {});
+  const Record record{.value = "one"};
+  REQUIRE_FALSE(sink->add({&record, 1}));
+  sink->sync();
+
+  const Group group(directory, "g");
+  std::unique_ptr<Membership> owner = join_group(group, {.selection = Selection{{"t"}}});
+  REQUIRE(owner->rebalance().granted.size() == 1);
+  const std::unique_ptr<Membership> onlooker =
+      join_group(group, {.selection = Selection{{"t"}}, .commits = false});
+  owner.reset();
+  CHECK(onlooker->rebalance().granted.empty());
+  CHECK(onlooker->is_done());
+}
+
+}  // namespace bark
