@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "group/seats.hpp"
+
 namespace bark {
 namespace {
 

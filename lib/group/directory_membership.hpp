@@ -2,7 +2,9 @@
 
 #include <memory>
 
-#include "group/seats.hpp"
+#include "group/group.hpp"
+#include "group/join_options.hpp"
+#include "group/membership.hpp"
 
 namespace bark {
 

@@ -13,22 +13,15 @@ Seats::Seats(Group group, const JoinOptions& options)
       options_(options),
       source_(open_directory_source(group_.directory(), ReadLevel::durable)) {
   group_.directory().check_writable();
-  const IfMissing if_missing = options.follows ? IfMissing::ignore : IfMissing::fail;
-  const std::vector<PartitionName> chosen = options.selection.partitions_in(*source_, if_missing);
-  if (options.from) {
-    options.from->check_against(
-        chosen, Selection{options.selection.topics}.partitions_in(*source_, if_missing));
-  }
-  add(chosen, options.from);
+  add(options.partitions_at_launch(*source_), Arrival::at_launch);
 }
 
-// All that a late partition holds is new, so it is read whole.
 bool Seats::add_new() {
   for (auto& [name, offsets] : topics_) offsets.refresh();
-  return add(options_.selection.partitions_in(*source_, IfMissing::ignore), std::nullopt);
+  return add(options_.selection.partitions_in(*source_, IfMissing::ignore), Arrival::late);
 }
 
-bool Seats::add(const std::vector<PartitionName>& names, const std::optional<Position>& from) {
+bool Seats::add(const std::vector<PartitionName>& names, Arrival arrival) {
   std::vector<std::pair<std::string, std::vector<PartitionId>>> fresh;
   for (const PartitionName& name : names) {
     if (!known_.emplace(name.topic, name.id).second) continue;
@@ -39,13 +32,13 @@ bool Seats::add(const std::vector<PartitionName>& names, const std::optional<Pos
     const auto [entry, is_new] =
         topics_.try_emplace(topic, group_, Topic::open(group_.directory(), topic));
     if (!is_new) entry->second.refresh();
-    add_of_topic(entry->second, ids, from);
+    add_of_topic(entry->second, ids, arrival);
   }
   return !fresh.empty();
 }
 
 void Seats::add_of_topic(GroupOffsets& offsets, const std::vector<PartitionId>& ids,
-                         const std::optional<Position>& from) {
+                         Arrival arrival) {
   const OffsetFile stored = offsets.file();
   const std::vector<PartitionId> pending =
       options_.commits ? pending_partitions(offsets.folder()) : std::vector<PartitionId>();
@@ -57,7 +50,9 @@ void Seats::add_of_topic(GroupOffsets& offsets, const std::vector<PartitionId>& 
     const std::optional<Commit> commit = stored.read(id);
     if (commit && options_.follows) continue;
     StoredLog log(offsets.topic().place(id), ReadLevel::durable, group_.directory().reporter());
-    const Offset start = commit ? commit->offset : starting_offset(log, from);
+    // All that a late partition holds is new, so it is read whole.
+    Offset start = commit ? commit->offset : log.bounds().begin;
+    if (!commit && arrival == Arrival::at_launch) start = options_.start_in(log);
     if (!commit && start == log.bounds().begin) seat.fresh_start = start;
     if (!commit && options_.commits) starts[id] = start;
     if (!commit && !options_.commits) seat.reached = start;
@@ -68,16 +63,6 @@ void Seats::add_of_topic(GroupOffsets& offsets, const std::vector<PartitionId>& 
     if (commit && start == seat.until && !seat.was_pending) seat.state = SeatState::finished;
   }
   offsets.commit(std::move(starts), Move::first);
-}
-
-Offset Seats::starting_offset(PartitionLog& log, const std::optional<Position>& from) const {
-  const OffsetRange bounds = log.bounds();
-  if (!from) return bounds.begin;
-  const Offset start = from->resolve(log, options_.tombstones).value_or(bounds.begin);
-  if (start > bounds.end || (start < bounds.begin && !options_.skip_missing)) {
-    throw log.out_of_range(start, bounds);
-  }
-  return start;
 }
 
 std::vector<std::string> Seats::missing_topics() const {

@@ -1,31 +1,16 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 #include <map>
 #include <memory>
 #include <set>
 
 #include "group/group_offsets.hpp"
+#include "group/join_options.hpp"
 #include "group/membership.hpp"
 #include "group/quota.hpp"
-#include "stream/position.hpp"
-#include "stream/selection.hpp"
 
 namespace bark {
-
-struct JoinOptions {
-  Selection selection;
-  // Where the group has no offset yet. Otherwise it starts at the beginning.
-  std::optional<Position> from;
-  Tombstones tombstones = Tombstones::keep;  // whether `from` counts them
-  bool skip_missing = false;                 // whether `from` may lie below a log's start
-  bool follows = false;                      // or else it stops at the ends as they are now
-  bool commits = true;
-  // Called on becoming a partition's owner, before its offset is read. It must finish any chunk
-  // that is pending there. Without it, such a chunk is a reason to refuse.
-  std::function<void(GroupOffsets&, PartitionId)> on_claim;
-};
 
 enum class SeatState { away, held, recalled, finished };
 
@@ -67,11 +52,10 @@ class Seats {
   [[nodiscard]] bool all_finished();
 
  private:
-  bool add(const std::vector<PartitionName>& names, const std::optional<Position>& from);
-  void add_of_topic(GroupOffsets& offsets, const std::vector<PartitionId>& ids,
-                    const std::optional<Position>& from);
-  [[nodiscard]] Offset starting_offset(PartitionLog& log,
-                                       const std::optional<Position>& from) const;
+  enum class Arrival { at_launch, late };
+
+  bool add(const std::vector<PartitionName>& names, Arrival arrival);
+  void add_of_topic(GroupOffsets& offsets, const std::vector<PartitionId>& ids, Arrival arrival);
 
   Group group_;
   const JoinOptions& options_;

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <memory>
-
+#include "group/group.hpp"
+#include "group/join_options.hpp"
 #include "group/membership.hpp"
-#include "group/seats.hpp"
 #include "jobs/consume_delivery.hpp"
 #include "jobs/read.hpp"
 

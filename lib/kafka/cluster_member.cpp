@@ -17,9 +17,7 @@ class ClusterMember final : public Membership {
         reporter_(config.reporter()),
         source_(open_cluster_source(config)),
         group_(config, group) {
-    const std::vector<PartitionName> names = options_.selection.partitions_in(
-        *source_, options_.follows ? IfMissing::ignore : IfMissing::fail);
-    if (options_.from) options_.from->check_against(names, names);
+    const std::vector<PartitionName> names = options_.partitions_at_launch(*source_);
     if (names.empty()) reporter_.note("waiting for the topic to appear in " + source_->name());
     note_launch(names);
     if (options_.follows || !unfinished_.empty()) subscribe(names);
@@ -107,21 +105,12 @@ class ClusterMember final : public Membership {
       if (reached.contains(key)) {
         if (reached[key] > bounds.end) throw log->out_of_range(reached[key], bounds);
       } else if (options_.from) {
-        starts_[key] = start_in(*log, *options_.from);
+        starts_[key] = options_.start_in(*log);
       } else {
         reached[key] = bounds.begin;
       }
     }
     note_reached(reached);
-  }
-
-  [[nodiscard]] Offset start_in(PartitionLog& log, const Position& from) const {
-    const OffsetRange bounds = log.bounds();
-    const Offset start = from.resolve(log, options_.tombstones).value_or(bounds.begin);
-    if (start > bounds.end || (start < bounds.begin && !options_.skip_missing)) {
-      throw log.out_of_range(start, bounds);
-    }
-    return start;
   }
 
   void note_reached(const GroupPlaces& places) {
@@ -185,6 +174,9 @@ class ClusterMember final : public Membership {
         grant.from = place->second;
       } else if (const auto start = starts_.find(key); start != starts_.end()) {
         grant.from = first_places[key] = start->second;
+      } else if (!options_.follows && grant.from >= ends_.at(key)) {
+        // Retention has taken all that we came for, so no delivery will lead to a commit.
+        first_places[key] = grant.from;
       }
       if (options_.follows) {
         source_->watch(*share.log, last_id_);

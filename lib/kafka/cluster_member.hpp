@@ -3,14 +3,15 @@
 #include <memory>
 #include <string>
 
-#include "group/seats.hpp"
+#include "group/join_options.hpp"
+#include "group/membership.hpp"
 #include "kafka/cluster_config.hpp"
 
 namespace bark {
 
 // A member of a consumer group on a cluster, beside any of Kafka's other clients. The group assigns
-// whole topics, so the options must choose no partitions. One that does not commit is free to, as
-// it does not join: it reads from the group's offsets by itself.
+// whole topics, so only one that does not commit may choose partitions. That one does not join: it
+// reads from the group's offsets by itself.
 [[nodiscard]] std::unique_ptr<Membership> join_cluster_group(const ClusterConfig& config,
                                                              const std::string& group,
                                                              JoinOptions options);

@@ -1,5 +1,6 @@
 #include "kafka/cluster_member.hpp"
 
+#include "base/limits.hpp"
 #include "support/checks.hpp"
 #include "unit/kafka/mock_cluster.hpp"
 
@@ -51,6 +52,29 @@ TEST_CASE("a member of a cluster's group is done only when its commits have gone
   commit(5);
   member->release(grant.id);
   CHECK(member->is_done());
+}
+
+TEST_CASE("a member of a cluster's group is done if retention takes all that it came for") {
+  MockCluster cluster;
+  cluster.create("t", 1);
+  cluster.append("t", numbered_records(0, 5));
+  const std::unique_ptr<Membership> member =
+      join_cluster_group(cluster.config(), "g", {.selection = Selection{{"t"}}});
+  cluster.append("t", std::vector<OwnedRecord>(16, {.value = std::string(512 * kib, 'x')}));
+
+  const Grant grant = await_grants(*member).at(0);
+  REQUIRE(grant.from >= grant.until);
+  member->release(grant.id);
+  CHECK(member->is_done());
+}
+
+TEST_CASE("a start for a cluster's group may list partitions that are not chosen") {
+  MockCluster cluster;
+  cluster.create("t", 2);
+  cluster.append("t", numbered_records(0, 5));
+  const JoinOptions options{
+      .selection = Selection{{"t"}, {0}}, .from = Position::parse("0=3,1=0", {}), .commits = false};
+  CHECK(await_grants(*join_cluster_group(cluster.config(), "g", options)).at(0).from == Offset{3});
 }
 
 }  // namespace bark
