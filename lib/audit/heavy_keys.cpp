@@ -8,7 +8,7 @@ void HeavyKeys::add(std::string_view key, std::size_t record_bytes) {
   const std::size_t hash = std::hash<std::string_view>{}(key);
   auto found = keys_.find(hash);
   if (found == keys_.end()) {
-    if (keys_.size() >= capacity_) forget_lighter_half();
+    if (keys_.size() >= capacity) forget_lighter_half();
     found = keys_
                 .emplace(hash, HeavyKey{.key = std::string(key.substr(0, kept_bytes)),
                                         .key_bytes = key.size(),

@@ -20,23 +20,21 @@ struct HeavyKey {
 // lighter half, so it keeps every key with more than 2/capacity of the records.
 class HeavyKeys {
  public:
+  static constexpr std::size_t capacity = 16'384;  // keys
   static constexpr std::size_t kept_bytes = 256;
-
-  explicit HeavyKeys(std::size_t capacity = 16'384) : capacity_(capacity) {}
 
   void add(std::string_view key, std::size_t record_bytes);
 
   // Whether no key was forgotten, so that all counts are exact.
   [[nodiscard]] bool is_exact() const { return forgotten_ == 0; }
   // How many keys there are, or if it is not exact, a number that they exceed.
-  [[nodiscard]] std::size_t distinct() const { return is_exact() ? keys_.size() : capacity_; }
+  [[nodiscard]] std::size_t distinct() const { return is_exact() ? keys_.size() : capacity; }
   // Heaviest first, and only those that surely outweigh every forgotten key.
   [[nodiscard]] std::vector<HeavyKey> top(std::size_t most) const;
 
  private:
   void forget_lighter_half();
 
-  std::size_t capacity_;
   std::int64_t forgotten_ = 0;                      // no forgotten key had more records
   std::unordered_map<std::size_t, HeavyKey> keys_;  // by a hash of the whole key
 };

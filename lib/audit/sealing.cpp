@@ -67,8 +67,6 @@ class RangeChecker {
   std::unique_ptr<RecordCursor> cursor_;
 };
 
-}  // namespace
-
 SealedPartition seal_partition(BatchLog& log, Reporter& reporter) {
   const OffsetRange bounds = log.bounds();
   const std::string task = "sealing " + log.describe();
@@ -101,6 +99,8 @@ SealedPartition seal_partition(BatchLog& log, Reporter& reporter) {
   end_range(bounds.end);
   return sealed;
 }
+
+}  // namespace
 
 Seal make_seal(const LogDirectory& directory, const std::vector<std::string>& topics) {
   const std::unique_ptr<Source> source = open_directory_source(directory, ReadLevel::durable);

@@ -10,7 +10,6 @@ namespace bark {
 
 // All that is on the disk at the call. `topics` are names and globs. Damage throws.
 [[nodiscard]] Seal make_seal(const LogDirectory& directory, const std::vector<std::string>& topics);
-[[nodiscard]] SealedPartition seal_partition(BatchLog& log, Reporter& reporter);
 
 enum class SealVerdict {
   intact,

@@ -39,7 +39,6 @@ class BrokerLog final : public BatchLog {
   // From the log start to the end of the last batch, whether or not a consumer gets that far.
   [[nodiscard]] OffsetRange stored() const { return stored_; }
   [[nodiscard]] const OpenTransactions& open_transactions() const { return open_; }
-  [[nodiscard]] const std::string& topic_id() const { return topic_id_; }
   [[nodiscard]] BrokerFolder& folder() { return place_.folder; }
 
  private:

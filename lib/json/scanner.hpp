@@ -27,8 +27,6 @@ class JsonScanner {
       : begin_(text.empty() ? "" : text.data()), end_(begin_ + text.size()) {}
 
   [[nodiscard]] JsonError error() const { return error_; }
-  // How many escapes have been passed: a string has none if it leaves this as it was.
-  [[nodiscard]] std::size_t escapes() const { return escapes_; }
 
   [[nodiscard]] const char* start() const { return space(begin_); }
   // Whether only white space follows a step that may have failed.
@@ -145,7 +143,7 @@ class JsonScanner {
 
   const char* begin_;
   const char* end_;
-  std::size_t escapes_ = 0;
+  std::size_t escapes_ = 0;  // so far: a string has none if it leaves this as it was
   JsonError error_;
 };
 

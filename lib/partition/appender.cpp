@@ -16,10 +16,6 @@ constexpr Duration mark_patience{1000};
 Appender::Appender(PartitionPlace place, AppendOptions options, Reporter& reporter)
     : place_(std::move(place)), options_(options), reporter_(reporter) {}
 
-void Appender::append(Batch& batch) {
-  static_cast<void>(append_if(batch, [](Offset) { return true; }));
-}
-
 bool Appender::append_if(Batch& batch, const std::function<bool(Offset)>& condition) {
   FilePosition end;
   {

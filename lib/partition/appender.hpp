@@ -23,11 +23,9 @@ class Appender {
 
   void set_options(AppendOptions options) { options_ = options; }
 
-  // Gives the batch its base offset and writes it. Readers see it at once; it is durable after
-  // sync(). After a throw, the batch is not in the log.
-  void append(Batch& batch);
-  // The same, but only if `condition` holds for the partition's next offset. It is asked under the
-  // lock, so it must be quick. It may read the partition.
+  // Gives the batch its base offset and writes it, if `condition` holds for that offset. Readers
+  // see it at once; it is durable after sync(). After a throw, the batch is not in the log. The
+  // condition is asked under the lock, so it must be quick. It may read the partition.
   [[nodiscard]] bool append_if(Batch& batch, const std::function<bool(Offset)>& condition);
 
   // Makes all that this object appended durable. A failure is "outcome unknown", and is final:

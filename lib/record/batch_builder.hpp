@@ -48,10 +48,8 @@ class BatchBuilder {
   void add_at(const Record& record, std::int64_t offset_delta);
 
   [[nodiscard]] bool empty() const { return tally_.records == 0; }
-  [[nodiscard]] std::int64_t records() const { return tally_.records; }
   // Bytes so far, before compression.
   [[nodiscard]] std::size_t size() const { return bytes_.size(); }
-  [[nodiscard]] std::size_t capacity() const { return bytes_.capacity(); }
 
   // Compresses and checksums, and leaves the builder empty. With no records, it makes the empty
   // batch that covers options.offset_count offsets.

@@ -19,7 +19,6 @@ class RecordStore {
   [[nodiscard]] std::span<Record> records() { return records_; }
   [[nodiscard]] Records records() const { return records_; }
   [[nodiscard]] bool empty() const { return records_.empty(); }
-  [[nodiscard]] std::size_t size() const { return records_.size(); }
   // About how much memory the records take.
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 

@@ -18,7 +18,7 @@ class TopicAppenders {
   // The same topic, after a change.
   void update(Topic topic);
 
-  // As those of an Appender.
+  // These three are as for an Appender; the first has no condition.
   void append(PartitionId partition, Batch& batch);
   [[nodiscard]] bool append_if(PartitionId partition, Batch& batch,
                                const std::function<bool(Offset)>& condition);

@@ -18,7 +18,7 @@ inline OwnedRecords append_keyed(OwnedRecords records, const BatchOptions& optio
   BatchBuilder builder;
   for (const OwnedRecord& record : records) builder.add(record.view());
   Batch batch = builder.finish(options);
-  appender.append(batch);
+  append_batch(appender, batch);
   appender.sync();
   Offset next = batch.view().base_offset();
   for (OwnedRecord& record : records) record.offset = std::exchange(next, next + 1);

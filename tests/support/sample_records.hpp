@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "partition/appender.hpp"
 #include "partition/partition_log.hpp"
 #include "record/batch_builder.hpp"
 
@@ -29,5 +30,9 @@ std::ostream& operator<<(std::ostream& out, const OwnedRecord& record);
                              const BatchOptions& options = {});
 [[nodiscard]] std::vector<OwnedRecord> records_of(BatchView batch);
 [[nodiscard]] std::vector<OwnedRecord> records_of(PartitionLog& log, OffsetRange range);
+
+inline void append_batch(Appender& appender, Batch& batch) {
+  static_cast<void>(appender.append_if(batch, [](Offset) { return true; }));
+}
 
 }  // namespace bark

@@ -3,6 +3,7 @@
 #include "stream/directory_sink.hpp"
 #include "support/actors.hpp"
 #include "support/checks.hpp"
+#include "support/sample_records.hpp"
 #include "support/sweep.hpp"
 
 namespace bark {
@@ -177,7 +178,7 @@ TEST_CASE(
     BatchBuilder builder;
     builder.add({.value = value});
     Batch batch = builder.finish({});
-    bystander->append(batch);
+    append_batch(*bystander, batch);
   };
   scenario.set_up = [&, set_up = scenario.set_up] {
     set_up();
@@ -235,7 +236,8 @@ TEST_CASE("what a reader hands out survives a power cut, though its producer nev
   BatchBuilder builder;
   builder.add({.value = "unsynced"});
   Batch batch = builder.finish({});
-  Appender(topic.place(0), {}, topic.directory().reporter()).append(batch);
+  Appender appender(topic.place(0), {}, topic.directory().reporter());
+  append_batch(appender, batch);
   const std::vector<LogEntry> seen = read_topic(topic);
   disk.cut_power(Loss::dropped);
   CHECK(seen.size() == 1);

@@ -7,6 +7,7 @@
 #include "segment/summary.hpp"
 #include "support/actors.hpp"
 #include "support/checks.hpp"
+#include "support/sample_records.hpp"
 #include "support/sweep.hpp"
 #include "topic/topic_repair.hpp"
 
@@ -55,7 +56,7 @@ void append_one(Appender& appender, std::string_view value) {
   BatchBuilder builder;
   builder.add({.value = value});
   Batch batch = builder.finish({});
-  appender.append(batch);
+  append_batch(appender, batch);
 }
 
 }  // namespace

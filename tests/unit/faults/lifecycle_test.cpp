@@ -6,6 +6,7 @@
 #include "os/folder.hpp"
 #include "support/actors.hpp"
 #include "support/checks.hpp"
+#include "support/sample_records.hpp"
 #include "support/sweep.hpp"
 
 namespace bark {
@@ -124,7 +125,7 @@ TEST_CASE("a producer writes nothing into a topic that was deleted and made agai
                         BatchBuilder builder;
                         builder.add({.value = topic.id()});
                         Batch batch = builder.finish({});
-                        appender.append(batch);
+                        append_batch(appender, batch);
                         appender.sync();
                       });
                       CHECK((!error || error->fault() == Fault::not_found));

@@ -36,7 +36,7 @@ struct FilledPartition {
         records.push_back(model.emplace_back(record));
       }
       Batch batch = batch_of(records);
-      appender.append(batch);
+      append_batch(appender, batch);
     }
     appender.sync();
   }

@@ -29,7 +29,7 @@ struct SearchedLog {
         offset = offset + 1;
       }
       Batch batch = batch_of(records);
-      appender.append(batch);
+      append_batch(appender, batch);
     }
   }
 };
