@@ -14,4 +14,9 @@ inline constexpr std::int32_t max_partitions = 4096;
 inline constexpr int max_json_depth = 1024;
 inline constexpr std::int64_t max_schema_bytes = mib;
 
+// Kafka holds an offset as 31 bits past the base of its batch, and past that of its segment. A
+// place in a segment has 31 bits too.
+inline constexpr std::int64_t max_offset_span = 2 * gib - 1;
+inline constexpr std::int64_t max_segment_bytes = 2 * gib - 1;
+
 }  // namespace bark

@@ -89,7 +89,7 @@ std::optional<FilePosition> BrokerSegment::batch_after(FilePosition position) co
       const FilePosition candidate = start + static_cast<std::int64_t>(at);
       // A broker keeps a segment's offsets within 2^31 of its base, which spares most of the CRCs.
       const bool plausible = header.base_offset() >= name_.base &&
-                             header.base_offset() - name_.base <= INT32_MAX &&
+                             header.base_offset() - name_.base <= max_offset_span &&
                              header.stated_size() <= end - candidate;
       if (plausible && scan_from(candidate).next()) return candidate;
     }

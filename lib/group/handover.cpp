@@ -9,13 +9,6 @@
 namespace bark {
 namespace {
 
-// Sequences wrap from the greatest 32-bit number to 0, as Kafka's do.
-std::int32_t sequence_after(BatchView batch) {
-  const std::int64_t next =
-      std::int64_t{batch.producer().base_sequence} + batch.last_offset_delta() + 1;
-  return static_cast<std::int32_t>(next & 0x7fffffff);
-}
-
 // They are appended in order, so this many of the first are there.
 std::size_t batches_seen_in(StoredLog& log, const PendingLane& lane, std::int64_t producer_id) {
   std::size_t seen = 0;
@@ -55,7 +48,7 @@ std::size_t batches_stored(const Topic& topic, PartitionId partition, const Pend
   const auto noted = state.next_sequences.find(producer_id);
   if (noted == state.next_sequences.end()) return *stored;
   for (std::size_t count = lane.batches.size(); count > *stored; --count) {
-    if (sequence_after(lane.batches[count - 1].view()) == noted->second) return count;
+    if (lane.batches[count - 1].view().next_sequence() == noted->second) return count;
   }
   return *stored;
 }
@@ -120,7 +113,7 @@ void Handover::store(const PartitionLog& source, Offset end, ChunkOutput output,
     std::int32_t& sequence = chunk.ledger.next_sequences[partition];
     for (BatchBuilder& builder : builders) {
       options.producer = {chunk.ledger.producer_id, 0, sequence};
-      sequence = sequence_after(lane.batches.emplace_back(builder.finish(options)).view());
+      sequence = lane.batches.emplace_back(builder.finish(options)).view().next_sequence();
     }
   }
   file.save(chunk);

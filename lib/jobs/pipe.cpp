@@ -54,9 +54,8 @@ class Piping final : public ChunkHandler {
   bool add(const Record& record) {
     const std::optional<PartitionId> partition = gate_.admit(record);
     if (!partition) return false;
-    constexpr std::size_t record_overhead = 16;
     BatchBuilder*& builder = open_batches_[*partition];
-    if (builder == nullptr || builder->size() + record.size() + record_overhead > batch_bytes_) {
+    if (builder == nullptr || builder->would_outgrow(record, batch_bytes_)) {
       builder = &output_[*partition].emplace_back(take_spare());
     }
     builder->add(record);

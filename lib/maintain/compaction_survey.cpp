@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/limits.hpp"
 #include "maintain/rewrite.hpp"
 
 namespace bark {
@@ -10,7 +11,6 @@ namespace {
 // A segment that has nothing to lose is copied only while that is cheap. Otherwise every run would
 // copy a large one for the sake of a small neighbour.
 constexpr std::int64_t small_segment_bytes = 16 * mib;
-constexpr std::int64_t kafka_segment_limit = 2 * gib - 1;
 
 class Surveyor {
  public:
@@ -88,9 +88,8 @@ class Surveyor {
   }
 
   static Shape shape_of(BatchView batch, BatchWalk& walk) {
-    const bool is_stamped = batch.timestamp_type() == TimestampType::log_append;
     return {batch.attributes(),
-            batch.delete_horizon().value_or(is_stamped ? batch.max_timestamp() : Timestamp{}),
+            batch.delete_horizon().value_or(batch.log_append_time().value_or(Timestamp{})),
             batch.record_count() > 0 && walk.plain_bytes().size() < joined_batch_bytes / 16};
   }
 
@@ -121,7 +120,7 @@ class MergeGroup {
       return true;
     }
     return is_mergeable_ && likely_bytes_ <= options_.segment_bytes &&
-           most_bytes_ <= kafka_segment_limit && segment.range.end - *base_ <= max_offset_span &&
+           most_bytes_ <= max_segment_bytes && segment.range.end - *base_ <= max_offset_span &&
            ages_alike();
   }
 

@@ -7,8 +7,6 @@
 namespace bark {
 namespace {
 
-constexpr std::int64_t sequence_mask = std::numeric_limits<std::int32_t>::max();
-
 // Sequences wrap, so of two the later is the one that is less than half a turn ahead.
 bool is_later_sequence(std::int64_t sequence, std::int64_t other) {
   return ((sequence - other) & sequence_mask) <= sequence_mask / 2;
@@ -101,8 +99,7 @@ void Maintenance::change_state(const StateEdit& edit) {
 void Maintenance::note_sequence(BatchView batch) {
   const ProducerStamp stamp = batch.producer();
   if (stamp.id < 0 || stamp.base_sequence < 0) return;
-  const auto next = static_cast<std::int32_t>(
-      (std::int64_t{stamp.base_sequence} + batch.last_offset_delta() + 1) & sequence_mask);
+  const std::int32_t next = batch.next_sequence();
   std::int32_t& saved = state_.next_sequences.try_emplace(stamp.id, next).first->second;
   if (is_later_sequence(next, saved)) saved = next;
 }

@@ -6,11 +6,6 @@ namespace {
 // An intact batch of this size is not worth joining, and need not be compressed again.
 constexpr std::size_t copied_batch_bytes = 32 * kib;
 
-std::optional<Timestamp> log_append_time_of(BatchView batch) {
-  if (batch.timestamp_type() == TimestampType::create) return std::nullopt;
-  return batch.max_timestamp();
-}
-
 }  // namespace
 
 Rewrite::Rewrite(Maintenance& job, Offset base, const Sieve& sieve, std::string task)
@@ -73,8 +68,7 @@ std::optional<Timestamp> Rewrite::horizon_for(const Record& record, BatchView so
 }
 
 void Rewrite::pack(const Record& record, BatchView source) {
-  const BatchOptions options{.codec = source.codec(),
-                             .log_append_time = log_append_time_of(source)};
+  const BatchOptions options{.codec = source.codec(), .log_append_time = source.log_append_time()};
   const std::optional<Timestamp> horizon =
       is_delete(record) ? horizon_for(record, source) : std::nullopt;
   const bool fits = options.codec == options_.codec &&

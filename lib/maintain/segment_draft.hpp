@@ -1,14 +1,10 @@
 #pragma once
 
-#include <limits>
 #include <vector>
 
 #include "partition/segment_chain.hpp"
 
 namespace bark {
-
-// Kafka holds an offset as 31 bits past the base of its batch, and past that of its segment.
-inline constexpr std::int64_t max_offset_span = std::numeric_limits<std::int32_t>::max();
 
 // The ending of files that a job writes aside, and that a later job removes if they are left.
 inline constexpr std::string_view draft_suffix = ".draft";

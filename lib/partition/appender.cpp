@@ -100,8 +100,7 @@ void Appender::mark_as_stamped() {
 
 bool Appender::must_roll(const Head& head, BatchView batch) const {
   const std::int64_t size = head.written.end.position.value;
-  // Kafka's indexes hold an offset as 31 bits past the segment's base.
-  const bool too_far = batch.end_offset() - head.segment > std::numeric_limits<std::int32_t>::max();
+  const bool too_far = batch.end_offset() - head.segment > max_offset_span;
   return size > 0 && (size + std::ssize(batch.bytes()) > options_.segment_bytes || too_far ||
                       wall_time() - head.segment_started >= options_.segment_age.count());
 }

@@ -50,6 +50,11 @@ class BatchBuilder {
   [[nodiscard]] bool empty() const { return tally_.records == 0; }
   // Bytes so far, before compression.
   [[nodiscard]] std::size_t size() const { return bytes_.size(); }
+  // Whether the record would take the size past `limit`, with what encoding adds in the usual case.
+  [[nodiscard]] bool would_outgrow(const Record& record, std::size_t limit) const {
+    constexpr std::size_t record_overhead = 16;
+    return size() + record.size() + record_overhead > limit;
+  }
 
   // Compresses and checksums, and leaves the builder empty. With no records, it makes the empty
   // batch that covers options.offset_count offsets.

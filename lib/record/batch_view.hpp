@@ -34,6 +34,8 @@ inline constexpr std::uint16_t control_bit = 0x20;
 inline constexpr std::uint16_t delete_horizon_bit = 0x40;
 }  // namespace batch_layout
 
+inline constexpr std::int64_t sequence_mask = 0x7fffffff;
+
 // Who wrote a batch, for exactly-once delivery. The default is Kafka's "nobody".
 struct ProducerStamp {
   std::int64_t id = -1;
@@ -80,6 +82,12 @@ class BatchView {
             at<std::int32_t>(batch_layout::base_sequence)};
   }
 
+  // Of the producer's next batch. Sequences wrap from the greatest 32-bit number to 0.
+  [[nodiscard]] std::int32_t next_sequence() const {
+    const std::int64_t next = std::int64_t{producer().base_sequence} + last_offset_delta() + 1;
+    return static_cast<std::int32_t>(next & sequence_mask);
+  }
+
   [[nodiscard]] std::uint16_t attributes() const {
     return at<std::uint16_t>(batch_layout::attributes);
   }
@@ -89,6 +97,11 @@ class BatchView {
   }
   [[nodiscard]] TimestampType timestamp_type() const {
     return has(batch_layout::log_append_bit) ? TimestampType::log_append : TimestampType::create;
+  }
+  // The time that all of its records have, if it is a LogAppendTime batch.
+  [[nodiscard]] std::optional<Timestamp> log_append_time() const {
+    if (timestamp_type() == TimestampType::create) return std::nullopt;
+    return max_timestamp();
   }
   [[nodiscard]] bool is_transactional() const { return has(batch_layout::transactional_bit); }
   [[nodiscard]] bool is_control() const { return has(batch_layout::control_bit); }

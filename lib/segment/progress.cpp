@@ -12,9 +12,7 @@ constexpr std::int64_t stretch_bytes = 240 * kib;
 }  // namespace
 
 std::optional<SummaryRow> SegmentProgress::add(BatchView batch, const Tally& tally) {
-  end.position = end.position + std::ssize(batch.bytes());
-  end.offset = batch.end_offset();
-  end.tally.add(tally);
+  end.pass(batch, tally);
   stretch_times.add(tally.times);
   return end.position - stretch_start >= stretch_bytes ? close_stretch() : std::nullopt;
 }

@@ -14,6 +14,12 @@ struct SegmentPoint {
   Offset offset;
   Tally tally;
 
+  // Moves to the end of the batch that starts here.
+  void pass(BatchView batch, const Tally& of_batch) {
+    position = position + std::ssize(batch.bytes());
+    offset = batch.end_offset();
+    tally.add(of_batch);
+  }
   friend bool operator==(const SegmentPoint&, const SegmentPoint&) = default;
 };
 

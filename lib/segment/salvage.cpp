@@ -42,9 +42,8 @@ class Resumption {
     if (bytes.empty()) return std::nullopt;
     const BatchView header(bytes);
     const Offset base = header.base_offset();
-    const Offset limit = end_.known == EndKnown::exactly
-                             ? end_.offset
-                             : bad_.offset + std::numeric_limits<std::int32_t>::max();
+    const Offset limit =
+        end_.known == EndKnown::exactly ? end_.offset : bad_.offset + max_offset_span;
     const bool fits = base >= bad_.offset && base < limit && header.end_offset() <= limit &&
                       header.stated_size() <= end_.position - position;
     if (!fits || !BatchScanner(file_, position, base).next()) return std::nullopt;

@@ -45,9 +45,7 @@ SegmentCheck check_piece(const File& file, SegmentPoint point, SegmentEnd end,
   TimeSpan times;
   std::size_t matched = 0;
   const auto count = [&](BatchView batch, const Tally& tally) {
-    point.position = point.position + std::ssize(batch.bytes());
-    point.offset = batch.end_offset();
-    point.tally.add(tally);
+    point.pass(batch, tally);
     times.add(tally.times);
     if (matched == rows.size() || rows[matched] != SummaryRow{point, times}) return;
     ++matched;

@@ -39,7 +39,7 @@ class DirectorySink final : public Sink {
       const std::optional<PartitionId> partition = gate_.admit(record);
       if (!partition) return Refusal{index, gate_.refusal()};
       BatchBuilder& builder = lanes_[*partition].builder;
-      if (builder.size() + record.size() + record_overhead > batch_bytes_ && !builder.empty()) {
+      if (builder.would_outgrow(record, batch_bytes_) && !builder.empty()) {
         if (options_.expectation) return Refusal{index, too_large_for_one_batch()};
         pipeline_.submit(*partition, builder, gate_.batch_options());
       }
@@ -85,9 +85,6 @@ class DirectorySink final : public Sink {
   [[nodiscard]] std::int64_t stored() const override { return stored_; }
 
  private:
-  // The most that a record's encoding adds to its bytes, in the usual case.
-  static constexpr std::size_t record_overhead = 16;
-
   struct Lane {
     BatchBuilder builder;
     bool is_waiting = false;

@@ -15,13 +15,12 @@ namespace {
 
 constexpr std::int64_t any_size = std::numeric_limits<std::int64_t>::max();
 constexpr std::int64_t any_age = std::int64_t{1} << 60;  // can be added to a time
-constexpr std::int64_t largest_kafka_segment = 2 * gib - 1;
 
 constexpr std::array<SettingSpec, 14> specs{{
     {"cleanup.policy", SettingKind::policy, ""},
     {"retention.ms", SettingKind::duration, "-1", -1, any_age},
     {"retention.bytes", SettingKind::size, "-1", -1, any_size},
-    {"segment.bytes", SettingKind::size, "1073741824", kib, largest_kafka_segment},
+    {"segment.bytes", SettingKind::size, "1073741824", kib, max_segment_bytes},
     {"segment.ms", SettingKind::duration, "604800000", 1, any_age},
     {"compression.type", SettingKind::codec, "none"},
     {"max.message.bytes", SettingKind::size, "67108864", 1, max_record_bytes},
