@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cerrno>
 #include <stdexcept>
 #include <string>
 #include <system_error>
@@ -31,6 +32,9 @@ class Error : public std::runtime_error {
   [[nodiscard]] Fault fault() const { return fault_; }
   // The errno behind the failure, or 0.
   [[nodiscard]] int system_code() const { return system_code_; }
+  [[nodiscard]] bool is_disk_full() const {
+    return system_code_ == ENOSPC || system_code_ == EDQUOT;
+  }
 
  private:
   Fault fault_;

@@ -20,12 +20,7 @@ std::optional<BrokerSegment> BrokerSegment::open(const BrokerSegmentName& name) 
 }
 
 std::optional<File> BrokerSegment::open_index(std::string_view suffix) const {
-  try {
-    return File::open_if_exists(name_.beside(suffix), Access::read);
-  } catch (const Error& error) {
-    if (error.system_code() != EACCES) throw;
-    return std::nullopt;
-  }
+  return File::open_if_readable(name_.beside(suffix));
 }
 
 BatchScanner BrokerSegment::scan_from(FilePosition position) const {

@@ -24,8 +24,6 @@ class BrokerSegment {
 
   [[nodiscard]] const BrokerSegmentName& name() const { return name_; }
   [[nodiscard]] const File& file() const { return file_; }
-  // Nothing if it is missing, or not ours to read.
-  [[nodiscard]] std::optional<File> open_index(std::string_view suffix) const;
 
   [[nodiscard]] BatchScanner scan_from(FilePosition position) const;
   // Starts at or before the batch that holds `offset`, and near it if the .index is sound.
@@ -48,6 +46,7 @@ class BrokerSegment {
  private:
   BrokerSegment(BrokerSegmentName name, File file)
       : name_(std::move(name)), file_(std::move(file)) {}
+  [[nodiscard]] std::optional<File> open_index(std::string_view suffix) const;
 
   BrokerSegmentName name_;
   File file_;

@@ -69,13 +69,8 @@ std::optional<Offset> BrokerRoot::look_up(const std::string& file, const std::st
 
 BrokerState BrokerRoot::state() const {
   if (exists(path_ / ".kafka_cleanshutdown")) return BrokerState::stopped;
-  try {
-    const std::optional<File> lock = File::open_if_exists(path_ / ".lock", Access::read);
-    if (lock && lock->byte_is_locked(0)) return BrokerState::running;
-  } catch (const Error& error) {
-    if (error.system_code() != EACCES) throw;
-  }
-  return BrokerState::unknown;
+  const std::optional<File> lock = File::open_if_readable(path_ / ".lock");
+  return lock && lock->byte_is_locked(0) ? BrokerState::running : BrokerState::unknown;
 }
 
 std::map<Offset, std::int64_t> read_leader_epochs(const Path& folder) {

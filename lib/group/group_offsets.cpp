@@ -168,7 +168,7 @@ bool GroupOffsets::try_own(PartitionId partition, Duration patience) {
   try {
     locks_.write_at({partition * pid_bytes}, pid.bytes());
   } catch (const Error& error) {
-    if (error.system_code() != ENOSPC && error.system_code() != EDQUOT) throw;
+    if (!error.is_disk_full()) throw;
   }
   return true;
 }
@@ -193,12 +193,7 @@ void GroupOffsets::check_not_deleted() const {
 Path offsets_path(const Path& topic_folder) { return topic_folder / "offsets"; }
 
 std::map<PartitionId, int> partition_owners(const Path& topic_folder, PartitionId partitions) {
-  std::optional<File> locks;
-  try {
-    locks = File::open_if_exists(locks_path(topic_folder), Access::read);
-  } catch (const Error& error) {
-    if (error.system_code() != EACCES) throw;
-  }
+  const std::optional<File> locks = File::open_if_readable(locks_path(topic_folder));
   std::map<PartitionId, int> owners;
   for (PartitionId id = 0; locks && id < partitions; ++id) {
     if (!locks->byte_is_locked(id)) continue;

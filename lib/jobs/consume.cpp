@@ -156,7 +156,7 @@ class Consuming {
     next_glance_ = now + silence_interval;
     delivery_.flush();
     sleep_until(now, options_.output);
-    if (stop_requested()) fail(Fault::interrupted, "stopped");
+    throw_if_stopped();
   }
 
   void time_out() {

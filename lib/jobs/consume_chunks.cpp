@@ -131,11 +131,13 @@ class ChunkDelivery final : public Delivery {
   }
 
   std::optional<ChunkFailure> handle(const Chunk& chunk) {
-    if (stop_requested()) fail(Fault::interrupted, "stopped");
+    throw_if_stopped();
     std::optional<ChunkFailure> failure = handler_.handle(chunk);
     // The records are not to blame if the command lost its reader, or got our signal.
-    if (failure) sleep_until(Clock::now(), options_.output);
-    if (failure && stop_requested()) fail(Fault::interrupted, "stopped");
+    if (failure) {
+      sleep_until(Clock::now(), options_.output);
+      throw_if_stopped();
+    }
     return failure;
   }
 

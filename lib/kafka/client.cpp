@@ -131,7 +131,7 @@ void Client::persist(std::string_view task, const std::function<KafkaCode(int)>&
     poll(pause);
     if (!may_pass(code)) throw failure(task, code);
     const Clock::duration waited = Clock::now() - start;
-    if (stop_requested() && waited > grace_after_signal) fail(Fault::interrupted, "stopped");
+    if (waited > grace_after_signal) throw_if_stopped();
     if (!has_answered_ && all_down_) throw unreachable(std::nullopt);
     if (waited >= limit) throw code < 0 ? unreachable(limit) : failure(task, code);
   }

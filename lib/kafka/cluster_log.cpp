@@ -107,7 +107,7 @@ std::shared_ptr<const Fetched> ClusterLog::fetch(Offset offset) {
   for (Clock::time_point next_check = start + check_interval; !collect(offset, check_interval);) {
     if (Clock::now() < next_check) continue;
     // The library tries for ever and says nothing, where a question gets an answer or an error.
-    if (stop_requested()) fail(Fault::interrupted, "stopped");
+    throw_if_stopped();
     Client& client = reading_.pool(pace_).client();
     const PartitionId partition = id();
     const Offset end = list_offsets(client, topic(), {&partition, 1}, RD_KAFKA_OFFSET_END).front();

@@ -50,8 +50,7 @@ void SegmentDraft::write(std::string_view bytes) {
   file_.write_at(written_, bytes);
   written_ = written_ + std::ssize(bytes);
   if (written_ - written_back_ < draft_writeback_bytes) return;
-  const FilePosition whole_pages = written_ - written_.value % (64 * kib);
-  file_.start_writeback({std::exchange(written_back_, whole_pages), whole_pages});
+  written_back_ = file_.start_writeback({written_back_, written_});
 }
 
 void SegmentDraft::finish(Timestamp modified) {
@@ -71,7 +70,7 @@ void SegmentDraft::install() {
     replace_summary(name_.folder, name_.base, rows_);
   } catch (const Error& error) {
     // It is only a cache, and the members of a merge are about to make room.
-    if (error.system_code() != ENOSPC && error.system_code() != EDQUOT) throw;
+    if (!error.is_disk_full()) throw;
   }
 }
 

@@ -125,7 +125,7 @@ class RunningChild {
   ChildEnd wait(Descriptor& pipe, Buffer* output) {
     bool was_told = false;
     while (!has_ended_ || pipe.get() >= 0) {
-      if (stop_requested() && has_ended_) fail(Fault::interrupted, "stopped");
+      if (has_ended_) throw_if_stopped();
       if (stop_requested() && !std::exchange(was_told, true)) kill(pid_, stop_signal());
       // The output is read first, since a child cannot end while that is stuck.
       const bool reading = pipe.get() >= 0;

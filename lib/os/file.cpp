@@ -34,6 +34,12 @@ std::optional<File> File::open_if_exists(Path path, Access access) {
   return File(std::move(path), handle);
 }
 
+std::optional<File> File::open_if_readable(Path path) {
+  const int handle = open_handle(path, Access::read);
+  if (handle == -ENOENT || handle == -EACCES) return std::nullopt;
+  return File(std::move(path), handle);
+}
+
 File File::ensure_lock_file(Path path) {
   int handle = open_handle(path, Access::create, 0622);
   const bool is_new = handle != -EEXIST;
@@ -107,8 +113,11 @@ void File::truncate(FilePosition end) { check(disk().truncate(handle_, end.value
 
 void File::sync() const { check(disk().sync(handle_), "sync"); }
 
-void File::start_writeback(Range<FilePosition> range) const {
-  disk().start_writeback(handle_, range.begin.value, range.end - range.begin);
+FilePosition File::start_writeback(Range<FilePosition> range) const {
+  // Whole pages only: the next append would have to wait for one that is being written.
+  const FilePosition end = range.end - range.end.value % (64 * kib);
+  disk().start_writeback(handle_, range.begin.value, end - range.begin);
+  return end;
 }
 
 void File::set_modified(Timestamp time) {

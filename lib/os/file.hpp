@@ -23,6 +23,8 @@ class File {
   File(Path path, Access access);
   // Nothing if the file, or a folder above it, is missing.
   [[nodiscard]] static std::optional<File> open_if_exists(Path path, Access access);
+  // For reading what one can do without. Nothing also if we lack the permission.
+  [[nodiscard]] static std::optional<File> open_if_readable(Path path);
   // Makes a lock file if it is missing. Whoever can read a lock file can hold it, so it is
   // readable only by those whom the umask lets write.
   [[nodiscard]] static File ensure_lock_file(Path path);
@@ -45,7 +47,8 @@ class File {
   void truncate(FilePosition end);
   // Also works on a file that is open only for reading.
   void sync() const;
-  void start_writeback(Range<FilePosition> range) const;
+  // Begins to write out most of the range, and returns where that part ends. Promises nothing.
+  [[nodiscard]] FilePosition start_writeback(Range<FilePosition> range) const;
   void set_modified(Timestamp time);
 
   // These give false if the lock is busy. Closing the file frees its locks.

@@ -52,6 +52,10 @@ void catch_stop_signals() {
 
 int stop_signal() { return caught_signal.load(std::memory_order_relaxed); }
 
+void throw_if_stopped() {
+  if (stop_requested()) fail(Fault::interrupted, "stopped");
+}
+
 int stop_descriptor() { return stop_event; }
 
 void die_if_stopped() {

@@ -11,6 +11,8 @@ void catch_stop_signals();
 [[nodiscard]] int stop_signal();
 [[nodiscard]] inline bool stop_requested() { return stop_signal() != 0; }
 
+// Throws Fault::interrupted if one has.
+void throw_if_stopped();
 // For poll(2): readable once we were asked to stop. It is -1 until signals are caught.
 [[nodiscard]] int stop_descriptor();
 

@@ -46,9 +46,7 @@ bool Appender::append_if(Batch& batch, const std::function<bool(Offset)>& condit
     end = head.written.end.position;
   }
   if (end - written_back_ >= writeback_bytes) {
-    // Whole pages only: the next append would have to wait for one that is being written.
-    end.value -= end.value % (64 * kib);
-    segment_->start_writeback({std::exchange(written_back_, end), end});
+    written_back_ = segment_->start_writeback({written_back_, end});
   }
   return true;
 }

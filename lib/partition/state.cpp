@@ -67,7 +67,7 @@ void save_state(const PartitionPlace& place, const PartitionState& state) {
     File(place.state().with_suffix(".new"), Access::ensure)
         .write_at({}, std::string(bytes.size() + 2 * kib, '\0'));
   } catch (const Error& error) {
-    if (error.system_code() != ENOSPC && error.system_code() != EDQUOT) throw;
+    if (!error.is_disk_full()) throw;
   }
 }
 
