@@ -6,6 +6,8 @@
 
 namespace bark {
 
+inline constexpr std::string_view utf8_mark = "\xef\xbb\xbf";  // of byte order
+
 // The length of the well-formed UTF-8 character that `bytes` start with, or 0.
 [[nodiscard]] std::size_t utf8_length(std::string_view bytes);
 [[nodiscard]] bool is_utf8(std::string_view bytes);

@@ -51,8 +51,7 @@ Schema Schema::compile(std::string_view text) {
   if (std::ssize(text) > max_schema_bytes) {
     fail(Fault::bad_input, "the schema is over the limit of {}", format_size(max_schema_bytes));
   }
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  if (text.starts_with(utf8_mark)) text.remove_prefix(utf8_mark.size());
 
   auto program = std::make_shared<SchemaProgram>();
   program->text = text;

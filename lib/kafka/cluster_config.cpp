@@ -7,11 +7,14 @@
 #include "base/error.hpp"
 #include "base/limits.hpp"
 #include "base/quote.hpp"
+#include "base/trim.hpp"
 #include "base/units.hpp"
 #include "os/input.hpp"
 
 namespace bark {
 namespace {
+
+constexpr std::string_view setting_blanks = " \t\r";
 
 struct ReservedSetting {
   std::string_view name;
@@ -54,15 +57,10 @@ std::optional<std::string_view> objection_to(const ClientSetting& setting) {
   return found->reason;
 }
 
-std::string_view without_blanks(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\r"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t\r") + 1);
-}
-
 // What is not well formed may be a stray piece of a secret, so it is never shown.
 ClientSetting parse_client_setting(std::string_view text, std::string origin) {
   const std::size_t equals = text.find('=');
-  const std::string_view name = without_blanks(text.substr(0, equals));
+  const std::string_view name = trimmed(text.substr(0, equals), setting_blanks);
   if (equals == std::string_view::npos || name.empty() ||
       name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789._") != std::string_view::npos) {
     fail(Fault::usage, "{}: write a setting as NAME=VALUE, as in security.protocol=ssl", origin);
@@ -120,14 +118,14 @@ void ClusterConfig::add_file(const std::string& file) {
                                                : std::nullopt;
   }
   text.resize(size);
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.starts_with(utf8_mark)) text.erase(0, utf8_mark.size());
   int number = 0;
   for (std::string_view line : split(text, '\n')) {
     ++number;
-    line = without_blanks(line);
+    line = trimmed(line, setting_blanks);
     if (line.empty() || line.starts_with('#') || line.starts_with('!')) continue;
     ClientSetting setting = parse_client_setting(line, bark::format("{}:{}", input.name(), number));
-    setting.value = std::string(without_blanks(setting.value));
+    setting.value = std::string(trimmed(setting.value, setting_blanks));
     if (const auto objection = objection_to(setting); !objection) {
       settings_.push_back(std::move(setting));
     } else if (objection != has_brokers) {

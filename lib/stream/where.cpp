@@ -5,20 +5,17 @@
 
 #include "base/error.hpp"
 #include "base/quote.hpp"
+#include "base/trim.hpp"
 #include "json/decimal.hpp"
 
 namespace bark {
 namespace {
 
 constexpr std::string_view operator_marks = "=!<>~";
+constexpr std::string_view test_blanks = " \t";
 
 [[noreturn]] void refuse_test(std::string_view test, std::string_view reason) {
   fail(Fault::usage, "cannot use --where {}: {}", quote(test), reason);
-}
-
-std::string_view without_blanks(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
 }
 
 // The first mark of an operator that is not inside a quoted name, or the end.
@@ -53,7 +50,7 @@ Where::Where(std::string_view test) {
   // In the order of Operator, which has each one before those that it starts with.
   constexpr std::array<std::string_view, 7> spellings{"==", "!=", "<=", ">=", "<", ">", "~"};
   const std::size_t place = operator_place(test);
-  const std::string_view subject = without_blanks(test.substr(0, place));
+  const std::string_view subject = trimmed(test.substr(0, place), test_blanks);
   const auto* const spelling = std::ranges::find_if(
       spellings, [&](std::string_view mark) { return test.substr(place).starts_with(mark); });
   if (subject.empty() || spelling == spellings.end()) {
@@ -61,7 +58,7 @@ Where::Where(std::string_view test) {
   }
   operator_ = static_cast<Operator>(spelling - spellings.begin());
   read_subject(subject);
-  read_operand(without_blanks(test.substr(place + spelling->size())), test);
+  read_operand(trimmed(test.substr(place + spelling->size()), test_blanks), test);
   choose_evidence();
 }
 

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <utility>
 
+#include "base/quote.hpp"
 #include "json/scanner.hpp"
-#include "text/text_decoder.hpp"
 
 namespace bark {
 

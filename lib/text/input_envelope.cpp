@@ -57,8 +57,7 @@ MaybeFlaw read_envelope_partition(JsonValue value, PartitionId& partition) {
 }  // namespace
 
 std::optional<std::int64_t> whole_number_in(JsonValue value) {
-  std::string_view text = value.text();
-  if (value.kind() == JsonKind::string) text = text.substr(1, text.size() - 2);
+  std::string_view text = value.kind() == JsonKind::string ? value.between_quotes() : value.text();
   const std::size_t last = text.find_last_not_of('0');
   if (last != std::string_view::npos && text[last] == '.') text = text.substr(0, last);
   return to_integer(text);

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "base/limits.hpp"
+#include "base/quote.hpp"
 #include "json/write.hpp"
 
 namespace bark {

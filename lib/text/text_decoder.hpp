@@ -9,8 +9,6 @@
 
 namespace bark {
 
-inline constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
-
 [[nodiscard]] bool starts_with_utf16_mark(std::string_view bytes);
 
 enum class LineEnds { keep, unify };
