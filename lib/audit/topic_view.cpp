@@ -63,16 +63,7 @@ class StoredPartitionView final : public PartitionView {
 }  // namespace
 
 PartitionFacts PartitionView::facts() {
-  while (true) {
-    try {
-      return add_up();
-    } catch (const Error& error) {
-      if (error.fault() != Fault::not_found) throw;
-      const Offset start = log().bounds().begin;
-      log().refresh();
-      if (log().bounds().begin == start) throw;  // or else retention has just run
-    }
-  }
+  return despite_retention(log(), [&] { return add_up(); });
 }
 
 void PartitionView::for_each_batch(OffsetRange range, const BatchVisitor& visit) {

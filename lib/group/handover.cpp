@@ -32,25 +32,16 @@ std::size_t batches_seen_in(StoredLog& log, const PendingLane& lane, std::int64_
 std::size_t batches_stored(const Topic& topic, PartitionId partition, const PendingLane& lane,
                            std::int64_t producer_id) {
   StoredLog log(topic.place(partition), ReadLevel::written, topic.directory().reporter());
-  std::optional<std::size_t> stored;
-  while (!stored) {
-    const Offset start = log.bounds().begin;
-    try {
-      stored = batches_seen_in(log, lane, producer_id);
-    } catch (const Error& error) {
-      if (error.fault() != Fault::not_found) throw;
-      log.refresh();
-      if (log.bounds().begin == start) throw;  // or else retention overtook the scan
-    }
-  }
+  const std::size_t stored =
+      despite_retention(log, [&] { return batches_seen_in(log, lane, producer_id); });
   // Only now: maintenance notes a sequence there before it takes the batch from under the scan.
   const PartitionState state = load_state(log.place());
   const auto noted = state.next_sequences.find(producer_id);
-  if (noted == state.next_sequences.end()) return *stored;
-  for (std::size_t count = lane.batches.size(); count > *stored; --count) {
+  if (noted == state.next_sequences.end()) return stored;
+  for (std::size_t count = lane.batches.size(); count > stored; --count) {
     if (lane.batches[count - 1].view().next_sequence() == noted->second) return count;
   }
-  return *stored;
+  return stored;
 }
 
 void append_missing(const Topic& destination, PendingChunk& chunk) {

@@ -95,4 +95,20 @@ class PartitionLog {
   PartitionId id_;
 };
 
+// Returns what `read` does. Whenever retention overtakes it, the log is refreshed and it is called
+// again, so it must go by the bounds as they are then.
+template <class Read>
+auto despite_retention(PartitionLog& log, Read read) {
+  while (true) {
+    const Offset start = log.bounds().begin;
+    try {
+      return read();
+    } catch (const Error& error) {
+      if (error.fault() != Fault::not_found) throw;
+      log.refresh();
+      if (log.bounds().begin == start) throw;
+    }
+  }
+}
+
 }  // namespace bark
