@@ -7,11 +7,6 @@
 namespace bark {
 namespace {
 
-Path archive_of_partition(const PartitionPlace& place, const Path& archive_dir) {
-  if (archive_dir.empty()) return {};
-  return archive_of_topic(archive_dir, place.topic_id) / std::to_string(place.id);
-}
-
 // The first of the archived offsets that the folder does not hold, if there is any.
 std::optional<Offset> first_missing(const Path& folder, const PartitionState& state) {
   Offset reached = state.log_start;
@@ -59,6 +54,11 @@ void copy_segment(const Maintenance& job, const Segment& original, Offset end) {
 
 Path archive_of_topic(const Path& archive_dir, std::string_view topic_id) {
   return archive_dir / topic_id;
+}
+
+Path archive_of_partition(const PartitionPlace& place, const Path& archive_dir) {
+  if (archive_dir.empty()) return {};
+  return archive_of_topic(archive_dir, place.topic_id) / std::to_string(place.id);
 }
 
 void make_archive(const Path& archive_dir, std::string_view topic_id) {

@@ -10,7 +10,9 @@
 namespace bark {
 
 [[nodiscard]] Path archive_of_topic(const Path& archive_dir, std::string_view topic_id);
-// Makes that folder, durably, and `archive_dir` if need be, but nothing above it.
+// Empty if `archive_dir` is.
+[[nodiscard]] Path archive_of_partition(const PartitionPlace& place, const Path& archive_dir);
+// Makes the topic's folder, durably, and `archive_dir` if need be, but nothing above it.
 void make_archive(const Path& archive_dir, std::string_view topic_id);
 
 // Throws unless `archive_dir` is fit to be the partition's archive: it must hold all of the

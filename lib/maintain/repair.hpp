@@ -24,7 +24,7 @@ enum class RepairMode { mend, dry_run };
 struct RepairOptions {
   RepairMode mode = RepairMode::mend;
   Duration lock_timeout{};
-  Path archive;                           // the topic's folder in its archive.dir, if it has one
+  Path archive_dir;                       // empty if there is none
   std::function<void(const Mend&)> tell;  // is called before each mend is made
 };
 

@@ -1,6 +1,7 @@
 #include "maintain/repair_metadata.hpp"
 
 #include "base/time.hpp"
+#include "maintain/archive.hpp"
 #include "os/folder.hpp"
 #include "partition/locked_head.hpp"
 #include "partition/quarantine.hpp"
@@ -14,14 +15,13 @@ std::string why_unusable(const Path& file) {
 }
 
 PartitionState rebuild_state(const PartitionPlace& place, const RepairOptions& options) {
-  const bool has_archive = !options.archive.empty();
-  PartitionState state =
-      guess_state(place, has_archive ? options.archive / std::to_string(place.id) : Path());
-  if (has_archive && state.log_start > Offset{0} && !exists(options.archive)) {
+  const Path archive = archive_of_partition(place, options.archive_dir);
+  PartitionState state = guess_state(place, archive);
+  if (!archive.empty() && state.log_start > Offset{0} && !exists(archive.parent())) {
     fail(Fault::damaged,
          "cannot rebuild {}: the archive {} is not there; mount it, or create it if it was never "
          "used",
-         place.state(), options.archive);
+         place.state(), archive.parent());
   }
   state.rewrites = wall_time().value;  // unlike any count that a reader remembers
   options.tell({.partition = place.id,

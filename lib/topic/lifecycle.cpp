@@ -43,10 +43,6 @@ std::optional<FileLock> lock_if_present(const Path& lock_file, Duration timeout)
   return FileLock::acquire(lock_file, timeout);
 }
 
-Path archive_dir_of(const Topic& topic) {
-  return Path(std::string(topic.settings().get("archive.dir")));
-}
-
 void remove_archive(const PartitionPlace& place, Reporter& reporter) {
   const std::optional<std::string> bytes = read_file(place.state());
   const std::optional<PartitionState> state = bytes ? decode_state(*bytes) : std::nullopt;
@@ -83,7 +79,7 @@ void finish_deleting(const Topic& topic) {
   for (PartitionId id = 0; id < topic.partitions(); ++id) {
     delete_partition(topic.place(id), folder / "trash", directory);
   }
-  if (const Path archive = archive_dir_of(topic); !archive.empty()) {
+  if (const Path archive = topic.settings().archive_dir(); !archive.empty()) {
     remove_tree(archive_of_topic(archive, topic.id()));
   }
   sync_folder(directory.path());
@@ -116,7 +112,8 @@ Topic create_topic(const LogDirectory& directory, std::string_view name, const N
   }
   TopicFile file{.id = random_id(), .partitions = wanted.partitions, .settings = wanted.settings};
   const Topic draft(directory, std::string(name), file);
-  if (const Path archive = archive_dir_of(draft); !archive.empty()) make_archive(archive, file.id);
+  if (const Path archive = file.settings.archive_dir(); !archive.empty())
+    make_archive(archive, file.id);
   make_folders_durably(folder.parent());
   make_folders_durably(folder);
   create_partitions(draft, 0);

@@ -75,7 +75,7 @@ Topic configure_topic(const LogDirectory& directory, std::string_view name,
       return text.starts_with("archive.dir=");
     };
     if (std::ranges::any_of(assignments, names_archive)) {
-      move_archive(topic, Path(std::string(file.settings.get("archive.dir"))));
+      move_archive(topic, file.settings.archive_dir());
     }
   });
 }

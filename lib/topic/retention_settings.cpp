@@ -13,7 +13,7 @@ RetentionPolicy retention_policy_of(const Settings& settings) {
   RetentionPolicy policy{.now = wall_time(),
                          .total = retention_limits_of(settings),
                          .segment_age = settings.duration("segment.ms"),
-                         .archive_dir = Path(std::string(settings.get("archive.dir")))};
+                         .archive_dir = settings.archive_dir()};
   if (!settings.get("local.retention.ms").empty() ||
       !settings.get("local.retention.bytes").empty()) {
     policy.local = {settings.age_limit("local.retention.ms"),

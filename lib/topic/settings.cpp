@@ -115,7 +115,7 @@ void Settings::assign(std::string_view assignment) {
 }
 
 void Settings::check() const {
-  if (compacts() && !get("archive.dir").empty()) {
+  if (compacts() && !archive_dir().empty()) {
     fail(Fault::usage,
          "a topic is archived or compacted, not both; leave out archive.dir or change "
          "cleanup.policy");

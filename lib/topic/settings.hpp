@@ -9,6 +9,7 @@
 
 #include "base/ids.hpp"
 #include "codec/compression.hpp"
+#include "os/path.hpp"
 #include "record/record.hpp"
 
 namespace bark {
@@ -55,6 +56,8 @@ class Settings {
 
   [[nodiscard]] Codec codec() const { return parse_codec(get("compression.type")); }
   [[nodiscard]] TimestampType timestamp_type() const;
+  // Empty if it is not set.
+  [[nodiscard]] Path archive_dir() const { return Path(std::string(get("archive.dir"))); }
   // Whether cleanup.policy asks for compaction.
   [[nodiscard]] bool compacts() const { return get("cleanup.policy").starts_with("compact"); }
   // Whether retention.ms and retention.bytes apply.

@@ -38,10 +38,10 @@ void repair_topic(const LogDirectory& directory, std::string_view name, RepairMo
   }
   const Topic topic = mend_topic_file(directory, name, mode, tell);
   if (mode == RepairMode::mend) topic.prepare_to_write();
-  RepairOptions options{.mode = mode, .lock_timeout = directory.lock_timeout(), .tell = tell};
-  if (const std::string_view archive = topic.settings().get("archive.dir"); !archive.empty()) {
-    options.archive = Path(std::string(archive)) / topic.id();
-  }
+  const RepairOptions options{.mode = mode,
+                              .lock_timeout = directory.lock_timeout(),
+                              .archive_dir = topic.settings().archive_dir(),
+                              .tell = tell};
 
   std::optional<Error> unmended;
   const auto attempt = [&](const std::function<void()>& step) {
