@@ -1,10 +1,9 @@
 #include "audit/topic_view.hpp"
 
-#include <numeric>
-
 #include "audit/broker_view.hpp"
 #include "partition/stored_log.hpp"
 #include "stream/broker_source.hpp"
+#include "topic/name.hpp"
 
 namespace bark {
 namespace {
@@ -89,10 +88,7 @@ TopicView TopicView::open(const LogDirectory& directory, const std::string& name
     return of_broker(std::move(places), directory.reporter());
   }
   const Topic topic = Topic::open(directory, name);
-  TopicView view{
-      name, topic, std::vector<PartitionId>(topic.partitions()), {}, &directory.reporter()};
-  std::iota(view.partitions.begin(), view.partitions.end(), 0);
-  return view;
+  return {name, topic, partition_ids(topic.partitions()), {}, &directory.reporter()};
 }
 
 std::string TopicView::id() const {

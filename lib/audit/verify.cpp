@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <atomic>
-#include <numeric>
 
 #include "audit/verify_partition.hpp"
 #include "os/folder.hpp"
 #include "os/parallel.hpp"
+#include "partition/layout.hpp"
 #include "segment/segment_check.hpp"
 #include "topic/name.hpp"
 #include "topic/remains.hpp"
@@ -65,14 +65,9 @@ Verdict verify_topic(const LogDirectory& directory, const std::string& name,
   const Topic topic = is_lost ? topic_from_remains(directory, name) : Topic::open(directory, name);
   if (is_lost) {
     const Path file = topic_file_path(directory, name);
-    verdict.findings.push_back({.topic = name,
-                                .file = file,
-                                .problem = exists(file) ? "it is unreadable" : "it is missing"});
+    verdict.findings.push_back({.topic = name, .file = file, .problem = why_unusable(file)});
   }
-  if (partitions.empty()) {
-    partitions.resize(topic.partitions());
-    std::iota(partitions.begin(), partitions.end(), 0);
-  }
+  if (partitions.empty()) partitions = partition_ids(topic.partitions());
   verify_schemas(topic, verdict);
   verify_partitions(topic, partitions, verdict);
   // A topic that is being deleted loses its files one by one.

@@ -79,8 +79,7 @@ class PartitionVerifier {
 
   void add_metadata(Verdict& verdict) const {
     const auto add = [&](const Path& file) {
-      verdict.findings.push_back(
-          finding(file, exists(file) ? "it is unreadable" : "it is missing"));
+      verdict.findings.push_back(finding(file, why_unusable(file)));
     };
     if (!layout_.head) add(place_.head());
     if (!stored_state_) add(place_.state());

@@ -4,8 +4,10 @@
 
 #include "base/quote.hpp"
 #include "base/units.hpp"
+#include "jobs/dead_letter.hpp"
 #include "os/signals.hpp"
 #include "record/record_store.hpp"
+#include "segment/names.hpp"
 #include "stream/merge.hpp"
 
 namespace bark {
@@ -163,14 +165,10 @@ class ChunkDelivery final : public Delivery {
 
   void park(const Chunk& single, const ChunkFailure& failure) {
     check_may_park(single, failure);
-    Record record = single.records[0];
+    const std::string source =
+        format("{}:{}:{}", single.log->topic(), single.log->id(), single.records[0].offset);
     HeadersBuilder headers;
-    headers.add(record.headers);
-    headers.add("bark.error", failure.reason);
-    headers.add("bark.source",
-                format("{}:{}:{}", single.log->topic(), single.log->id(), record.offset));
-    record.headers = headers.headers();
-    record.partition = any_partition;
+    const Record record = as_dead_letter(single.records[0], failure.reason, source, headers);
     if (const std::optional<Refusal> refusal = options_.dead_letters->add({&record, 1})) {
       fail(Fault::bad_input, "stopped at {}: {}, and the dead-letter topic refuses it: {}",
            single.describe(), failure.reason, refusal->reason);
@@ -192,9 +190,8 @@ class ChunkDelivery final : public Delivery {
 }  // namespace
 
 std::string Chunk::describe() const {
-  if (records.size() == 1) return format("offset {} of {}", records[0].offset, log->describe());
-  return format("offsets {} to {} of {}", records.front().offset, records.back().offset,
-                log->describe());
+  const OffsetRange offsets{records.front().offset, records.back().offset + 1};
+  return format("{} of {}", format_offsets(offsets), log->describe());
 }
 
 std::unique_ptr<Delivery> deliver_in_chunks(ChunkHandler& handler, const ChunkOptions& options,

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/units.hpp"
+#include "jobs/dead_letter.hpp"
 #include "text/display.hpp"
 
 namespace bark {
@@ -61,11 +62,8 @@ void Intake::handle(const BadLine& bad, const InputParser& parser, std::string_v
 }
 
 std::optional<Refusal> Intake::park(Record record, const BadLine& bad, std::string_view source) {
-  dead_letter_headers_.clear();
-  dead_letter_headers_.add(record.headers);
-  dead_letter_headers_.add("bark.error", bad.cause);
-  dead_letter_headers_.add("bark.source", bark::format("{}:{}", source, bad.line));
-  record.headers = dead_letter_headers_.headers();
+  record = as_dead_letter(record, bad.cause, bark::format("{}:{}", source, bad.line),
+                          dead_letter_headers_);
   std::optional<Refusal> refusal;
   call_sink([&] { refusal = outlets_.dead_letters->add({&record, 1}); });
   return refusal;

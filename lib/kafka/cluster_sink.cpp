@@ -102,9 +102,8 @@ class ClusterSink final : public Sink {
       throw no_such_topic(name_, cluster_.config().name(), cluster_.topic_names());
     }
     if (count == 0 && options_.partition >= options_.create_partitions) {
-      fail(Fault::not_found,
-           "no topic {} in {}, and a new one would have no partition {}; give --partitions",
-           quote(name_), cluster_.config().name(), options_.partition.value_or(0));
+      throw no_such_partition_in_new_topic(name_, cluster_.config().name(),
+                                           options_.partition.value_or(0));
     }
     if (count == 0)
       count = cluster_.create_topic(name_, options_.create_partitions.value_or(1), {});

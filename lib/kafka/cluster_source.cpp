@@ -1,9 +1,9 @@
 #include "kafka/cluster_source.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "kafka/cluster_log.hpp"
+#include "topic/name.hpp"
 
 namespace bark {
 namespace {
@@ -18,9 +18,7 @@ class ClusterSource final : public Source {
   std::vector<PartitionId> partitions(const std::string& topic) override {
     const Cluster::Partitions found = reading_.cluster.partitions(topic);
     unopened_[topic] = {.led = found.led};
-    std::vector<PartitionId> ids(found.count);
-    std::iota(ids.begin(), ids.end(), 0);
-    return ids;
+    return partition_ids(found.count);
   }
 
   std::unique_ptr<PartitionLog> open(const std::string& topic, PartitionId id) override {

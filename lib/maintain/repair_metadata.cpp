@@ -3,16 +3,13 @@
 #include "base/time.hpp"
 #include "maintain/archive.hpp"
 #include "os/folder.hpp"
+#include "partition/layout.hpp"
 #include "partition/locked_head.hpp"
 #include "partition/quarantine.hpp"
 #include "segment/summary.hpp"
 
 namespace bark {
 namespace {
-
-std::string why_unusable(const Path& file) {
-  return exists(file) ? "it is unreadable" : "it is missing";
-}
 
 PartitionState rebuild_state(const PartitionPlace& place, const RepairOptions& options) {
   const Path archive = archive_of_partition(place, options.archive_dir);

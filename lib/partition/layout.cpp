@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "os/folder.hpp"
+
 namespace bark {
 namespace {
 
@@ -86,6 +88,10 @@ PartitionState guess_state(const PartitionPlace& place, const Path& archive) {
 
 bool merge_is_damaged(const PartitionPlace& place, const PartitionState& state) {
   return state.merge && !end_if_intact(place.folder, state.merge->begin);
+}
+
+std::string why_unusable(const Path& file) {
+  return exists(file) ? "it is unreadable" : "it is missing";
 }
 
 PartitionLayout find_layout(const PartitionPlace& place, const PartitionState& state) {

@@ -19,6 +19,9 @@ namespace bark {
 // Whether a merge is under way whose first file is too damaged to tell if it was committed.
 [[nodiscard]] bool merge_is_damaged(const PartitionPlace& place, const PartitionState& state);
 
+// For a finding about a file of metadata that could not be loaded.
+[[nodiscard]] std::string why_unusable(const Path& file);
+
 struct PartitionLayout {
   // They cover the log with no gap, oldest first, also where files are missing. Never empty.
   std::vector<ExpectedSegment> segments;

@@ -200,9 +200,7 @@ std::unique_ptr<Sink> open_directory_sink(const LogDirectory& directory, std::st
   }
   const NewTopic wanted{.partitions = *options.create_partitions};
   if (options.partition >= wanted.partitions) {
-    fail(Fault::not_found,
-         "no topic {} in {}, and a new one would have no partition {}; give --partitions",
-         quote(topic), directory.path(), *options.partition);
+    throw no_such_partition_in_new_topic(topic, directory.path().native(), *options.partition);
   }
   return std::make_unique<DirectorySink>(create_topic(directory, topic, wanted, IfExists::open),
                                          options);

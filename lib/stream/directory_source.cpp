@@ -1,7 +1,5 @@
 #include "stream/directory_source.hpp"
 
-#include <numeric>
-
 #include "partition/stored_log.hpp"
 #include "stream/broker_source.hpp"
 #include "topic/name.hpp"
@@ -20,9 +18,7 @@ class StoredSource final : public Source {
 
   std::vector<PartitionId> partitions(const std::string& topic) override {
     latest_ = Topic::find(directory_, topic);
-    std::vector<PartitionId> ids(latest_ ? latest_->partitions() : 0);
-    std::iota(ids.begin(), ids.end(), 0);
-    return ids;
+    return partition_ids(latest_ ? latest_->partitions() : 0);
   }
 
   std::unique_ptr<PartitionLog> open(const std::string& topic, PartitionId id) override {

@@ -145,4 +145,11 @@ Error no_such_partition(std::string_view topic, PartitionId id, PartitionId coun
                  count == 1 ? "only partition 0" : format("partitions 0 to {}", count - 1))};
 }
 
+Error no_such_partition_in_new_topic(std::string_view topic, std::string_view place,
+                                     PartitionId id) {
+  return {Fault::not_found,
+          format("no topic {} in {}, and a new one would have no partition {}; give --partitions",
+                 quote(topic), place, id)};
+}
+
 }  // namespace bark

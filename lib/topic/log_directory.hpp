@@ -57,4 +57,8 @@ class LogDirectory {
                                   const std::vector<std::string>& names);
 [[nodiscard]] Error no_such_partition(std::string_view topic, PartitionId id, PartitionId count);
 
+// For a missing topic that a sink may create, but with too few partitions to have `id`.
+[[nodiscard]] Error no_such_partition_in_new_topic(std::string_view topic, std::string_view place,
+                                                   PartitionId id);
+
 }  // namespace bark

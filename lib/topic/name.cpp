@@ -1,6 +1,7 @@
 #include "topic/name.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/error.hpp"
 #include "base/quote.hpp"
@@ -33,5 +34,11 @@ std::optional<PartitionName> PartitionName::of_folder(std::string_view name) {
 }
 
 std::string PartitionName::folder() const { return format("{}-{}", topic, id); }
+
+std::vector<PartitionId> partition_ids(PartitionId count) {
+  std::vector<PartitionId> ids(count);
+  std::iota(ids.begin(), ids.end(), 0);
+  return ids;
+}
 
 }  // namespace bark

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/ids.hpp"
 
@@ -21,5 +22,8 @@ struct PartitionName {
   [[nodiscard]] static std::optional<PartitionName> of_folder(std::string_view name);
   [[nodiscard]] std::string folder() const;
 };
+
+// From 0, ascending.
+[[nodiscard]] std::vector<PartitionId> partition_ids(PartitionId count);
 
 }  // namespace bark

@@ -1,6 +1,7 @@
 #include "topic/topic_repair.hpp"
 
 #include "os/folder.hpp"
+#include "partition/layout.hpp"
 #include "topic/remains.hpp"
 
 namespace bark {
@@ -18,7 +19,7 @@ Topic mend_topic_file(const LogDirectory& directory, std::string_view name, Repa
   const Path path = topic_file_path(directory, name);
   const std::optional<std::string> text = read_file(path);
   tell({.file = path,
-        .problem = text ? "it is unreadable" : "it is missing",
+        .problem = why_unusable(path),
         .action = format("rebuild it from the partitions; not recovered: its settings, so nothing "
                          "is deleted, archived or mirrored until 'bark topic config' sets them{}",
                          text ? " (the old text is kept as topic.json.damaged)" : "")});
