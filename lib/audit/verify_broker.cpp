@@ -4,7 +4,6 @@
 
 #include "audit/path_target.hpp"
 #include "audit/verify_indexes.hpp"
-#include "os/folder.hpp"
 #include "segment/names.hpp"
 #include "stream/broker_source.hpp"
 

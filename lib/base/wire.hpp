@@ -1,7 +1,6 @@
 #pragma once
 
 #include <concepts>
-#include <cstring>
 #include <string>
 #include <string_view>
 #include <type_traits>

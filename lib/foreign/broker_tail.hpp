@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "foreign/broker_segment.hpp"
 #include "foreign/checkpoints.hpp"
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "foreign/broker_folder.hpp"
 #include "partition/batch_log.hpp"
 

@@ -4,6 +4,7 @@
 
 #include "codec/crc32c.hpp"
 #include "os/folder.hpp"
+#include "record/record_decoder.hpp"
 #include "segment/names.hpp"
 
 namespace bark {

@@ -6,7 +6,6 @@
 #include <string_view>
 
 #include "foreign/broker_walk.hpp"
-#include "record/record_decoder.hpp"
 
 // Transactions are settled from the markers in the log. A .txnindex has no checksum and is not
 // missed when it is lost, so no reader relies on one.

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <optional>
-#include <vector>
 
 #include "group/group.hpp"
 #include "group/offset_file.hpp"

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
-#include <vector>
 
 #include "maintain/compaction.hpp"
 #include "maintain/erasure.hpp"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/quote.hpp"
 #include "base/units.hpp"
 #include "jobs/dead_letter.hpp"
 #include "os/signals.hpp"

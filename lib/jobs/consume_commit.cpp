@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/units.hpp"
 #include "group/group_offsets.hpp"
 #include "group/pending.hpp"
 #include "json/object.hpp"

@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "base/error.hpp"
 #include "base/reporter.hpp"
 #include "os/output.hpp"
 #include "stream/sink.hpp"

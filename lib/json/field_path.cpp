@@ -1,6 +1,5 @@
 #include "json/field_path.hpp"
 
-#include <algorithm>
 #include <span>
 
 #include "base/error.hpp"

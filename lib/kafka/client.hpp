@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/error.hpp"
-#include "base/time.hpp"
+#include "base/ids.hpp"
 #include "kafka/cluster_config.hpp"
 #include "kafka/rdkafka.hpp"
 

@@ -2,7 +2,6 @@
 
 #include "maintain/batch_walk.hpp"
 #include "os/folder.hpp"
-#include "segment/summary.hpp"
 
 namespace bark {
 namespace {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "maintain/maintenance.hpp"
 
 // The second tier: closed segments under ARCHIVE/TOPIC-ID/PARTITION/. A topic's folder there is

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "os/folder.hpp"
+#include "partition/appender.hpp"
 
 namespace bark {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <functional>
 #include <optional>
-#include <vector>
 
 #include "base/reporter.hpp"
 #include "maintain/segment_draft.hpp"
-#include "partition/appender.hpp"
+#include "os/file_lock.hpp"
+#include "partition/head.hpp"
 #include "partition/stored_log.hpp"
 
 namespace bark {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "maintain/repair.hpp"
-#include "partition/layout.hpp"
 
 // The steps of repair_partition() that make a partition fit for a Maintenance, in their order.
 namespace bark {

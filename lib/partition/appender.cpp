@@ -2,7 +2,6 @@
 
 #include "base/time.hpp"
 #include "os/folder.hpp"
-#include "partition/state.hpp"
 
 namespace bark {
 namespace {

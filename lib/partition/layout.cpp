@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "os/folder.hpp"
+#include "partition/segment_chain.hpp"
 
 namespace bark {
 namespace {

@@ -2,7 +2,8 @@
 
 #include <vector>
 
-#include "partition/segment_chain.hpp"
+#include "partition/head.hpp"
+#include "partition/state.hpp"
 #include "segment/segment_check.hpp"
 
 // What a partition should hold, for those who check it. These work on a damaged one, take no lock

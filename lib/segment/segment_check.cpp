@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/limits.hpp"
 #include "os/parallel.hpp"
 #include "os/process.hpp"
 #include "segment/names.hpp"

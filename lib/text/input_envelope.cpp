@@ -1,7 +1,6 @@
 #include "text/input_envelope.hpp"
 
 #include <algorithm>
-#include <array>
 #include <limits>
 
 #include "base/format.hpp"

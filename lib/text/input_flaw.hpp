@@ -3,7 +3,6 @@
 #include <optional>
 #include <string>
 
-#include "base/ids.hpp"
 #include "json/parse.hpp"
 
 namespace bark {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/ids.hpp"
 #include "json/field_path.hpp"
-#include "topic/append_types.hpp"
 
 namespace bark {
 

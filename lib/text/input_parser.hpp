@@ -5,6 +5,7 @@
 
 #include "text/piece_parser.hpp"
 #include "text/text_decoder.hpp"
+#include "topic/append_types.hpp"
 
 namespace bark {
 

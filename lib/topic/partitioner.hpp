@@ -3,7 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include "record/record.hpp"
+#include "base/ids.hpp"
+#include "record/headers.hpp"
 
 namespace bark {
 

@@ -1,7 +1,6 @@
 #include "topic/record_gate.hpp"
 
 #include "base/time.hpp"
-#include "base/units.hpp"
 
 namespace bark {
 
