@@ -1,47 +1,13 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "maintain/maintenance.hpp"
+#include "maintain/retention_plan.hpp"
 
-// Dropping the oldest records of one partition, and choosing segments for the archive.
+// Dropping the oldest records of one partition, and moving others to the archive.
 namespace bark {
 
-// Nothing stands for unlimited.
-struct RetentionLimits {
-  std::optional<Duration> age;
-  std::optional<std::int64_t> bytes;
-
-  [[nodiscard]] bool is_unlimited() const { return !age && !bytes; }
-};
-
-struct RetentionPolicy {
-  Timestamp now;
-  RetentionLimits total;  // past these, segments are dropped
-  Duration segment_age = Duration::max();
-  Path archive_dir;  // empty if there is none
-  // Past these, segments are archived. Without them, each is as soon as it is closed.
-  std::optional<RetentionLimits> local;
-};
-
-enum class SegmentFate { keep, roll, drop, archive };
-
-struct SegmentVerdict {
-  OffsetRange range;
-  std::int64_t bytes = 0;
-  bool is_active = false;  // then it must be closed before it can be dropped or archived
-  SegmentFate fate = SegmentFate::keep;
-  std::string reason;
-};
-
-// One for each segment, oldest first. It takes no lock and writes nothing.
-[[nodiscard]] std::vector<SegmentVerdict> judge_segments(const PartitionPlace& place,
-                                                         const RetentionPolicy& policy);
-
-// Carries that out, and tells `done` of each step. Closed segments go first, which takes no room on
-// the disk.
+// Carries out what judge_segments() says, and tells `done` of each step. Closed segments go first,
+// which takes no room on the disk.
 void apply_retention(Maintenance& job, const RetentionPolicy& policy,
                      const std::function<void(const SegmentVerdict&)>& done);
 

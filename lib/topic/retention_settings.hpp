@@ -1,6 +1,6 @@
 #pragma once
 
-#include "maintain/retention.hpp"
+#include "maintain/retention_plan.hpp"
 #include "topic/settings.hpp"
 
 // What a topic's settings ask of retention.

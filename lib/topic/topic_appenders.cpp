@@ -1,5 +1,6 @@
 #include "topic/topic_appenders.hpp"
 
+#include "maintain/retention.hpp"
 #include "os/parallel.hpp"
 #include "os/process.hpp"
 #include "topic/retention_settings.hpp"

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "partition/state.hpp"
+
+// The read-only half of retention: which segments go, and which are for the archive. Nothing here
+// locks or writes.
+namespace bark {
+
+// Nothing stands for unlimited.
+struct RetentionLimits {
+  std::optional<Duration> age;
+  std::optional<std::int64_t> bytes;
+
+  [[nodiscard]] bool is_unlimited() const { return !age && !bytes; }
+};
+
+struct RetentionPolicy {
+  Timestamp now;
+  RetentionLimits total;  // past these, segments are dropped
+  Duration segment_age = Duration::max();
+  Path archive_dir;  // empty if there is none
+  // Past these, segments are archived. Without them, each is as soon as it is closed.
+  std::optional<RetentionLimits> local;
+};
+
+enum class SegmentFate { keep, roll, drop, archive };
+
+struct SegmentVerdict {
+  OffsetRange range;
+  std::int64_t bytes = 0;
+  bool is_active = false;  // then it must be closed before it can be dropped or archived
+  SegmentFate fate = SegmentFate::keep;
+  std::string reason;
+};
+
+// One for each segment, oldest first.
+[[nodiscard]] std::vector<SegmentVerdict> judge_segments(const PartitionPlace& place,
+                                                         const RetentionPolicy& policy);
+
+// The log start at which the segments before `active` are within the limits.
+[[nodiscard]] Offset start_after_roll(const PartitionPlace& place, const PartitionState& state,
+                                      Offset active, const RetentionLimits& limits);
+
+}  // namespace bark
