@@ -21,7 +21,7 @@ class Deflater {
   Deflater() {
     constexpr int gzip_window = 15 + 16;
     // The fastest level: the default is a third as quick, and zstd is there for those who want
-    // less.
+    // smaller files.
     if (deflateInit2(&stream_, Z_BEST_SPEED, Z_DEFLATED, gzip_window, 8, Z_DEFAULT_STRATEGY) !=
         Z_OK) {
       throw std::bad_alloc();

@@ -20,7 +20,7 @@ void consume(Membership& membership, const ReadOptions& options, Delivery& deliv
 void consume_alone(Source& source, const ReadOptions& options, Delivery& delivery,
                    Reporter& reporter);
 
-// What the options say to a group in a directory.
+// What the options say to a group.
 [[nodiscard]] JoinOptions join_options_of(const ReadOptions& options);
 
 // How many records a member would be handed, if it were alone. It does not join, and writes

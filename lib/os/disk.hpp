@@ -35,8 +35,8 @@ enum class LockAction {
 };
 
 // The one seam between Bark and its storage. Each call is about one system call, returns minus
-// errno on failure, and never throws. The fault tests put a simulated disk here; all other code
-// goes through File and the functions of folder.hpp. Calls come from several threads.
+// errno on failure, and never throws. The fault tests put a simulated disk here; other code goes
+// through File and folder.hpp, unless it must not throw. Calls come from several threads.
 class Disk {
  public:
   Disk() = default;

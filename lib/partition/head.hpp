@@ -16,7 +16,7 @@ struct FailedSync {
   friend auto operator<=>(const FailedSync&, const FailedSync&) = default;
 };
 
-// Where a partition ends. It changes only under append.lock, and is synced only at a roll.
+// Where a partition ends. It changes only under append.lock, and an append does not sync it.
 struct Head {
   std::int64_t sequence = 0;
   std::string topic_id;
