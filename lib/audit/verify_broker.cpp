@@ -4,6 +4,7 @@
 
 #include "audit/path_target.hpp"
 #include "audit/verify_indexes.hpp"
+#include "record/record_decoder.hpp"
 #include "segment/names.hpp"
 #include "stream/broker_source.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/error.hpp"
 #include "base/units.hpp"
 #include "jobs/dead_letter.hpp"
 #include "text/display.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <new>
 
+#include "base/error.hpp"
 #include "base/units.hpp"
 #include "os/input.hpp"
 #include "os/signals.hpp"

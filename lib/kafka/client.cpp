@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/time.hpp"
 #include "base/units.hpp"
 #include "os/signals.hpp"
 

@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/limits.hpp"
 #include "base/quote.hpp"
+#include "base/time.hpp"
 #include "base/trim.hpp"
 #include "base/units.hpp"
 #include "os/input.hpp"

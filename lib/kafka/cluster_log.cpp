@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/quote.hpp"
+#include "base/time.hpp"
 #include "base/units.hpp"
 #include "os/signals.hpp"
 

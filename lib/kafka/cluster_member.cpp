@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/quote.hpp"
+#include "base/time.hpp"
 #include "kafka/cluster_source.hpp"
 #include "kafka/group_client.hpp"
 #include "os/signals.hpp"

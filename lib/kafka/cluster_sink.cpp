@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "base/quote.hpp"
+#include "base/time.hpp"
 #include "base/units.hpp"
 #include "kafka/cluster.hpp"
 #include "record/batch_view.hpp"

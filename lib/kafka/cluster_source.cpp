@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/time.hpp"
 #include "kafka/cluster_log.hpp"
 #include "topic/name.hpp"
 

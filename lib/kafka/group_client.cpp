@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/quote.hpp"
+#include "base/time.hpp"
 
 namespace bark {
 namespace {

@@ -6,6 +6,8 @@
 #include "maintain/maintenance.hpp"
 #include "maintain/repair_metadata.hpp"
 #include "os/folder.hpp"
+#include "partition/layout.hpp"
+#include "partition/locked_head.hpp"
 #include "partition/quarantine.hpp"
 #include "segment/summary.hpp"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "maintain/repair.hpp"
+#include "partition/state.hpp"
 
 // The steps of repair_partition() that make a partition fit for a Maintenance, in their order.
 namespace bark {

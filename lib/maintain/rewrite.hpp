@@ -2,9 +2,11 @@
 
 #include <optional>
 
+#include "base/limits.hpp"
 #include "maintain/batch_walk.hpp"
 #include "maintain/maintenance.hpp"
 #include "maintain/offset_set.hpp"
+#include "record/batch_builder.hpp"
 
 namespace bark {
 
