@@ -151,8 +151,8 @@ std::vector<SegmentVerdict> judge_segments(const PartitionPlace& place,
     const PartitionState state = load_state(place);
     const Tail tail = find_tail(place);
     if (tail.damage) throw Error(*tail.damage);
-    if (std::optional<std::vector<DatedSegment>> segments = date_segments(place, state, tail)) {
-      return judge(std::move(*segments), state, tail.head, policy);
+    if (const auto segments = date_segments(place, state, tail)) {
+      return judge(*segments, state, tail.head, policy);
     }
   }
   fail(Fault::busy, "the segments of {} keep vanishing; try again when maintenance is over",
