@@ -22,8 +22,8 @@ constexpr std::array mirror_options{
            .name = "from",
            .value = "POS",
            .help =
-               "Start a partition that has never been copied at POS, as replay would. The others "
-               "go on from where they are.",
+               "Start a partition that has never been copied at POS; for a time, with its first "
+               "record at or after it. The others go on from where they are.",
            .words = from_option.words},
     Option{.letter = 'f',
            .name = "follow",

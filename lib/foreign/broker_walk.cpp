@@ -62,6 +62,19 @@ void BrokerWalk::check_offsets(BatchView batch, Offset expected) {
                   "the batch's offsets overlap those that come after it");
 }
 
+// A scan starts at an index entry, and so may meet damage that lies before what was asked for.
+bool BrokerWalk::pass_unwanted_damage(const BatchPlace& damage) {
+  const auto position =
+      damage.offset < offset_ ? segment_->batch_after(damage.position) : std::nullopt;
+  if (!position) return false;
+  BatchScanner probe = segment_->scan_from(*position);
+  const std::optional<BatchView> batch = probe.next();
+  if (!batch || batch->base_offset() <= damage.offset || batch->base_offset() > offset_)
+    return false;
+  scanner_.emplace(segment_->file(), *position, batch->base_offset(), OffsetRule::ascending);
+  return true;
+}
+
 void BrokerWalk::leave_segment() {
   const BatchPlace stop = scanner_->place();
   if (next_base() == Offset::max()) folder_.list();
@@ -69,6 +82,7 @@ void BrokerWalk::leave_segment() {
   const bool is_padding = stop.offset >= next && segment_->has_zeros_at(stop.position);
   if (scanner_->end() != ScanEnd::clean && !is_padding) {
     segment_->refuse_old_format(stop.position);
+    if (pass_unwanted_damage(stop)) return;
     throw damage_at(stop, scanner_->problem());
   }
   // If compaction has replaced this file, the new one may reach further, so it is read first.

@@ -23,6 +23,7 @@ class BrokerWalk final : public BatchCursor {
   void open_segment();
   void scan();
   void check_offsets(BatchView batch, Offset expected);
+  [[nodiscard]] bool pass_unwanted_damage(const BatchPlace& damage);
   void leave_segment();
   [[nodiscard]] Offset next_base() const;
 

@@ -1,5 +1,7 @@
 #include "jobs/mirror.hpp"
 
+#include <algorithm>
+#include <array>
 #include <deque>
 #include <map>
 
@@ -49,9 +51,11 @@ class Mirroring {
       if (options_.at_end == AtEnd::follow) follow();
     } catch (const Error&) {
       save_what_was_copied();
+      tell_of_failure();
       throw;
     }
-    for (auto& [name, topic] : topics_) finish(topic);
+    for (auto& entry : topics_) attempt(entry.second, [&] { finish(entry.second); });
+    if (failure_) throw Error(*failure_);
     return copied_;
   }
 
@@ -63,7 +67,29 @@ class Mirroring {
     MirrorOrigin origin;
     std::unique_ptr<MirrorTarget> target;  // opened when its turn comes
     std::map<PartitionId, std::size_t> lanes;
+    std::optional<Fault> fault;  // for which it was given up
   };
+
+  // What is wrong with one topic must not keep the others from being copied. A failure of the disk
+  // or the cluster would meet them all, and ends the run.
+  template <class Work>
+  void attempt(MirroredTopic& topic, Work work) {
+    try {
+      work();
+    } catch (const Error& error) {
+      constexpr std::array of_one_topic{Fault::conflict, Fault::damaged, Fault::bad_input,
+                                        Fault::not_found};
+      if (std::ranges::count(of_one_topic, error.fault()) == 0) throw;
+      topic.fault = error.fault();
+      if (failure_) return reporter_.warn(error.what());
+      failure_ = error;
+    }
+  }
+
+  // For when the first failure is not about to be thrown.
+  void tell_of_failure() {
+    if (failure_ && !std::exchange(told_of_failure_, true)) reporter_.warn(failure_->what());
+  }
 
   // For the partitions that have none yet. A first look fixes the ends of a run without -f.
   void add_lanes(IfMissing if_missing) {
@@ -74,12 +100,17 @@ class Mirroring {
     if (from != nullptr) from->check_against(names, names);
     for (const PartitionName& name : names) {
       MirroredTopic& topic = topics_[name.topic];
-      if (topic.lanes.empty()) topic.origin = origin_of(name.topic);
-      if (!topic.lanes.emplace(name.id, lanes_.size()).second) continue;
-      topic.origin.partitions = std::max(topic.origin.partitions, name.id + 1);
-      lanes_.push_back({source_->open(name.topic, name.id), from, options_.gaps, &reporter_});
-      if (options_.at_end == AtEnd::follow) source_->watch(*lanes_.back().log, lanes_.size() - 1);
+      if (topic.fault || topic.lanes.contains(name.id)) continue;
+      attempt(topic, [&] { add_lane(topic, name, from); });
     }
+  }
+
+  void add_lane(MirroredTopic& topic, const PartitionName& name, const Position* from) {
+    if (topic.lanes.empty()) topic.origin = origin_of(name.topic);
+    topic.origin.partitions = std::max(topic.origin.partitions, name.id + 1);
+    lanes_.push_back({source_->open(name.topic, name.id), from, options_.gaps, &reporter_});
+    topic.lanes.emplace(name.id, lanes_.size() - 1);
+    if (options_.at_end == AtEnd::follow) source_->watch(*lanes_.back().log, lanes_.size() - 1);
   }
 
   [[nodiscard]] MirrorOrigin origin_of(const std::string& name) const {
@@ -104,21 +135,28 @@ class Mirroring {
   void copy_history() {
     for (const MirrorLane& lane : lanes_) total_ += size_of(lane.log->bounds());
     for (auto& [name, topic] : topics_) {
+      if (topic.fault) continue;
       if (const auto absent = topic.origin.partitions - std::ssize(topic.lanes); absent > 0) {
         reporter_.warn(bark::format("{} lacks at least {} of {}; mirror the other brokers too",
                                     source_->name(), format_count(absent, "partition"),
                                     quote(name)));
       }
-      for (const auto& [id, index] : topic.lanes) {
-        if (stop_requested()) return;
-        const std::int64_t size = size_of(lanes_[index].log->bounds());
-        copy(lanes_[index]);
-        done_ += size;
-      }
-      if (options_.at_end == AtEnd::stop) finish(topic);
+      copy_history_of(topic);
     }
     reporter_.progress("mirroring", 1, 1);
     total_ = 0;
+  }
+
+  void copy_history_of(MirroredTopic& topic) {
+    for (const auto& [id, index] : topic.lanes) {
+      // Damage is of one partition, and a rescue wants the others.
+      if (stop_requested() || topic.fault.value_or(Fault::damaged) != Fault::damaged) break;
+      const MirrorLane& lane = lanes_[index];
+      const std::int64_t size = size_of(lane.log->bounds());
+      attempt(topic, [&] { copy(lane); });
+      done_ += size;
+    }
+    if (options_.at_end == AtEnd::stop) attempt(topic, [&] { finish(topic); });
   }
 
   static std::int64_t size_of(OffsetRange range) { return range.end - range.begin; }
@@ -158,7 +196,8 @@ class Mirroring {
   void follow() {
     FollowPace pace;
     Clock::time_point next_look = Clock::now() + look_interval;
-    while (!stop_requested()) {
+    while (!stop_requested() && !has_given_up_all()) {
+      tell_of_failure();
       settle();
       pace.nap_if_busy(nullptr);
       Changes changes = source_->wait(next_look, nullptr);
@@ -171,24 +210,38 @@ class Mirroring {
       const std::size_t count = changes.unknown ? lanes_.size() : changes.tokens.size();
       for (std::size_t at = 0; at < count && !stop_requested(); ++at) {
         const MirrorLane& lane = lanes_[changes.unknown ? at : changes.tokens[at]];
-        refresh_source([&] { lane.log->refresh(); });
-        copy(lane);
+        MirroredTopic& topic = topics_.at(lane.log->topic());
+        if (topic.fault) continue;
+        attempt(topic, [&] {
+          refresh_source([&] { lane.log->refresh(); });
+          copy(lane);
+        });
       }
     }
   }
 
+  [[nodiscard]] bool has_given_up_all() const {
+    return failure_ && std::ranges::all_of(topics_, [](const auto& entry) {
+             return entry.second.fault.has_value();
+           });
+  }
+
   void look_around() {
     add_lanes(IfMissing::ignore);
-    for (auto& [name, topic] : topics_) {
-      MirrorOrigin& origin = topic.origin;
-      if (origin.topic) refresh_source([&] { origin.topic->refresh(); });
-      target_of(topic).keep_up_with(origin);
+    for (auto& entry : topics_) {
+      MirroredTopic& topic = entry.second;
+      attempt(topic, [&] {
+        if (topic.fault) return finish(topic);
+        MirrorOrigin& origin = topic.origin;
+        if (origin.topic) refresh_source([&] { origin.topic->refresh(); });
+        target_of(topic).keep_up_with(origin);
+      });
     }
   }
 
   void settle() {
     for (auto& [name, topic] : topics_) {
-      if (topic.target) topic.target->settle();
+      if (topic.target && !topic.fault) topic.target->settle();
     }
     next_settle_ = Clock::now() + settle_interval;
   }
@@ -216,6 +269,8 @@ class Mirroring {
   std::deque<MirrorLane> lanes_;
   std::map<std::string, MirroredTopic> topics_;
   Clock::time_point next_settle_ = Clock::now() + settle_interval;
+  std::optional<Error> failure_;  // the first, of a topic
+  bool told_of_failure_ = false;
   std::int64_t copied_ = 0;
   std::int64_t done_ = 0;  // of the total_ offsets that were there at launch
   std::int64_t total_ = 0;

@@ -8,8 +8,6 @@
 namespace bark {
 namespace {
 
-constexpr std::int64_t widest_batch = std::numeric_limits<std::int32_t>::max();
-
 std::optional<Timestamp> append_time_of(TimestampType type, Timestamp time) {
   return type == TimestampType::log_append ? std::optional(time) : std::nullopt;
 }
@@ -38,10 +36,9 @@ Batch rest_of_batch(BatchView whole, Offset from, RecordDecoder& decoder) {
       if (record.offset >= from) builder.add_at(record, record.offset - from);
     }
   }
-  Batch batch = builder.finish(
-      {.codec = whole.codec(),
-       .log_append_time = append_time_of(whole.timestamp_type(), whole.max_timestamp()),
-       .offset_count = whole.end_offset() - from});
+  Batch batch = builder.finish({.codec = whole.codec(),
+                                .log_append_time = whole.log_append_time(),
+                                .offset_count = whole.end_offset() - from});
   batch.set_base_offset(from);
   return batch;
 }
@@ -93,7 +90,7 @@ void batch_records(PartitionLog& log, OffsetRange range, Codec codec, const Batc
       const auto append_time = append_time_of(record.timestamp_type, record.timestamp);
       const bool fits = append_time == options.log_append_time &&
                         builder.size() + record.size() <= batch_bytes &&
-                        record.offset - base < widest_batch;
+                        record.offset - base < max_offset_span;
       if (!fits && !hand_out()) return;
       if (builder.empty()) {
         if (!make_empty_batches({range.begin, record.offset}, take)) return;
@@ -116,7 +113,7 @@ void make_dense_batches(PartitionLog& log, OffsetRange range, Codec codec, const
 bool make_empty_batches(OffsetRange range, const BatchTaker& take) {
   while (!range.empty()) {
     Batch batch =
-        BatchBuilder().finish({.offset_count = std::min(range.end - range.begin, widest_batch)});
+        BatchBuilder().finish({.offset_count = std::min(range.end - range.begin, max_offset_span)});
     batch.set_base_offset(range.begin);
     range.begin = batch.view().end_offset();
     if (!take(batch)) return false;

@@ -12,7 +12,7 @@ Offset MirrorLane::offset_after(Offset copied) const {
   if (copied > bounds.end) {
     throw cannot_follow(bark::format(
         "the copy ends at offset {} and the source at {}, so the source was made again or has lost "
-        "records; start a new copy",
+        "records, or the copy was written to while it was promoted; start a new copy",
         copied, bounds.end));
   }
   if (copied >= bounds.begin) return copied;

@@ -31,9 +31,9 @@ void RecordGate::take_up_settings() {
   topic_.prepare_to_write();
   if (const std::string_view source = settings.get("mirror.source"); !source.empty()) {
     fail(Fault::failure,
-         "cannot write to {0}: it is a mirror of {1}; 'bark topic config {2} mirror.source=' "
+         "cannot write to {}: it is a mirror of {}; 'bark topic config {} mirror.source= -d {}' "
          "promotes it",
-         quote(topic_.name()), quote(source), topic_.name());
+         quote(topic_.name()), quote(source), topic_.name(), topic_.directory().path());
   }
   if (topic_.schema_version() > 0) {
     schema_ = Schema::compile(topic_.schema_text(topic_.schema_version()));

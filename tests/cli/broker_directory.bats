@@ -175,3 +175,12 @@ kill_broker() {
 @test "metrics give the lag of a broker's groups" {
   contains "$(bark inspect --prometheus)" 'lag_records{group="billing",topic="orders",partition="0"} 138'
 }
+
+@test "one bad batch leaves the other partitions to a rescue, and what follows it to a reader" {
+  bark replay orders -J >whole
+  printf X | dd of="$(file_of orders-0 0 log)" bs=1 seek=200 conv=notrunc status=none
+  fails 5 'from offset 1' bark mirror orders --to copy
+  diff <(grep -v '"partition":0' whole | sort) <(bark replay orders -d copy -p 1,2 -J | sort)
+  fails 5 'from offset 1' bark replay orders -p 0 --from 1
+  diff <(grep '"partition":0' whole | tail -n +3) <(bark replay orders -p 0 --from 2 -J)
+}

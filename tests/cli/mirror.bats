@@ -46,6 +46,7 @@ keyed() { printf '%s\n' "$@" | bark produce t -K: -Z; }
   eventually is_copied t2
   eventually prints "$(bark topic schema t)" bark topic schema t -d copy
   bark topic delete t --yes
+  bark topic delete t2 --yes
   ends_with 7 "$pid"
   contains "$(<errors)" 'was deleted'
 }
@@ -204,4 +205,22 @@ keyed() { printf '%s\n' "$@" | bark produce t -K: -Z; }
   fails 2 'needs a cluster' bark mirror orders --to copy -X client.id=me
   fails 3 "did you mean 'orders'?" bark mirror oders --to copy
   prints '' ls
+}
+
+@test "a topic that can no longer be followed does not stop the others" {
+  for topic in a b c; do seq 3 | bark produce "$topic"; done
+  background bark mirror '*' --to copy -f 2>complaints
+  eventually is_copied c
+  bark topic delete a --yes
+  eventually grep -q 'lost its source' complaints
+  bark produce c -v later
+  eventually is_copied c
+  kill "$pid"
+  ends_with 143 "$pid"
+
+  fails 1 "mirror.source= -d" bark produce b -v x -d copy
+  bark topic config b mirror.source= -d copy
+  bark produce c -v last
+  fails 7 promoted bark mirror '*' --to copy
+  is_copied c
 }
