@@ -25,7 +25,9 @@ void run_cleanup(const Arguments& arguments, Context& context) {
   for (const std::string& name : topics_to_maintain(arguments.operands(), directory)) {
     chores.attempt([&] { clean_topic(Topic::open(directory, name), mode_of(arguments), chores); });
   }
+  const bool is_idle = chores.has_no_rows();
   chores.finish_quietly(arguments, cleanup_columns);
+  if (is_idle && context.terminal().is_present()) context.reporter().note("nothing to do");
 }
 
 }  // namespace

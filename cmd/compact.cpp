@@ -1,3 +1,5 @@
+#include <map>
+
 #include "base/units.hpp"
 #include "group/pending.hpp"
 #include "maintaining.hpp"
@@ -28,13 +30,13 @@ constexpr std::array compact_columns{Column{"TOPIC", "topic"},
                                      Column{"", "removed_tombstones"},
                                      Column{"", "segments_before"},
                                      Column{"SEGMENTS", "segments_after"},
-                                     Column{"SIZE", "bytes_before"},
+                                     Column{"BEFORE", "bytes_before"},
                                      Column{"AFTER", "bytes_after"},
                                      Column{"", "passes"}};
 
 void check_may_compact(const Topic& topic, const Arguments& arguments, Context& context) {
   const std::string_view policy = topic.settings().get("cleanup.policy");
-  if (!topic.settings().get("archive.dir").empty()) {
+  if (!topic.settings().archive_dir().empty()) {
     fail(Fault::failure,
          "cannot compact {}: it has an archive.dir, and a topic is archived or compacted, not both",
          quote(topic.name()));
@@ -97,40 +99,63 @@ void print_erased(const std::vector<ErasedPartition>& partitions, Form form, Con
   }
 }
 
-void refuse_remains(const std::vector<Path>& remains) {
-  if (remains.empty()) return;
-  std::string list;
-  for (const Path& path : remains) list += (list.empty() ? "" : ", ") + path.native();
-  fail(Fault::failure,
-       "a copy of a matching record may remain in {}; remove what is in quarantine, let a pipe "
-       "finish, or trim what is archived, and run this again",
-       list);
+// Files that may still hold a match, by what it takes to be rid of them.
+using Remains = std::map<std::string_view, std::vector<Path>>;
+
+void refuse_remains(const Remains& remains) {
+  std::string places;
+  for (const auto& [remedy, files] : remains) {
+    std::string list;
+    for (const Path& file : files) list += (list.empty() ? "" : ", ") + file.native();
+    places += format("{}in {}; {}", places.empty() ? "" : "; and ", list, remedy);
+  }
+  if (places.empty()) return;
+  fail(Fault::failure, "a copy of a matching record may remain {}, and run this again", places);
+}
+
+void ask_before_erasing(const Topic& topic, const Filter& filter, const Arguments& arguments,
+                        Context& context) {
+  if (arguments.has("yes") || arguments.has("dry-run")) return;
+  std::int64_t matches = 0;
+  for (PartitionId id = 0; id < topic.partitions() && context.can_ask(); ++id) {
+    Erasure preview;
+    erase(topic, id, filter, JobMode::dry_run, preview);
+    matches += preview.erased.size();
+  }
+  require_consent(
+      arguments, context,
+      format("erase {} of {}",
+             context.can_ask() ? format_count(matches, "record") : "the matching records",
+             quote(topic.name())));
 }
 
 void erase_matches(const std::vector<Topic>& topics, const Filter& filter,
                    const Arguments& arguments, Context& context) {
-  const JobMode mode = mode_of(arguments);
-  for (const Topic& topic : topics) {
-    if (mode == JobMode::dry_run) break;
-    require_consent(arguments, context,
-                    format("erase the matching records of {}", quote(topic.name())));
-  }
+  for (const Topic& topic : topics) ask_before_erasing(topic, filter, arguments, context);
   Chores chores(context);
   std::vector<ErasedPartition> partitions;
-  std::vector<Path> remains;
+  Remains remains;
+  std::int64_t erased = 0;
   for (const Topic& topic : topics) {
     // Before the log: a chunk that stops being pending meanwhile is then found in it.
-    const std::vector<Path> pending = pending_files_for(topic.directory(), topic.id());
-    remains.insert(remains.end(), pending.begin(), pending.end());
+    for (const Path& file : pending_files_for(topic.directory(), topic.id())) {
+      remains["let that pipe finish"].push_back(file);
+    }
     for (PartitionId id = 0; id < topic.partitions(); ++id) {
       partitions.push_back({topic.name(), id});
       Erasure& erasure = partitions.back().erasure;
-      chores.attempt([&] { erase(topic, id, filter, mode, erasure); });
-      remains.insert(remains.end(), erasure.remains.begin(), erasure.remains.end());
+      chores.attempt([&] { erase(topic, id, filter, mode_of(arguments), erasure); });
+      erased += erasure.erased.size();
+      for (const Path& file : erasure.remains) {
+        const bool is_set_aside = file.parent() == topic.place(id).quarantine();
+        remains[is_set_aside ? "remove what is in quarantine" : "trim what is archived"].push_back(
+            file);
+      }
     }
   }
   chores.attempt([&] { refuse_remains(remains); });
   chores.finish([&] { print_erased(partitions, form_of(arguments), context); });
+  if (erased == 0 && context.terminal().is_present()) context.reporter().note("no record matches");
 }
 
 void run_compact(const Arguments& arguments, Context& context) {

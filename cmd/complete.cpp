@@ -49,12 +49,22 @@ std::vector<std::string> known_names(Completes kind, std::string_view typed, Con
   }
 }
 
+// The shells hand words over as typed, and a directory is often "$HOME/log".
+std::string expanded(const std::string& word) {
+  if (!word.starts_with('$')) return word;
+  const std::size_t end = std::min(word.find('/'), word.size());
+  std::string name = word.substr(1, end - 1);
+  std::erase_if(name, [](char letter) { return letter == '{' || letter == '}'; });
+  const std::string_view value = environment_variable(name.c_str());
+  return value.empty() ? word : std::string(value) + word.substr(end);
+}
+
 // Works out what may stand in the word under the cursor.
 class Completer {
  public:
   Completer(std::span<const std::string> words, Context& context)
       : context_(context), line_(words.front()), typed_(words.back()) {
-    for (const std::string& word : words.subspan(1, words.size() - 2)) add(word);
+    for (const std::string& word : words.subspan(1, words.size() - 2)) add(expanded(word));
   }
 
   std::string answer() && {
@@ -118,7 +128,9 @@ class Completer {
     const Command& command = line_.command();
     const std::size_t count = line_.operands().size();
     if (command.child == Child::accepted && line_.options_ended()) {
-      offer_kind(Completes::file);
+      const bool is_name = line_.child().empty() && !typed_.starts_with('.') &&
+                           typed_.find('/') == std::string::npos;
+      answer_ = is_name ? "programs\n" : "files\n";
     } else if (count < command.operands.most) {
       offer_kind(count == 0 ? command.operands.first : command.operands.rest);
     }
@@ -141,7 +153,11 @@ class Completer {
   void offer_names(Completes kind) {
     try {
       Console console(STDERR_FILENO);
-      Context of_line(Arguments(line_), context_.out(), console);
+      CommandLine line = line_;
+      if (const Arguments given(line); given.declares("source") && given.has("source")) {
+        line.add("--dir=" + given.value("source").value_or(""));
+      }
+      Context of_line(Arguments(line), context_.out(), console);
       for (const std::string& name : known_names(kind, typed_.substr(stem_.size()), of_line))
         offer(name);
     } catch (const Error&) {
@@ -168,7 +184,8 @@ extern constexpr Command complete_command{
     .summary = "tell a shell how to complete a word",
     .description =
         "Takes a command line up to the cursor. The first line of the answer is 'files', "
-        "'directories' or 'words'. After 'words', each line is a word that starts with PREFIX, "
+        "'directories', 'programs' or 'words'. After 'words', each line is a word that starts with "
+        "PREFIX, "
         "and may go on with a tab and a description.",
     .operands = {.least = 2, .most = any_number},
     .visibility = Visibility::hidden,

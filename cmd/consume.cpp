@@ -22,6 +22,11 @@ constexpr std::array consume_groups{OptionGroup{"Consume", consume_options},
 
 void refuse_consume_conflicts(const Arguments& arguments) {
   arguments.require_with("no-commit", {"group"});
+  for (const std::string& word : std::span(arguments.operands()).subspan(1)) {
+    if (word.find('/') == std::string::npos) continue;
+    fail(Fault::usage, "{} is no topic's name; to run it, write -- {}", quote(word),
+         printable(word));
+  }
   if (const std::optional<std::string> group = arguments.value("group"))
     check_name("group", *group);
   if (arguments.has("count") && !arguments.child().empty()) {
@@ -45,6 +50,17 @@ void print_unread_count(const Arguments& arguments, Context& context, const std:
   context.out().write(format("{}\n", count));
 }
 
+void note_unused_from(const Group& group, const ReadOptions& options, Context& context) {
+  for (const Path& folder : group.topic_folders()) {
+    const std::optional<Topic> topic = group.topic_of(folder);
+    if (!topic || !options.selection.covers(topic->name()) || group.positions(*topic).empty())
+      continue;
+    context.reporter().note(
+        format("group {} has offsets in {}, and --from does not move them; 'bark group reset' does",
+               quote(group.name()), quote(topic->name())));
+  }
+}
+
 std::unique_ptr<Membership> join_named_group(const Arguments& arguments, Context& context,
                                              const std::string& group, const ReadOptions& options) {
   JoinOptions join = join_options_of(options);
@@ -56,7 +72,9 @@ std::unique_ptr<Membership> join_named_group(const Arguments& arguments, Context
     }
     return join_cluster_group(*cluster, group, std::move(join));
   }
-  return join_group(Group(context.log_directory(), group), std::move(join));
+  const Group ours(context.log_directory(), group);
+  if (options.from && context.terminal().is_present()) note_unused_from(ours, options, context);
+  return join_group(ours, std::move(join));
 }
 
 void consume_by_command(const Arguments& arguments, Context& context, const ChunkCommand& command,

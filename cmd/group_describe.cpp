@@ -16,7 +16,7 @@ constexpr std::array group_describe_columns{Column{"TOPIC", "topic"},
                                             Column{"LAG", "lag"},
                                             Column{"LOST", "lost"},
                                             Column{"OWNER", "owner"},
-                                            Column{"LAST COMMIT", "last_commit"}};
+                                            Column{"LAST COMMIT", "last_commit", 1}};
 
 void run_group_describe(const Arguments& arguments, Context& context) {
   const LogDirectory directory = context.log_directory();
@@ -24,6 +24,10 @@ void run_group_describe(const Arguments& arguments, Context& context) {
   const std::vector<PartitionLag> rows = directory.kind() == DirectoryKind::foreign
                                              ? BrokerGroups(directory).describe(name)
                                              : Group::open(directory, name).describe();
+  if (rows.empty()) {
+    fail(Fault::not_found, "group {} has no offsets in any topic of {}", quote(name),
+         directory.path());
+  }
   Table table(context, form_of(arguments), group_describe_columns);
   for (const PartitionLag& row : rows) {
     table.add({row.topic, row.partition, row.position.committed, row.end, row.lag, row.lost,

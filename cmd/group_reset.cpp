@@ -29,13 +29,17 @@ constexpr std::array group_reset_columns{
 void run_group_reset(const Arguments& arguments, Context& context) {
   const std::optional<Position> to = position_of(arguments, "to");
   if (!to) fail(Fault::usage, "say where the group is to go on, as in --to beginning or --to -3d");
-  const ResetOptions options{
-      *to, arguments.parsed("partition", parse_partition_list).value_or(std::vector<PartitionId>{}),
-      arguments.has("dry-run")};
+  const ResetOptions options{*to, chosen_partitions(arguments), arguments.has("dry-run")};
   const LogDirectory directory = context.log_directory();
   const Group group(directory, arguments.operands()[0]);
   if (!options.dry_run || directory.kind() == DirectoryKind::foreign) directory.check_writable();
-  const Topic topic = Topic::open(directory, arguments.operands()[1]);
+  const std::string& name = arguments.operands()[1];
+  if (!Topic::find(directory, name) && Topic::find(directory, group.name())) {
+    fail(Fault::not_found,
+         "no topic {} in {}; the group comes first, as in 'bark group reset {} {}'", quote(name),
+         directory.path(), name, group.name());
+  }
+  const Topic topic = Topic::open(directory, name);
   const std::vector<OffsetChange> changes = reset_group(group, topic, options);
   if (!options.dry_run && !arguments.has("json") && !context.terminal().is_present()) return;
   Table table(context, form_of(arguments), group_reset_columns);

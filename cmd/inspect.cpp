@@ -35,8 +35,8 @@ constexpr std::array inspect_groups{OptionGroup{"Views", inspect_views},
 using TopicPrinter = void (*)(const TopicView&, const InspectScope&, Form, Context&);
 
 InspectScope scope_of(const Arguments& arguments) {
-  return {arguments.parsed("partition", parse_partition_list).value_or(std::vector<PartitionId>{}),
-          position_of(arguments, "from"), position_of(arguments, "to")};
+  return {chosen_partitions(arguments), position_of(arguments, "from"),
+          position_of(arguments, "to")};
 }
 
 void check_inspect_options(const Arguments& arguments) {

@@ -15,7 +15,7 @@ constexpr std::array segment_columns{Column{"", "topic"},
                                      Column{"SIZE", "bytes"},
                                      Column{"STATE", "state"},
                                      Column{"", "oldest_timestamp"},
-                                     Column{"NEWEST", "newest_timestamp"},
+                                     Column{"NEWEST", "newest_timestamp", 1},
                                      Column{"", "modified"}};
 
 constexpr std::array batch_columns{Column{"", "topic"},
@@ -27,14 +27,14 @@ constexpr std::array batch_columns{Column{"", "topic"},
                                    Column{"BASE", "base_offset"},
                                    Column{"LAST", "last_offset"},
                                    Column{"RECORDS", "records"},
-                                   Column{"CODEC", "codec"},
-                                   Column{"CRC", ""},
+                                   Column{"CODEC", "codec", 1},
+                                   Column{"CRC", "", 2},
                                    Column{"", "crc"},
                                    Column{"", "magic"},
-                                   Column{"EPOCH", "leader_epoch"},
+                                   Column{"EPOCH", "leader_epoch", 3},
                                    Column{"", "tstype"},
                                    Column{"", "base_timestamp"},
-                                   Column{"NEWEST", "max_timestamp"},
+                                   Column{"NEWEST", "max_timestamp", 4},
                                    Column{"", "producer_id"},
                                    Column{"", "producer_epoch"},
                                    Column{"", "base_sequence"},
@@ -44,15 +44,16 @@ constexpr std::array batch_columns{Column{"", "topic"},
                                    Column{"", "transaction"},
                                    Column{"NOTES", ""}};
 
-constexpr std::array record_columns{Column{"", "topic"},        Column{"PARTITION", "partition"},
-                                    Column{"OFFSET", "offset"}, Column{"SEGMENT", ""},
-                                    Column{"", "file"},         Column{"BYTE", "position"},
-                                    Column{"", "tstype"},       Column{"TIME", "ts"},
-                                    Column{"", "key_bytes"},    Column{"SIZE", "value_bytes"},
-                                    Column{"", "key"},          Column{"KEY", ""},
-                                    Column{"", "headers"},      Column{"HEADERS", ""},
-                                    Column{"", "payload"},      Column{"VALUE", ""},
-                                    Column{"", "transaction"},  Column{"", "control"}};
+constexpr std::array record_columns{
+    Column{"", "topic"},        Column{"PARTITION", "partition"},
+    Column{"OFFSET", "offset"}, Column{"SEGMENT", "", 2},
+    Column{"", "file"},         Column{"BYTE", "position", 2},
+    Column{"", "tstype"},       Column{"TIME", "ts", 4},
+    Column{"", "key_bytes"},    Column{"SIZE", "value_bytes", 3},
+    Column{"", "key"},          Column{"KEY", ""},
+    Column{"", "headers"},      Column{"HEADERS", "", 1},
+    Column{"", "payload"},      Column{.title = "VALUE", .may_be_cut = true},
+    Column{"", "transaction"},  Column{"", "control"}};
 
 std::string_view timestamp_word(TimestampType type) {
   return type == TimestampType::create ? "create" : "logappend";

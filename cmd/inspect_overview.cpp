@@ -1,5 +1,6 @@
 #include "group/all_groups.hpp"
 #include "inspect.hpp"
+#include "maintaining.hpp"
 #include "stream/directory_source.hpp"
 
 namespace bark {
@@ -9,7 +10,7 @@ constexpr std::array overview_columns{Column{"TOPIC", "topic"},
                                       Column{"PARTITIONS", "partitions"},
                                       Column{"RECORDS", "records"},
                                       Column{"SIZE", "bytes"},
-                                      Column{"NEWEST", "newest_timestamp"},
+                                      Column{"NEWEST", "newest_timestamp", 1},
                                       Column{"GROUP LAG", "group_lag"}};
 
 Cell group_lag_cell(const TopicView& topic, AllGroups& groups, Form form) {
@@ -45,21 +46,18 @@ void print_overview(const LogDirectory& directory, Form form, Context& context) 
     context.reporter().note(format("no topics in {}", directory.path()));
   }
   AllGroups groups(directory);
-  Table table(context, form, overview_columns);
-  std::optional<Error> damage;
+  // One topic that cannot be read, or was deleted just now, should not hide the others.
+  Chores chores(context);
   for (const std::string& name : names) {
-    // One topic that is damaged, or was deleted just now, should not hide the others.
-    try {
-      table.add(overview_row(TopicView::open(directory, name), groups, form));
-    } catch (const Error& error) {
-      if (error.fault() == Fault::not_found) continue;
-      if (error.fault() != Fault::damaged) throw;
-      if (damage) context.reporter().warn(damage->what());
-      damage = error;
-    }
+    chores.attempt([&] {
+      try {
+        chores.add(overview_row(TopicView::open(directory, name), groups, form));
+      } catch (const Error& error) {
+        if (error.fault() != Fault::not_found) throw;
+      }
+    });
   }
-  table.finish();
-  if (damage) throw Error(*damage);
+  chores.finish(form, overview_columns);
 }
 
 }  // namespace bark

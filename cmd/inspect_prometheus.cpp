@@ -97,13 +97,13 @@ void print_prometheus(const LogDirectory& directory, const std::optional<std::st
       }
     } catch (const Error& error) {
       if (error.fault() == Fault::not_found && !topic) continue;  // it was deleted just now
-      if (error.fault() != Fault::damaged) throw;
+      if (error.fault() != Fault::damaged && error.fault() != Fault::failure) throw;
       // A failure would leave the collector with the last good figures, and raise no alert.
       context.reporter().warn(error.what());
       damaged = 1;
     }
-    gauges.add("topic_damaged", "1 if damage kept the topic from being measured.",
-               metric_label("topic", name), damaged);
+    gauges.add("topic_damaged", "1 if the topic could not be read.", metric_label("topic", name),
+               damaged);
   }
   context.make_way_for_output();
   gauges.print(context.out());

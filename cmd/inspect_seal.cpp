@@ -11,14 +11,9 @@ namespace {
 // It may be a pipe from a program that checks a signature.
 Seal read_seal(const std::string& operand) {
   Input input(operand);
-  Buffer text;
-  for (std::optional<std::size_t> size; size != 0; text.grow(size.value_or(0))) {
-    size = input.wait(Clock::now() + std::chrono::seconds(1))
-               ? input.read({text.room(64 * kib), 64 * kib})
-               : std::nullopt;
-    if (std::ssize(text) > gib) fail(Fault::bad_input, "{} is too large for a seal", input.name());
-  }
-  return decode_seal(text.view(), input.name());
+  const std::optional<std::string> text = input.read_all(gib);
+  if (!text) fail(Fault::bad_input, "{} is too large for a seal", input.name());
+  return decode_seal(*text, input.name());
 }
 
 std::string range_line(const std::string& topic, const RangeCheck& check, Form form,

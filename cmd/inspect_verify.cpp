@@ -100,16 +100,23 @@ void run_verify(const LogDirectory& directory, const std::optional<std::string>&
          directory.path());
   }
   std::vector<std::string> damaged;
+  std::optional<Error> unread;
   for (const std::string& name : topic ? std::vector{*topic} : topics_to_verify(directory)) {
     try {
       const Verdict verdict = verify_topic(directory, name, scope.partitions);
       if (!verdict.findings.empty()) damaged.push_back(name);
       printer.add(verdict);
     } catch (const Error& error) {
-      // One of all topics may be deleted meanwhile.
-      if (topic || error.fault() != Fault::not_found || Topic::find(directory, name)) throw;
+      // One of all topics may be deleted meanwhile, or be out of reach while the others are not.
+      const bool is_gone = error.fault() == Fault::not_found && !Topic::find(directory, name);
+      if (topic || (!is_gone && error.fault() != Fault::failure)) throw;
+      if (is_gone) continue;
+      if (unread) context.reporter().warn(unread->what());
+      unread = error;
     }
   }
+  if (unread && damaged.empty()) throw Error(*unread);
+  if (unread) context.reporter().warn(unread->what());
   printer.finish(format("'bark repair {} --dry-run' shows what can be mended",
                         damaged.size() == 1 ? damaged[0] : "TOPIC"));
 }

@@ -1,9 +1,8 @@
 #include "maintaining.hpp"
 
-#include <fstream>
-
 #include "base/units.hpp"
 #include "json/schema.hpp"
+#include "os/input.hpp"
 #include "stream/directory_source.hpp"
 #include "stream/selection.hpp"
 
@@ -27,6 +26,15 @@ void require_consent(const Arguments& arguments, Context& context, const std::st
     fail(Fault::failure, "will not {} without --yes, as it cannot be undone", deed);
   }
   if (!context.confirm(deed + "?")) fail(Fault::failure, "nothing was changed");
+}
+
+void warn_of_missing_unit(const Settings& settings, Context& context) {
+  const std::optional<Duration> age = settings.age_limit("retention.ms");
+  if (age && *age < std::chrono::seconds(1) && context.can_ask()) {
+    context.reporter().warn(
+        format("retention.ms is {}, so the next cleanup drops every record; for days, write {}d",
+               format_duration(*age), age->count()));
+  }
 }
 
 void Chores::attempt(const std::function<void()>& work) {
@@ -61,23 +69,19 @@ void Chores::finish_quietly(const Arguments& arguments, std::span<const Column> 
   finish(form_of(arguments), columns);
 }
 
-// As a stream, since it may be a pipe.
 std::string read_schema_file(const std::string& name) {
-  std::ifstream file(name == "-" ? "/dev/stdin" : name, std::ios::binary);
-  std::string text(max_schema_bytes + 1, '\0');
-  file.read(text.data(), std::ssize(text));
-  if (!file.is_open() || file.bad()) fail_system(errno, "cannot read the schema {}", quote(name));
-  text.resize(file.gcount());
-  if (std::ssize(text) > max_schema_bytes) {
+  Input input(name);
+  const std::optional<std::string> text = input.read_all(max_schema_bytes);
+  if (!text) {
     fail(Fault::bad_input, "the schema {} is over the limit of {}", quote(name),
          format_size(max_schema_bytes));
   }
   try {
-    static_cast<void>(Schema::compile(text));
+    static_cast<void>(Schema::compile(*text));
   } catch (const Error& error) {
-    fail(error.fault(), "{}: {}", name == "-" ? "stdin" : printable(name), error.what());
+    fail(error.fault(), "{}: {}", input.name(), error.what());
   }
-  return text;
+  return *text;
 }
 
 }  // namespace bark

@@ -24,6 +24,9 @@ inline constexpr Option yes_option{.letter = 'y', .name = "yes", .help = "Do not
 // Returns if --yes was given or a person agrees to `deed`, such as "delete topic 'orders'".
 void require_consent(const Arguments& arguments, Context& context, const std::string& deed);
 
+// A person who types retention.ms=7 has more likely forgotten a unit than meant it.
+void warn_of_missing_unit(const Settings& settings, Context& context);
+
 // Work on many partitions, of which one that fails must not keep the others from their turn. Rows
 // are printed last, so that a closed pipe cannot cut the work short or hide its failure.
 class Chores {
@@ -32,6 +35,7 @@ class Chores {
 
   void attempt(const std::function<void()>& work);
   void add(Row row) { rows_.push_back(std::move(row)); }
+  [[nodiscard]] bool has_no_rows() const { return rows_.empty(); }
 
   // These then throw the first failure; later ones were shown as warnings.
   void finish(const std::function<void()>& print);

@@ -11,6 +11,7 @@
 #include "cli/context.hpp"
 #include "cluster_options.hpp"
 #include "kafka/cluster_sink.hpp"
+#include "os/folder.hpp"
 #include "os/input.hpp"
 #include "os/signals.hpp"
 #include "stream/directory_sink.hpp"
@@ -283,12 +284,30 @@ std::unique_ptr<Sink> open_produce_sink(const std::optional<ClusterConfig>& clus
   return open_directory_sink(context.log_directory(), topic, options);
 }
 
+// For a person, who may have left out the topic, or expects --partitions to change it.
+void note_surprises(const Arguments& arguments, const SinkOptions& sink, Context& context) {
+  const std::string& name = arguments.operands().front();
+  const std::optional<Topic> topic = Topic::find(context.log_directory(), name);
+  if (!topic && sink.create_partitions && arguments.operands().size() == 1 && exists(Path(name)) &&
+      context.can_ask()) {
+    context.reporter().note(
+        format("{} names the topic; to store that file, write 'bark produce TOPIC {}'", quote(name),
+               name));
+  }
+  if (topic && arguments.has("partitions") && topic->partitions() != sink.create_partitions) {
+    context.reporter().note(
+        format("topic {} exists, and keeps its {}; 'bark topic alter' adds more", quote(name),
+               format_count(topic->partitions(), "partition")));
+  }
+}
+
 void run_produce(const Arguments& arguments, Context& context) {
   refuse_produce_conflicts(arguments);
   const ProduceOptions options = produce_options_from(arguments);
   const SinkOptions sink_options = produce_sink_from(arguments);
   check_produce_files(options.files);
   const std::optional<ClusterConfig> cluster = cluster_of(arguments, context);
+  if (!cluster && context.terminal().is_present()) note_surprises(arguments, sink_options, context);
   const std::unique_ptr<Sink> sink =
       open_produce_sink(cluster, context, arguments.operands().front(), sink_options);
   std::unique_ptr<Sink> dead_letters;

@@ -1,5 +1,7 @@
 #include "reading.hpp"
 
+#include <set>
+
 #include "base/quote.hpp"
 #include "base/time.hpp"
 #include "base/units.hpp"
@@ -31,7 +33,19 @@ std::int64_t memory_of(const Arguments& arguments) {
   return arguments.parsed("memory", parse_size).value_or(default_key_memory);
 }
 
+std::vector<PartitionId> chosen_partitions(const Arguments& arguments) {
+  std::set<PartitionId> ids;
+  for (const auto& list : arguments.parsed_all("partition", parse_partition_list)) {
+    ids.insert(list.begin(), list.end());
+  }
+  return {ids.begin(), ids.end()};
+}
+
 FilterOptions filter_of(const Arguments& arguments) {
+  // To let the later one count would make an erasure pass over the other in silence.
+  if (arguments.values("key").size() > 1) {
+    fail(Fault::usage, "--key takes one key; for several, write --where 'key ~ ^(a|b)$'");
+  }
   return {.key = arguments.value("key"),
           .greps = arguments.values("grep"),
           .wheres = arguments.values("where")};
@@ -42,6 +56,9 @@ FormatOptions format_of(const Arguments& arguments, const Context& context) {
   arguments.refuse_with("json", {"key-delimiter", "format"});
   arguments.refuse_with("format", {"key-delimiter"});
   arguments.refuse_with("null", {"delimiter"});
+  if (arguments.value("format") == "json") {
+    fail(Fault::usage, "--format takes a template, such as '%k %s\\n'; for JSON, write -J");
+  }
   FormatOptions format{.key_delimiter = arguments.parsed("key-delimiter", parse_escapes),
                        .pattern = arguments.value("format"),
                        .delimiter = arguments.parsed("delimiter", parse_escapes)};
@@ -64,14 +81,11 @@ ReadOptions read_options_of(const Arguments& arguments, Context& context,
                             const Formatter& formatter) {
   check_topic_operands(arguments);
   arguments.refuse_with("from-beginning", {"from"});
-  ReadOptions options{.selection = Selection{arguments.operands()},
+  ReadOptions options{.selection = Selection{arguments.operands(), chosen_partitions(arguments)},
                       .from = position_of(arguments, "from"),
                       .filter = filter_of(arguments),
                       .gaps = arguments.has("skip-missing") ? Gaps::skip : Gaps::fail,
                       .output = &context.out()};
-  if (const auto partitions = arguments.parsed("partition", parse_partition_list)) {
-    options.selection.partitions = *partitions;
-  }
   if (arguments.has("from-beginning")) options.from = Position(Position::Beginning{});
   if (!formatter.shows_tombstones()) options.filter.tombstones = Tombstones::drop;
   if (given(arguments, "timeout")) options.timeout = arguments.parsed("timeout", parse_duration);

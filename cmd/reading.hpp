@@ -15,7 +15,8 @@ namespace bark {
 inline constexpr Option partitions_option{.letter = 'p',
                                           .name = "partition",
                                           .value = "LIST",
-                                          .help = "Only these partitions, as in 0,2,5-7."};
+                                          .help = "Only these partitions, as in 0,2,5-7.",
+                                          .repeat = Repeat::collects};
 inline constexpr Option from_option{
     .letter = 'o',
     .name = "from",
@@ -107,6 +108,8 @@ inline constexpr Operands topic_operands{
 
 // From memory_option.
 [[nodiscard]] std::int64_t memory_of(const Arguments& arguments);
+// From partitions_option. None stands for all.
+[[nodiscard]] std::vector<PartitionId> chosen_partitions(const Arguments& arguments);
 // From filter_group.
 [[nodiscard]] FilterOptions filter_of(const Arguments& arguments);
 // From output_group, for stdout.

@@ -1,13 +1,13 @@
 #include "cli/arguments.hpp"
 #include "cli/context.hpp"
 #include "cli/table.hpp"
+#include "maintaining.hpp"
 #include "topic/topic_repair.hpp"
 
 namespace bark {
 namespace {
 
-constexpr std::array repair_options{
-    Option{.name = "dry-run", .help = "Say what would be done, and change nothing."}, json_option};
+constexpr std::array repair_options{dry_run_option, json_option};
 constexpr std::array repair_groups{OptionGroup{"Options", repair_options}};
 
 std::string mend_line(const Mend& mend, RepairMode mode) {

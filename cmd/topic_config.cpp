@@ -1,7 +1,4 @@
-#include "base/units.hpp"
-#include "cli/arguments.hpp"
-#include "cli/context.hpp"
-#include "cli/table.hpp"
+#include "maintaining.hpp"
 #include "topic/reconfigure.hpp"
 
 namespace bark {
@@ -32,13 +29,7 @@ void run_topic_config(const Arguments& arguments, Context& context) {
   const LogDirectory directory = context.log_directory();
   const Topic topic = assignments.empty() ? Topic::open(directory, name)
                                           : configure_topic(directory, name, assignments);
-  // A person who types retention.ms=7 has more likely forgotten a unit than meant it.
-  const std::optional<Duration> age = topic.settings().age_limit("retention.ms");
-  if (age && *age < std::chrono::seconds(1) && context.can_ask()) {
-    context.reporter().warn(
-        format("retention.ms is {}, so the next cleanup drops every record; for days, write {}d",
-               format_duration(*age), age->count()));
-  }
+  warn_of_missing_unit(topic.settings(), context);
   if (assignments.empty() || arguments.has("json")) {
     show_settings(topic.settings(), form_of(arguments), context);
   }

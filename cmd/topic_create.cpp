@@ -33,6 +33,7 @@ void run_topic_create(const Arguments& arguments, Context& context) {
   wanted.schema = arguments.parsed("schema", read_schema_file);
   create_topic(context.log_directory(), arguments.operands()[0], wanted,
                arguments.has("if-not-exists") ? IfExists::open : IfExists::fail);
+  warn_of_missing_unit(wanted.settings, context);
 }
 
 }  // namespace

@@ -47,9 +47,7 @@ void run_topic_trim(const Arguments& arguments, Context& context) {
   const auto source = open_directory_source(directory, ReadLevel::written);
   Selection selection{arguments.operands()};
   const auto all = selection.partitions_in(*source, IfMissing::fail);
-  if (const auto ids = arguments.parsed("partition", parse_partition_list)) {
-    selection.partitions = *ids;
-  }
+  selection.partitions = chosen_partitions(arguments);
   const auto chosen = selection.partitions_in(*source, IfMissing::fail);
   before->check_against(chosen, all);
 

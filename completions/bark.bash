@@ -25,6 +25,7 @@ _bark() {
   case ${answer[0]:-} in
     files) compopt -o default ;;
     directories) compopt -o dirnames ;;
+    programs) mapfile -t COMPREPLY < <(compgen -c -- "$replaced") ;;
     words)
       for candidate in "${answer[@]:1}"; do
         candidate=${candidate%%$'\t'*}

@@ -13,6 +13,8 @@ function __bark_complete
             printf '%s\n' "$option"(__fish_complete_path "$path")
         case directories
             printf '%s\n' "$option"(__fish_complete_directories "$path")
+        case programs
+            __fish_complete_command
         case words
             string join -- \n $answer[2..]
     end

@@ -29,6 +29,8 @@ install(FILES ${root}/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY ${root}/docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY ${root}/samples/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples
         USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+# Debian looks for examples/, and the documents link to samples/.
+bark_install_link(${CMAKE_INSTALL_DOCDIR} samples examples)
 
 # The service names the program by its full path, and the prefix is known only when installing.
 install(CODE "

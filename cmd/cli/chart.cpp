@@ -40,15 +40,7 @@ std::string bar_of(std::int64_t value, std::int64_t greatest, std::size_t room) 
 }
 
 std::string fitted_label(std::string_view label, std::size_t width) {
-  std::string text(label);
-  if (display_width(label) > width) {
-    std::size_t size = 0;
-    for (std::size_t next = 0; display_width(label.substr(0, next)) + 3 <= width;
-         next += std::max<std::size_t>(utf8_length(label.substr(next)), 1)) {
-      size = next;
-    }
-    text = format("{}...", label.substr(0, size));
-  }
+  std::string text = cut_to_width(label, width);
   return text.append(width - std::min(width, display_width(text)), ' ');
 }
 

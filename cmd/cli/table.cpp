@@ -14,6 +14,7 @@ constexpr std::size_t most_held_rows = 1000;
 constexpr std::size_t most_held_bytes = 4 * mib;
 // One huge cell pushes its own row out of line, and not all the others.
 constexpr std::size_t widest_column = 64;
+constexpr std::size_t narrowest_cut = 20;
 
 void check_row(std::span<const Column> columns, const Row& row) {
   if (row.size() != columns.size()) throw std::logic_error("a row does not match its columns");
@@ -39,7 +40,7 @@ Table::Table(Context& context, Form form, std::span<const Column> columns)
   for (const Column& column : columns) {
     if (column.title.empty()) continue;
     titles_.emplace_back(column.title);
-    layouts_.push_back({.width = column.title.size()});
+    layouts_.push_back({.column = &column, .width = column.title.size()});
   }
 }
 
@@ -67,8 +68,35 @@ void Table::finish() {
   if (held_.empty()) return;
   streaming_ = true;
   const std::vector<Line> lines = std::exchange(held_, {});
+  const std::string left_out = context_.terminal().is_present() ? fit_to_terminal() : "";
+  if (!left_out.empty())
+    context_.reporter().note(format("no room for {}; a pipe gets all", left_out));
   print(context_.terminal().styled(Style::bold, aligned(titles_)));
   for (const Line& line : lines) print(aligned(line));
+}
+
+// Returns the titles of the columns that had to go.
+std::string Table::fit_to_terminal() {
+  const std::size_t room = context_.terminal().width();
+  const Layout& last = layouts_.back();
+  const std::size_t last_width =
+      last.column->may_be_cut ? std::min(last.width, narrowest_cut) : last.width;
+  std::size_t before_last = 0;
+  for (const Layout& layout : layouts_) before_last += &layout == &last ? 0 : layout.width + 2;
+  std::string left_out;
+  while (before_last + last_width > room) {
+    const auto spare_of = [](const Layout& layout) {
+      return layout.is_shown ? layout.column->spare : 0;
+    };
+    Layout& goes = *std::ranges::max_element(layouts_, {}, spare_of);
+    if (spare_of(goes) == 0) break;
+    goes.is_shown = false;
+    before_last -= std::min(before_last, goes.width + 2);
+    left_out += format("{}{}", left_out.empty() ? "" : ", ", goes.column->title);
+  }
+  if (last.column->may_be_cut)
+    last_room_ = std::max(room - std::min(room, before_last), narrowest_cut);
+  return left_out;
 }
 
 Table::Line Table::measure(const Row& row) {
@@ -90,9 +118,13 @@ std::string Table::aligned(const Line& line) const {
   std::size_t owed = 0;  // spaces, which are written only if something follows them
   for (std::size_t i = 0; i < line.size(); ++i) {
     const Layout& layout = layouts_[i];
+    if (!layout.is_shown) continue;
     const std::size_t padding = layout.width - std::min(layout.width, display_width(line[i]));
     if (layout.flush_right) owed += padding;
-    if (!line[i].empty()) text.append(std::exchange(owed, 0), ' ').append(line[i]);
+    if (!line[i].empty()) text.append(std::exchange(owed, 0), ' ');
+    text += i + 1 < line.size() || last_room_ == std::string::npos
+                ? line[i]
+                : cut_to_width(line[i], last_room_);
     owed += (layout.flush_right ? 0 : padding) + 2;
   }
   return text;

@@ -21,6 +21,9 @@ inline constexpr Option json_option{
 struct Column {
   std::string_view title;  // "END"; empty to show the column only in JSON
   std::string_view name;   // "end_offset"; empty to show it only as text
+  // If above 0, it makes way on a terminal that is too narrow; the highest goes first.
+  int spare = 0;
+  bool may_be_cut = false;  // at a terminal's edge; for the last column
 };
 
 // One cell for each column.
@@ -47,11 +50,14 @@ class Table {
  private:
   using Line = std::vector<std::string>;
   struct Layout {
+    const Column* column = nullptr;
     std::size_t width = 0;
     bool flush_right = false;
+    bool is_shown = true;
   };
 
   [[nodiscard]] Line measure(const Row& row);
+  [[nodiscard]] std::string fit_to_terminal();
   [[nodiscard]] std::string aligned(const Line& line) const;
   void print(std::string_view line);
 
@@ -63,6 +69,7 @@ class Table {
   std::vector<Line> held_;
   std::size_t held_bytes_ = 0;
   bool streaming_ = false;
+  std::size_t last_room_ = std::string::npos;  // the width to which the last column is cut
 };
 
 }  // namespace bark

@@ -61,6 +61,16 @@ std::size_t display_width(std::string_view text) {
   return width;
 }
 
+std::string cut_to_width(std::string_view text, std::size_t width) {
+  if (display_width(text) <= width) return std::string(text);
+  std::size_t size = 0;
+  for (std::size_t next = 0; display_width(text.substr(0, next)) + 3 <= width;
+       next += std::max<std::size_t>(utf8_length(text.substr(next)), 1)) {
+    size = next;
+  }
+  return format("{}...", text.substr(0, size));
+}
+
 std::vector<std::string> wrap_words(std::string_view words, std::size_t width) {
   std::vector<std::string> lines;
   for (const std::string_view word : split(words, ' ')) {

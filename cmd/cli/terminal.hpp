@@ -34,6 +34,9 @@ class Terminal {
 // The columns that printable text takes: two for a wide character, none for a combining one.
 [[nodiscard]] std::size_t display_width(std::string_view text);
 
+// Ends in "..." if it had to be cut.
+[[nodiscard]] std::string cut_to_width(std::string_view text, std::size_t width);
+
 // The words, in lines of at most `width` columns. A longer word has a line to itself.
 [[nodiscard]] std::vector<std::string> wrap_words(std::string_view words, std::size_t width);
 

@@ -6,6 +6,7 @@
 #include "group/group_offsets.hpp"
 #include "group/pending.hpp"
 #include "group/roster.hpp"
+#include "os/folder.hpp"
 #include "partition/stored_log.hpp"
 #include "stream/directory_source.hpp"
 #include "stream/selection.hpp"
@@ -112,6 +113,16 @@ void delete_group(const Group& group, IfPending if_pending) {
     for (const PartitionId id : pending_partitions(folder)) refuse_if_pending(group, folder, id);
   }
   discard_group_folder(group.folder());
+}
+
+void forget_topic(const LogDirectory& directory, const std::string& topic_id) {
+  for (const Group& group : Group::all_in(directory)) {
+    try {
+      if (exists(group.folder() / topic_id)) discard_group_folder(group.folder() / topic_id);
+    } catch (const Error& error) {
+      if (error.system_code() != ENOENT) directory.reporter().warn(error.what());
+    }
+  }
 }
 
 }  // namespace bark

@@ -34,4 +34,7 @@ enum class IfPending { refuse, discard };
 
 void delete_group(const Group& group, IfPending if_pending);
 
+// Removes every group's offsets in a topic that was deleted. Any that a crash leaves are ignored.
+void forget_topic(const LogDirectory& directory, const std::string& topic_id);
+
 }  // namespace bark

@@ -95,7 +95,10 @@ class DirectoryMembership final : public Membership {
 
   void look_for_partitions(Clock::time_point now) {
     if (seats_.add_new()) announce();
-    next_rescan_ = now + (seats_.missing_topics().empty() ? topic_rescan : missing_topic_rescan);
+    const Duration usual = seats_.missing_topics().empty() ? topic_rescan : missing_topic_rescan;
+    // One who is soon to give up must first see the partitions that were added meanwhile.
+    next_rescan_ =
+        now + std::clamp(options_.timeout.value_or(Duration::max()) / 4, Duration{10}, usual);
   }
 
   // A scan costs a few calls for each member, and every member makes it.

@@ -93,6 +93,11 @@ std::vector<GroupPosition> Group::positions(const Topic& topic) const {
   return any ? positions : std::vector<GroupPosition>();
 }
 
+PartitionId Group::reach_of(const Position& from, const Topic& topic) const {
+  if (from.names_offsets() || !exists(folder_for(topic))) return topic.partitions();
+  return OffsetFile(offsets_path(folder_for(topic)), Access::read).partitions();
+}
+
 std::vector<PartitionLag> Group::describe(const Topic& topic) const {
   std::vector<PartitionLag> lags;
   for (const GroupPosition& position : positions(topic)) {

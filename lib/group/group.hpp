@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "group/lag.hpp"
+#include "stream/position.hpp"
 #include "topic/topic.hpp"
 
 namespace bark {
@@ -35,7 +36,10 @@ class Group {
 
   // One for each partition, or none if the group has no offset and no owner in the topic.
   [[nodiscard]] std::vector<GroupPosition> positions(const Topic& topic) const;
-  // The same, with the lag.
+  // How many partitions of the topic a first position holds for. Those that were added since the
+  // group came are new to it in whole, and `--from end` would pass over what they hold.
+  [[nodiscard]] PartitionId reach_of(const Position& from, const Topic& topic) const;
+  // As positions(), with the lag.
   [[nodiscard]] std::vector<PartitionLag> describe(const Topic& topic) const;
   // For all of its topics, by name.
   [[nodiscard]] std::vector<PartitionLag> describe() const;

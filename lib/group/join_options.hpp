@@ -19,6 +19,7 @@ struct JoinOptions {
   Tombstones tombstones = Tombstones::keep;  // whether `from` counts them
   bool skip_missing = false;                 // whether `from` may lie below a log's start
   bool follows = false;                      // or else it stops at the ends as they are now
+  std::optional<Duration> timeout;           // after which one who follows gives up
   bool commits = true;
   // Called on becoming a partition's owner, before its offset is read. It must finish any chunk
   // that is pending there. Without it, such a chunk is a reason to refuse.

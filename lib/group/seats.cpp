@@ -42,6 +42,9 @@ void Seats::add_of_topic(GroupOffsets& offsets, const std::vector<PartitionId>& 
   const OffsetFile stored = offsets.file();
   const std::vector<PartitionId> pending =
       options_.commits ? pending_partitions(offsets.folder()) : std::vector<PartitionId>();
+  // All that a late partition holds is new, so it is read whole.
+  const bool is_placed = arrival == Arrival::at_launch && options_.from;
+  const PartitionId placed = is_placed ? group_.reach_of(*options_.from, offsets.topic()) : 0;
   PartitionOffsets starts;
   for (const PartitionId id : ids) {
     Seat& seat = seats_.emplace_back(Seat{.offsets = &offsets, .id = id});
@@ -50,9 +53,8 @@ void Seats::add_of_topic(GroupOffsets& offsets, const std::vector<PartitionId>& 
     const std::optional<Commit> commit = stored.read(id);
     if (commit && options_.follows) continue;
     StoredLog log(offsets.topic().place(id), ReadLevel::durable, group_.directory().reporter());
-    // All that a late partition holds is new, so it is read whole.
     Offset start = commit ? commit->offset : log.bounds().begin;
-    if (!commit && arrival == Arrival::at_launch) start = options_.start_in(log);
+    if (!commit && id < placed) start = options_.start_in(log);
     if (!commit && start == log.bounds().begin) seat.fresh_start = start;
     if (!commit && options_.commits) starts[id] = start;
     if (!commit && !options_.commits) seat.reached = start;

@@ -192,7 +192,8 @@ JoinOptions join_options_of(const ReadOptions& options) {
           .from = options.from,
           .tombstones = options.filter.tombstones,
           .skip_missing = options.gaps == Gaps::skip,
-          .follows = options.at_end == AtEnd::follow};
+          .follows = options.at_end == AtEnd::follow,
+          .timeout = options.timeout};
 }
 
 std::int64_t count_unread(const Group& group, const ReadOptions& options) {
@@ -204,10 +205,11 @@ std::int64_t count_unread(const Group& group, const ReadOptions& options) {
     positions.resize(topic.partitions());
     ReadOptions of_topic = options;
     of_topic.selection.topics = {name};
+    const PartitionId placed = options.from ? group.reach_of(*options.from, topic) : 0;
     Position::ByPartition starts;
     for (const PartitionName& chosen : of_topic.selection.partitions_in(*source, IfMissing::fail)) {
       std::optional<Offset> start = positions.at(chosen.id).committed;
-      if (!start && options.from) {
+      if (!start && options.from && chosen.id < placed) {
         start = options.from->resolve(*source->open(name, chosen.id), options.filter.tombstones);
       }
       if (start) starts[chosen.id] = *start;

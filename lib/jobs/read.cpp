@@ -116,7 +116,7 @@ class Reading {
     next_glance_ = now + glance_interval;
     receiver_.flush();
     sleep_until(now, options_.output);
-    if (stop_requested()) fail(Fault::interrupted, "stopped");
+    throw_if_stopped();
     if (readers_.empty() || options_.speed || caught_up_) return;
     std::int64_t done = 0;
     std::int64_t total = 0;

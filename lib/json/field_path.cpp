@@ -94,6 +94,7 @@ FieldPath FieldPath::parse(std::string_view text) {
   path.text_ = text;
   if (text == ".") return path;
   std::string_view rest = text;
+  if (text.starts_with("$.") || text.starts_with("$[")) rest.remove_prefix(1);  // as in JSONPath
   do {
     std::optional<Step> step = take_step(rest);
     if (!step || !(rest.empty() || rest.starts_with('.') || rest.starts_with('['))) {

@@ -111,14 +111,9 @@ void ClusterConfig::add_setting(std::string_view assignment) {
 
 void ClusterConfig::add_file(const std::string& file) {
   Input input(file);  // perhaps a pipe, from a program that keeps secrets
-  std::string text(mib, '\0');
-  std::size_t size = 0;
-  for (std::optional<std::size_t> got; got != 0; size += got.value_or(0)) {
-    if (size == text.size()) fail(Fault::usage, "{} is too large to be settings", input.name());
-    got = input.wait(Clock::time_point::max()) ? input.read(std::span(text).subspan(size))
-                                               : std::nullopt;
-  }
-  text.resize(size);
+  std::optional<std::string> content = input.read_all(mib);
+  if (!content) fail(Fault::usage, "{} is too large to be settings", input.name());
+  std::string& text = *content;
   if (text.starts_with(utf8_mark)) text.erase(0, utf8_mark.size());
   int number = 0;
   for (std::string_view line : split(text, '\n')) {

@@ -105,7 +105,7 @@ void require_archive(const Maintenance& job) {
   if (!has_archived_segments(state)) return;
   const std::vector<Offset> bases = list_segment_bases(state.archive);
   if (bases.empty() || bases.front() > state.log_start) {
-    throw archive_unreachable(state, state.log_start);
+    throw archive_unreachable(job.place(), state, state.log_start);
   }
 }
 

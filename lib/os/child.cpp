@@ -170,6 +170,25 @@ class RunningChild {
   ChildEnd end_;
 };
 
+// Throws if there is more to say than the system does.
+void explain_missing(const std::string& program) {
+  const bool is_here = access(program.c_str(), F_OK) == 0;
+  if (is_here && program.find('/') == std::string::npos) {
+    fail(Fault::failure, "cannot run {}: it is not on the PATH; write ./{}", quote(program),
+         printable(program));
+  }
+  if (is_here) {
+    fail(Fault::failure,
+         "cannot run {}: its interpreter is missing; look at its #! line, also for a CR",
+         quote(program));
+  }
+  if (program.find(' ') != std::string::npos) {
+    fail(Fault::failure,
+         "cannot run {}: no such program; a line for the shell needs sh -c before it",
+         quote(program));
+  }
+}
+
 }  // namespace
 
 std::string ChildEnd::describe() const {
@@ -200,11 +219,7 @@ ChildEnd run_child(const std::vector<std::string>& words, const ChildCall& call)
   its_end.reset();
   if (pid < 0) fail_system(launch.failure, "cannot start a process for {}", quote(words[0]));
   RunningChild child(pid);
-  if (launch.failure == ENOENT && words[0].find(' ') != std::string::npos) {
-    fail(Fault::failure,
-         "cannot run {}: no such program; a line for the shell needs sh -c before it",
-         quote(words[0]));
-  }
+  if (launch.failure == ENOENT) explain_missing(words[0]);
   if (launch.failure != 0) fail_system(launch.failure, "cannot run {}", quote(words[0]));
   return child.wait(our_end, call.output);
 }

@@ -24,6 +24,7 @@ struct FileStatus {
   std::int64_t size = 0;
   Timestamp modified;
   unsigned mode = 0;  // the permission bits
+  unsigned owner = 0;
   bool is_folder = false;
   bool is_linked = true;  // false once an open file has been unlinked or replaced
 };

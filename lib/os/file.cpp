@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
+#include "os/folder.hpp"
 
 namespace bark {
 namespace {
@@ -68,7 +69,7 @@ File::~File() {
 }
 
 void File::check(std::int64_t result, std::string_view verb) const {
-  if (result < 0) fail_system(static_cast<int>(-result), "cannot {} {}", verb, path_);
+  if (result < 0) fail_on_path(static_cast<int>(-result), verb, path_);
 }
 
 std::int64_t File::checked(std::int64_t result, std::string_view verb) const {

@@ -1,5 +1,7 @@
 #include "os/folder.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cerrno>
 
@@ -7,6 +9,21 @@
 #include "os/file.hpp"
 
 namespace bark {
+
+void fail_on_path(int code, std::string_view verb, const Path& path) {
+  // One run as root, such as a cleanup from cron, leaves files that lock the log's owner out.
+  FileStatus own;
+  FileStatus above;
+  const Path barred = code == EACCES && disk().status(path, own) != 0 ? path.parent() : path;
+  if (code == EACCES && disk().status(barred, own) == 0 && own.owner == 0 &&
+      disk().status(barred.parent(), above) == 0 && above.owner == geteuid()) {
+    throw Error(Fault::failure,
+                format("cannot {} {}: Permission denied, as root made {}; chown -R gives it back",
+                       verb, path, barred == path ? "it" : "its folder"),
+                code);
+  }
+  fail_system(code, "cannot {} {}", verb, path);
+}
 
 std::optional<FileStatus> status_of(const Path& path) {
   FileStatus status;
@@ -26,7 +43,7 @@ std::vector<std::string> list_folder(const Path& folder) {
 
 void make_folder(const Path& folder) {
   const int result = disk().make_folder(folder);
-  if (result < 0 && result != -EEXIST) fail_system(-result, "cannot create {}", folder);
+  if (result < 0 && result != -EEXIST) fail_on_path(-result, "create", folder);
 }
 
 void make_folders_durably(const Path& folder) {

@@ -11,6 +11,9 @@
 // function here makes its change durable: that takes sync_folder().
 namespace bark {
 
+// As fail_system(), for "cannot VERB PATH".
+[[noreturn]] void fail_on_path(int code, std::string_view verb, const Path& path);
+
 // Nothing if there is no such file. Any other failure throws, and is never taken for absence.
 [[nodiscard]] std::optional<FileStatus> status_of(const Path& path);
 [[nodiscard]] inline bool exists(const Path& path) { return status_of(path).has_value(); }

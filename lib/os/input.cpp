@@ -11,6 +11,7 @@
 #include "base/limits.hpp"
 #include "base/quote.hpp"
 #include "os/output.hpp"
+#include "os/signals.hpp"
 #include "os/watch.hpp"
 
 namespace bark {
@@ -69,6 +70,18 @@ std::optional<std::size_t> Input::read(std::span<char> into) {
   if (!size_ && total_read_ < bulk && total_read_ + done >= bulk) widen_pipe(descriptor_);
   total_read_ += done;
   return done;
+}
+
+std::optional<std::string> Input::read_all(std::int64_t most_bytes) {
+  std::string text;
+  std::string piece(64 * kib, '\0');
+  while (std::ssize(text) <= most_bytes) {
+    throw_if_stopped();
+    const auto size = wait(Clock::time_point::max()) ? read(piece) : std::nullopt;
+    if (size == 0) return text;
+    text.append(piece, 0, size.value_or(0));
+  }
+  return std::nullopt;
 }
 
 }  // namespace bark

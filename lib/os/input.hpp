@@ -34,6 +34,8 @@ class Input {
   // Call after a wait() that gave true. Gives how much it read, 0 at the end, or nothing if it was
   // interrupted or another reader was quicker.
   [[nodiscard]] std::optional<std::size_t> read(std::span<char> into);
+  // All the rest, or nothing if that is more than `most_bytes`.
+  [[nodiscard]] std::optional<std::string> read_all(std::int64_t most_bytes);
 
  private:
   std::string name_;

@@ -45,8 +45,6 @@ std::size_t Output::write_some(std::string_view bytes) {
   return 0;
 }
 
-bool Output::is_terminal() const { return isatty(descriptor_) != 0; }
-
 std::optional<std::int64_t> Output::unread() const {
   struct stat status {};
   int bytes = 0;

@@ -29,7 +29,6 @@ class Output {
   void flush();
 
   [[nodiscard]] int descriptor() const { return descriptor_; }
-  [[nodiscard]] bool is_terminal() const;
   // The bytes that the system has accepted so far.
   [[nodiscard]] std::int64_t written() const { return written_; }
   // On a pipe, the bytes in it that its reader has not taken, also after the reader has left.

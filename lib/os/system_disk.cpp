@@ -43,6 +43,7 @@ int convert_status(int result, const struct stat& raw, FileStatus& status) {
             .size = raw.st_size,
             .modified = {raw.st_mtim.tv_sec * 1000 + raw.st_mtim.tv_nsec / 1'000'000},
             .mode = raw.st_mode & 07777U,
+            .owner = raw.st_uid,
             .is_folder = S_ISDIR(raw.st_mode),
             .is_linked = raw.st_nlink > 0};
   return 0;

@@ -37,9 +37,11 @@ std::string PartitionLog::describe() const {
 }
 
 Error PartitionLog::out_of_range(Offset offset, OffsetRange valid) const {
+  const bool may_be_time = offset.value >= 1'000'000'000 && offset.value / 2 > valid.end.value;
   return {Fault::not_found,
-          format("offset {} of {} is {}; the valid range is {} to {}", offset, describe(),
-                 offset < valid.begin ? "gone" : "not there yet", valid.begin, valid.end)};
+          format("offset {} of {} is {}; the valid range is {} to {}{}", offset, describe(),
+                 offset < valid.begin ? "gone" : "not there yet", valid.begin, valid.end,
+                 may_be_time ? format("; for a time, write @{}", offset) : "")};
 }
 
 std::string PartitionLog::skipped_gap_warning(OffsetRange gap) const {

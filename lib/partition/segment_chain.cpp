@@ -15,7 +15,7 @@ std::vector<SegmentName> list_both_tiers(const PartitionPlace& place, const Part
     for (const Offset base : list_segment_bases(state.archive)) {
       if (base < state.local_start) names.push_back({state.archive, base});
     }
-    if (names.empty()) throw archive_unreachable(state, from);
+    if (names.empty()) throw archive_unreachable(place, state, from);
   }
   for (const Offset base : local) {
     if (base >= state.local_start) names.push_back({place.folder, base});
@@ -25,9 +25,9 @@ std::vector<SegmentName> list_both_tiers(const PartitionPlace& place, const Part
 
 }  // namespace
 
-Error archive_unreachable(const PartitionState& state, Offset offset) {
-  return {Fault::failure,
-          format("cannot find offset {} in the archive {}; is it mounted?", offset, state.archive)};
+Error archive_unreachable(const PartitionPlace& place, const PartitionState& state, Offset offset) {
+  return {Fault::failure, format("cannot find offset {} of {} in the archive {}; is it mounted?",
+                                 offset, quote(place.topic), state.archive)};
 }
 
 bool merge_is_committed(const PartitionPlace& place, OffsetRange merge) {
@@ -67,7 +67,7 @@ std::optional<Segment> SegmentChain::next(Offset offset) {
     if (names.empty() || names[0].base > offset) continue;
     if (std::optional<Segment> segment = open(names[0].folder, names[0].base)) return segment;
   }
-  if (offset < state_.local_start) throw archive_unreachable(state_, offset);
+  if (offset < state_.local_start) throw archive_unreachable(place_, state_, offset);
   if (tail_.damage && offset >= tail_.head.segment) throw Error(*tail_.damage);
   for (const Offset base : list_segment_bases(place_.folder)) {
     if (base > offset) resumes = std::min(resumes, base);

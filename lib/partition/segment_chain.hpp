@@ -17,7 +17,8 @@ struct SegmentName {
 [[nodiscard]] inline bool has_archived_segments(const PartitionState& state) {
   return state.log_start < state.local_start;
 }
-[[nodiscard]] Error archive_unreachable(const PartitionState& state, Offset offset);
+[[nodiscard]] Error archive_unreachable(const PartitionPlace& place, const PartitionState& state,
+                                        Offset offset);
 
 // Whether the first member of a merge has been replaced by the file that covers them all.
 [[nodiscard]] bool merge_is_committed(const PartitionPlace& place, OffsetRange merge);

@@ -10,11 +10,7 @@ std::optional<Segment> Segment::open(const Path& folder, Offset base, const Acti
   std::optional<File> file = File::open_if_exists(log_path(folder, base), Access::read);
   if (!file) return std::nullopt;
   Segment segment(std::move(*file), base);
-  try {
-    segment.summary_ = File::open_if_exists(summary_path(folder, base), Access::read);
-  } catch (const Error& error) {
-    if (error.system_code() != EACCES) throw;
-  }
+  segment.summary_ = File::open_if_readable(summary_path(folder, base));
   segment.status_ = segment.file_.status();
   // A rewrite unlinks the summary before it replaces the segment. So if the segment still has its
   // name now, the summary that we opened after it is its own.

@@ -29,6 +29,9 @@ class Position {
 
   [[nodiscard]] const Value& value() const { return value_; }
   [[nodiscard]] std::optional<Timestamp> time() const;
+  [[nodiscard]] bool names_offsets() const {
+    return std::holds_alternative<Offset>(value_) || std::holds_alternative<ByPartition>(value_);
+  }
 
   // Throws if it is a bare offset for several partitions, or lists one that `source_partitions`,
   // all that the chosen topics have, lacks.

@@ -70,6 +70,10 @@ std::vector<PartitionName> Selection::partitions_in(Source& source, IfMissing if
   for (const std::string& topic : topics_in(source, if_missing)) {
     const std::vector<PartitionId> present = source.partitions(topic);
     if (present.empty() && if_missing == IfMissing::ignore) continue;
+    if (present.empty() && topic != topics.front() && to_integer(topic)) {
+      fail(Fault::not_found, "no topic {} in {}; for that many records, write -n {}", quote(topic),
+           source.name(), topic);
+    }
     if (present.empty()) throw no_such_topic(topic, source.name(), source.topic_names());
     for (const PartitionId id : partitions.empty() ? present : partitions) {
       if (!std::ranges::binary_search(present, id)) {

@@ -56,7 +56,8 @@ std::string stored_amount(const SettingSpec& spec, std::string_view text) {
          spec.least < 0 ? "-1 for unlimited" : spell_amount(spec, spec.least));
   }
   if (*amount > spec.most) {
-    fail(Fault::usage, "{} is over the most, {}", quote(text), spec.most);
+    fail(Fault::usage, "{} is over the most, {} ({})", quote(text), spec.most,
+         spell_amount(spec, spec.most));
   }
   return std::to_string(*amount);
 }
@@ -78,6 +79,8 @@ std::string stored_form(const SettingSpec& spec, std::string_view text) {
       if (text == "CreateTime" || text == "LogAppendTime") break;
       fail(Fault::usage, "{} is neither CreateTime nor LogAppendTime", quote(text));
     case SettingKind::path:
+      if (text.starts_with('~'))
+        fail(Fault::usage, "the shell has left the ~ in {}; write $HOME", quote(text));
       return Path(std::string(text)).absolute().native();
     case SettingKind::text:
       break;
@@ -104,7 +107,7 @@ void Settings::assign(std::string_view assignment) {
   }
   const std::string_view text = assignment.substr(equals + 1);
   try {
-    if (text.empty()) {
+    if (text.empty() || (text == "unset" && spec.fallback.empty())) {
       values_.erase(std::string(spec.name));
     } else {
       values_.insert_or_assign(std::string(spec.name), stored_form(spec, text));

@@ -19,6 +19,8 @@ cases=(
   'bark-tail --foll' 'bark-tail --follow X'
   "bark -d 'other log' replay o" 'bark -d other log replay outbox X'
   'bark replay --dir=other\ log o' 'bark replay --dir=other log outbox X'
+  "bark mirror --source 'other log' o" 'bark mirror --source other log outbox X'
+  'bark consume orders -- sha512s' 'bark consume orders -- sha512sum X'
   'bark replay orders --from yes' 'bark replay orders --from yesterday X'
   'bark replay orders --from=yes' 'bark replay orders --from=yesterday X'
   'bark topic create t -c segment.b' 'bark topic create t -c segment.bytes=X'
@@ -57,4 +59,8 @@ completes_in() {
   [ ! -e new ]
   run -0 bark __complete -- bark -d folio.txt tail ''
   [ "$output" = words ]
+}
+
+@test "a directory may be named through a variable" {
+  PLACE=$PWD prints 'words outbox' bark __complete -- bark -d "\$PLACE/other log" tail o
 }

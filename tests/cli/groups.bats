@@ -246,3 +246,22 @@ events_hold() {
   fails 0 'missed a delete' bark consume t -g g
   prints 2 sh -c 'bark consume t -g new 2>&1'
 }
+
+@test "a partition that was added after the group came is read whole, whatever --from says" {
+  seq 3 | bark produce t
+  prints '' bark consume t -g g --from end
+  bark topic alter t -p 3 2>/dev/null
+  bark produce t -p 2 -v new
+  prints 1 bark consume t -g g --from end --count
+  prints new bark consume t -g g --from end
+  contains "$(on_terminal bark consume t -g g --from beginning)" 'does not move them'
+}
+
+@test "a topic takes its groups' offsets with it" {
+  seq 3 | bark produce t
+  bark consume t -g g >/dev/null
+  fails 3 "as in 'bark group reset g t'" bark group reset t g --to 0
+  bark topic delete t --yes
+  prints '' find "$BARK_DIR" -name offsets
+  fails 3 "group 'g' has no offsets" bark group describe g
+}

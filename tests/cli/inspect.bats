@@ -90,3 +90,27 @@ asks() { bark inspect --json "${@:2}" | jq -crs "$1"; }
   bark topic create t
   prints '' bark inspect --verify
 }
+
+@test "an archive that is out of reach hides no other topic" {
+  bark topic create a -c archive.dir=cold -c local.retention.ms=0
+  seq 3 | bark produce a
+  seq 3 | bark produce b
+  bark cleanup
+  mv cold away
+  fails 1 "of 'a' in the archive" bark inspect --json
+  prints b jq -r .topic <<<"$output"
+  contains "$(bark inspect --prometheus)" 'bark_topic_damaged{topic="a"} 1'
+  fails 1 "of 'a' in the archive" bark inspect --verify
+  printf X | dd of="$BARK_DIR/b-0/00000000000000000000.log" bs=1 seek=70 conv=notrunc status=none
+  fails 5 "'bark repair b" bark inspect --verify
+}
+
+@test "listings fit a terminal of 80 columns, and a pipe gets every column" {
+  printf '%0200d\n' 1 2 | bark produce t -k some-key -H source=a-test
+  for view in --segments --batches --records; do
+    NO_COLOR=1 on_terminal bark inspect t "$view" >shown
+    grep -q 'no room for' shown
+    (($(wc -L <shown) <= 80))
+  done
+  contains "$(bark inspect t --batches)" EPOCH
+}

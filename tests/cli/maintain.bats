@@ -177,4 +177,5 @@ archived() { find cold -name '*.log' | wc -l; }
   bark topic create t
   contains "$(on_terminal bark topic config t retention.ms=7)" 'for days, write 7d'
   prints '' on_terminal bark topic config t retention.ms=7d
+  contains "$(on_terminal bark topic create u -c retention.ms=7)" 'for days, write 7d'
 }

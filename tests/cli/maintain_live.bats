@@ -121,10 +121,10 @@ asks() {
   printf 'a:1\na:2\nb:3\nc:4\n' | bark produce t -K:
   asks "newest record of each key in 't'?" bark compact t
   prints '2 3 4' bark replay t
-  asks "erase the matching records of 't'?" bark compact t --erase -k b
+  asks "erase 1 record of 't'?" bark compact t --erase -k b
   prints '2 4' bark replay t
   asks "drop 1 record of 't'?" bark topic trim t --before 3
   prints 4 bark replay t
-  asks "delete topic 't' and its records?" bark topic delete t
+  asks "delete topic 't' and its 1 record?" bark topic delete t
   prints '' bark topic list
 }

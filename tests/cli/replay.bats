@@ -140,3 +140,23 @@ timed() {
   diff <(seq 10000) <(bark replay t | sort -n)
   prints 3 wc -l < <(bark tail t -n 3)
 }
+
+@test "a second -p adds to the first, and a second -k is refused" {
+  timed t 0:1 1:2 2:3
+  prints '1 3' bark replay t -p 0 -p 2
+  fails 2 'takes one key' bark replay t -k a -k b
+  fails 2 'takes one key' bark compact t --erase -k a -k b --yes
+}
+
+@test "common slips get the right spelling" {
+  bark produce t -v '{"user":"ann"}'
+  prints 1 bark replay t --where '$.user == ann' --count
+  fails 3 'write -n 3' bark tail t 3
+  fails 3 'write @1798100000' bark replay t --from 1798100000
+  fails 2 'write -J' bark replay t --format json
+  printf '#!/bin/sh\r\n' >handle && chmod +x handle
+  fails 2 'write -- ./handle' bark consume t ./handle
+  fails 1 'write ./handle' bark consume t -- handle
+  fails 1 'its interpreter is missing' bark consume t -- ./handle
+  contains "$(on_terminal bark produce t -v x --partitions 4)" 'keeps its 1 partition'
+}

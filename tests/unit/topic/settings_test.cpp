@@ -24,6 +24,7 @@ TEST_CASE("a wrong setting is refused with its cause") {
   refused("retention.ms=-2", "-1 for unlimited");
   refused("segment.bytes=1023", "under the least, 1.0 KiB");
   refused("max.message.bytes=257m", "over the most");
+  refused("archive.dir=~/cold", "write $HOME");
   refused("cleanup.policy=keep", "not a policy");
   refused("compression.type=brotli", "not a codec");
 }
