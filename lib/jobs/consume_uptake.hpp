@@ -15,9 +15,7 @@ class Uptake {
   explicit Uptake(Output& out);
 
   // The position after all that was written or buffered.
-  [[nodiscard]] std::int64_t end() const {
-    return out_.written() + std::ssize(out_.buffer().view());
-  }
+  [[nodiscard]] std::int64_t end() const { return out_.end(); }
   // As of the last look.
   [[nodiscard]] std::int64_t taken() const { return taken_; }
   // No record should start at or after this position for now.

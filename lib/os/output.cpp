@@ -11,19 +11,59 @@
 #include "base/error.hpp"
 #include "base/limits.hpp"
 #include "os/alarm.hpp"
+#include "os/process.hpp"
 #include "os/signals.hpp"
+#include "os/write_behind.hpp"
 
 namespace bark {
 
 Output::Output(int descriptor, std::string name)
     : descriptor_(descriptor), name_(std::move(name)) {}
 
+Output::~Output() = default;
+
 void Output::flush() {
+  catch_up();
   // Each user has a quota of pipe memory, so only bulk output takes of it.
   if (buffer_.size() > 64 * kib && !std::exchange(widened_, true)) widen_pipe(descriptor_);
-  std::string_view rest = buffer_.view();
+  const std::string_view bytes = buffer_.view();
   buffer_.clear();
-  while (!rest.empty()) rest.remove_prefix(write_some(rest));
+  write_all(bytes);
+}
+
+void Output::flush_behind() {
+  // A huge record would double the memory that it takes.
+  if (!writer_ || buffer_.size() > 16 * flush_bytes) {
+    flush();
+    if (std::exchange(had_bulk_, true) || !unread() || processor_count() < 2) return;
+    try {
+      writer_ = std::make_unique<WriteBehind>(descriptor_);
+    } catch (const std::system_error&) {
+      return;  // we go on writing by ourselves
+    }
+    return;
+  }
+  catch_up();
+  std::swap(buffer_, behind_);
+  writer_->start(behind_.view());
+}
+
+void Output::catch_up() {
+  if (behind_.empty()) return;
+  const std::size_t done = writer_->finish();
+  written_ += static_cast<std::int64_t>(done);
+  const std::string_view rest = behind_.view().substr(done);
+  behind_.clear();
+  try {
+    write_all(rest);
+  } catch (const Error&) {
+    buffer_.clear();
+    throw;
+  }
+}
+
+void Output::write_all(std::string_view bytes) {
+  while (!bytes.empty()) bytes.remove_prefix(write_some(bytes));
 }
 
 std::size_t Output::write_some(std::string_view bytes) {
