@@ -17,8 +17,18 @@ class StoredPartitionView final : public PartitionView {
 
   void for_each_segment(OffsetRange range,
                         const std::function<void(const SegmentFacts&)>& visit) override {
-    log_.for_each_segment(range,
-                          [&](const Segment& segment, OffsetRange) { visit(facts_of(segment)); });
+    log_.for_each_segment(
+        range,
+        [&](const Segment& segment, OffsetRange) {
+          SegmentFacts facts = facts_of(
+              {segment.file().path(), segment.base(), segment.end(), segment.status().modified});
+          facts.active = segment.is_active();
+          visit(facts);
+        },
+        [&](const SegmentTotals& totals) {
+          visit(facts_of(totals));
+          return true;
+        });
     const Tail& tail = log_.tail();
     const bool active_was_visited = !range.empty() && range.end > tail.head.segment;
     if (range.end != tail.end() || active_was_visited) return;
@@ -31,14 +41,13 @@ class StoredPartitionView final : public PartitionView {
   }
 
  private:
-  [[nodiscard]] SegmentFacts facts_of(const Segment& segment) const {
-    return {.file = segment.file().path(),
-            .offsets = {segment.base(), segment.end().offset},
-            .tally = segment.end().tally,
-            .bytes = segment.end().position.value,
-            .modified = segment.status().modified,
-            .active = segment.is_active(),
-            .archived = segment.base() < log_.state().local_start};
+  [[nodiscard]] SegmentFacts facts_of(const SegmentTotals& segment) const {
+    return {.file = segment.file,
+            .offsets = {segment.base, segment.end.offset},
+            .tally = segment.end.tally,
+            .bytes = segment.end.position.value,
+            .modified = segment.modified,
+            .archived = segment.base < log_.state().local_start};
   }
 
   PartitionFacts add_up() override {

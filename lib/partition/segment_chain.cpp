@@ -76,6 +76,11 @@ std::optional<Segment> SegmentChain::next(Offset offset) {
        place_.folder, offset, resumes - 1);
 }
 
+std::optional<SegmentTotals> SegmentChain::peek(Offset offset) const {
+  if (!asked_ || asked_ == offset || offset >= tail_.head.segment) return std::nullopt;
+  return summed_up(offset < state_.local_start ? state_.archive : place_.folder, offset);
+}
+
 std::optional<Segment> SegmentChain::open(const Path& folder, Offset base) const {
   const ActiveExtent extent = tail_.extent();
   return Segment::open(folder, base, base == tail_.head.segment ? &extent : nullptr);

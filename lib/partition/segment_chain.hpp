@@ -41,6 +41,8 @@ class SegmentChain {
   // log now starts after it. If it proves to end too soon, ask again: after a few looks, that
   // throws for a hole.
   [[nodiscard]] std::optional<Segment> next(Offset offset);
+  // The totals of the segment that follows the last one, if it is closed and they are at hand.
+  [[nodiscard]] std::optional<SegmentTotals> peek(Offset offset) const;
 
   [[nodiscard]] const PartitionState& state() const { return state_; }
   void reload_state() { state_ = load_state(place_); }

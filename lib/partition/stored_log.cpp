@@ -131,11 +131,17 @@ Segment StoredLog::next_segment(SegmentChain& chain, Offset offset) const {
 }
 
 void StoredLog::for_each_segment(OffsetRange range,
-                                 const std::function<void(const Segment&, OffsetRange)>& visit) {
+                                 const std::function<void(const Segment&, OffsetRange)>& visit,
+                                 const std::function<bool(const SegmentTotals&)>& skim) {
   if (tail_.damage && range.end > tail_.head.segment) throw Error(*tail_.damage);
   SegmentChain chain(place_, tail_, state_);
   try {
     while (!range.empty()) {
+      const std::optional<SegmentTotals> totals = skim ? chain.peek(range.begin) : std::nullopt;
+      if (totals && totals->end.offset <= range.end && skim(*totals)) {
+        range.begin = totals->end.offset;
+        continue;
+      }
       const Segment segment = next_segment(chain, range.begin);
       const OffsetRange part{range.begin, std::min(segment.end().offset, range.end)};
       if (part.empty()) continue;
@@ -149,12 +155,17 @@ void StoredLog::for_each_segment(OffsetRange range,
 
 RecordCount StoredLog::count(OffsetRange range) {
   RecordCount count;
-  for_each_segment(range, [&](const Segment& segment, OffsetRange part) {
-    const Tally before = segment.tally_before(part.begin);
-    const Tally through = segment.tally_before(part.end);
+  const auto add = [&](const Tally& before, const Tally& through) {
     count.records += through.records - before.records;
     count.tombstones += through.tombstones - before.tombstones;
-  });
+    return true;
+  };
+  for_each_segment(
+      range,
+      [&](const Segment& segment, OffsetRange part) {
+        add(segment.tally_before(part.begin), segment.tally_before(part.end));
+      },
+      [&](const SegmentTotals& totals) { return add({}, totals.end.tally); });
   return count;
 }
 
@@ -166,19 +177,26 @@ std::vector<OffsetRange> StoredLog::narrow(OffsetRange range, TimeRange times) {
     ranges.back().end = stretch.end;
   };
   Offset reached = range.begin;
+  // False if only some of the part is wanted.
+  const auto judge_whole = [&](OffsetRange part, TimeSpan all) {
+    const bool is_inside = times.contains(all.least) && times.contains(all.greatest);
+    if (all.overlaps(times) && !is_inside) return false;
+    if (all.overlaps(times)) keep(part);
+    reached = part.end;
+    return true;
+  };
+  const auto judge_rows = [&](const Segment& segment, OffsetRange part) {
+    if (judge_whole(part, segment.end().tally.times)) return;
+    Offset begin = part.begin;
+    for (const SummaryRow& row : segment.rows()) {
+      if (row.times.overlaps(times)) keep({begin, std::min(row.end.offset, part.end)});
+      begin = std::max(begin, row.end.offset);
+    }
+    reached = part.end;
+  };
   try {
-    for_each_segment(range, [&](const Segment& segment, OffsetRange part) {
-      const TimeSpan all = segment.end().tally.times;
-      if (all.overlaps(times) && times.contains(all.least) && times.contains(all.greatest)) {
-        keep(part);
-      } else if (all.overlaps(times)) {
-        Offset begin = part.begin;
-        for (const SummaryRow& row : segment.rows()) {
-          if (row.times.overlaps(times)) keep({begin, std::min(row.end.offset, part.end)});
-          begin = std::max(begin, row.end.offset);
-        }
-      }
-      reached = part.end;
+    for_each_segment(range, judge_rows, [&](const SegmentTotals& totals) {
+      return judge_whole({totals.base, totals.end.offset}, totals.end.tally.times);
     });
   } catch (const Error& error) {
     // The reader will meet this too, but only after it has given what comes before.

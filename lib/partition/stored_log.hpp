@@ -26,8 +26,10 @@ class StoredLog final : public BatchLog {
   [[nodiscard]] std::int64_t rewrites() const override { return state_.rewrites; }
 
   // Visits the segments that hold `range`, in order, each with the part of the range that it holds.
+  // One that lies wholly in the range may be offered to `skim` first, which says if that will do.
   void for_each_segment(OffsetRange range,
-                        const std::function<void(const Segment&, OffsetRange)>& visit);
+                        const std::function<void(const Segment&, OffsetRange)>& visit,
+                        const std::function<bool(const SegmentTotals&)>& skim = {});
 
   [[nodiscard]] const PartitionPlace& place() const { return place_; }
   // As of the last refresh.

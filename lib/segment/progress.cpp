@@ -1,15 +1,8 @@
 #include "segment/progress.hpp"
 
-#include "base/limits.hpp"
 #include "record/record_decoder.hpp"
 
 namespace bark {
-namespace {
-
-// Somewhat under the usual batch of 256 KiB, so that each of those gets a row of its own.
-constexpr std::int64_t stretch_bytes = 240 * kib;
-
-}  // namespace
 
 std::optional<SummaryRow> SegmentProgress::add(BatchView batch, const Tally& tally) {
   end.pass(batch, tally);

@@ -3,10 +3,14 @@
 #include <optional>
 #include <vector>
 
+#include "base/limits.hpp"
 #include "record/tally.hpp"
 #include "segment/batch_scanner.hpp"
 
 namespace bark {
+
+// Somewhat under the usual batch of 256 KiB, so that each of those gets a row of its own.
+inline constexpr std::int64_t stretch_bytes = 240 * kib;
 
 // A boundary between batches, with the tally of all that its segment holds before it.
 struct SegmentPoint {

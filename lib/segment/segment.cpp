@@ -1,10 +1,24 @@
 #include "segment/segment.hpp"
 
+#include "os/folder.hpp"
 #include "record/record_decoder.hpp"
 #include "segment/names.hpp"
 #include "segment/summary.hpp"
 
 namespace bark {
+
+std::optional<SegmentTotals> summed_up(const Path& folder, Offset base) {
+  Path file = log_path(folder, base);
+  const std::optional<FileStatus> status = status_of(file);
+  const auto summary = status ? File::open_if_readable(summary_path(folder, base)) : std::nullopt;
+  if (!status || !summary) return std::nullopt;
+  const std::int64_t rows =
+      status->size <= stretch_bytes ? 1 : summary->status().size / summary_row_bytes;
+  const std::optional<SummaryRow> last =
+      rows > 0 ? read_row(*summary, base, rows - 1) : std::nullopt;
+  if (!last || last->end.position.value != status->size) return std::nullopt;
+  return SegmentTotals{std::move(file), base, last->end, status->modified};
+}
 
 std::optional<Segment> Segment::open(const Path& folder, Offset base, const ActiveExtent* active) {
   std::optional<File> file = File::open_if_exists(log_path(folder, base), Access::read);

@@ -15,6 +15,18 @@ struct ActiveExtent {
   std::int64_t trusted_rows = 0;  // later rows may tell of data that a power cut took
 };
 
+// A closed segment as its summary tells of it.
+struct SegmentTotals {
+  Path file;
+  Offset base;
+  SegmentPoint end;
+  Timestamp modified;
+};
+
+// At about half the cost of a Segment, for those who go through thousands. Nothing unless the file
+// is there and its summary reaches its end.
+[[nodiscard]] std::optional<SegmentTotals> summed_up(const Path& folder, Offset base);
+
 // One of our segments, open for reading, with its summary. Where the summary is missing, short or
 // bad it scans, and throws if that meets damage. It stays as it is if its file is replaced.
 class Segment {

@@ -26,14 +26,14 @@ void wire_row(Wire& wire, Row& row) {
   wire(row.times.least, row.times.greatest);
 }
 
-}  // namespace
-
 std::string encode_row(const SummaryRow& row, Offset base, std::int64_t index) {
   WireWriter wire;
   wire_row(wire, row);
   wire(row_checksum(wire.bytes(), base, index));
   return wire.bytes();
 }
+
+}  // namespace
 
 std::optional<SummaryRow> decode_row(std::string_view bytes, Offset base, std::int64_t index) {
   WireReader wire(bytes);

@@ -14,7 +14,6 @@ namespace bark {
 
 inline constexpr std::int64_t summary_row_bytes = 68;
 
-[[nodiscard]] std::string encode_row(const SummaryRow& row, Offset base, std::int64_t index);
 [[nodiscard]] std::optional<SummaryRow> decode_row(std::string_view bytes, Offset base,
                                                    std::int64_t index);
 

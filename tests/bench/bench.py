@@ -27,6 +27,9 @@ class Timing:
     def median(self):
         return statistics.median(self.seconds)
 
+    def best(self):
+        return Timing([min(self.seconds)])
+
     def __str__(self):
         if len(self.seconds) == 1:
             return duration(self.median)

@@ -19,6 +19,8 @@ def against_files(bench):
     )
     bench.expect_same("bark replay t", f"cat {lines}")
     bench.ratio("`produce`, synced", ours, code("dd bs=1M conv=fdatasync"), dd, 1.5)
+    # dd's time can double from one run to the next, which would flatter us.
+    bench.ratio("the same, by the best run of each", ours.best(), code("dd"), dd.best(), 1.5)
     ours, cat = bench.time("bark replay t | wc -l", f"cat {lines} | wc -l")
     bench.ratio(code("replay | wc -l"), ours, code("cat | wc -l"), cat, 0.75)
     ours, cat = bench.time("bark inspect t --verify >/dev/null", "cat log/t-0/*.log >/dev/null")

@@ -265,3 +265,15 @@ events_hold() {
   prints '' find "$BARK_DIR" -name offsets
   fails 3 "group 'g' has no offsets" bark group describe g
 }
+
+@test "a signal ends a member whose reader stalls in bulk, and just what was taken is committed" {
+  seq 10000000 12000000 | bark produce t
+  mkfifo pipe
+  background sh -c 'exec bark consume t -g g >pipe'
+  exec 4<pipe
+  dd bs=900000 count=10 iflag=fullblock status=none <&4 >taken
+  kill "$pid"
+  ends_with 143 "$pid"
+  exec 4<&-
+  bark consume t -g g | cat taken - | cmp - <(seq 10000000 12000000)
+}
