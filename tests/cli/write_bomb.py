@@ -19,10 +19,11 @@ def zstd_bomb():
 
 
 def lz4_bomb():
-    # A frame of independent 4 MiB blocks. Each is one zero, a long match of it, and five more zeros.
+    # Independent blocks of 4 MiB. Each is one zero, a long match of it, and five more zeros.
     whole, rest = divmod(4 * MIB - 1 - 5 - 19, 255)
     block = b"\x1f\0\x01\0" + b"\xff" * whole + bytes([rest]) + b"\x50" + bytes(5)
-    return b"\x04\x22\x4d\x18\x60\x70\x73" + (struct.pack("<I", len(block)) + block) * 140 + bytes(4)
+    blocks = (struct.pack("<I", len(block)) + block) * 140
+    return b"\x04\x22\x4d\x18\x60\x70\x73" + blocks + bytes(4)
 
 
 def crc32c(data):
