@@ -47,6 +47,7 @@ def main():
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"no section {', '.join(unknown)}")
 
+    picture = options.chart and options.chart.resolve()  # before the working folder changes
     with tempfile.TemporaryDirectory(prefix="bark-bench-", dir=options.dir) as scratch:
         bench = Bench(
             Path(os.environ["BARK"]).resolve(), Path(scratch), options.runs, options.scale
@@ -58,8 +59,8 @@ def main():
                 bench.clear()
         finally:
             bench.stop_all()
-    if options.chart:
-        options.chart.write_text(chart.draw(bench.charted))
+    if picture:
+        picture.write_text(chart.draw(bench.charted))
     print(f"\n{bench.missed} of {bench.targets} targets missed.")
 
 

@@ -67,7 +67,7 @@ TEST_CASE("one binary item puts all the bytes of its array in base64") {
 }
 
 TEST_CASE("a long table is printed as it goes, under one header") {
-  constexpr int rows = 30'000;
+  constexpr int rows = 60'000;
   const std::string text = printed_by([](Context& context) {
     Table table(context, Form::text, sample_columns);
     for (int row = 0; row < rows; ++row) table.add({"key", row, {}, "note"});
