@@ -52,10 +52,11 @@ class DecodingCursor final : public RecordCursor {
     while (decoded_.empty()) {
       if (batch_) position_ = std::max(position_, std::min(batch_->end_offset(), end));
       batch_.reset();  // next() may throw
-      batch_ = batches_->next(end);
-      if (!batch_) return false;
+      const std::optional<BatchView> batch = batches_->next(end);
+      if (!batch) return false;
+      batch_.emplace(batch->bytes());  // a copy of the whole optional stalls the processor
       decode([&] {
-        decoder_.start(*batch_, log_.id());
+        decoder_.start(*batch, log_.id());
         if (screen_ && !screen_(decoder_.rest())) decoder_.skip_rest();
       });
     }

@@ -16,7 +16,7 @@ class StoredLog::Cursor final : public BatchCursor {
     try {
       while (offset_ < end) {
         if (!scanner_) open_segment();
-        if (const std::optional<BatchView> batch = scan()) return batch;
+        if (const std::optional<BatchView> batch = scan()) return BatchView(batch->bytes());
       }
     } catch (const Error& error) {
       throw log_.place_.with_remedy(error);
@@ -38,7 +38,7 @@ class StoredLog::Cursor final : public BatchCursor {
   }
 
   // Nothing if the batch is not wanted, or if the scanner has been changed.
-  std::optional<BatchView> scan() {
+  [[gnu::always_inline]] std::optional<BatchView> scan() {
     const std::optional<BatchView> batch = scanner_->next();
     const bool at_hint = std::exchange(at_hint_, false);
     if (batch) {

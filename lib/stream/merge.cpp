@@ -27,6 +27,11 @@ Merge::Merge(const std::vector<FilteredReader*>& readers) {
 }
 
 std::optional<Run> Merge::next() {
+  if (lanes_.size() == 1 && spent_) {  // the usual case, which needs no heap
+    const Records records = lanes_[0].reader->next();
+    if (!records.empty()) return Run{lanes_[0].reader->log().topic(), records};
+    spent_.reset();
+  }
   if (spent_) refill(*std::exchange(spent_, std::nullopt));
   if (fronts_.empty()) return std::nullopt;
   Lane& first = lanes_[fronts_[0].lane];
