@@ -4,6 +4,8 @@ project(bark VERSION 0.1.0 DESCRIPTION "Kafka's log as Unix commands, with no br
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
+option(CMAKE_UNITY_BUILD "Compile each folder as one file, which is three times as quick" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 option(BUILD_TESTING "Build the tests, which need doctest and bats" OFF)
 option(BARK_WERROR "Treat warnings as errors" OFF)
 option(BARK_SANITIZE "Build with ASan and UBSan, and build the fuzzers; needs Clang" OFF)

@@ -16,6 +16,7 @@
 #include "os/signals.hpp"
 #include "stream/directory_sink.hpp"
 #include "text/escapes.hpp"
+#include "topic/topic.hpp"
 
 namespace bark {
 namespace {
