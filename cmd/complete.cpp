@@ -185,8 +185,7 @@ extern constexpr Command complete_command{
     .description =
         "Takes a command line up to the cursor. The first line of the answer is 'files', "
         "'directories', 'programs' or 'words'. After 'words', each line is a word that starts with "
-        "PREFIX, "
-        "and may go on with a tab and a description.",
+        "PREFIX, and may go on with a tab and a description.",
     .operands = {.least = 2, .most = any_number},
     .visibility = Visibility::hidden,
     .run = run_complete,

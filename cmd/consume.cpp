@@ -42,9 +42,7 @@ void refuse_consume_conflicts(const Arguments& arguments) {
 void print_unread_count(const Arguments& arguments, Context& context, const std::string& group,
                         const ReadOptions& options) {
   if (cluster_of(arguments, context)) fail(Fault::usage, "--count with -g does not work with -b");
-  if (options.at_end == AtEnd::follow && !options.timeout && !options.limit) {
-    fail(Fault::usage, "--count with -f would never print; give --timeout, or leave out -f");
-  }
+  refuse_endless_count(options);
   const std::int64_t count = count_unread(Group(context.log_directory(), group), options);
   context.make_way_for_output();
   context.out().write(format("{}\n", count));

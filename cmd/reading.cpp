@@ -108,12 +108,16 @@ void Printer::receive(std::string_view topic, Records records) {
   context_.out().flush_if_full();
 }
 
+void refuse_endless_count(const ReadOptions& options) {
+  if (options.at_end == AtEnd::follow && !options.timeout && !options.limit) {
+    fail(Fault::usage, "--count with -f would never print; give --timeout, or leave out -f");
+  }
+}
+
 void print_records(const Arguments& arguments, Context& context, const Formatter& formatter,
                    const ReadOptions& options, ReadLevel level) {
   const bool counting = arguments.has("count");
-  if (counting && options.at_end == AtEnd::follow && !options.timeout && !options.limit) {
-    fail(Fault::usage, "--count with -f would never print; give --timeout, or leave out -f");
-  }
+  if (counting) refuse_endless_count(options);
   const std::unique_ptr<Source> source = open_source(arguments, context, level);
   if (counting) {
     const std::int64_t count =

@@ -139,6 +139,8 @@ class Printer final : public Receiver {
   const Formatter& formatter_;
 };
 
+void refuse_endless_count(const ReadOptions& options);
+
 // Reads, and prints the records or, with --count, their number.
 void print_records(const Arguments& arguments, Context& context, const Formatter& formatter,
                    const ReadOptions& options, ReadLevel level);

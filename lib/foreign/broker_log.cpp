@@ -138,9 +138,7 @@ std::vector<OffsetRange> BrokerLog::narrow(OffsetRange range, TimeRange times) {
     if (const auto segment = name ? BrokerSegment::open(*name) : std::nullopt) {
       part.begin = std::max(part.begin, segment->end_of_earlier(times.begin));
     }
-    if (part.empty()) continue;
-    if (ranges.empty() || ranges.back().end != part.begin) ranges.push_back(part);
-    ranges.back().end = part.end;
+    append_range(ranges, part);
   }
   return ranges;
 }

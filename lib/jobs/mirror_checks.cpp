@@ -32,8 +32,7 @@ void check_last_record(const MirrorLane& lane, StoredLog& copy) {
     }
     throw lane.cannot_follow(
         bark::format("the copy has another record at offset {}, so the source was made again or "
-                     "put back, or the "
-                     "copy was written to while it was promoted; start a new copy",
+                     "put back, or the copy was written to while it was promoted; start a new copy",
                      theirs.offset));
   }
 }

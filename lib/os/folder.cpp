@@ -9,18 +9,28 @@
 #include "os/file.hpp"
 
 namespace bark {
+namespace {
 
-void fail_on_path(int code, std::string_view verb, const Path& path) {
-  // One run as root, such as a cleanup from cron, leaves files that lock the log's owner out.
+// One run as root, such as a cleanup from cron, leaves such files, which lock the log's owner out.
+bool is_roots_in_our_folder(const Path& path) {
   FileStatus own;
   FileStatus above;
-  const Path barred = code == EACCES && disk().status(path, own) != 0 ? path.parent() : path;
-  if (code == EACCES && disk().status(barred, own) == 0 && own.owner == 0 &&
-      disk().status(barred.parent(), above) == 0 && above.owner == geteuid()) {
-    throw Error(Fault::failure,
-                format("cannot {} {}: Permission denied, as root made {}; chown -R gives it back",
-                       verb, path, barred == path ? "it" : "its folder"),
-                code);
+  return disk().status(path, own) == 0 && own.owner == 0 &&
+         disk().status(path.parent(), above) == 0 && above.owner == geteuid();
+}
+
+}  // namespace
+
+void fail_on_path(int code, std::string_view verb, const Path& path) {
+  if (code == EACCES) {
+    FileStatus status;
+    const bool is_seen = disk().status(path, status) == 0;
+    if (is_roots_in_our_folder(is_seen ? path : path.parent())) {
+      throw Error(Fault::failure,
+                  format("cannot {} {}: Permission denied, as root made {}; chown -R gives it back",
+                         verb, path, is_seen ? "it" : "its folder"),
+                  code);
+    }
   }
   fail_system(code, "cannot {} {}", verb, path);
 }

@@ -4,6 +4,12 @@
 
 namespace bark {
 
+void append_range(std::vector<OffsetRange>& ranges, OffsetRange range) {
+  if (range.empty()) return;
+  if (ranges.empty() || ranges.back().end != range.begin) ranges.push_back(range);
+  ranges.back().end = range.end;
+}
+
 RecordCount PartitionLog::count(OffsetRange range) {
   RecordCount count;
   const std::unique_ptr<RecordCursor> cursor = open(range.begin);

@@ -47,6 +47,9 @@ class RecordCursor {
   virtual void set_screen(const BatchScreen& /*screen*/) {}
 };
 
+// Adds a range that lies after the others, as a part of the last if the two touch.
+void append_range(std::vector<OffsetRange>& ranges, OffsetRange range);
+
 // One partition as a reader sees it: ours, one in a broker's directory, or one on a cluster. It
 // holds no descriptor of its own. Use from one thread.
 class PartitionLog {

@@ -78,7 +78,11 @@ std::optional<Segment> SegmentChain::next(Offset offset) {
 
 std::optional<SegmentTotals> SegmentChain::peek(Offset offset) const {
   if (!asked_ || asked_ == offset || offset >= tail_.head.segment) return std::nullopt;
-  return summed_up(offset < state_.local_start ? state_.archive : place_.folder, offset);
+  return summed_up(folder_of(offset), offset);
+}
+
+const Path& SegmentChain::folder_of(Offset base) const {
+  return base < state_.local_start ? state_.archive : place_.folder;
 }
 
 std::optional<Segment> SegmentChain::open(const Path& folder, Offset base) const {
@@ -91,7 +95,7 @@ std::optional<Segment> SegmentChain::open_without_listing(Offset offset, bool is
   // A file that merely has the right name may be the leftover of a merge.
   if (!is_successor && offset != state_.log_start) return std::nullopt;
   if (!is_successor && state_.merge) return std::nullopt;
-  return open(offset < state_.local_start ? state_.archive : place_.folder, offset);
+  return open(folder_of(offset), offset);
 }
 
 }  // namespace bark

@@ -48,6 +48,7 @@ class SegmentChain {
   void reload_state() { state_ = load_state(place_); }
 
  private:
+  [[nodiscard]] const Path& folder_of(Offset base) const;
   [[nodiscard]] std::optional<Segment> open(const Path& folder, Offset base) const;
   [[nodiscard]] std::optional<Segment> open_without_listing(Offset offset, bool is_successor) const;
 

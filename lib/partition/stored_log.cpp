@@ -171,17 +171,12 @@ RecordCount StoredLog::count(OffsetRange range) {
 
 std::vector<OffsetRange> StoredLog::narrow(OffsetRange range, TimeRange times) {
   std::vector<OffsetRange> ranges;
-  const auto keep = [&](OffsetRange stretch) {
-    if (stretch.empty()) return;
-    if (ranges.empty() || ranges.back().end != stretch.begin) ranges.push_back(stretch);
-    ranges.back().end = stretch.end;
-  };
   Offset reached = range.begin;
   // False if only some of the part is wanted.
   const auto judge_whole = [&](OffsetRange part, TimeSpan all) {
     const bool is_inside = times.contains(all.least) && times.contains(all.greatest);
     if (all.overlaps(times) && !is_inside) return false;
-    if (all.overlaps(times)) keep(part);
+    if (all.overlaps(times)) append_range(ranges, part);
     reached = part.end;
     return true;
   };
@@ -189,7 +184,8 @@ std::vector<OffsetRange> StoredLog::narrow(OffsetRange range, TimeRange times) {
     if (judge_whole(part, segment.end().tally.times)) return;
     Offset begin = part.begin;
     for (const SummaryRow& row : segment.rows()) {
-      if (row.times.overlaps(times)) keep({begin, std::min(row.end.offset, part.end)});
+      if (row.times.overlaps(times))
+        append_range(ranges, {begin, std::min(row.end.offset, part.end)});
       begin = std::max(begin, row.end.offset);
     }
     reached = part.end;
@@ -201,7 +197,7 @@ std::vector<OffsetRange> StoredLog::narrow(OffsetRange range, TimeRange times) {
   } catch (const Error& error) {
     // The reader will meet this too, but only after it has given what comes before.
     if (error.fault() != Fault::damaged && error.fault() != Fault::not_found) throw;
-    keep({reached, range.end});
+    append_range(ranges, {reached, range.end});
   }
   return ranges;
 }

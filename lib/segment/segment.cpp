@@ -6,6 +6,18 @@
 #include "segment/summary.hpp"
 
 namespace bark {
+namespace {
+
+// The totals in the last of the rows, if that reaches the end of a segment of that size.
+std::optional<SegmentPoint> summarised_end(const File& summary, Offset base, std::int64_t rows,
+                                           std::int64_t size) {
+  const std::optional<SummaryRow> last =
+      rows > 0 ? read_row(summary, base, rows - 1) : std::nullopt;
+  if (!last || last->end.position.value != size) return std::nullopt;
+  return last->end;
+}
+
+}  // namespace
 
 std::optional<SegmentTotals> summed_up(const Path& folder, Offset base) {
   Path file = log_path(folder, base);
@@ -14,10 +26,9 @@ std::optional<SegmentTotals> summed_up(const Path& folder, Offset base) {
   if (!status || !summary) return std::nullopt;
   const std::int64_t rows =
       status->size <= stretch_bytes ? 1 : summary->status().size / summary_row_bytes;
-  const std::optional<SummaryRow> last =
-      rows > 0 ? read_row(*summary, base, rows - 1) : std::nullopt;
-  if (!last || last->end.position.value != status->size) return std::nullopt;
-  return SegmentTotals{std::move(file), base, last->end, status->modified};
+  const std::optional<SegmentPoint> end = summarised_end(*summary, base, rows, status->size);
+  if (!end) return std::nullopt;
+  return SegmentTotals{std::move(file), base, *end, status->modified};
 }
 
 std::optional<Segment> Segment::open(const Path& folder, Offset base, const ActiveExtent* active) {
@@ -45,9 +56,8 @@ const SegmentPoint& Segment::end() const {
 }
 
 SegmentPoint Segment::find_end() const {
-  if (summary_ && row_count_ > 0) {
-    const std::optional<SummaryRow> last = read_row(*summary_, base_, row_count_ - 1);
-    if (last && last->end.position.value == status_.size) return last->end;
+  if (summary_) {
+    if (const auto end = summarised_end(*summary_, base_, row_count_, status_.size)) return *end;
   }
   const std::vector<SummaryRow> all = rows();
   return all.empty() ? SegmentPoint{.offset = base_} : all.back().end;

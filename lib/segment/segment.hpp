@@ -23,8 +23,8 @@ struct SegmentTotals {
   Timestamp modified;
 };
 
-// At about half the cost of a Segment, for those who go through thousands. Nothing unless the file
-// is there and its summary reaches its end.
+// In four system calls, where a Segment takes seven, for those who go through thousands. Nothing
+// unless the file is there and its summary reaches its end.
 [[nodiscard]] std::optional<SegmentTotals> summed_up(const Path& folder, Offset base);
 
 // One of our segments, open for reading, with its summary. Where the summary is missing, short or
