@@ -9,21 +9,27 @@ constexpr std::array cleanup_columns{Column{"TOPIC", "topic"},     Column{"PARTI
                                      Column{"SEGMENT", "segment"}, Column{"SIZE", "bytes"},
                                      Column{"ACTION", "action"},   Column{"REASON", "reason"}};
 
-void clean_topic(const Topic& topic, JobMode mode, Chores& chores) {
-  for (PartitionId id = 0; id < topic.partitions(); ++id) {
-    const auto report = [&](const CleanupStep& step) {
-      chores.add(
-          {topic.name(), id, step.segment, Cell::size(step.bytes), step.action, step.reason});
-    };
-    chores.attempt([&] { clean_up(topic, id, mode, report); });
-  }
+void clean_topic(const Topic& topic, const Arguments& arguments, Chores& chores) {
+  const bool still_exists =
+      chores.attempt_partitions(topic, arguments.operands(), [&](PartitionId id) {
+        clean_up(topic, id, mode_of(arguments), [&](const CleanupStep& step) {
+          chores.add(
+              {topic.name(), id, step.segment, Cell::size(step.bytes), step.action, step.reason});
+        });
+      });
+  if (still_exists) warn_unless_archive_is_owned(topic);
 }
 
 void run_cleanup(const Arguments& arguments, Context& context) {
   const LogDirectory directory = context.log_directory();
   Chores chores(context);
   for (const std::string& name : topics_to_maintain(arguments.operands(), directory)) {
-    chores.attempt([&] { clean_topic(Topic::open(directory, name), mode_of(arguments), chores); });
+    chores.attempt([&] {
+      if (const std::optional<Topic> topic =
+              open_to_maintain(name, arguments.operands(), directory)) {
+        clean_topic(*topic, arguments, chores);
+      }
+    });
   }
   const bool is_idle = chores.has_no_rows();
   chores.finish_quietly(arguments, cleanup_columns);

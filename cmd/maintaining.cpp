@@ -1,5 +1,7 @@
 #include "maintaining.hpp"
 
+#include <algorithm>
+
 #include "base/units.hpp"
 #include "json/schema.hpp"
 #include "os/input.hpp"
@@ -7,6 +9,17 @@
 #include "stream/selection.hpp"
 
 namespace bark {
+namespace {
+
+bool is_named_outright(const std::string& name, const std::vector<std::string>& patterns) {
+  return std::ranges::find(patterns, name) != patterns.end();
+}
+
+void note_deleted_meanwhile(const std::string& name, const LogDirectory& directory) {
+  directory.reporter().note(format("topic {} was deleted meanwhile, and is skipped", quote(name)));
+}
+
+}  // namespace
 
 JobMode mode_of(const Arguments& arguments) {
   return arguments.has("dry-run") ? JobMode::dry_run : JobMode::apply;
@@ -18,6 +31,15 @@ std::vector<std::string> topics_to_maintain(const std::vector<std::string>& patt
   if (patterns.empty()) return Topic::names_in(directory);
   const auto source = open_directory_source(directory, ReadLevel::written);
   return Selection{patterns}.topics_in(*source, IfMissing::fail);
+}
+
+std::optional<Topic> open_to_maintain(const std::string& name,
+                                      const std::vector<std::string>& patterns,
+                                      const LogDirectory& directory) {
+  if (is_named_outright(name, patterns)) return Topic::open(directory, name);
+  std::optional<Topic> topic = Topic::find(directory, name);
+  if (!topic) note_deleted_meanwhile(name, directory);
+  return topic;
 }
 
 void require_consent(const Arguments& arguments, Context& context, const std::string& deed) {
@@ -44,6 +66,26 @@ void Chores::attempt(const std::function<void()>& work) {
     if (failure_) return context_.reporter().warn(error.what());
     failure_ = error;
   }
+}
+
+bool Chores::attempt_partitions(const Topic& topic, const std::vector<std::string>& patterns,
+                                const std::function<void(PartitionId)>& work) {
+  bool is_deleted = false;
+  for (PartitionId id = 0; id < topic.partitions() && !is_deleted; ++id) {
+    attempt([&] {
+      try {
+        work(id);
+      } catch (const Error&) {
+        // Whatever the error: its files may have gone in the middle of any step.
+        const PartitionPlace place = topic.place(id);
+        is_deleted = !place.topic_exists();
+        if (!is_deleted) throw;
+        if (is_named_outright(topic.name(), patterns)) throw place.deleted();
+        note_deleted_meanwhile(topic.name(), topic.directory());
+      }
+    });
+  }
+  return !is_deleted;
 }
 
 void Chores::finish(const std::function<void()>& print) {

@@ -21,6 +21,12 @@ inline constexpr Option yes_option{.letter = 'y', .name = "yes", .help = "Do not
 [[nodiscard]] std::vector<std::string> topics_to_maintain(const std::vector<std::string>& patterns,
                                                           const LogDirectory& directory);
 
+// Opens one of those. Nothing, after a note, if it has been deleted since and no pattern is its
+// name.
+[[nodiscard]] std::optional<Topic> open_to_maintain(const std::string& name,
+                                                    const std::vector<std::string>& patterns,
+                                                    const LogDirectory& directory);
+
 // Returns if --yes was given or a person agrees to `deed`, such as "delete topic 'orders'".
 void require_consent(const Arguments& arguments, Context& context, const std::string& deed);
 
@@ -34,6 +40,10 @@ class Chores {
   explicit Chores(Context& context) : context_(context) {}
 
   void attempt(const std::function<void()>& work);
+  // Attempts `work` for each partition. If the topic is deleted meanwhile it stops, which is a
+  // failure only if one of `patterns` is the topic's name. False if it was deleted.
+  bool attempt_partitions(const Topic& topic, const std::vector<std::string>& patterns,
+                          const std::function<void(PartitionId)>& work);
   void add(Row row) { rows_.push_back(std::move(row)); }
   [[nodiscard]] bool has_no_rows() const { return rows_.empty(); }
 

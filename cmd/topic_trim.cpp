@@ -1,4 +1,5 @@
 #include "base/units.hpp"
+#include "maintain/archive.hpp"
 #include "maintaining.hpp"
 #include "reading.hpp"
 #include "stream/directory_source.hpp"
@@ -21,10 +22,10 @@ constexpr std::array topic_trim_columns{
 struct Cut {
   PartitionId id = 0;
   OffsetRange range;
-  std::optional<std::int64_t> records;  // not known if they are damaged
+  std::optional<std::int64_t> records;  // not known if they are damaged or missing
 };
 
-std::optional<Cut> plan_cut(PartitionLog& log, const Position& before) {
+std::optional<Cut> plan_cut(const Topic& topic, PartitionLog& log, const Position& before) {
   const OffsetRange bounds = log.bounds();
   const std::optional<Offset> start = before.resolve(log);
   if (!start) return std::nullopt;
@@ -33,7 +34,9 @@ std::optional<Cut> plan_cut(PartitionLog& log, const Position& before) {
   try {
     cut.records = log.count(cut.range).records;
   } catch (const Error& error) {
-    if (error.fault() != Fault::damaged) throw;
+    // The original of a copied log may have dropped them from the archive.
+    if (error.fault() != Fault::damaged && !archive_is_mounted(load_state(topic.place(cut.id))))
+      throw;
   }
   return cut;
 }
@@ -54,7 +57,8 @@ void run_topic_trim(const Arguments& arguments, Context& context) {
   std::vector<Cut> cuts;
   std::int64_t records = 0;
   for (const PartitionName& name : chosen) {
-    if (const std::optional<Cut> cut = plan_cut(*source->open(name.topic, name.id), *before)) {
+    if (const std::optional<Cut> cut =
+            plan_cut(topic, *source->open(name.topic, name.id), *before)) {
       cuts.push_back(*cut);
       records += cut->records.value_or(cut->range.end - cut->range.begin);
     }
@@ -71,6 +75,7 @@ void run_topic_trim(const Arguments& arguments, Context& context) {
       chores.add({cut.id, cut.range.begin, cut.range.end, cut.records});
     });
   }
+  chores.attempt([&] { warn_unless_archive_is_owned(topic); });
   chores.finish_quietly(arguments, topic_trim_columns);
 }
 

@@ -5,6 +5,10 @@
 
 #include "base/time.hpp"
 #include "base/units.hpp"
+#include "group/pending_producers.hpp"
+#include "maintain/archive.hpp"
+#include "maintain/archive_owner.hpp"
+#include "partition/layout.hpp"
 #include "segment/summary.hpp"
 #include "topic/retention_settings.hpp"
 
@@ -13,8 +17,10 @@ namespace {
 
 Maintenance begin_maintenance(const Topic& topic, PartitionId id) {
   topic.prepare_to_write();
-  return Maintenance::begin(topic.place(id), topic.directory().lock_timeout(),
-                            topic.directory().reporter());
+  Maintenance job = Maintenance::begin(topic.place(id), topic.directory().lock_timeout(),
+                                       topic.directory().reporter());
+  job.on_full_disk_keep([directory = topic.directory()] { return pending_producers(directory); });
+  return job;
 }
 
 CleanupStep step_of(const SegmentVerdict& verdict) {
@@ -61,6 +67,17 @@ void mend_summaries(const Maintenance& job) {
   }
 }
 
+// An archive with no owner is no matter until this log has to leave something undone there.
+bool is_hindered_by_archive(const Topic& topic, const Path& topic_archive) {
+  const ArchiveOwner owner = owner_of_archive(topic.directory().path(), topic_archive);
+  if (owner != ArchiveOwner::nobody) return owner == ArchiveOwner::another_log;
+  for (PartitionId id = 0; id < topic.partitions(); ++id) {
+    const std::optional<PartitionState> state = load_state_if_intact(topic.place(id));
+    if (state && archive_needs_tidying(topic.place(id), *state)) return true;
+  }
+  return !may_write_archive(topic.place(0), topic_archive);
+}
+
 }  // namespace
 
 CompactionOptions compaction_options_of(const Settings& settings) {
@@ -87,6 +104,11 @@ void erase(const Topic& topic, PartitionId id, const Filter& filter, JobMode mod
            Erasure& result) {
   const ErasureTest test{[&](std::string_view bytes) { return filter.may_match(bytes); },
                          [&](const Record& record) { return filter.passes(record); }};
+  erase(topic, id, test, mode, result);
+}
+
+void erase(const Topic& topic, PartitionId id, const ErasureTest& test, JobMode mode,
+           Erasure& result) {
   if (mode == JobMode::dry_run) {
     return preview_erasure(topic.place(id), test, topic.directory().reporter(), result);
   }
@@ -111,6 +133,17 @@ void clean_up(Topic topic, PartitionId id, JobMode mode,
   if (!topic.settings().compacts()) return;
   const CompactionResult result = compact_partition(job, compaction_options_of(topic.settings()));
   for (const CompactedSegment& segment : result.rewritten) report(step_of(segment));
+}
+
+void warn_unless_archive_is_owned(const Topic& topic) {
+  const Path archive_dir = topic.settings().archive_dir();
+  if (archive_dir.empty()) return;
+  const Path topic_archive = archive_of_topic(archive_dir, topic.id());
+  if (!is_hindered_by_archive(topic, topic_archive)) return;
+  topic.directory().reporter().warn(
+      format("{}, so nothing of {} is written or removed there; {}",
+             describe_archive_owner(topic.directory().path(), topic_archive), quote(topic.name()),
+             how_to_take_archive(topic.name(), topic_archive)));
 }
 
 }  // namespace bark

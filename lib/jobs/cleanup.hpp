@@ -18,6 +18,8 @@ CompactionResult compact(const Topic& topic, PartitionId id, const CompactionOpt
                          JobMode mode);
 
 void erase(const Topic& topic, PartitionId id, const Filter& filter, JobMode mode, Erasure& result);
+void erase(const Topic& topic, PartitionId id, const ErasureTest& test, JobMode mode,
+           Erasure& result);
 
 void trim(const Topic& topic, PartitionId id, Offset start);
 
@@ -32,5 +34,8 @@ struct CleanupStep {
 // each step that it has taken, or in a dry run of what would become of each segment.
 void clean_up(Topic topic, PartitionId id, JobMode mode,
               const std::function<void(CleanupStep)>& report);
+
+// Call it once, after cleaning or trimming the topic's partitions.
+void warn_unless_archive_is_owned(const Topic& topic);
 
 }  // namespace bark

@@ -1,5 +1,10 @@
 #include "maintain/archive.hpp"
 
+#include <algorithm>
+
+#include "base/time.hpp"
+#include "base/units.hpp"
+#include "maintain/archive_owner.hpp"
 #include "maintain/batch_walk.hpp"
 #include "os/folder.hpp"
 
@@ -49,6 +54,71 @@ void copy_segment(const Maintenance& job, const Segment& original, Offset end) {
   verify_copy(copy, original, end);
 }
 
+// A log that was restored from a backup finds segments that its original archived later. They would
+// overlap its own, and may hold the only copy of their records.
+void quarantine_overlapping(const Maintenance& job, OffsetRange range) {
+  const PartitionState& state = job.state();
+  const Path quarantine = archive_quarantine(state);
+  std::vector<Offset> bases = list_segment_bases(state.archive);
+  std::erase_if(bases, [&](Offset base) { return !range.contains(base); });
+  if (bases.empty()) return;
+  make_folders_durably(quarantine);
+  for (const Offset base : bases) {
+    remove_path(summary_path(state.archive, base));
+    rename_path(log_path(state.archive, base),
+                quarantine / segment_name(base, format(".log.{}", wall_time().value)));
+  }
+  sync_folder(quarantine);
+  sync_folder(state.archive);
+  job.reporter().warn(
+      format("another copy of this log had archived {} of {} from offset {}; moved to {}",
+             format_count(std::ssize(bases), "segment"), quote(job.place().topic), bases.front(),
+             quarantine));
+}
+
+// Whether an archived file that the state does not count is the copy of a segment that is still
+// local, left by a job that was cut short. After a restore it may hold more than the local one.
+bool is_spare_copy(const Path& archive, Offset base, const std::vector<Offset>& local) {
+  const auto original = std::ranges::lower_bound(local, base);
+  if (local.end() - original < 2 || *original != base) return false;
+  try {
+    const std::optional<Segment> copy = Segment::open(archive, base);
+    return copy && copy->end().offset <= original[1];
+  } catch (const Error& error) {
+    if (error.fault() != Fault::damaged) throw;
+    return true;
+  }
+}
+
+std::vector<Offset> unneeded_in_archive(const PartitionPlace& place, const PartitionState& state) {
+  const std::vector<Offset> bases = list_segment_bases(state.archive);
+  const std::vector<Offset> local = list_segment_bases(place.folder);
+  std::vector<Offset> unneeded;
+  for (std::size_t index = 0; index < bases.size(); ++index) {
+    const Offset next = index + 1 < bases.size() ? bases[index + 1] : Offset::max();
+    if (bases[index] < state.local_start ? std::min(next, state.local_start) <= state.log_start
+                                         : is_spare_copy(state.archive, bases[index], local)) {
+      unneeded.push_back(bases[index]);
+    }
+  }
+  return unneeded;
+}
+
+bool owns_archive(const PartitionPlace& place, const PartitionState& state) {
+  return !state.archive.empty() &&
+         owner_of_archive(place.folder.parent(), state.archive.parent()) == ArchiveOwner::this_log;
+}
+
+// The owner's file goes last, so that a delete that is cut short can be finished.
+void remove_owned_archive(const Path& topic_archive) {
+  for (const std::string& name : list_folder(topic_archive)) {
+    const Path entry = topic_archive / name;
+    if (entry != archive_owner_file(topic_archive)) remove_tree(entry);
+  }
+  sync_folder(topic_archive);
+  remove_tree(topic_archive);
+}
+
 }  // namespace
 
 Path archive_of_topic(const Path& archive_dir, std::string_view topic_id) {
@@ -66,6 +136,11 @@ void make_archive(const Path& archive_dir, std::string_view topic_id) {
   make_folders_durably(archive_of_topic(archive_dir, topic_id));
 }
 
+void make_archive(const Path& log, const Path& archive_dir, std::string_view topic_id) {
+  make_archive(archive_dir, topic_id);
+  take_archive(log, archive_of_topic(archive_dir, topic_id));
+}
+
 void check_archive_holds_all(const PartitionPlace& place, const PartitionState& state,
                              const Path& archive_dir) {
   if (!has_archived_segments(state)) return;
@@ -76,13 +151,13 @@ void check_archive_holds_all(const PartitionPlace& place, const PartitionState& 
          quote(place.topic), state.archive, place.topic, place.id, state.local_start);
   }
   const Path folder = archive_of_partition(place, archive_dir);
-  const std::optional<Offset> missing = first_missing(folder, state);
-  if (!missing) return;
-  fail(Fault::failure, "cannot find offset {} of topic {} in {}; mount it{}", *missing,
-       quote(place.topic), folder,
-       folder == state.archive
-           ? ""
-           : format(", or first move {} into {}", state.archive.parent(), archive_dir));
+  // Damage must not keep a log from taking its own archive over, since repair needs that first.
+  if (folder == state.archive) return require_archive(place, state);
+  if (const std::optional<Offset> missing = first_missing(folder, state)) {
+    fail(Fault::failure,
+         "cannot find offset {} of topic {} in {}; mount it, or first move {} into {}", *missing,
+         quote(place.topic), folder, state.archive.parent(), archive_dir);
+  }
 }
 
 void use_archive(Maintenance& job, const Path& archive_dir) {
@@ -94,55 +169,104 @@ void use_archive(Maintenance& job, const Path& archive_dir) {
          "'bark topic config {} archive.dir=DIR'",
          quote(place.topic), folder.parent(), place.topic);
   }
-  if (folder == job.state().archive) return require_archive(job);
   check_archive_holds_all(place, job.state(), archive_dir);
+  if (folder == job.state().archive) return;
   tidy_archive(job);
   job.change_state([&](PartitionState& state) { state.archive = folder; });
 }
 
-void require_archive(const Maintenance& job) {
-  const PartitionState& state = job.state();
-  if (!has_archived_segments(state)) return;
-  const std::vector<Offset> bases = list_segment_bases(state.archive);
-  if (bases.empty() || bases.front() > state.log_start) {
-    throw archive_unreachable(job.place(), state, state.log_start);
-  }
+bool archive_is_mounted(const PartitionState& state) {
+  return !state.archive.empty() && exists(archive_owner_file(state.archive.parent()));
 }
 
-void archive_segment(Maintenance& job, OffsetRange range) {
+Offset first_in_archive(const PartitionState& state) {
+  const std::vector<Offset> bases = list_segment_bases(state.archive);
+  return bases.empty() ? state.local_start : std::min(bases.front(), state.local_start);
+}
+
+void require_archive(const PartitionPlace& place, const PartitionState& state) {
+  if (!has_archived_segments(state)) return;
+  const Offset first = first_in_archive(state);
+  if (first <= state.log_start) return;
+  if (!archive_is_mounted(state)) throw archive_unreachable(place, state, state.log_start);
+  fail(Fault::failure,
+       "cannot find {} of {} in the archive {}; if this log is a copy, its original may have "
+       "dropped them, and 'bark topic trim {} --before {}={}' does the same here",
+       format_offsets({state.log_start, first}), quote(place.topic), state.archive, place.topic,
+       place.id, first);
+}
+
+void archive_segments(Maintenance& job, std::span<const OffsetRange> ranges,
+                      const std::function<void(std::size_t)>& done) {
+  if (ranges.empty()) return;
+  const PartitionPlace& place = job.place();
   const Path folder = job.state().archive;
+  const auto refuse = [&] {
+    fail(Fault::failure, "stopped archiving {}: {}", quote(place.topic),
+         describe_archive_owner(place.folder.parent(), folder.parent()));
+  };
+  if (!claim_archive(place, folder.parent())) refuse();
+  tidy_archive(job);  // it may have had no owner until now
   make_folder(folder);
   make_folder(metadata_folder(folder));
   sync_folder(folder.parent());
-  try {
-    copy_segment(job, job.open_segment({job.place().folder, range.begin}), range.end);
-  } catch (const Error& error) {
-    throw job.place().with_remedy(error);
+  quarantine_overlapping(job, {ranges.front().begin, ranges.back().end});
+  for (std::size_t index = 0; index < ranges.size(); ++index) {
+    const OffsetRange range = ranges[index];
+    if (!owns_archive(place, job.state())) refuse();
+    try {
+      copy_segment(job, job.open_segment({place.folder, range.begin}), range.end);
+    } catch (const Error& error) {
+      throw place.with_remedy(error);
+    }
+    job.change_state([&](PartitionState& state) { state.local_start = range.end; });
+    remove_segment({place.folder, range.begin});
+    done(index);
   }
-  job.change_state([&](PartitionState& state) { state.local_start = range.end; });
-  remove_segment({job.place().folder, range.begin});
 }
 
 void tidy_archive(const Maintenance& job) {
   const PartitionState& state = job.state();
-  if (state.archive.empty()) return;
+  if (!owns_archive(job.place(), state)) return;
   const Path metadata = metadata_folder(state.archive);
-  bool removed = false;
   for (const std::string& name : list_folder(metadata)) {
     if (name.ends_with(draft_suffix) && remove_path(metadata / name)) sync_folder(metadata);
   }
-  const std::vector<Offset> bases = list_segment_bases(state.archive);
-  for (std::size_t index = 0; index < bases.size(); ++index) {
-    const Offset next = index + 1 < bases.size() ? bases[index + 1] : Offset::max();
-    const bool is_passed = std::min(next, state.local_start) <= state.log_start;
-    // Only while the original is there: the state may be older than the archive, after a restore.
-    const bool is_spare =
-        bases[index] >= state.local_start && exists(log_path(job.place().folder, bases[index]));
-    if (bases[index] < state.local_start ? !is_passed : !is_spare) continue;
-    remove_segment({state.archive, bases[index]});
-    removed = true;
+  const std::vector<Offset> unneeded = unneeded_in_archive(job.place(), state);
+  for (const Offset base : unneeded) remove_segment({state.archive, base});
+  if (!unneeded.empty()) sync_folder(state.archive);
+}
+
+bool archive_needs_tidying(const PartitionPlace& place, const PartitionState& state) {
+  return !state.archive.empty() && !unneeded_in_archive(place, state).empty();
+}
+
+Path archive_quarantine(const PartitionState& state) {
+  return PartitionPlace{state.archive}.quarantine();
+}
+
+void remove_partition_archive(const PartitionPlace& place, Reporter& reporter) {
+  const std::optional<PartitionState> state = decode_state(read_file(place.state()).value_or(""));
+  if (!state || state->archive.empty()) return;
+  if (!owns_archive(place, *state)) {
+    if (!has_archived_segments(*state) || archive_is_mounted(*state) || exists(state->archive)) {
+      return;
+    }
+    return reporter.warn(
+        format("cannot reach the archive {}; remove it when it is back", state->archive));
   }
-  if (removed) sync_folder(state.archive);
+  remove_tree(state->archive);
+  const Path topic_archive = state->archive.parent();
+  if (list_folder(topic_archive).size() == 1) remove_owned_archive(topic_archive);
+}
+
+void remove_topic_archive(const Path& log, const Path& topic_archive, Reporter& reporter) {
+  if (owner_of_archive(log, topic_archive) == ArchiveOwner::this_log) {
+    return remove_owned_archive(topic_archive);
+  }
+  if (list_folder(topic_archive).empty()) return;
+  reporter.warn(format("{}, so it was left as it is; remove it by hand if no log needs it",
+                       describe_archive_owner(log, topic_archive)));
 }
 
 }  // namespace bark

@@ -1,5 +1,6 @@
 #include "maintain/compaction.hpp"
 
+#include "maintain/clean_note.hpp"
 #include "maintain/compaction_survey.hpp"
 #include "maintain/rewrite.hpp"
 
@@ -56,8 +57,23 @@ CompactionResult result_of(const CompactionSurvey& survey, const RewriteRuns& ru
   return result;
 }
 
+// The result, if the last compaction's note shows that there is nothing to do.
+std::optional<CompactionResult> result_if_clean(StoredLog& log, const CompactionOptions& options) {
+  const std::optional<CompactionSurvey> survey = survey_from_clean_note(log, options);
+  // The settings may have changed so that segments can be merged.
+  if (!survey ||
+      !plan_rewrites(segments_to_plan(*survey, log.tail().head.segment), options).empty()) {
+    return std::nullopt;
+  }
+  return result_of(*survey, {});
+}
+
 // Oldest first, so that a tombstone never goes before the records that it deletes.
 CompactionResult compact_log(Maintenance& job, StoredLog& log, const CompactionOptions& options) {
+  if (std::optional<CompactionResult> clean = result_if_clean(log, options)) {
+    clean->bytes_after = clean->bytes;
+    return *clean;
+  }
   CompactionSurvey survey = survey_for_compaction(
       log, options, job.reporter(), [&](BatchView batch) { job.note_sequence(batch); });
   const Offset active = log.tail().head.segment;
@@ -82,6 +98,7 @@ CompactionResult compact_log(Maintenance& job, StoredLog& log, const CompactionO
     bytes += rewrite.commit(survey.survivors.deletes.last_in(range));
   }
   result.bytes_after = bytes;
+  save_clean_note(job, survey);
   return result;
 }
 
@@ -101,6 +118,7 @@ CompactionResult preview_compaction(const PartitionPlace& place, const Compactio
                                     Reporter& reporter) {
   StoredLog log(place, ReadLevel::written, reporter);
   refuse_if_archived(log);
+  if (std::optional<CompactionResult> clean = result_if_clean(log, options)) return *clean;
   const CompactionSurvey survey = survey_for_compaction(log, options, reporter, [](BatchView) {});
   return result_of(survey,
                    plan_rewrites(segments_to_plan(survey, log.tail().head.segment), options));

@@ -38,7 +38,7 @@ struct CompactionResult {
   std::int64_t segments_after = 0;
   std::int64_t bytes = 0;
   std::optional<std::int64_t> bytes_after;  // not known in a preview
-  int passes = 0;                           // over the log, to find the survivors
+  int passes = 0;                           // over the log; none if it was known to be clean
   std::vector<CompactedSegment> rewritten;
 };
 

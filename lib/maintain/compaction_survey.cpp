@@ -4,6 +4,7 @@
 
 #include "base/limits.hpp"
 #include "maintain/rewrite.hpp"
+#include "maintain/segment_age.hpp"
 
 namespace bark {
 namespace {
@@ -19,6 +20,7 @@ class Surveyor {
       : log_(log),
         options_(options),
         on_batch_(on_batch),
+        dater_(log.place(), log.state()),
         search_(options.memory_bytes, log.bounds(), reporter,
                 format("reading the keys of {}", log.describe())),
         survey_{.limit = log.bounds().end} {}
@@ -49,7 +51,7 @@ class Surveyor {
                           .times = segment.end().tally.times};
     // As for retention, no record is younger than its file.
     const Timestamp young_after = options_.now - options_.lag.count();
-    const bool may_be_young = options_.lag.count() > 0 && segment.status().modified > young_after;
+    const bool may_be_young = options_.lag.count() > 0 && dater_.last_write(segment) > young_after;
     Shape previous;
     BatchWalk walk(segment, part.end);
     while (const std::optional<BatchView> batch = walk.next_batch()) {
@@ -74,7 +76,12 @@ class Surveyor {
     const std::optional<Timestamp> horizon = batch.delete_horizon();
     if (!horizon && !facts.needs_horizon) facts.needs_horizon = std::ranges::any_of(old, is_delete);
     const bool expired = horizon && *horizon <= options_.now;
-    search_.add(old, expired ? TombstoneFate::goes : options_.fresh_tombstones);
+    const TombstoneFate fate = expired ? TombstoneFate::goes : options_.fresh_tombstones;
+    if (fate == TombstoneFate::stays && (horizon || facts.needs_horizon)) {
+      const Timestamp due = horizon.value_or(options_.now + options_.delete_retention.count());
+      survey_.next_horizon = std::min(survey_.next_horizon, due);
+    }
+    search_.add(old, fate);
   }
 
   void lower_limit(Records records, Timestamp young_after) {
@@ -96,6 +103,7 @@ class Surveyor {
   StoredLog& log_;
   const CompactionOptions& options_;
   const std::function<void(BatchView)>& on_batch_;
+  SegmentDater dater_;
   SurvivorSearch search_;
   CompactionSurvey survey_;
 };

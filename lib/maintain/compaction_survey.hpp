@@ -28,6 +28,8 @@ struct CompactionSurvey {
   std::vector<SurveyedSegment> segments;  // an empty active one is left out
   Survivors survivors;
   Offset limit;  // records from here on are too young, or came later
+  // When the first of the tombstones that stay may go, or an earlier time.
+  Timestamp next_horizon = Timestamp::max();
 };
 
 // Reads all of the log, once or more. `on_batch` sees each batch once.

@@ -69,6 +69,9 @@ std::vector<Path> find_remains(const PartitionPlace& place, const PartitionState
     remains.push_back(place.quarantine() / name);
   }
   if (state.archive.empty()) return remains;
+  for (const std::string& name : list_folder(archive_quarantine(state))) {
+    remains.push_back(archive_quarantine(state) / name);
+  }
   const std::vector<Offset> bases = list_segment_bases(state.archive);
   if (!exists(state.archive.parent()) || (has_archived_segments(state) && bases.empty())) {
     reporter.warn(format("cannot search the archive {}; is it mounted?", state.archive));

@@ -36,14 +36,15 @@ Maintenance Maintenance::begin(const PartitionPlace& place, Duration lock_timeou
           reporter};
 }
 
-std::optional<Maintenance> Maintenance::try_begin(const PartitionPlace& place, Reporter& reporter) {
+std::optional<Maintenance> Maintenance::try_begin(const PartitionPlace& place, Reporter& reporter,
+                                                  Leftovers leftovers) {
   std::optional<FileLock> lock = FileLock::try_acquire(place.maintain_lock());
   if (!lock) return std::nullopt;
-  return Maintenance(place, std::move(*lock), Duration::zero(), reporter);
+  return Maintenance(place, std::move(*lock), Duration::zero(), reporter, leftovers);
 }
 
 Maintenance::Maintenance(PartitionPlace place, FileLock lock, Duration lock_timeout,
-                         Reporter& reporter)
+                         Reporter& reporter, Leftovers leftovers)
     : place_(std::move(place)),
       lock_(std::move(lock)),
       lock_timeout_(lock_timeout),
@@ -52,8 +53,10 @@ Maintenance::Maintenance(PartitionPlace place, FileLock lock, Duration lock_time
   // A job may have died between a rename and its sync. What we remove must not outlast that rename.
   sync_folder(metadata_folder(place_.folder));
   sync_folder(place_.folder);
-  remove_temporary_files();
-  remove_passed_segments();
+  if (leftovers == Leftovers::remove) {
+    remove_temporary_files();
+    remove_passed_segments();
+  }
   finish_merge();
 }
 
@@ -66,7 +69,9 @@ Head Maintenance::roll() {
 }
 
 Head Maintenance::roll_if(const std::function<bool(const Head&)>& due) {
-  return Appender(place_, {.lock_timeout = lock_timeout_}, *reporter_).roll_if(due);
+  Head head = Appender(place_, {.lock_timeout = lock_timeout_}, *reporter_).roll_if(due);
+  if (awaits_roll_) remove_passed_segments();
+  return head;
 }
 
 StoredLog Maintenance::settled_log() {
@@ -93,7 +98,17 @@ Offset Maintenance::closed_end() const {
 void Maintenance::change_state(const StateEdit& edit) {
   PartitionState next = state_;
   edit(next);
-  save_state(place_, next);
+  try {
+    lacks_reserve_ = save_state(place_, next) == StateReserve::lacking;
+  } catch (const Error& error) {
+    if (!error.is_disk_full() || !pending_producers_ || next.next_sequences.empty()) throw;
+    // A chunk is pending from before its first batch is appended. So a producer with none pending
+    // now will never look for a batch that has been noted.
+    const std::set<std::int64_t> pending = pending_producers_();
+    std::erase_if(next.next_sequences,
+                  [&](const auto& entry) { return !pending.contains(entry.first); });
+    lacks_reserve_ = save_state(place_, next) == StateReserve::lacking;
+  }
   state_ = std::move(next);
 }
 
@@ -105,30 +120,45 @@ void Maintenance::note_sequence(BatchView batch) {
   if (is_later_sequence(next, saved)) saved = next;
 }
 
-void Maintenance::note_sequences(OffsetRange range) {
-  if (range.empty() || !exists(place_.stamped_marker())) return;
-  for (const SegmentName& name : list_live_segments(place_, state_, range.begin)) {
-    if (name.base >= range.end) break;
-    const Segment segment = open_segment(name);
-    for (std::optional<SegmentPoint> start = segment.point_before(range.begin); start;) {
-      BatchScanner scanner(segment.file(), start->position, start->offset);
-      while (scanner.offset() < range.end) {
-        const std::optional<BatchView> batch = scanner.next();
-        if (!batch) break;
-        note_sequence(*batch);
-      }
-      if (scanner.end() == ScanEnd::clean) break;
-      start = point_after(segment, scanner.position(), range.end);
+// Goes on past any damage.
+void Maintenance::note_sequences(const Segment& segment, OffsetRange range) {
+  for (std::optional<SegmentPoint> start = segment.point_before(range.begin); start;) {
+    BatchScanner scanner(segment.file(), start->position, start->offset);
+    while (scanner.offset() < range.end) {
+      const std::optional<BatchView> batch = scanner.next();
+      if (!batch) break;
+      note_sequence(*batch);
+    }
+    if (scanner.end() == ScanEnd::clean) break;
+    start = point_after(segment, scanner.position(), range.end);
+  }
+}
+
+void Maintenance::save_log_start(Offset start, std::span<const SegmentName> segments) {
+  if (exists(place_.stamped_marker())) {
+    for (const SegmentName& name : segments) {
+      if (name.base < start) note_sequences(open_segment(name), {state_.log_start, start});
     }
   }
+  change_state([&](PartitionState& state) { state.log_start = start; });
+}
+
+// The local segments that start inside the range, which ends where a segment starts.
+std::vector<Offset> Maintenance::later_members(OffsetRange range) {
+  if (range.end > listed_end_) {
+    // The head first: a listing may miss a segment that is made meanwhile.
+    listed_end_ = std::max(range.end, load_head(place_).value_or(Head{}).segment);
+    const std::vector<Offset> bases = list_segment_bases(place_.folder);
+    listed_ = {bases.begin(), bases.end()};
+  }
+  if (range.empty()) return {};
+  return {listed_.upper_bound(range.begin), listed_.lower_bound(range.end)};
 }
 
 void Maintenance::replace(SegmentDraft& draft, Timestamp modified, const StateEdit& edit) {
   const OffsetRange range{draft.name().base, draft.end().offset};
-  const bool merges = draft.name().folder == place_.folder &&
-                      std::ranges::any_of(list_segment_bases(place_.folder), [&](Offset base) {
-                        return base > range.begin && base < range.end;
-                      });
+  const bool is_local = draft.name().folder == place_.folder;
+  const bool merges = is_local && !later_members(range).empty();
   draft.finish(modified);
   change_state([&](PartitionState& state) {
     ++state.rewrites;
@@ -136,6 +166,7 @@ void Maintenance::replace(SegmentDraft& draft, Timestamp modified, const StateEd
     if (edit) edit(state);
   });
   draft.install();
+  if (is_local) listed_.insert(range.begin);
   finish_merge();
 }
 
@@ -143,8 +174,9 @@ void Maintenance::finish_merge() {
   if (!state_.merge) return;
   const OffsetRange merge = *state_.merge;
   if (merge_is_committed(place_, merge)) {
-    for (const Offset base : list_segment_bases(place_.folder)) {
-      if (base > merge.begin && base < merge.end) remove_segment({place_.folder, base});
+    for (const Offset base : later_members(merge)) {
+      remove_segment({place_.folder, base});
+      listed_.erase(base);
     }
     sync_folder(place_.folder);
   }
@@ -154,11 +186,19 @@ void Maintenance::finish_merge() {
 void Maintenance::remove_passed_segments() {
   const std::vector<Offset> bases = list_segment_bases(place_.folder);
   const Offset start = std::max(state_.log_start, state_.local_start);
-  std::size_t removed = 0;
-  for (; removed + 1 < bases.size() && bases[removed + 1] <= start; ++removed) {
-    remove_segment({place_.folder, bases[removed]});
+  std::size_t passed = 0;
+  while (passed + 1 < bases.size() && bases[passed + 1] <= start) ++passed;
+  awaits_roll_ = false;
+  if (passed == 0) return;
+  // An unreadable head is rebuilt from whichever segments are there.
+  const Offset closed = load_head(place_) ? closed_end() : Offset::max();
+  for (const Offset base : std::span(bases).first(passed)) {
+    awaits_roll_ = base >= closed;
+    if (awaits_roll_) break;
+    remove_segment({place_.folder, base});
   }
-  if (removed > 0) sync_folder(place_.folder);
+  sync_folder(place_.folder);
+  if (lacks_reserve_) lacks_reserve_ = reserve_for_state(place_, state_) == StateReserve::lacking;
 }
 
 void Maintenance::remove_temporary_files() const {

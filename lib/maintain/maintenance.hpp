@@ -2,6 +2,9 @@
 
 #include <functional>
 #include <optional>
+#include <set>
+#include <span>
+#include <vector>
 
 #include "base/reporter.hpp"
 #include "maintain/segment_draft.hpp"
@@ -18,15 +21,20 @@ class Maintenance {
  public:
   using StateEdit = std::function<void(PartitionState&)>;
 
+  using PendingProducers = std::function<std::set<std::int64_t>()>;
+  // Whether to look for what an interrupted job has left, which lists the partition's folders.
+  enum class Leftovers { remove, ignore };
+
   // Waits for the lock.
   [[nodiscard]] static Maintenance begin(const PartitionPlace& place, Duration lock_timeout,
                                          Reporter& reporter);
   // Nothing if another job is at work.
-  [[nodiscard]] static std::optional<Maintenance> try_begin(const PartitionPlace& place,
-                                                            Reporter& reporter);
+  [[nodiscard]] static std::optional<Maintenance> try_begin(
+      const PartitionPlace& place, Reporter& reporter, Leftovers leftovers = Leftovers::remove);
   // `lock` is maintain.lock. Makes durable what an earlier job left unsynced, loads the state, and
-  // removes leftovers and temporary files. It looks neither at the head nor into the archive.
-  Maintenance(PartitionPlace place, FileLock lock, Duration lock_timeout, Reporter& reporter);
+  // removes leftovers and temporary files. It neither takes append.lock nor looks into the archive.
+  Maintenance(PartitionPlace place, FileLock lock, Duration lock_timeout, Reporter& reporter,
+              Leftovers leftovers = Leftovers::remove);
 
   [[nodiscard]] const PartitionPlace& place() const { return place_; }
   [[nodiscard]] const PartitionState& state() const { return state_; }
@@ -45,23 +53,31 @@ class Maintenance {
 
   // Saves the edited state durably, with all sequences noted so far.
   void change_state(const StateEdit& edit);
+  // If the disk has no room for all of the sequences, change_state() asks `find` which producers
+  // have a chunk pending, and saves only theirs.
+  void on_full_disk_keep(PendingProducers find) { pending_producers_ = std::move(find); }
 
   // Every batch that a job drops, rewrites or merges is noted here first, so that a pipe which
   // looks for its batches after a crash does not write them again.
   void note_sequence(BatchView batch);
-  // The same for the batches that hold `range`, past any damage. In a partition that never had a
-  // stamped batch, it reads nothing.
-  void note_sequences(OffsetRange range);
+
+  // Makes `start` the log's first offset, durably, after noting the sequences of the batches below
+  // it. `segments` are those that hold them. It removes no file.
+  void save_log_start(Offset start, std::span<const SegmentName> segments);
 
   // Puts the draft in place of the closed segments whose offsets it covers, or into a hole. It must
   // end where a segment starts; in the archive it may replace only one. `edit` is saved before
   // readers can see the draft. The file's time becomes `modified`.
   void replace(SegmentDraft& draft, Timestamp modified, const StateEdit& edit = {});
 
-  // Removes the local segments that lie wholly below the saved log start or local start.
+  // Removes the local segments that lie wholly below the saved log start or local start. One that
+  // the head still names, because a roll was cut short, goes at the next settle() or roll.
   void remove_passed_segments();
+  [[nodiscard]] bool awaits_roll() const { return awaits_roll_; }
 
  private:
+  void note_sequences(const Segment& segment, OffsetRange range);
+  [[nodiscard]] std::vector<Offset> later_members(OffsetRange range);
   void finish_merge();
   void remove_temporary_files() const;
 
@@ -70,6 +86,12 @@ class Maintenance {
   Duration lock_timeout_;
   Reporter* reporter_;
   PartitionState state_;
+  PendingProducers pending_producers_;
+  bool awaits_roll_ = false;
+  bool lacks_reserve_ = false;
+  // One listing serves all of a job's rewrites. It is complete below `listed_end_`.
+  std::set<Offset> listed_;
+  Offset listed_end_;
 };
 
 // Removes a segment's file and its summary. Not durably.

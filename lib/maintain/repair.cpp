@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/units.hpp"
+#include "maintain/archive_owner.hpp"
 #include "maintain/maintenance.hpp"
 #include "maintain/repair_metadata.hpp"
 #include "os/folder.hpp"
@@ -45,16 +46,26 @@ void tell_of_segment(const PartitionPlace& place, const ExpectedSegment& segment
                 .action = "rebuild it"});
 }
 
+bool is_only_a_hole(const SegmentCheck& check) {
+  return check.damage.size() == 1 &&
+         check.damage[0].bytes.begin.value == check.file.value_or(FileStatus{}).size;
+}
+
+// An archived segment is blamed for a hole after it, which may be among the local ones.
+bool is_local_hole(const SegmentCheck& check, const PartitionState& state) {
+  return is_only_a_hole(check) && check.damage[0].offsets.begin >= state.local_start;
+}
+
 // Mends closed segments.
 class SegmentMender {
  public:
   explicit SegmentMender(Maintenance& job) : job_(job) {}
 
   void mend(const ExpectedSegment& segment, const SegmentCheck& check) {
-    const std::int64_t size = check.file ? check.file->size : 0;
-    const bool only_a_hole = check.damage.size() == 1 && check.damage[0].bytes.begin.value == size;
+    const bool only_a_hole = is_only_a_hole(check);
     if (!check.damage.empty() && !only_a_hole) return rewrite(segment);
-    if (size > 0) {
+    const bool stays = segment.folder != job_.place().folder && is_local_hole(check, job_.state());
+    if (check.file && check.file->size > 0 && !stays) {
       if (check.wrong_row || only_a_hole) remove_path(summary_path(segment.folder, segment.base));
       mend_closed_summary(segment.folder, segment.base);
     }
@@ -108,10 +119,19 @@ void mend_segments(const PartitionPlace& place, const PartitionState& state,
                    const RepairOptions& options, Maintenance* job, Reporter& reporter) {
   const std::vector<ExpectedSegment> segments = find_layout(place, state).segments;
   const std::string task = "checking " + place.folder.name();
+  const Path topic_archive = state.archive.parent();
+  const auto may_mend = [&](const ExpectedSegment& segment, const SegmentCheck& check) {
+    if (segment.folder == place.folder || is_local_hole(check, state)) return true;
+    return job != nullptr ? claim_archive(place, topic_archive)
+                          : may_write_archive(place, topic_archive);
+  };
+  std::optional<Path> unmended;
   for (std::size_t index = 0; index < segments.size(); ++index) {
     ExpectedSegment segment = segments[index];
     SegmentCheck check = check_segment(segment, checking_threads());
-    if (!check.is_perfect) {
+    if (!check.is_perfect && !may_mend(segment, check)) {
+      if (!unmended) unmended = log_path(segment.folder, segment.base);
+    } else if (!check.is_perfect) {
       tell_of_segment(place, segment, check, options);
       if (job != nullptr && index + 1 == segments.size()) {
         segment = close_for_repair(*job, segment.base);
@@ -121,6 +141,10 @@ void mend_segments(const PartitionPlace& place, const PartitionState& state,
     }
     reporter.progress(task, static_cast<std::int64_t>(index) + 1, std::ssize(segments));
   }
+  if (!unmended) return;
+  fail(Fault::damaged, "cannot repair {}: {}; {}", *unmended,
+       describe_archive_owner(place.folder.parent(), topic_archive),
+       how_to_take_archive(place.topic, topic_archive));
 }
 
 }  // namespace

@@ -1,15 +1,23 @@
 #include "maintain/retention.hpp"
 
+#include <algorithm>
+
 #include "maintain/archive.hpp"
+#include "maintain/producer_retention.hpp"
 
 namespace bark {
 namespace {
 
 // The new start is durable before any file goes.
 void move_start(Maintenance& job, Offset start) {
-  if (start <= job.state().log_start) return;
-  job.note_sequences({job.state().log_start, start});
-  job.change_state([&](PartitionState& state) { state.log_start = start; });
+  const PartitionState& state = job.state();
+  if (start <= state.log_start) return;
+  // The original of a copied log may have dropped all that the copy had in the archive.
+  const bool archive_is_empty =
+      has_archived_segments(state) && first_in_archive(state) == state.local_start;
+  job.save_log_start(start,
+                     list_live_segments(job.place(), state,
+                                        archive_is_empty ? state.local_start : state.log_start));
   job.remove_passed_segments();
 }
 
@@ -25,16 +33,16 @@ std::optional<SegmentVerdict> apply_to_closed(
   });
   if (verdicts.empty()) return active;
   if (job.closed_end() < verdicts.back().range.end) job.settle();  // finishes a writer's roll
-  Offset start;
-  for (const SegmentVerdict& verdict : verdicts) {
-    if (verdict.fate == SegmentFate::drop) start = verdict.range.end;
-  }
-  move_start(job, start);
+  const auto archived = std::ranges::find(verdicts, SegmentFate::archive, &SegmentVerdict::fate);
+  const std::span<const SegmentVerdict> dropped(verdicts.begin(), archived);
+  if (!dropped.empty()) move_start(job, dropped.back().range.end);
   tidy_archive(job);
-  for (const SegmentVerdict& verdict : verdicts) {
-    if (verdict.fate == SegmentFate::archive) archive_segment(job, verdict.range);
-    done(verdict);
+  for (const SegmentVerdict& verdict : dropped) done(verdict);
+  std::vector<OffsetRange> ranges;
+  for (const SegmentVerdict& verdict : std::span(archived, verdicts.end())) {
+    ranges.push_back(verdict.range);
   }
+  archive_segments(job, ranges, [&](std::size_t index) { done(verdicts[dropped.size() + index]); });
   return active;
 }
 
@@ -44,7 +52,7 @@ void apply_retention(Maintenance& job, const RetentionPolicy& policy,
                      const std::function<void(const SegmentVerdict&)>& done) {
   use_archive(job, policy.archive_dir);
   tidy_archive(job);
-  if (!load_head(job.place())) job.settle();
+  if (job.awaits_roll() || !load_head(job.place())) job.settle();
   std::optional<SegmentVerdict> active = apply_to_closed(job, policy, done);
   if (!active || active->fate == SegmentFate::keep) return;
   job.roll_if([&](const Head& head) { return head.segment == active->range.begin; });
@@ -56,21 +64,12 @@ void apply_retention(Maintenance& job, const RetentionPolicy& policy,
 
 bool retain_after_roll(const PartitionPlace& place, Offset active, const RetentionLimits& limits,
                        Reporter& reporter) {
-  const auto wanted_start = [&](const PartitionState& state) {
-    if (has_archived_segments(state)) return state.log_start;
-    return start_after_roll(place, state, active, limits);
-  };
-  if (const PartitionState state = load_state(place); wanted_start(state) <= state.log_start) {
-    return true;
-  }
-  std::optional<Maintenance> job = Maintenance::try_begin(place, reporter);
-  if (job) move_start(*job, wanted_start(job->state()));
-  return job.has_value();
+  return ProducerRetention(place, reporter).after_roll(active, limits);
 }
 
 void trim_partition(Maintenance& job, Offset start) {
-  require_archive(job);
-  const bool cuts_active = !load_head(job.place()) || start > job.closed_end();
+  if (!archive_is_mounted(job.state())) require_archive(job.place(), job.state());
+  const bool cuts_active = job.awaits_roll() || !load_head(job.place()) || start > job.closed_end();
   move_start(job, cuts_active ? std::min(start, job.settle().written.end.offset) : start);
   if (cuts_active) {
     // If nothing of the active segment is to stay, closing it lets its file go too.

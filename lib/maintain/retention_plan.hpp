@@ -37,12 +37,9 @@ struct SegmentVerdict {
   std::string reason;
 };
 
-// One for each segment, oldest first.
+// One for each segment, oldest first: those to drop come before those to archive. None is for the
+// archive if this log may not write there.
 [[nodiscard]] std::vector<SegmentVerdict> judge_segments(const PartitionPlace& place,
                                                          const RetentionPolicy& policy);
-
-// The log start at which the segments before `active` are within the limits.
-[[nodiscard]] Offset start_after_roll(const PartitionPlace& place, const PartitionState& state,
-                                      Offset active, const RetentionLimits& limits);
 
 }  // namespace bark

@@ -59,15 +59,20 @@ PartitionState load_state(const PartitionPlace& place) {
   return std::move(*state);
 }
 
-void save_state(const PartitionPlace& place, const PartitionState& state) {
-  const std::string bytes = encode_state(state);
-  replace_file(place.state(), bytes);
+StateReserve save_state(const PartitionPlace& place, const PartitionState& state) {
+  replace_file(place.state(), encode_state(state));
+  return reserve_for_state(place, state);
+}
+
+StateReserve reserve_for_state(const PartitionPlace& place, const PartitionState& state) {
   try {
-    // The next replacement is written over this, so retention can run on a full disk.
+    // replace_file() writes over this.
     File(place.state().with_suffix(".new"), Access::ensure)
-        .write_at({}, std::string(bytes.size() + 2 * kib, '\0'));
+        .write_at({}, std::string(encode_state(state).size() + 2 * kib, '\0'));
+    return StateReserve::held;
   } catch (const Error& error) {
     if (!error.is_disk_full()) throw;
+    return StateReserve::lacking;
   }
 }
 

@@ -1,0 +1,124 @@
+#include "maintain/archive_owner.hpp"
+
+#include <algorithm>
+
+#include "base/units.hpp"
+#include "base/wire.hpp"
+#include "codec/frame.hpp"
+#include "os/folder.hpp"
+#include "partition/state.hpp"
+
+namespace bark {
+namespace {
+
+constexpr FrameKind owner_kind{"OWNR", 1};
+
+std::int64_t born_of(const FileStatus& /*folder*/) { return 0; }
+
+struct OwnerRecord {
+  std::uint64_t inode = 0;
+  std::int64_t born = 0;
+  std::string log;  // where it was when it last archived
+
+  // A filesystem, or a way of mounting it, may not tell the birth time.
+  [[nodiscard]] bool matches(const FileStatus& folder) const {
+    return inode == folder.id.inode &&
+           (born == born_of(folder) || born == 0 || born_of(folder) == 0);
+  }
+};
+
+// A folder, since `cp -l` keeps the inodes of files.
+Path identity_folder(const Path& log) { return log / ".bark"; }
+
+FileStatus identity_of(const Path& log) {
+  FileStatus status;
+  const int result = disk().status(identity_folder(log), status);
+  if (result < 0) fail_on_path(-result, "examine", identity_folder(log));
+  return status;
+}
+
+std::optional<OwnerRecord> decode_owner(std::string_view bytes) {
+  WireReader wire(open_frame(owner_kind, bytes).value_or(""));
+  OwnerRecord owner;
+  wire(owner.inode, owner.born, owner.log);
+  return wire.ok() ? std::optional(owner) : std::nullopt;
+}
+
+// A filesystem snapshot keeps inode numbers and birth times. It is recognised by the original,
+// which is still at the recorded path, on another device.
+bool is_snapshot_of(const OwnerRecord& owner, const FileStatus& ours) {
+  FileStatus original;
+  return disk().status(identity_folder(Path(owner.log)), original) == 0 &&
+         owner.matches(original) && original.id != ours.id;
+}
+
+bool has_archived_all_of(const PartitionPlace& place, const Path& topic_archive) {
+  return std::ranges::all_of(list_folder(topic_archive), [&](const std::string& name) {
+    if (!to_integer(name)) return true;
+    const std::vector<Offset> bases = list_segment_bases(topic_archive / name);
+    if (bases.empty()) return true;
+    const PartitionPlace sibling{place.folder.parent() / format("{}-{}", place.topic, name)};
+    const std::optional<PartitionState> state =
+        decode_state(read_file(sibling.state()).value_or(""));
+    return state && state->topic_id == place.topic_id && bases.back() < state->local_start;
+  });
+}
+
+}  // namespace
+
+Path archive_owner_file(const Path& topic_archive) { return topic_archive / "owner"; }
+
+ArchiveOwner owner_of_archive(const Path& log, const Path& topic_archive) {
+  const std::optional<std::string> bytes = read_file(archive_owner_file(topic_archive));
+  if (!bytes) return ArchiveOwner::nobody;
+  const std::optional<OwnerRecord> owner = decode_owner(*bytes);
+  const FileStatus ours = identity_of(log);
+  return owner && owner->matches(ours) && !is_snapshot_of(*owner, ours) ? ArchiveOwner::this_log
+                                                                        : ArchiveOwner::another_log;
+}
+
+void take_archive(const Path& log, const Path& topic_archive) {
+  const FileStatus ours = identity_of(log);
+  WireWriter wire;
+  wire(ours.id.inode, born_of(ours), log.absolute().native());
+  const std::string bytes = make_frame(owner_kind, wire.bytes());
+  const Path file = archive_owner_file(topic_archive);
+  if (read_file(file) != bytes) return replace_file(file, bytes);
+  sync_folder(topic_archive);  // its writer may have died before this step
+}
+
+bool may_write_archive(const PartitionPlace& place, const Path& topic_archive) {
+  const ArchiveOwner owner = owner_of_archive(place.folder.parent(), topic_archive);
+  return owner == ArchiveOwner::this_log ||
+         (owner == ArchiveOwner::nobody && has_archived_all_of(place, topic_archive));
+}
+
+bool claim_archive(const PartitionPlace& place, const Path& topic_archive) {
+  if (!may_write_archive(place, topic_archive)) return false;
+  take_archive(place.folder.parent(), topic_archive);
+  return true;
+}
+
+std::string describe_archive_owner(const Path& log, const Path& topic_archive) {
+  const std::optional<std::string> bytes = read_file(archive_owner_file(topic_archive));
+  if (!bytes) {
+    return format("the archive {} has no recorded owner, and another copy of this log may use it",
+                  topic_archive);
+  }
+  const std::optional<OwnerRecord> owner = decode_owner(*bytes);
+  if (!owner) return format("{} is unreadable", archive_owner_file(topic_archive));
+  if (owner->log == log.absolute().native()) {
+    return format(
+        "the archive {} belongs to another log of the same path, perhaps the one that "
+        "this was restored from",
+        topic_archive);
+  }
+  return format("the archive {} belongs to the log {}", topic_archive, printable(owner->log));
+}
+
+std::string how_to_take_archive(std::string_view topic, const Path& topic_archive) {
+  return format("if no other log uses it, take it over with 'bark topic config {} archive.dir={}'",
+                topic, topic_archive.parent());
+}
+
+}  // namespace bark

@@ -1,0 +1,85 @@
+#include "maintain/segment_age.hpp"
+
+#include <algorithm>
+
+#include "base/time.hpp"
+#include "maintain/batch_walk.hpp"
+#include "record/dead_letter_header.hpp"
+
+namespace bark {
+namespace {
+
+std::optional<SegmentPoint> end_unless_damaged(const Segment& segment) {
+  try {
+    return segment.end();
+  } catch (const Error& error) {
+    if (error.fault() != Fault::damaged) throw;
+    return std::nullopt;
+  }
+}
+
+bool may_hold_dead_letter(const SegmentName& name, Offset end) {
+  const std::optional<Segment> segment = Segment::open(name.folder, name.base);
+  if (!segment) return false;
+  try {
+    for (BatchWalk walk(*segment, end); walk.next_batch();) {
+      if (walk.plain_bytes().find(dead_letter_header) == std::string_view::npos) continue;
+      for (Records records = walk.next_records(); !records.empty(); records = walk.next_records()) {
+        if (std::ranges::any_of(records, is_dead_letter)) return true;
+      }
+    }
+    return false;
+  } catch (const Error& error) {
+    if (error.fault() != Fault::damaged) throw;
+    return true;
+  }
+}
+
+SegmentTimes times_of(SegmentName name, const SegmentPoint& end, Timestamp last_write) {
+  const Timestamp newest = end.tally.times.greatest;
+  return {std::move(name), end.offset, newest.value < 0 ? last_write : std::min(newest, last_write),
+          last_write};
+}
+
+}  // namespace
+
+bool is_in_future(Timestamp time) {
+  constexpr std::int64_t ordinary_skew_ms = 60'000;
+  return time > wall_time() + ordinary_skew_ms;
+}
+
+Timestamp SegmentTimes::for_limit(Timestamp cutoff) const {
+  const bool decides = newest_record <= cutoff && last_write > cutoff;
+  return decides && may_hold_dead_letter(name, end) ? last_write : newest_record;
+}
+
+Timestamp SegmentDater::last_write(const Segment& segment) {
+  if (!is_in_future(segment.status().modified)) return segment.status().modified;
+  if (searched_.contains(segment.base())) return found_;
+  searched_ = {segment.base(), segment.base()};
+  found_ = segment.status().modified;
+  std::optional<SegmentPoint> end = end_unless_damaged(segment);
+  while (end && end->offset > searched_.end) {
+    searched_.end = end->offset;
+    const std::optional<Segment> next = Segment::open(name_of(end->offset).folder, end->offset);
+    if (!next) break;
+    found_ = next->status().modified;
+    end = is_in_future(found_) ? end_unless_damaged(*next) : std::nullopt;
+  }
+  return found_;
+}
+
+SegmentTimes SegmentDater::of_closed(const Segment& segment) {
+  return times_of(name_of(segment.base()), end_unless_damaged(segment).value_or(SegmentPoint{}),
+                  last_write(segment));
+}
+
+SegmentTimes SegmentDater::of_active(const Tail& tail) const {
+  return times_of({place_.folder, tail.head.segment}, tail.head.written.end, tail.file.modified);
+}
+
+SegmentName SegmentDater::name_of(Offset base) const {
+  return {base < state_.local_start ? state_.archive : place_.folder, base};
+}
+
+}  // namespace bark
