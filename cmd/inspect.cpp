@@ -167,7 +167,8 @@ extern constexpr Command inspect_command{
         "the tables leave out those that are seldom of interest.\n"
         "A PATH has a slash, or is named like a segment's file. It may be a log directory, a "
         "partition's folder, or one .log, .index, .timeindex or .txnindex file, whether Bark or a "
-        "Kafka broker wrote it. A .log file shows its batches, and an index its entries.\n"
+        "Kafka broker wrote it, or a KRaft .checkpoint. A .log or .checkpoint file shows its "
+        "batches, and an index its entries.\n"
         "It never writes and takes no lock, so it is safe on a live log.",
     .operands = {.most = 1, .first = Completes::topic},
     .groups = inspect_groups,

@@ -10,7 +10,7 @@ class BrokerPartitionView final : public PartitionView {
  public:
   BrokerPartitionView(const BrokerPlace& place, Reporter& reporter)
       : log_(place, ReadLevel::written, nullptr), reporter_(reporter) {
-    log_.report_torn_tail(reporter);
+    log_.report_left_out(reporter);
   }
 
   BatchLog& log() override { return log_; }

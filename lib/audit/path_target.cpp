@@ -9,11 +9,16 @@
 namespace bark {
 namespace {
 
-std::optional<PathKind> kind_of_file_name(std::string_view name) {
+std::string_view without_stage(std::string_view name) {
   for (const std::string_view stage : {".deleted", ".swap", ".cleaned"}) {
     if (name.ends_with(stage)) name.remove_suffix(stage.size());
   }
-  if (name.ends_with(".log")) return PathKind::log;
+  return name;
+}
+
+std::optional<PathKind> kind_of_file_name(std::string_view name) {
+  name = without_stage(name);
+  if (name.ends_with(".log") || is_kraft_snapshot(name)) return PathKind::log;
   if (name.ends_with(OffsetEntry::suffix)) return PathKind::offset_index;
   if (name.ends_with(TimeEntry::suffix)) return PathKind::time_index;
   if (name.ends_with(AbortEntry::suffix)) return PathKind::abort_index;
@@ -21,10 +26,15 @@ std::optional<PathKind> kind_of_file_name(std::string_view name) {
 }
 
 bool is_segment_file(std::string_view name) {
-  return offset_in_name(name) && kind_of_file_name(name);
+  return offset_in_name(name.substr(0, is_kraft_snapshot(name) ? name.find('-') : name.size())) &&
+         kind_of_file_name(name);
 }
 
 }  // namespace
+
+bool is_kraft_snapshot(std::string_view name) {
+  return without_stage(name).ends_with(".checkpoint");
+}
 
 bool is_path_operand(std::string_view operand) {
   return operand.find('/') != std::string_view::npos || operand == "." || operand == ".." ||
@@ -43,8 +53,8 @@ PathKind kind_of_path(const Path& path, Reporter& reporter) {
   }
   const std::optional<PathKind> kind = kind_of_file_name(path.name());
   if (!kind) {
-    fail(Fault::usage, "cannot inspect {}: name a .log, .index, .timeindex or .txnindex file",
-         path);
+    fail(Fault::usage,
+         "cannot inspect {}: name a .log, .index, .timeindex, .txnindex or .checkpoint file", path);
   }
   if (kind != PathKind::log && !offset_in_name(path.name())) {
     fail(Fault::usage,

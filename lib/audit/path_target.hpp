@@ -12,6 +12,10 @@ enum class PathKind { log_directory, partition, log, offset_index, time_index, a
 // Whether an operand is a path and no topic: it has a slash, or is named like a segment's file.
 [[nodiscard]] bool is_path_operand(std::string_view operand);
 
+// A KRaft snapshot holds batches as a .log file does: OFFSET-EPOCH.checkpoint, or
+// bootstrap.checkpoint.
+[[nodiscard]] bool is_kraft_snapshot(std::string_view name);
+
 // A file goes by its name, less any .deleted, .swap or .cleaned. Throws if the path is missing or
 // of no kind.
 [[nodiscard]] PathKind kind_of_path(const Path& path, Reporter& reporter);

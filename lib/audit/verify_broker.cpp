@@ -14,8 +14,8 @@ namespace {
 // One pass over a partition's segments, oldest first.
 class BrokerVerifier {
  public:
-  BrokerVerifier(const BrokerPlace& place, const BrokerMarks& marks)
-      : place_(place), marks_(marks), epochs_(read_leader_epochs(place.folder.path())) {}
+  BrokerVerifier(const BrokerPlace& place, const BrokerMarks& marks, LeaderEpochs epochs)
+      : place_(place), marks_(marks), epochs_(std::move(epochs)) {}
 
   // `next` is the base of the segment after it.
   void check(const BrokerSegmentName& name, std::optional<Offset> next) {
@@ -156,7 +156,7 @@ class BrokerVerifier {
 
   const BrokerPlace& place_;
   BrokerMarks marks_;
-  std::map<Offset, std::int64_t> epochs_;
+  LeaderEpochs epochs_;
   RecordDecoder decoder_;
   OpenTransactions open_;
   Offset reached_;
@@ -166,7 +166,7 @@ class BrokerVerifier {
 Verdict verify_broker_once(BrokerPlace& place, const BrokerMarks& marks, Reporter& reporter) {
   BrokerFolder& folder = place.folder;
   folder.list();
-  BrokerVerifier verifier(place, marks);
+  BrokerVerifier verifier(place, marks, read_leader_epochs(folder.path()));
   const std::string task = "verifying " + folder.path().name();
   std::int64_t done = 0;
   for (const BrokerSegmentName& name : folder.segments()) {
@@ -183,6 +183,12 @@ Verdict verify_broker_once(BrokerPlace& place, const BrokerMarks& marks, Reporte
     verifier.add(log_path(folder.path(), *base), {}, {},
                  "it is missing, though its index is there");
   }
+  const OffsetRange known{marks.log_start.value_or(Offset{}), marks.highest()};
+  if (folder.segments().empty() && !known.empty()) {
+    verifier.add(folder.path(), {}, known,
+                 "the broker's checkpoints list them, but there is no segment");
+  }
+  if (const auto warning = tiered_storage_warning(place, marks)) reporter.warn(*warning);
   return verifier.verdict;
 }
 
@@ -216,7 +222,10 @@ Verdict verify_file(const Path& file, Reporter& reporter) {
   const BrokerSegmentName segment{offset_in_name(name).value_or(Offset{}), file.parent() / name};
   const bool is_live = segment_base(name, ".log").has_value();
   const std::optional<BrokerSegmentName> next = place.folder.segment_after(segment.base);
-  BrokerVerifier verifier(place, is_live ? place.marks() : BrokerMarks{});
+  // The offsets in a KRaft snapshot count from 0, and are not those of the log beside it.
+  BrokerVerifier verifier(
+      place, is_live ? place.marks() : BrokerMarks{},
+      is_kraft_snapshot(name) ? LeaderEpochs{} : read_leader_epochs(place.folder.path()));
   // One that stands alone, or is no part of the log, is taken to be closed.
   const bool is_last = is_live && !next && place.marks().flushed;
   const Offset end = is_live && next ? next->base : Offset::max();

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "base/quote.hpp"
 #include "os/folder.hpp"
+#include "segment/names.hpp"
 
 namespace bark {
 
@@ -18,7 +20,7 @@ class BrokerLog::Cursor final : public BatchCursor {
       if (batch->record_count() == 0) continue;
       const BatchFate fate = fates_.fate_of(*batch, log_.replicated_);
       if (fate == BatchFate::plain || fate == BatchFate::committed) return batch;
-      if (fate != BatchFate::open) continue;
+      if (fate != BatchFate::open || log_.at_open_ == AtOpenTransaction::skip) continue;
       throw damage_at(place_of(*batch), "the marker that ended the batch's transaction is missing");
     }
     return std::nullopt;
@@ -34,13 +36,14 @@ class BrokerLog::Cursor final : public BatchCursor {
   FateFinder fates_;
 };
 
-BrokerLog::BrokerLog(BrokerPlace place, ReadLevel level, Reporter* reporter)
-    : BatchLog(place.topic, place.id), place_(std::move(place)), level_(level) {
+BrokerLog::BrokerLog(BrokerPlace place, ReadLevel level, Reporter* reporter,
+                     AtOpenTransaction at_open)
+    : BatchLog(place.topic, place.id), place_(std::move(place)), level_(level), at_open_(at_open) {
   BrokerLog::refresh();
   if (reporter == nullptr) return;
   // Only now: beside a running broker, transactions open and close all the time.
   report_held_back(*reporter);
-  report_torn_tail(*reporter);
+  report_left_out(*reporter);
 }
 
 void BrokerLog::refresh() {
@@ -63,8 +66,10 @@ void BrokerLog::find_stored() {
   folder().list();
   std::optional<BrokerSegment> last;
   while (!last && !folder().segments().empty()) last = folder().open(folder().segments().back());
+  const Offset log_start = marks_.log_start.value_or(Offset{});
   if (!last) {
-    stored_ = {marks_.log_start, marks_.log_start};
+    // A reader of these offsets gets the error that their segments are missing.
+    stored_ = {log_start, std::max(log_start, marks_.highest())};
     return;
   }
   const Offset before = tail_.place.offset;
@@ -79,7 +84,7 @@ void BrokerLog::find_stored() {
   }
   // An end beyond the damage makes a reader meet it, after all that comes before.
   if (tail_.kind == TailKind::damaged) end = std::max(end + 1, marks_.flushed.value_or(end));
-  const Offset start = std::max(marks_.log_start, folder().segments().front().base);
+  const Offset start = std::max(log_start, folder().segments().front().base);
   stored_ = {start, std::max(start, end)};
 }
 
@@ -89,7 +94,7 @@ void BrokerLog::find_stable() {
   replicated_ = marks_are_exact ? marks_.replicated.value_or(stored_.end) : stored_.end;
   replicated_ = std::clamp(replicated_, stored_.begin, stored_.end);
   stable_ = replicated_;
-  if (folder().segments().empty()) return;
+  if (folder().segments().empty() || at_open_ == AtOpenTransaction::skip) return;
   const OffsetRange range{folder().segments().front().base, replicated_};
   if (open_.at < range.begin || open_.at > range.end) {
     open_ = OpenTransactions::from_snapshot(folder(), range);
@@ -115,7 +120,8 @@ void BrokerLog::report_held_back(Reporter& reporter) const {
   }
 }
 
-void BrokerLog::report_torn_tail(Reporter& reporter) const {
+void BrokerLog::report_left_out(Reporter& reporter) const {
+  if (const auto warning = tiered_storage_warning(place_, marks_)) reporter.warn(*warning);
   if (tail_.kind == TailKind::torn && marks_.state != BrokerState::running) {
     reporter.warn(format("{} ends in an unfinished batch at byte {}, which was left out",
                          tail_.place.file, tail_.place.position));
@@ -141,6 +147,18 @@ std::vector<OffsetRange> BrokerLog::narrow(OffsetRange range, TimeRange times) {
     append_range(ranges, part);
   }
   return ranges;
+}
+
+std::optional<std::string> tiered_storage_warning(const BrokerPlace& place,
+                                                  const BrokerMarks& marks) {
+  if (!marks.log_start || place.folder.segments().empty()) return std::nullopt;
+  const OffsetRange remote{*marks.log_start, place.folder.segments().front().base};
+  if (remote.empty() || !place.root->is_first_warning_for(place.topic)) return std::nullopt;
+  return format(
+      "the log of {} starts before its segments do: partition {} has no file for {}; if the topic "
+      "has tiered storage, that history is in the remote store, and only a running broker serves "
+      "it",
+      quote(place.topic), place.id, format_offsets(remote));
 }
 
 }  // namespace bark

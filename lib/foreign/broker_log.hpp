@@ -18,6 +18,11 @@ struct BrokerPlace {
   [[nodiscard]] BrokerMarks marks() const { return root ? root->marks(topic, id) : BrokerMarks{}; }
 };
 
+enum class AtOpenTransaction {
+  stop,  // as a consumer does
+  skip,  // as the group coordinator does: only that transaction's batches are left out
+};
+
 // One partition of a broker that is stopped, dead or running, as a consumer with read_committed
 // sees it. It changes nothing there.
 //
@@ -26,7 +31,8 @@ struct BrokerPlace {
 class BrokerLog final : public BatchLog {
  public:
   // Tells `reporter`, unless that is null, of records that it holds back.
-  BrokerLog(BrokerPlace place, ReadLevel level, Reporter* reporter);
+  BrokerLog(BrokerPlace place, ReadLevel level, Reporter* reporter,
+            AtOpenTransaction at_open = AtOpenTransaction::stop);
 
   [[nodiscard]] OffsetRange bounds() const override { return {stored_.begin, stable_}; }
   void refresh() override;
@@ -34,7 +40,8 @@ class BrokerLog final : public BatchLog {
   [[nodiscard]] std::unique_ptr<BatchCursor> open_batches(Offset from) override;
   [[nodiscard]] std::vector<OffsetRange> narrow(OffsetRange range, TimeRange times) override;
 
-  void report_torn_tail(Reporter& reporter) const;
+  // Warns of a torn tail, and of history that is in tiered storage.
+  void report_left_out(Reporter& reporter) const;
 
   // From the log start to the end of the last batch, whether or not a consumer gets that far.
   [[nodiscard]] OffsetRange stored() const { return stored_; }
@@ -50,6 +57,7 @@ class BrokerLog final : public BatchLog {
 
   BrokerPlace place_;
   ReadLevel level_;
+  AtOpenTransaction at_open_;
   std::string topic_id_;
   BrokerMarks marks_;
   BrokerTail tail_;
@@ -58,5 +66,10 @@ class BrokerLog final : public BatchLog {
   Offset stable_;
   OpenTransactions open_{Offset::min()};
 };
+
+// A warning if the log starts below its first local segment, once for each topic. The folder must
+// have been listed.
+[[nodiscard]] std::optional<std::string> tiered_storage_warning(const BrokerPlace& place,
+                                                                const BrokerMarks& marks);
 
 }  // namespace bark

@@ -1,5 +1,8 @@
 #include "foreign/broker_walk.hpp"
 
+#include "os/folder.hpp"
+#include "segment/names.hpp"
+
 namespace bark {
 
 Error broker_deleted(const PartitionLog& log, const Path& folder) {
@@ -22,7 +25,11 @@ std::optional<BatchView> BrokerWalk::next(Offset end) {
 }
 
 void BrokerWalk::open_segment() {
-  if (folder_.segments().empty()) throw broker_deleted(log_, folder_.path());
+  if (folder_.segments().empty()) {
+    if (!exists(folder_.path())) throw broker_deleted(log_, folder_.path());
+    fail(Fault::damaged, "{} has no segment, so {} cannot be read; restore its .log files",
+         folder_.path(), format_offsets({offset_, end_}));
+  }
   const std::optional<BrokerSegmentName> name = folder_.segment_at(offset_);
   if (!name) {
     const Offset start = folder_.segments().front().base;

@@ -35,11 +35,10 @@ std::optional<std::map<std::string, Offset>> parse_checkpoint(std::string_view t
 
 BrokerMarks BrokerRoot::marks(const std::string& topic, PartitionId id) {
   const std::string key = format("{} {}", topic, id);
-  return {
-      .state = state(),
-      .log_start = look_up("log-start-offset-checkpoint", key, Need::required).value_or(Offset{}),
-      .flushed = look_up("recovery-point-offset-checkpoint", key, Need::optional),
-      .replicated = look_up("replication-offset-checkpoint", key, Need::optional)};
+  return {.state = state(),
+          .log_start = look_up("log-start-offset-checkpoint", key, Need::required),
+          .flushed = look_up("recovery-point-offset-checkpoint", key, Need::optional),
+          .replicated = look_up("replication-offset-checkpoint", key, Need::optional)};
 }
 
 std::optional<Offset> BrokerRoot::look_up(const std::string& file, const std::string& key,
@@ -73,8 +72,8 @@ BrokerState BrokerRoot::state() const {
   return lock && lock->byte_is_locked(0) ? BrokerState::running : BrokerState::unknown;
 }
 
-std::map<Offset, std::int64_t> read_leader_epochs(const Path& folder) {
-  std::map<Offset, std::int64_t> epochs;
+LeaderEpochs read_leader_epochs(const Path& folder) {
+  LeaderEpochs epochs;
   const auto entries = parse_checkpoint(read_file(folder / "leader-epoch-checkpoint").value_or(""));
   if (!entries) return epochs;
   for (const auto& [epoch, start] : *entries) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "base/reporter.hpp"
@@ -19,9 +21,13 @@ enum class BrokerState {
 // What the root of a broker's directory says of one partition. A checkpoint may lag.
 struct BrokerMarks {
   BrokerState state = BrokerState::unknown;
-  Offset log_start;
+  // Listed only if it is above the first segment's base, or the topic has tiered storage.
+  std::optional<Offset> log_start;
   std::optional<Offset> flushed;     // the recovery point
   std::optional<Offset> replicated;  // the high watermark
+
+  // The partition is known to have reached this offset.
+  [[nodiscard]] Offset highest() const { return std::max(flushed, replicated).value_or(Offset{}); }
 };
 
 // Reads each checkpoint of a root once for all partitions, and again when it has been replaced.
@@ -34,6 +40,10 @@ class BrokerRoot {
   // Throws if the log starts are unreadable, since deleted records would come back. It does
   // without the other checkpoints, and warns.
   [[nodiscard]] BrokerMarks marks(const std::string& topic, PartitionId id);
+  // For a warning that would otherwise come for every partition of a topic.
+  [[nodiscard]] bool is_first_warning_for(const std::string& topic) {
+    return warned_topics_.insert(topic).second;
+  }
 
  private:
   struct Checkpoint {
@@ -50,10 +60,13 @@ class BrokerRoot {
   Path path_;
   Reporter& reporter_;
   std::map<std::string, Checkpoint> checkpoints_;  // by file name
+  std::set<std::string> warned_topics_;
 };
 
-// From where each leader epoch of a partition holds. Empty if that is not known.
-[[nodiscard]] std::map<Offset, std::int64_t> read_leader_epochs(const Path& folder);
+// Each leader epoch of a partition, by its first offset.
+using LeaderEpochs = std::map<Offset, std::int64_t>;
+// Empty if they are not known.
+[[nodiscard]] LeaderEpochs read_leader_epochs(const Path& folder);
 
 // From partition.metadata. Empty if that is not known.
 [[nodiscard]] std::string read_broker_topic_id(const Path& folder);

@@ -35,11 +35,12 @@ bool apply_commit(const Record& record, std::map<std::string, BrokerCommits>& gr
   BrokerCommits::key_type partition{take_short_string(key), 0};
   key(partition.second);
   if (!key.ok()) return false;
-  if (!record.value) {
+  const auto forget = [&] {
     groups[group].erase(partition);
     if (groups[group].empty()) groups.erase(group);
     return true;
-  }
+  };
+  if (!record.value) return forget();
   WireReader value(*record.value);
   BrokerCommit commit;
   value(version);
@@ -52,9 +53,11 @@ bool apply_commit(const Record& record, std::map<std::string, BrokerCommits>& gr
     take_short_string(value);
   }
   value(commit.time);
+  if (!value.ok()) return false;
   // A client may commit -1 to say that it has no position.
-  if (value.ok() && commit.offset.value >= 0) groups[group][partition] = commit;
-  return value.ok();
+  if (commit.offset.value < 0) return forget();
+  groups[group][partition] = commit;
+  return true;
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace bark {
 BrokerGroups::BrokerGroups(const LogDirectory& directory) : source_(directory, ReadLevel::written) {
   const std::string topic(offsets_topic_name);
   for (const PartitionId id : source_.partitions(topic)) {
-    BrokerLog log(source_.place(topic, id), ReadLevel::written, nullptr);
+    BrokerLog log(source_.place(topic, id), ReadLevel::written, nullptr, AtOpenTransaction::skip);
     read_broker_commits(log, groups_);
   }
 }

@@ -184,3 +184,62 @@ kill_broker() {
   fails 5 'from offset 1' bark replay orders -p 0 --from 1
   diff <(grep '"partition":0' whole | tail -n +3) <(bark replay orders -p 0 --from 2 -J)
 }
+
+# commit GROUP OFFSET [PRODUCER]: in a transaction, if there is a producer. commit end PRODUCER ends it.
+commit() { /usr/bin/python3 "$REPOSITORY/tests/cli/append_commit.py" "$(file_of __consumer_offsets-0 0 log)" "$@"; }
+committed() { bark group describe "$1" --json | jq 'select(.partition == 0) | .committed'; }
+
+@test "a commit of -1 takes a group's position away" {
+  kill_broker
+  commit audit 7
+  prints 7 committed audit
+  commit audit -1
+  prints billing bark group list
+  commit billing -1
+  prints '1 2' jq .partition <(bark group describe billing --json)
+}
+
+@test "an open transaction in __consumer_offsets hides only its own commits" {
+  kill_broker
+  commit streams 3
+  commit streams 50 9000
+  commit billing 77
+  prints 77 committed billing
+  prints 3 committed streams
+  commit end 9000
+  prints 50 committed streams
+}
+
+@test "a partition that has checkpoints and no segment is damaged, and the others are rescued" {
+  rm data/orders-0/0* data/empty-0/0*
+  fails 5 'audit failed' bark inspect --verify
+  [[ $output == *'orders-0: offsets 0 to 157: '*'no segment' && $output != *empty* ]]
+  for command in replay tail consume inspect seal; do
+    fails 5 'orders-0 has no segment' bark "$command" orders
+  done
+  fails 5 'offsets 0 to 157' bark replay orders -p 0 --count
+  fails 5 'offsets 0 to 157' bark mirror orders --to copy
+  prints 442 bark replay orders -d copy --count
+}
+
+@test "history in tiered storage gets one warning from every reader" {
+  rm data/orders-{0,1}/00000000000000000000.*
+  run -0 --separate-stderr bark mirror orders --to after-retention
+  lacks "$stderr" tiered
+  printf '0\n2\norders 0 0\norders 1 0\n' >data/log-start-offset-checkpoint
+  for command in 'mirror --to copy' replay seal inspect 'inspect --verify'; do
+    # shellcheck disable=SC2086  # the command has several words
+    fails 0 'partition 0 has no file for offsets 0 to 102' bark $command orders
+    prints 1 grep -c 'tiered storage' <<<"$stderr"
+  done
+}
+
+@test "a KRaft snapshot shows its batches, and is verified" {
+  cd data/__cluster_metadata-0
+  snapshot=00000000000000000000-0000000000.checkpoint
+  prints 0 jq -s '.[0].base_offset' <(bark inspect "$snapshot" --json)
+  contains "$(bark inspect "$snapshot" --records)" 'snapshot footer'
+  prints '' bark inspect "$snapshot" --verify
+  tamper flip "$snapshot" 70
+  fails 5 'audit failed' bark inspect "$snapshot" --verify
+}
