@@ -1,4 +1,5 @@
 #include "maintaining.hpp"
+#include "text/display.hpp"
 #include "topic/reconfigure.hpp"
 
 namespace bark {
@@ -22,8 +23,9 @@ void run_topic_schema(const Arguments& arguments, Context& context) {
     fail(Fault::not_found, "topic {} has no schema; 'bark topic schema {} FILE' registers one",
          quote(topic.name()), topic.name());
   }
-  context.out().write(
-      topic.schema_text(static_cast<int>(version.value_or(topic.schema_version()))));
+  const std::string text =
+      topic.schema_text(static_cast<int>(version.value_or(topic.schema_version())));
+  context.out().write(context.terminal().is_present() ? json_for_terminal(text) : text);
 }
 
 }  // namespace

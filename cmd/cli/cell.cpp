@@ -7,6 +7,7 @@
 #include "base/time.hpp"
 #include "base/units.hpp"
 #include "text/base64.hpp"
+#include "text/display.hpp"
 
 namespace bark {
 namespace {
@@ -110,8 +111,8 @@ bool Cell::is_number() const {
 std::string Cell::text() const { return std::visit(CellAsText{}, value_); }
 
 std::string Cell::json() const {
-  return std::visit(CellAsJson{}, value_)
-      .dump(-1, ' ', false, ReportJson::error_handler_t::replace);
+  return json_for_terminal(
+      std::visit(CellAsJson{}, value_).dump(-1, ' ', false, ReportJson::error_handler_t::replace));
 }
 
 }  // namespace bark

@@ -77,7 +77,7 @@ class Cell {
   // Numbers line up on the right.
   [[nodiscard]] bool is_number() const;
   [[nodiscard]] std::string text() const;
-  // On one line.
+  // On one line, and safe on a terminal.
   [[nodiscard]] std::string json() const;
 
  private:

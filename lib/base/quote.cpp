@@ -8,13 +8,6 @@
 namespace bark {
 namespace {
 
-bool is_control(std::string_view character) {
-  const auto lead = static_cast<std::uint8_t>(character[0]);
-  // Terminals also obey the C1 controls, U+0080 to U+009F.
-  return lead < 0x20 || lead == 0x7f ||
-         (lead == 0xc2 && static_cast<std::uint8_t>(character[1]) < 0xa0);
-}
-
 std::string escape_byte(char byte) {
   if (byte == '\n') return "\\n";
   if (byte == '\t') return "\\t";
@@ -52,11 +45,26 @@ bool is_utf8(std::string_view bytes) {
   return true;
 }
 
+char32_t first_code_point(std::string_view text) {
+  const std::size_t length = utf8_length(text);
+  char32_t code = static_cast<std::uint8_t>(text[0]) & (length == 1 ? 0x7fU : 0x7fU >> length);
+  for (const char byte : text.substr(1, length - 1)) {
+    code = code << 6U | (static_cast<std::uint8_t>(byte) & 0x3fU);
+  }
+  return code;
+}
+
+bool is_terminal_control(char32_t code) {
+  const bool is_c0_or_c1 = code < 0x20 || (code >= 0x7f && code <= 0x9f);
+  // The line and paragraph separators, then the bidirectional embeddings, overrides and isolates.
+  return is_c0_or_c1 || (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+}
+
 std::string printable(std::string_view bytes) {
   std::string text;
   while (!bytes.empty()) {
     const std::size_t length = utf8_length(bytes);
-    const bool safe = length != 0 && !is_control(bytes);
+    const bool safe = length != 0 && !is_terminal_control(first_code_point(bytes));
     text += safe ? std::string(bytes.substr(0, length)) : escape_byte(bytes[0]);
     bytes.remove_prefix(safe ? length : 1);
   }

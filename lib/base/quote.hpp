@@ -12,6 +12,12 @@ inline constexpr std::string_view utf8_mark = "\xef\xbb\xbf";  // of byte order
 [[nodiscard]] std::size_t utf8_length(std::string_view bytes);
 [[nodiscard]] bool is_utf8(std::string_view bytes);
 
+// `text` must start with a well-formed character.
+[[nodiscard]] char32_t first_code_point(std::string_view text);
+
+// Whether a terminal would obey the character, or reorder the text around it, and not just show it.
+[[nodiscard]] bool is_terminal_control(char32_t code);
+
 // Text that is safe on one line of a terminal: control characters and bytes that are not UTF-8
 // become \n, \t, \r or \xNN.
 [[nodiscard]] std::string printable(std::string_view bytes);

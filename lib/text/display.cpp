@@ -1,5 +1,6 @@
 #include "text/display.hpp"
 
+#include <algorithm>
 #include <string>
 
 #include "base/format.hpp"
@@ -20,18 +21,30 @@ void append_shown(Buffer& out, std::string_view bytes, Display display) {
   out.append(printable(bytes));
 }
 
-void escape_json_for_terminal(Buffer& out, std::size_t from) {
-  const std::string json(out.view().substr(from));
-  out.truncate(from);
-  for (std::size_t i = 0; i < json.size(); ++i) {
-    const bool is_c1 = json[i] == '\xc2' && static_cast<std::uint8_t>(json[i + 1]) < 0xa0;
-    if (is_c1) ++i;
-    if (is_c1 || json[i] == '\x7f') {
-      out.append(format("\\u{:04x}", static_cast<unsigned>(static_cast<std::uint8_t>(json[i]))));
+std::string json_for_terminal(std::string json) {
+  // Only these bytes start a control character that JSON may leave unescaped.
+  const auto may_start_one = [](char byte) {
+    return byte == '\x7f' || byte == '\xc2' || byte == '\xe2';
+  };
+  if (std::ranges::none_of(json, may_start_one)) return json;
+  std::string escaped;
+  for (std::string_view rest = json; !rest.empty();) {
+    const std::size_t length = may_start_one(rest[0]) ? utf8_length(rest) : 0;
+    if (length > 0 && is_terminal_control(first_code_point(rest))) {
+      escaped += format("\\u{:04x}", std::uint32_t{first_code_point(rest)});
+      rest.remove_prefix(length);
     } else {
-      out.append(json[i]);
+      escaped += rest[0];
+      rest.remove_prefix(1);
     }
   }
+  return escaped;
+}
+
+void escape_json_for_terminal(Buffer& out, std::size_t from) {
+  const std::string json = json_for_terminal(std::string(out.view().substr(from)));
+  out.truncate(from);
+  out.append(json);
 }
 
 }  // namespace bark

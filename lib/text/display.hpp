@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "base/buffer.hpp"
@@ -21,8 +22,10 @@ enum class Ink { metadata, key };
 // not UTF-8, as escapes.
 void append_shown(Buffer& out, std::string_view bytes, Display display);
 
-// Rewrites the JSON in `out` from `from` on, so that it means the same and holds none of the
-// control characters that JSON leaves unescaped: DEL and U+0080 to U+009F.
+// JSON that means the same, with \u escapes for the control characters that JSON allows in a
+// string, such as U+009B and U+202E.
+[[nodiscard]] std::string json_for_terminal(std::string json);
+// The same for what `out` holds from `from` on.
 void escape_json_for_terminal(Buffer& out, std::size_t from);
 
 inline void append_integer(Buffer& out, std::int64_t number) {
