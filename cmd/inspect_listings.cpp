@@ -131,34 +131,59 @@ Row batch_row(const PartitionLog& log, BatchView batch, const BatchPlace& place,
           batch_notes(batch, fate)};
 }
 
-Row record_row(const PartitionLog& log, const Record& record, const BatchPlace& place,
-               BatchFate fate) {
+// As in a=1,b, and only as much as the column shows.
+Cell shown_headers_cell(Headers headers) {
+  constexpr std::size_t longest = 60;
+  std::string text;
+  std::string_view separator;
+  for (const Header& header : headers) {
+    if (text.size() > longest) break;
+    text += format("{}{}{}{}", std::exchange(separator, ","), header.name.substr(0, longest + 1),
+                   header.value ? "=" : "", header.value.value_or("").substr(0, longest + 1));
+  }
+  return text.empty() ? Cell() : shortened_cell(text, longest);
+}
+
+Cell header_list_cell(const PartitionLog& log, const Record& record) {
+  constexpr std::size_t most = 1'000'000;  // each takes some 400 bytes while its row is printed
   Cell::Array headers;
-  std::string header_text;
   for (const Header& header : record.headers) {
+    if (headers.size() == most) {
+      fail(Fault::failure,
+           "offset {} of {} has over {} headers, the most that --records --json lists; 'bark "
+           "replay -J' prints them all",
+           record.offset, log.describe(), most);
+    }
     headers.push_back(
         Cell::object({{"name", Cell::bytes(header.name)}, {"value", bytes_cell(header.value)}}));
-    header_text += format("{}{}{}{}", header_text.empty() ? "" : ",", header.name,
-                          header.value ? "=" : "", header.value.value_or(""));
   }
-  return {log.topic(),
-          log.id(),
-          record.offset,
-          segment_cell(place.file),
-          place.file.native(),
-          place.position,
-          timestamp_word(record.timestamp_type),
-          record.timestamp,
-          size_cell(record.key),
-          size_cell(record.value),
-          bytes_cell(record.key),
-          fate == BatchFate::control ? Cell() : shortened_cell(record.key, 24),
-          Cell::array(std::move(headers)),
-          header_text.empty() ? Cell() : shortened_cell(header_text, 60),
-          bytes_cell(record.value),
-          shown_value_cell(record, fate),
-          transaction_cell(fate),
-          fate == BatchFate::control ? Cell(control_type(record)) : Cell()};
+  return Cell::array(std::move(headers));
+}
+
+Row record_row(const PartitionLog& log, const Record& record, const BatchPlace& place,
+               BatchFate fate, Form form) {
+  const bool is_json = form == Form::json;  // the whole of a large record is copied only for JSON
+  // An initializer list would copy the large cells again.
+  std::array<Cell, record_columns.size()> cells{
+      log.topic(),
+      log.id(),
+      record.offset,
+      segment_cell(place.file),
+      place.file.native(),
+      place.position,
+      timestamp_word(record.timestamp_type),
+      record.timestamp,
+      size_cell(record.key),
+      size_cell(record.value),
+      is_json ? bytes_cell(record.key) : Cell(),
+      fate == BatchFate::control ? Cell() : shortened_cell(record.key, 24),
+      is_json ? header_list_cell(log, record) : Cell(),
+      shown_headers_cell(record.headers),
+      is_json ? bytes_cell(record.value) : Cell(),
+      shown_value_cell(record, fate),
+      transaction_cell(fate),
+      fate == BatchFate::control ? Cell(control_type(record)) : Cell()};
+  return {std::move_iterator(cells.begin()), std::move_iterator(cells.end())};
 }
 
 }  // namespace
@@ -197,7 +222,8 @@ void print_record_list(const TopicView& topic, const InspectScope& scope, Form f
     view.for_each_batch(range, [&](BatchView batch, const BatchCursor& cursor, BatchFate fate) {
       const BatchPlace place = cursor.place_of(batch);
       for_each_record(decoder, batch, cursor, [&](const Record& record) {
-        if (range.contains(record.offset)) table.add(record_row(view.log(), record, place, fate));
+        if (range.contains(record.offset))
+          table.add(record_row(view.log(), record, place, fate, form));
       });
     });
   });

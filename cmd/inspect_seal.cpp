@@ -11,8 +11,11 @@ namespace {
 // It may be a pipe from a program that checks a signature.
 Seal read_seal(const std::string& operand) {
   Input input(operand);
-  const std::optional<std::string> text = input.read_all(gib);
-  if (!text) fail(Fault::bad_input, "{} is too large for a seal", input.name());
+  const std::optional<std::string> text = input.read_all(max_seal_bytes);
+  if (!text) {
+    fail(Fault::bad_input, "{} is too large for a seal: the limit is {}", input.name(),
+         format_size(max_seal_bytes));
+  }
   return decode_seal(*text, input.name());
 }
 

@@ -5,6 +5,8 @@
 
 #include "base/error.hpp"
 #include "base/quote.hpp"
+#include "base/units.hpp"
+#include "json/parse.hpp"
 #include "topic/name.hpp"
 
 namespace bark {
@@ -23,43 +25,51 @@ std::string encode_partition(const SealedPartition& partition) {
   return text + "]}";
 }
 
-const nlohmann::json& seal_member(const nlohmann::json& object, const char* name) {
-  const auto found = object.find(name);
-  if (found == object.end()) fail(Fault::bad_input, "\"{}\" is missing", name);
+// A seal is read with the scanner, since a tree of its values could take thirty times its size.
+JsonValue seal_member(JsonValue object, std::string_view name) {
+  std::optional<JsonValue> found;
+  if (object.kind() == JsonKind::object) {
+    for (const JsonChild& member : JsonChildren(object)) {
+      if (member.name.string_equals(name)) found = member.value;
+    }
+  }
+  if (!found) fail(Fault::bad_input, "\"{}\" is missing", name);
   return *found;
 }
 
-std::int64_t seal_number(const nlohmann::json& object, const char* name,
-                         std::uint64_t most = INT64_MAX) {
-  const nlohmann::json& number = seal_member(object, name);
-  if (!number.is_number_unsigned() || number.get<std::uint64_t>() > most) {
+std::int64_t seal_number(JsonValue object, std::string_view name, std::int64_t most = INT64_MAX) {
+  const std::optional<std::int64_t> number = to_integer(seal_member(object, name).text());
+  if (!number || *number < 0 || *number > most) {
     fail(Fault::bad_input, "\"{}\" is not a whole number from 0 to {}", name, most);
   }
-  return number.get<std::int64_t>();
+  return *number;
 }
 
-std::string seal_string(const nlohmann::json& object, const char* name) {
-  const nlohmann::json& text = seal_member(object, name);
-  if (!text.is_string()) fail(Fault::bad_input, "\"{}\" is not a string", name);
-  return text.get<std::string>();
+std::string seal_string(JsonValue object, std::string_view name) {
+  const JsonValue value = seal_member(object, name);
+  Buffer scratch;
+  const bool is_string = value.kind() == JsonKind::string;
+  const std::string_view text = is_string ? value.string(scratch) : "";
+  if (!is_string || !is_utf8(text)) fail(Fault::bad_input, "\"{}\" is not a string", name);
+  return std::string(text);
 }
 
-const nlohmann::json& seal_array(const nlohmann::json& object, const char* name) {
-  const nlohmann::json& array = seal_member(object, name);
-  if (!array.is_array()) fail(Fault::bad_input, "\"{}\" is not an array", name);
-  return array;
+JsonChildren seal_array(JsonValue object, std::string_view name) {
+  const JsonValue array = seal_member(object, name);
+  if (array.kind() != JsonKind::array) fail(Fault::bad_input, "\"{}\" is not an array", name);
+  return JsonChildren(array);
 }
 
-OffsetRange seal_offsets(const nlohmann::json& object) {
+OffsetRange seal_offsets(JsonValue object) {
   return {{seal_number(object, "start")}, {seal_number(object, "end")}};
 }
 
-SealedPartition decode_partition(const nlohmann::json& object) {
+SealedPartition decode_partition(JsonValue object) {
   SealedPartition partition{static_cast<PartitionId>(seal_number(object, "partition", INT32_MAX)),
                             seal_offsets(object)};
   Offset reached = partition.offsets.begin;
   bool joined = true;
-  for (const nlohmann::json& item : seal_array(object, "ranges")) {
+  for (const auto& [no_name, item] : seal_array(object, "ranges")) {
     const SealedRange& range = partition.ranges.emplace_back(
         SealedRange{seal_offsets(item), seal_number(item, "records"), seal_string(item, "sha256")});
     if (range.sha256.size() != 64 ||
@@ -76,11 +86,11 @@ SealedPartition decode_partition(const nlohmann::json& object) {
   return partition;
 }
 
-SealedTopic decode_sealed_topic(const nlohmann::json& object) {
+SealedTopic decode_sealed_topic(JsonValue object) {
   SealedTopic topic{seal_string(object, "topic")};
   if (!is_valid_name(topic.name)) fail(Fault::bad_input, "{} is no topic name", quote(topic.name));
-  if (!seal_member(object, "id").is_null()) topic.id = seal_string(object, "id");
-  for (const nlohmann::json& item : seal_array(object, "partitions")) {
+  if (seal_member(object, "id").kind() != JsonKind::null) topic.id = seal_string(object, "id");
+  for (const auto& [no_name, item] : seal_array(object, "partitions")) {
     SealedPartition partition = decode_partition(item);
     if (!topic.partitions.empty() && partition.id <= topic.partitions.back().id) {
       fail(Fault::bad_input, "the partitions of {} are out of order", quote(topic.name));
@@ -91,13 +101,13 @@ SealedTopic decode_sealed_topic(const nlohmann::json& object) {
   return topic;
 }
 
-Seal decode_seal_document(const nlohmann::json& document) {
+Seal decode_seal_document(JsonValue document) {
   if (const std::int64_t version = seal_number(document, "bark_seal"); version != seal_version) {
     fail(Fault::bad_input, "it has version {}, and this bark knows {}", version, seal_version);
   }
   Seal seal;
   std::set<std::string> names;
-  for (const nlohmann::json& item : seal_array(document, "topics")) {
+  for (const auto& [no_name, item] : seal_array(document, "topics")) {
     seal.push_back(decode_sealed_topic(item));
     if (names.insert(seal.back().name).second) continue;
     fail(Fault::bad_input, "it has {} twice", quote(seal.back().name));
@@ -125,14 +135,15 @@ std::string encode_seal(const Seal& seal) {
 }
 
 Seal decode_seal(std::string_view text, std::string_view file) {
+  if (text.starts_with(utf8_mark)) text.remove_prefix(utf8_mark.size());
   try {
-    return decode_seal_document(nlohmann::json::parse(text));
-  } catch (const nlohmann::json::parse_error& error) {
-    const std::string_view read = text.substr(0, error.byte);
-    fail(Fault::bad_input, "{} is not a seal: its JSON breaks off on line {}", file,
-         std::ranges::count(read, '\n') + 1);
-  } catch (const nlohmann::json::out_of_range&) {
-    fail(Fault::bad_input, "{} is not a seal: a number in it is too large", file);
+    const JsonParse json = parse_json(text);
+    if (!json.value) {
+      fail(Fault::bad_input, "its JSON breaks off on line {}: {}",
+           std::ranges::count(text.substr(0, json.error.position), '\n') + 1,
+           describe(json.error.flaw));
+    }
+    return decode_seal_document(*json.value);
   } catch (const Error& error) {
     fail(Fault::bad_input, "{} is not a seal: {}", file, error.what());
   }

@@ -5,11 +5,13 @@
 #include <vector>
 
 #include "base/ids.hpp"
+#include "base/limits.hpp"
 
 // What a seal holds, and its file. bark-seal(5) is the specification.
 namespace bark {
 
 inline constexpr std::int64_t most_sealed_records = 10'000;  // in one range
+inline constexpr std::int64_t max_seal_bytes = 256 * mib;    // two million ranges
 
 struct SealedRange {
   OffsetRange offsets;
