@@ -68,10 +68,16 @@ void Arguments::require_with(std::string_view name,
 void Arguments::check_operands() const {
   const Operands& wanted = command_->operands;
   if (operands_.size() >= wanted.least && operands_.size() <= wanted.most) return;
-  const std::string_view form = split(command_->usage, '\n').front();
-  const std::string usage = invocation(command_->name) + (form.empty() ? "" : format(" {}", form));
+  const std::vector<std::string_view> forms = split(command_->usage, '\n');
+  const std::string name = invocation(command_->name);
+  const std::string usage = name + (forms.front().empty() ? "" : format(" {}", forms.front()));
   if (operands_.size() < wanted.least) fail(Fault::usage, "missing argument; usage: {}", usage);
-  fail(Fault::usage, "unexpected argument {}; usage: {}", quote(operands_[wanted.most]), usage);
+  // Of several forms, the first may not be the one that was meant.
+  fail(Fault::usage, "unexpected argument {}; {}", quote(operands_[wanted.most]),
+       forms.size() == 1
+           ? "usage: " + usage
+           : format("'{0}' takes at most {1}; see '{0} --help'", name,
+                    format_count(static_cast<std::int64_t>(wanted.most), "argument")));
 }
 
 }  // namespace bark
