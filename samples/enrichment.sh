@@ -21,23 +21,26 @@ END
 bark compact profiles >/dev/null
 
 # This runs once for each chunk of clicks, and so sees the profiles as they are then. If it fails,
-# nothing that it printed counts, and the chunk is still to do.
+# nothing that it printed counts, and the chunk is still to do. Each run reads the whole table, so
+# the chunks are large.
 cat >enrich <<'END'
 #!/bin/sh
 set -e
 bark replay profiles --latest -J --payload-json >profiles.json
+# from_entries takes linear time, where jq 1.6's INDEX takes quadratic.
 jq -nc --slurpfile rows profiles.json '
-  INDEX($rows[]; .key) as $table | inputs | .city = $table[.user].payload.city'
+  ($rows | map({key, value: .payload.city}) | from_entries) as $cities
+  | inputs | .city = $cities[.user]'
 END
 chmod +x enrich
 
 bark topic create clicks
 printf '{"user":"%s","page":"%s"}\n' ann /menu bob /cart cy /help | bark produce clicks
-bark pipe clicks clicks.enriched -g enricher --key-field user -- ./enrich
+bark pipe clicks clicks.enriched -g enricher --key-field user --chunk 100000 -- ./enrich
 
 # Bob moves, and clicks again. The second run takes only the new click; -f would keep it running.
 bark produce profiles -k bob -v '{"city":"Quito"}'
 bark produce clicks -v '{"user":"bob","page":"/pay"}'
-bark pipe clicks clicks.enriched -g enricher --key-field user -- ./enrich
+bark pipe clicks clicks.enriched -g enricher --key-field user --chunk 100000 -- ./enrich
 
 bark replay clicks.enriched
