@@ -12,6 +12,7 @@ import chart
 import growth
 import live
 import peers
+import scaling
 import throughput
 from bench import Bench
 
@@ -22,6 +23,7 @@ SECTIONS = {
     "groups": live.groups,
     "crowds": live.crowds,
     "growth": growth.growth,
+    "scaling": scaling.scaling,
     "peers": peers.against_peers,
 }
 
