@@ -108,9 +108,12 @@ void run_verify(const LogDirectory& directory, const std::optional<std::string>&
       printer.add(verdict);
     } catch (const Error& error) {
       // One of all topics may be deleted meanwhile, or be out of reach while the others are not.
-      const bool is_gone = error.fault() == Fault::not_found && !Topic::find(directory, name);
+      const bool is_gone = error.fault() == Fault::not_found;
       if (topic || (!is_gone && error.fault() != Fault::failure)) throw;
-      if (is_gone) continue;
+      if (is_gone) {
+        context.reporter().note(format("topic {} was deleted meanwhile", quote(name)));
+        continue;
+      }
       if (unread) context.reporter().warn(unread->what());
       unread = error;
     }
