@@ -21,6 +21,29 @@ bark_find_library(snappy snappy.h libsnappy-dev)
 bark_find_library(z zlib.h zlib1g-dev)
 bark_find_library(zstd zstd.h libzstd-dev)
 
+# An archive does not say what it needs, and pkg-config does. On Debian 13, RE2 needs Abseil and LZ4
+# needs xxHash.
+function(bark_link_dependencies name module)
+  execute_process(COMMAND ${PKG_CONFIG_EXECUTABLE} --static --libs-only-l ${module}
+                  OUTPUT_VARIABLE flags COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX REPLACE "(^| )-l" ";" needs "${flags}")
+  list(TRANSFORM needs STRIP)
+  list(FILTER needs EXCLUDE REGEX "^(${name}|atomic|dl|m|pthread|rt|)$")
+  list(REMOVE_DUPLICATES needs)
+  foreach(need IN LISTS needs)
+    find_library(${need}_LIBRARY NAMES lib${need}.a ${need} REQUIRED)
+    list(APPEND files ${${need}_LIBRARY})
+  endforeach()
+  if(files)
+    set_property(GLOBAL APPEND PROPERTY bark_libraries ${files})
+    target_link_libraries(bark::${name} INTERFACE "$<LINK_GROUP:RESCAN,${files}>")
+  endif()
+endfunction()
+
+find_package(PkgConfig REQUIRED)
+bark_link_dependencies(lz4 liblz4)
+bark_link_dependencies(re2 re2)
+
 # Only their headers are used: librdkafka itself is loaded when a cluster is named.
 find_path(fmt_INCLUDE fmt/core.h REQUIRED)
 find_path(rdkafka_INCLUDE librdkafka/rdkafka.h REQUIRED)

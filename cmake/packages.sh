@@ -1,13 +1,14 @@
 # shellcheck shell=bash disable=SC2034  # the scripts that source this file use the lists
-# The Debian 12 packages that Bark needs, and a way to get them.
+# The packages of Debian 12 or 13 that Bark needs, and a way to get them.
 
 build_packages=(
-  cmake g++ ninja-build
+  cmake g++ ninja-build pkgconf
   libboost-filesystem-dev libcli11-dev libfmt-dev libisal-dev liblz4-dev librdkafka-dev libre2-dev
   libsnappy-dev libzstd-dev nettle-dev nlohmann-json3-dev zlib1g-dev
 )
 test_packages=(
-  bats bsdutils doctest-dev fish jq json-schema-test-suite kcat mandoc openssh-client procps sqlite3 strace zsh
+  acl bats bindfs bsdutils doctest-dev fish jq json-schema-test-suite kcat mandoc openssh-client procps
+  sqlite3 strace tzdata zsh
   python3-crc32c python3-kafka python3-lz4 python3-snappy python3-zstandard
 )
 kafka_packages=(default-jdk-headless kcat maven openssl procps python3)
@@ -50,15 +51,18 @@ ensure_packages() {
     apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2
 }
 
-# Installing Debian's prometheus would start a server, so only its promtool is unpacked, in build/.
+# Debian 12 has promtool only in prometheus, whose installation would start a server. So the one
+# program is unpacked, in build/.
 ensure_promtool() {
   export PATH=$PATH:$PWD/build/promtool/usr/bin
   [[ -z ${BARK_NO_INSTALL:-} ]] && ! command -v promtool >/dev/null || return 0
   mkdir -p build/promtool
   (
     cd build/promtool || exit
-    apt-get download -qq prometheus || { apt-get update -qq && apt-get download -qq prometheus; }
-    dpkg-deb --fsys-tarfile prometheus_*.deb | tar x ./usr/bin/promtool
-    rm prometheus_*.deb
+    apt-cache show prometheus >/dev/null 2>&1 || apt-get update -qq
+    package=$(apt-cache pkgnames promtool | grep -x promtool || echo prometheus)
+    apt-get download -qq "$package"
+    dpkg-deb --fsys-tarfile "$package"_*.deb | tar x ./usr/bin/promtool
+    rm "$package"_*.deb
   ) >&2
 }

@@ -18,6 +18,7 @@ foreach(archive IN LISTS archives)
     OUTPUT_VARIABLE source COMMAND_ERROR_IS_FATAL ANY)
   list(APPEND sources "${source}")
 endforeach()
+list(REMOVE_DUPLICATES sources)
 list(SORT sources)
 list(JOIN sources ", " all)
 # Built-Using is for those whose licence demands that their source stay available.
