@@ -7,7 +7,8 @@ namespace {
 
 void run_topic_list(const Arguments& /*arguments*/, Context& context) {
   for (const std::string& name :
-       open_directory_source(context.log_directory(), ReadLevel::written)->topic_names()) {
+       open_directory_source(context.log_directory_to_survey(), ReadLevel::written)
+           ->topic_names()) {
     context.out().write(name + "\n");
   }
 }

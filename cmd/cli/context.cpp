@@ -7,22 +7,18 @@
 
 #include "base/units.hpp"
 #include "cli/arguments.hpp"
+#include "os/folder.hpp"
+#include "os/local_path.hpp"
 
 namespace bark {
 namespace {
 
 constexpr Duration default_lock_timeout{30'000};
 
-// An unset variable in `-d "$LOGS"` must not lead to some other directory.
-Path parse_directory(const std::string& text) {
-  if (text.empty()) fail(Fault::usage, "the directory's name is empty");
-  return Path(text);
-}
-
 }  // namespace
 
 Context::Context(const Arguments& arguments, Output& out, Console& console)
-    : given_directory_(arguments.parsed("dir", parse_directory)),
+    : given_directory_(arguments.parsed("dir", parse_local_path)),
       lock_timeout_(
           arguments.parsed("lock-timeout", parse_duration).value_or(default_lock_timeout)),
       out_(out),
@@ -31,19 +27,42 @@ Context::Context(const Arguments& arguments, Output& out, Console& console)
   if (arguments.has("quiet")) console.be_quiet();
 }
 
+std::optional<Path> Context::chosen_directory() const {
+  const std::string_view variable = environment_variable("BARK_DIR");
+  if (given_directory_ || variable.empty()) return given_directory_;
+  try {
+    return parse_local_path(variable);
+  } catch (const Error& error) {
+    fail(error.fault(), "$BARK_DIR: {}", error.what());
+  }
+}
+
 Path Context::directory_path() const {
-  if (given_directory_) return *given_directory_;
+  if (std::optional<Path> chosen = chosen_directory()) return std::move(*chosen);
   const auto path_in = [](const char* name) {
     return Path(std::string(environment_variable(name)));
   };
-  if (Path chosen = path_in("BARK_DIR"); !chosen.empty()) return chosen;
   // The XDG specification has a relative path ignored.
   if (const Path data = path_in("XDG_DATA_HOME"); data.is_absolute()) return data / "bark";
   if (const Path home = path_in("HOME"); !home.empty()) return home / ".local/share/bark";
   fail(Fault::usage, "no log directory, as $HOME is not set; give -d DIR or set $BARK_DIR");
 }
 
-LogDirectory Context::log_directory() { return {directory_path(), lock_timeout_, console_}; }
+LogDirectory Context::log_directory() {
+  // The XDG specification asks that a missing folder be made 0700.
+  return {directory_path(), lock_timeout_, console_,
+          chosen_directory() ? NewDirectory::by_umask : NewDirectory::private_to_user};
+}
+
+LogDirectory Context::log_directory_to_survey() {
+  LogDirectory directory = log_directory();
+  if (directory.kind() == DirectoryKind::unused && chosen_directory() &&
+      !exists(directory.path())) {
+    console_.warn(format("the log directory {} does not exist; check {}", directory.path(),
+                         given_directory_ ? "-d" : "$BARK_DIR"));
+  }
+  return directory;
+}
 
 void Context::make_way_for_output() {
   if (terminal_.is_present()) console_.end_progress();

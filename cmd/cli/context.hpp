@@ -23,6 +23,9 @@ class Context {
   // From -d, $BARK_DIR, $XDG_DATA_HOME or $HOME. It may not exist.
   [[nodiscard]] Path directory_path() const;
   [[nodiscard]] LogDirectory log_directory();
+  // For a command that goes through all topics or groups, and so would succeed on none. It warns if
+  // -d or $BARK_DIR names a directory that does not exist.
+  [[nodiscard]] LogDirectory log_directory_to_survey();
   [[nodiscard]] Duration lock_timeout() const { return lock_timeout_; }
 
   [[nodiscard]] Reporter& reporter() { return console_; }
@@ -40,6 +43,9 @@ class Context {
   [[nodiscard]] bool confirm(std::string_view question);
 
  private:
+  // From -d or $BARK_DIR.
+  [[nodiscard]] std::optional<Path> chosen_directory() const;
+
   std::optional<Path> given_directory_;
   Duration lock_timeout_;
   Output& out_;

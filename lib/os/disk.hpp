@@ -23,10 +23,21 @@ struct FileStatus {
   FileId id;
   std::int64_t size = 0;
   Timestamp modified;
-  unsigned mode = 0;  // the permission bits
+  std::int64_t born = 0;  // when the inode was made, in nanoseconds; 0 if that is not known
+  unsigned mode = 0;      // the permission bits
   unsigned owner = 0;
+  unsigned group = 0;
   bool is_folder = false;
   bool is_linked = true;  // false once an open file has been unlinked or replaced
+};
+
+// A file's own POSIX ACL, or the default ACL that a folder gives to what is made in it.
+enum class AclKind { access, inherited };
+
+// A filesystem that several mounts or machines may share.
+struct SharedFilesystem {
+  std::string name;
+  bool is_refused = false;  // for writing; the others are safe while only one mount writes
 };
 
 enum class LockAction {
@@ -55,7 +66,12 @@ class Disk {
   virtual int sync(int handle) = 0;
   // Begins to write the range out, and promises nothing.
   virtual void start_writeback(int handle, std::int64_t position, std::int64_t size) = 0;
+  // Both kinds of status() bypass a mount's attribute cache, where a stale size would look like
+  // damage. Later reads of the file go by the fresh size.
   virtual int status(int handle, FileStatus& status) = 0;
+  virtual int set_owner(int handle, unsigned owner, unsigned group) = 0;
+  // An ACL is in the kernel's binary form. An empty one is removed.
+  virtual int set_acl(int handle, AclKind kind, std::string_view acl) = 0;
   virtual int set_mode(int handle, unsigned mode) = 0;
   virtual int set_modified(int handle, Timestamp time) = 0;
 
@@ -67,14 +83,18 @@ class Disk {
   virtual int byte_is_locked(int handle, std::int64_t byte) = 0;
 
   virtual int status(const Path& path, FileStatus& status) = 0;
+  // Leaves `acl` empty if there is none.
+  virtual int read_acl(const Path& path, AclKind kind, std::string& acl) = 0;
+  // -EINVAL if it is not a symbolic link.
+  virtual int read_link(const Path& path, std::string& target) = 0;
   virtual int rename(const Path& from, const Path& to) = 0;
   // A file or an empty folder.
   virtual int remove(const Path& path) = 0;
-  virtual int make_folder(const Path& path) = 0;
+  virtual int make_folder(const Path& path, unsigned mode) = 0;
   virtual int list(const Path& folder, std::vector<std::string>& names) = 0;
 
-  // "NFS", "SMB" or the like if the path is on a network filesystem.
-  virtual std::optional<std::string> network_filesystem(const Path& path) = 0;
+  // Nothing for a local filesystem.
+  virtual std::optional<SharedFilesystem> shared_filesystem(const Path& path) = 0;
   // Changes whenever unsynced writes may have been lost. Empty if it is not known.
   virtual std::string boot_id() = 0;
 };

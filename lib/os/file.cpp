@@ -3,20 +3,40 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
 #include "os/folder.hpp"
+#include "os/permissions.hpp"
 
 namespace bark {
 namespace {
 
-int open_handle(const Path& path, Access access, unsigned mode = 0666) {
-  constexpr std::array<int, 5> flags{O_RDONLY, O_RDWR, O_RDWR | O_CREAT, O_RDWR | O_CREAT | O_EXCL,
-                                     O_RDWR | O_CREAT | O_TRUNC};
-  return disk().open(path, flags.at(static_cast<std::size_t>(access)), mode);
+int create_handle(const Path& path, Permissions::Kind kind, const Path& model) {
+  const std::optional<Permissions> permissions = Permissions::for_new(path, kind, model);
+  const unsigned by_umask = kind == Permissions::Kind::lock_file ? 0600 : 0666;
+  const int handle =
+      disk().open(path, O_RDWR | O_CREAT | O_EXCL, permissions ? permissions->mode() : by_umask);
+  const int result = handle >= 0 && permissions ? permissions->apply_to(handle) : 0;
+  if (result == 0) return handle;
+  disk().close(handle);
+  return result;
+}
+
+// Only a file that this call makes is given away, so a planted link gains its maker nothing.
+int open_or_create(const Path& path, int flags, Permissions::Kind kind, const Path& model) {
+  int handle = disk().open(path, flags, 0);
+  if (handle == -ENOENT) handle = create_handle(path, kind, model);
+  return handle == -EEXIST ? disk().open(path, flags, 0) : handle;
+}
+
+int open_handle(const Path& path, Access access, const Path& model = {}) {
+  if (access == Access::read) return disk().open(path, O_RDONLY, 0);
+  if (access == Access::update) return disk().open(path, O_RDWR, 0);
+  if (access == Access::create) return create_handle(path, Permissions::Kind::file, model);
+  const int flags = access == Access::overwrite ? O_RDWR | O_TRUNC : O_RDWR;
+  return open_or_create(path, flags, Permissions::Kind::file, model);
 }
 
 }  // namespace
@@ -25,7 +45,8 @@ File::File(Path path, int handle) : path_(std::move(path)), handle_(handle) {
   check(handle_, "open");
 }
 
-File::File(Path path, Access access) : path_(std::move(path)), handle_(open_handle(path_, access)) {
+File::File(Path path, Access access, const Path& model)
+    : path_(std::move(path)), handle_(open_handle(path_, access, model)) {
   check(handle_, access == Access::read || access == Access::update ? "open" : "create");
 }
 
@@ -42,14 +63,25 @@ std::optional<File> File::open_if_readable(Path path) {
 }
 
 File File::ensure_lock_file(Path path) {
-  int handle = open_handle(path, Access::create, 0622);
-  const bool is_new = handle != -EEXIST;
-  if (!is_new) handle = disk().open(path, O_WRONLY, 0);
+  const int handle = open_or_create(path, O_WRONLY, Permissions::Kind::lock_file, {});
+  return {std::move(path), handle};
+}
+
+void File::restrict_lock_file(const Path& path) {
+  const File file(path, disk().open(path, O_WRONLY | O_NOFOLLOW, 0));
+  const auto permissions = Permissions::for_new(path, Permissions::Kind::lock_file, path);
+  if (permissions) file.check(permissions->apply_to(file.handle_), "set the permissions of");
+}
+
+File File::ensure_replacement(Path path, const Path& target) {
+  const int handle = disk().open(path, O_RDWR | O_NOFOLLOW, 0);
+  // Another user's leftover, or a link.
+  if (handle == -EACCES || handle == -ELOOP) disk().remove(path);
+  if (handle == -EACCES || handle == -ELOOP || handle == -ENOENT)
+    return {std::move(path), Access::create, target};
   File file(std::move(path), handle);
-  if (is_new) {
-    const unsigned writers = file.status().mode & 0222U;
-    file.check(disk().set_mode(handle, writers | writers << 1U), "set the mode of");
-  }
+  const auto permissions = Permissions::for_new(file.path(), Permissions::Kind::file, target);
+  if (permissions) file.check(permissions->apply_to(handle), "set the permissions of");
   return file;
 }
 

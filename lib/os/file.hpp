@@ -20,14 +20,21 @@ enum class Access {
 // Owns an open file on the disk(). Every failure throws an Error that names the path.
 class File {
  public:
-  File(Path path, Access access);
+  // A file that this makes gets the owner, group, mode and ACL of `model`, which is the file that
+  // it replaces or continues. With no such file it gets those of its folder.
+  File(Path path, Access access, const Path& model = {});
   // Nothing if the file, or a folder above it, is missing.
   [[nodiscard]] static std::optional<File> open_if_exists(Path path, Access access);
   // For reading what one can do without. Nothing also if we lack the permission.
   [[nodiscard]] static std::optional<File> open_if_readable(Path path);
   // Makes a lock file if it is missing. Whoever can read a lock file can hold it, so it is
-  // readable only by those whom the umask lets write.
+  // open only to those who may write in its folder.
   [[nodiscard]] static File ensure_lock_file(Path path);
+  // Closes an existing lock file to those who may not write to it.
+  static void restrict_lock_file(const Path& path);
+  // As Access::ensure, for a file that is about to be renamed to `target`. It gets the target's
+  // permissions even if it exists.
+  [[nodiscard]] static File ensure_replacement(Path path, const Path& target);
 
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;

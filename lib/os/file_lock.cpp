@@ -1,5 +1,7 @@
 #include "os/file_lock.hpp"
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <sys/sysmacros.h>
 
 #include <algorithm>
@@ -26,6 +28,43 @@ LockHolder describe_process(int pid) {
   holder.name = printable(line.substr(open + 1, close - open - 1));
   holder.stopped = line[close + 2] == 'T' || line[close + 2] == 't';
   return holder;
+}
+
+// Reads "major:minor" in the stream's current base.
+std::uint64_t read_device(std::istream& fields) {
+  unsigned major_number = 0;
+  unsigned minor_number = 0;
+  char colon = 0;
+  fields >> major_number >> colon >> minor_number;
+  return makedev(major_number, minor_number);
+}
+
+// The device of the file's superblock, which is what /proc/locks shows. On btrfs and overlayfs,
+// stat(2) gives another one, for each subvolume or layer.
+std::optional<std::uint64_t> device_of_mount(const Path& path) {
+  struct statx raw {};
+  if (::statx(AT_FDCWD, path.c_str(), 0, STATX_MNT_ID, &raw) != 0) return std::nullopt;
+  std::ifstream mounts("/proc/self/mountinfo");
+  for (std::string line; std::getline(mounts, line);) {
+    std::istringstream fields(line);  // "36 35 98:0 ..."
+    std::uint64_t mount = 0;
+    std::uint64_t parent = 0;
+    fields >> mount >> parent;
+    if (mount == raw.stx_mnt_id) return read_device(fields);
+  }
+  return std::nullopt;
+}
+
+// True also if we may not see the process's descriptors.
+bool may_have_open(int pid, FileId file) {
+  const Path folder(format("/proc/{}/fd", pid));
+  std::vector<std::string> names;
+  if (disk().list(folder, names) != 0) return true;
+  return std::ranges::any_of(names, [&](const std::string& name) {
+    FileStatus status;
+    const int result = disk().status(folder / name, status);
+    return result == -EACCES || (result == 0 && status.id == file);
+  });
 }
 
 }  // namespace
@@ -72,20 +111,29 @@ LockTable::LockTable() {
     // "1: FLOCK ADVISORY WRITE 12 fe:00:345 0 EOF"; a waiter has "->" before the kind.
     std::string skipped;
     std::string kind;
-    std::string file;
-    int pid = 0;
-    std::istringstream(line) >> skipped >> kind >> skipped >> skipped >> pid >> file;
-    if (kind == "FLOCK" && pid > 0) pids_.emplace(file, pid);
+    Entry entry;
+    std::istringstream fields(line);
+    fields >> skipped >> kind >> skipped >> skipped >> entry.pid >> std::hex;
+    entry.device = read_device(fields);
+    char colon = 0;
+    std::uint64_t inode = 0;
+    fields >> colon >> std::dec >> inode;
+    if (fields && kind == "FLOCK" && entry.pid > 0) by_inode_.emplace(inode, entry);
   }
 }
 
 std::optional<LockHolder> LockTable::holder(const Path& path) const {
   FileStatus status;
-  if (pids_.empty() || disk().status(path, status) != 0) return std::nullopt;
-  const auto found = pids_.find(format("{:02x}:{:02x}:{}", major(status.id.device),
-                                       minor(status.id.device), status.id.inode));
-  if (found == pids_.end()) return std::nullopt;
-  return describe_process(found->second);
+  if (by_inode_.empty() || disk().status(path, status) != 0) return std::nullopt;
+  for (auto [at, end] = by_inode_.equal_range(status.id.inode); at != end; ++at) {
+    const Entry& entry = at->second;
+    // Subvolumes share a superblock and repeat inode numbers, so we check the process's files too.
+    if (entry.device == status.id.device ||
+        (entry.device == device_of_mount(path) && may_have_open(entry.pid, status.id))) {
+      return describe_process(entry.pid);
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace bark

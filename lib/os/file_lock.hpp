@@ -44,7 +44,12 @@ class LockTable {
   [[nodiscard]] std::optional<LockHolder> holder(const Path& path) const;
 
  private:
-  std::map<std::string, int> pids_;  // by "major:minor:inode"
+  struct Entry {
+    std::uint64_t device = 0;
+    int pid = 0;
+  };
+
+  std::multimap<std::uint64_t, Entry> by_inode_;
 };
 
 }  // namespace bark

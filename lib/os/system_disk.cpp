@@ -1,12 +1,16 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <sys/vfs.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <boost/filesystem/directory.hpp>
 #include <cerrno>
+#include <climits>
 #include <cstdio>
 
 #include "os/alarm.hpp"
@@ -37,17 +41,57 @@ int lock_within(Duration patience, Attempt attempt) {
   return outcome(attempt(false));
 }
 
-int convert_status(int result, const struct stat& raw, FileStatus& status) {
-  if (result != 0) return -errno;
-  status = {.id = {raw.st_dev, raw.st_ino},
-            .size = raw.st_size,
-            .modified = {raw.st_mtim.tv_sec * 1000 + raw.st_mtim.tv_nsec / 1'000'000},
-            .mode = raw.st_mode & 07777U,
-            .owner = raw.st_uid,
-            .is_folder = S_ISDIR(raw.st_mode),
-            .is_linked = raw.st_nlink > 0};
+int fresh_status(int at, const char* path, int flags, FileStatus& status) {
+  struct statx raw {};
+  if (::statx(at, path, flags | AT_STATX_FORCE_SYNC, STATX_BASIC_STATS | STATX_BTIME, &raw) != 0) {
+    return -errno;
+  }
+  // Unsigned, since a birth time is only compared and a filesystem may give any number.
+  const std::uint64_t born =
+      static_cast<std::uint64_t>(raw.stx_btime.tv_sec) * 1'000'000'000 + raw.stx_btime.tv_nsec;
+  status = {.id = {makedev(raw.stx_dev_major, raw.stx_dev_minor), raw.stx_ino},
+            .size = static_cast<std::int64_t>(raw.stx_size),
+            .modified = {raw.stx_mtime.tv_sec * 1000 + raw.stx_mtime.tv_nsec / 1'000'000},
+            .born = (raw.stx_mask & STATX_BTIME) != 0 ? static_cast<std::int64_t>(born) : 0,
+            .mode = raw.stx_mode & 07777U,
+            .owner = raw.stx_uid,
+            .group = raw.stx_gid,
+            .is_folder = S_ISDIR(raw.stx_mode),
+            .is_linked = raw.stx_nlink > 0};
   return 0;
 }
+
+const char* acl_attribute(AclKind kind) {
+  return kind == AclKind::access ? "system.posix_acl_access" : "system.posix_acl_default";
+}
+
+int unless_acl_is_absent(int error) { return error == ENODATA || error == ENOTSUP ? 0 : -error; }
+
+struct FilesystemType {
+  std::uint32_t magic;  // f_type of statfs(2)
+  std::string_view name;
+  bool is_refused = false;
+};
+
+constexpr auto shared_filesystem_types = std::to_array<FilesystemType>({
+    {0x6969, "NFS", true},
+    {0x517b, "SMB", true},
+    {0xfe534d42, "SMB", true},
+    {0xff534d42, "SMB", true},
+    {0x01021997, "9p", true},
+    {0x65735546, "FUSE"},  // also virtiofs
+    {0x00c36400, "Ceph"},
+    {0x5346414f, "AFS"},
+    {0x6b414653, "AFS"},
+    {0x73757245, "Coda"},
+    {0x0bd00bd0, "Lustre"},
+    {0x47504653, "GPFS"},
+    {0x19830326, "BeeGFS"},
+    {0x20030528, "OrangeFS"},
+    {0x01161970, "GFS2"},
+    {0x7461636f, "OCFS2"},
+    {0x786f4256, "vboxsf"},
+});
 
 struct flock byte_range(std::int64_t byte, LockAction action) {
   constexpr std::array<short, 3> types{F_WRLCK, F_RDLCK, F_UNLCK};
@@ -80,8 +124,15 @@ class SystemDisk final : public Disk {
     ::sync_file_range(handle, position, size, SYNC_FILE_RANGE_WRITE);
   }
   int status(int handle, FileStatus& status) override {
-    struct stat raw {};
-    return convert_status(::fstat(handle, &raw), raw, status);
+    return fresh_status(handle, "", AT_EMPTY_PATH, status);
+  }
+  int set_owner(int handle, unsigned owner, unsigned group) override {
+    return retrying([&] { return ::fchown(handle, owner, group); });
+  }
+  int set_acl(int handle, AclKind kind, std::string_view acl) override {
+    const char* name = acl_attribute(kind);
+    if (acl.empty()) return ::fremovexattr(handle, name) == 0 ? 0 : unless_acl_is_absent(errno);
+    return retrying([&] { return ::fsetxattr(handle, name, acl.data(), acl.size(), 0); });
   }
   int set_mode(int handle, unsigned mode) override {
     return retrying([&] { return ::fchmod(handle, mode); });
@@ -111,8 +162,24 @@ class SystemDisk final : public Disk {
   }
 
   int status(const Path& path, FileStatus& status) override {
-    struct stat raw {};
-    return convert_status(::stat(path.c_str(), &raw), raw, status);
+    return fresh_status(AT_FDCWD, path.c_str(), 0, status);
+  }
+  int read_acl(const Path& path, AclKind kind, std::string& acl) override {
+    ssize_t size = ::getxattr(path.c_str(), acl_attribute(kind), nullptr, 0);
+    if (size > 0) {
+      acl.resize(size);
+      size = ::getxattr(path.c_str(), acl_attribute(kind), acl.data(), acl.size());
+    }
+    const int result = size < 0 ? unless_acl_is_absent(errno) : 0;
+    acl.resize(std::max<ssize_t>(size, 0));
+    return result;
+  }
+  int read_link(const Path& path, std::string& target) override {
+    target.resize(PATH_MAX);
+    const ssize_t size = ::readlink(path.c_str(), target.data(), target.size());
+    if (size < 0) return -errno;
+    target.resize(size);
+    return 0;
   }
   int rename(const Path& from, const Path& to) override {
     return retrying([&] { return std::rename(from.c_str(), to.c_str()); });
@@ -120,8 +187,8 @@ class SystemDisk final : public Disk {
   int remove(const Path& path) override {
     return retrying([&] { return std::remove(path.c_str()); });
   }
-  int make_folder(const Path& path) override {
-    return retrying([&] { return ::mkdir(path.c_str(), 0777); });
+  int make_folder(const Path& path, unsigned mode) override {
+    return retrying([&] { return ::mkdir(path.c_str(), mode); });
   }
   int list(const Path& folder, std::vector<std::string>& names) override {
     boost::system::error_code error;
@@ -132,21 +199,13 @@ class SystemDisk final : public Disk {
     return -error.value();
   }
 
-  std::optional<std::string> network_filesystem(const Path& path) override {
+  std::optional<SharedFilesystem> shared_filesystem(const Path& path) override {
     struct statfs raw {};
     if (::statfs(path.c_str(), &raw) != 0) return std::nullopt;
-    switch (static_cast<std::uint32_t>(raw.f_type)) {
-      case 0x6969:
-        return "NFS";
-      case 0x517b:
-      case 0xfe534d42:
-      case 0xff534d42:
-        return "SMB";
-      case 0x01021997:
-        return "9p";
-      default:
-        return std::nullopt;
-    }
+    const auto* type = std::ranges::find(
+        shared_filesystem_types, static_cast<std::uint32_t>(raw.f_type), &FilesystemType::magic);
+    if (type == shared_filesystem_types.end()) return std::nullopt;
+    return SharedFilesystem{std::string(type->name), type->is_refused};
   }
   std::string boot_id() override {
     static const std::string id = read_boot_id();

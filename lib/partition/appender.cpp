@@ -62,7 +62,11 @@ void Appender::sync() {
 }
 
 void Appender::close() {
-  sync();
+  try {
+    sync();
+  } catch (const Error& error) {
+    failure_ = error;
+  }
   segment_.reset();
 }
 
@@ -149,8 +153,12 @@ void Appender::check_not_set_back(const Head& head, const Dirty& ours) {
 }
 
 void Appender::give_up(const Error& cause) {
-  failure_ = outcome_unknown(cause);
+  failure_ = outcome_unknown(place_, cause);
   throw Error(*failure_);
+}
+
+void recover_failed_sync(const PartitionPlace& place, Duration lock_timeout, Reporter& reporter) {
+  if (has_failed_sync(place)) Appender(place, {.lock_timeout = lock_timeout}, reporter).settle();
 }
 
 }  // namespace bark

@@ -31,7 +31,7 @@ class Appender {
   // Makes all that this object appended durable. A failure is "outcome unknown", and is final:
   // every later call throws it again.
   void sync();
-  // Syncs, and gives up the descriptor until the next append.
+  // Syncs, and gives up the descriptor until the next append. A failure is kept for the next call.
   void close();
   [[nodiscard]] bool is_open() const { return segment_.has_value(); }
   // Whether sync() has anything to do, or to report.
@@ -73,5 +73,9 @@ class Appender {
   std::int64_t rolls_ = 0;
   bool marked_as_stamped_ = false;
 };
+
+// If a sync of the partition has failed, writes its records again, so that readers get them. An
+// Appender does that by itself; this is for a writer that may have nothing to append there.
+void recover_failed_sync(const PartitionPlace& place, Duration lock_timeout, Reporter& reporter);
 
 }  // namespace bark

@@ -3,19 +3,27 @@
 #include "os/folder.hpp"
 #include "partition/head.hpp"
 #include "partition/state.hpp"
+#include "partition/tail.hpp"
 
 namespace bark {
 
-void create_partition(const PartitionPlace& place) {
-  make_folder(place.folder);
-  make_folder(metadata_folder(place.folder));
-  const File segment(log_path(place.folder, Offset{0}), Access::create);
+void create_partition(const PartitionPlace& place, const PartitionPlace* sibling) {
+  Path segment_model;
+  if (sibling != nullptr) {
+    make_folder(place.folder, sibling->folder);
+    make_folder(metadata_folder(place.folder), metadata_folder(sibling->folder));
+    segment_model = log_path(sibling->folder, load_head(*sibling).value_or(Head{}).segment);
+  } else {
+    make_folder_by_umask(place.folder);
+    make_folder(metadata_folder(place.folder));
+  }
+  const File segment(log_path(place.folder, Offset{0}), Access::create, segment_model);
   const File append_lock = File::ensure_lock_file(place.append_lock());
   const File maintain_lock = File::ensure_lock_file(place.maintain_lock());
 
   Head head{.topic_id = place.topic_id};
   head.begin_segment(Offset{0});
-  File head_file(place.head(), Access::create);
+  File head_file(place.head(), Access::create, sibling != nullptr ? sibling->head() : Path());
   write_head_durably(head_file, head);
   save_state(place, {.topic_id = place.topic_id});  // syncs the names beside it too
   sync_folder(place.folder);

@@ -6,6 +6,7 @@ namespace bark {
 
 // Makes the folder of an empty partition that starts at offset 0, with its lock files. All of it is
 // durable but the folder's own name: the caller syncs the folder above. The folder must be new.
-void create_partition(const PartitionPlace& place);
+// It gets the permissions of the partition `sibling`, or with none, follows the umask.
+void create_partition(const PartitionPlace& place, const PartitionPlace* sibling = nullptr);
 
 }  // namespace bark

@@ -30,7 +30,7 @@ File open_head_file(const PartitionPlace& place) {
     return std::move(*file);
   }
   static_cast<void>(load_state(place));  // throws unless the folder is still this topic's
-  return {place.head(), Access::ensure};
+  return {place.head(), Access::ensure, place.state()};
 }
 
 }  // namespace
@@ -97,6 +97,12 @@ void LockedHead::rewrite_after_failed_sync(FailedSync failure) {
     copy_bytes(*segment, {from, segment->end()}, *segment, from);
     sync_or_flag(*segment);
   }
+  if (head_.synced.end.offset < end()) {
+    reporter_.warn(
+        format("offsets {} to {} of partition {} of {} were held back after a failed sync; they "
+               "are now stored, so do not send them again",
+               head_.synced.end.offset, end() - 1, place_.id, quote(place_.topic)));
+  }
   head_.failed_sync.reset();
   head_.synced = head_.written;
 }
@@ -116,7 +122,8 @@ void LockedHead::drop_rows_from(std::int64_t index) {
 // These are the last rows that the written mark counts.
 void LockedHead::add_rows(std::span<const SummaryRow> rows) {
   const std::int64_t first = head_.written.rows - std::ssize(rows);
-  File summary(summary_path(place_.folder, head_.segment), Access::ensure);
+  File summary(summary_path(place_.folder, head_.segment), Access::ensure,
+               log_path(place_.folder, head_.segment));
   if (summary.end().value < first * summary_row_bytes) {
     rebuild_open_summary(place_.folder, head_.segment);
   }
@@ -139,9 +146,10 @@ void LockedHead::append(File& segment, BatchView batch, const Tally& tally) {
 }
 
 void LockedHead::roll() {
-  sync_or_flag(File(log_path(place_.folder, head_.segment), Access::read));
+  const File closed(log_path(place_.folder, head_.segment), Access::read);
+  sync_or_flag(closed);
   // First, since the summary's last row is right only for a segment that never grows again.
-  const File next(log_path(place_.folder, end()), Access::create);
+  const File next(log_path(place_.folder, end()), Access::create, closed.path());
   as_a_hint([&] {
     if (const std::optional<SummaryRow> row = head_.written.close_stretch()) add_rows({&*row, 1});
     settle_summary(place_.folder, head_.segment);
@@ -169,7 +177,7 @@ void LockedHead::sync_or_flag(const File& segment) {
     segment.sync();
   } catch (const Error& error) {
     flag_failed_sync(place_, {head_.segment, head_.synced.end.position});
-    throw outcome_unknown(error);
+    throw outcome_unknown(place_, error);
   }
 }
 
@@ -180,14 +188,16 @@ void flag_failed_sync(const PartitionPlace& place, FailedSync failure) {
     if (!head || head->topic_id != place.topic_id) return;
     head->failed_sync = std::min(head->failed_sync.value_or(failure), failure);
     write_head(file, *head);
+    if (!place.failed_sync_marker.empty())
+      static_cast<void>(File(place.failed_sync_marker, Access::ensure));
   });
 }
 
-Error outcome_unknown(const Error& cause) {
+Error outcome_unknown(const PartitionPlace& place, const Error& cause) {
   return {Fault::failure,
           format("{}; outcome unknown: records that were not yet acknowledged may or may not be in "
-                 "the log",
-                 cause.what()),
+                 "the log, so run 'bark repair {}' before you look for them",
+                 cause.what(), place.topic),
           cause.system_code()};
 }
 

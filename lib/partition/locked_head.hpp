@@ -54,6 +54,6 @@ class LockedHead {
 void flag_failed_sync(const PartitionPlace& place, FailedSync failure);
 
 // The error that ends a process whose sync failed.
-[[nodiscard]] Error outcome_unknown(const Error& cause);
+[[nodiscard]] Error outcome_unknown(const PartitionPlace& place, const Error& cause);
 
 }  // namespace bark

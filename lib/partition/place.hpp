@@ -17,6 +17,9 @@ struct PartitionPlace {
   PartitionId id = 0;
   // Asked when a file is missing, to tell a deleted topic from a damaged one.
   std::function<bool()> topic_exists;
+  // An empty file that is made when a sync fails, so that the topic's next writer knows to look at
+  // every partition. It is only a hint, and the path may be empty.
+  Path failed_sync_marker;
 
   [[nodiscard]] Path head() const { return metadata_folder(folder) / "head"; }
   [[nodiscard]] Path state() const { return metadata_folder(folder) / "state"; }
@@ -25,7 +28,7 @@ struct PartitionPlace {
   [[nodiscard]] Path quarantine() const { return metadata_folder(folder) / "quarantine"; }
   // An empty file that is there before the first batch with a producer id is.
   [[nodiscard]] Path stamped_marker() const { return metadata_folder(folder) / "stamped"; }
-  // An empty file in a mirror's copy that has had its --from, while there was nothing to copy.
+  // In a mirror's copy: it exists once the partition was started, and holds a MirrorCheckpoint.
   [[nodiscard]] Path started_marker() const { return metadata_folder(folder) / "started"; }
 
   [[nodiscard]] Error deleted() const {

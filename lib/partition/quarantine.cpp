@@ -14,7 +14,7 @@ Path quarantine_bytes(const PartitionPlace& place, const File& segment, Range<Fi
   make_folders_durably(place.quarantine());
   Path path =
       place.quarantine() / format("{}.at-{}.{:08x}", segment.path().name(), range.begin, crc);
-  File copy(path, Access::ensure);
+  File copy(path, Access::ensure, segment.path());
   copy_bytes(segment, range, copy, {});
   copy.sync();
   sync_folder(place.quarantine());

@@ -1,5 +1,6 @@
 #include "partition/tail.hpp"
 
+#include "base/time.hpp"
 #include "os/folder.hpp"
 #include "partition/state.hpp"
 
@@ -28,7 +29,9 @@ void note_damage(const PartitionPlace& place, Tail& tail, const Error& error) {
 ScanEnd scan_last_segment(const PartitionPlace& place, Tail& tail, bool trust_written) {
   Head& head = tail.head;
   const Path path = log_path(place.folder, head.segment);
-  const std::optional<FileStatus> status = status_of(path);
+  std::optional<FileStatus> status = status_of(path);
+  // NFS remembers that a name was absent until it sees that the folder has changed.
+  if (!status && exists(place.folder)) status = status_of(path);
   tail.file = status.value_or(FileStatus{});
   tail.new_rows.clear();
   if (!trust_written || tail.file.size < head.written.end.position.value)
@@ -81,6 +84,10 @@ Tail survey_tail(const PartitionPlace& place, const std::optional<Head>& stored)
     if (error.fault() != Fault::damaged) throw;
     note_damage(place, tail, error);
   }
+  // A start that a wrong clock put in the future would keep segment.ms from closing the segment.
+  if (const Timestamp now = wall_time(); tail.head.segment_started > now) {
+    tail.head.segment_started = std::min(now, tail.file.modified);
+  }
   return tail;
 }
 
@@ -99,6 +106,11 @@ Tail find_tail(const PartitionPlace& place) {
 std::optional<Head> load_head(const PartitionPlace& place) {
   const std::optional<File> file = File::open_if_exists(place.head(), Access::read);
   return file ? read_head(*file) : std::nullopt;
+}
+
+bool has_failed_sync(const PartitionPlace& place) {
+  const std::optional<Head> head = load_head(place);
+  return head && head->failed_sync;
 }
 
 }  // namespace bark

@@ -43,4 +43,7 @@ struct Tail {
 // Nothing if it is missing or unreadable.
 [[nodiscard]] std::optional<Head> load_head(const PartitionPlace& place);
 
+// Whether a sync failed, and no writer has written those records again. Readers hold them back.
+[[nodiscard]] bool has_failed_sync(const PartitionPlace& place);
+
 }  // namespace bark

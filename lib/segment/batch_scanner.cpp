@@ -73,6 +73,13 @@ bool BatchScanner::fill(std::size_t bytes) {
   read_ahead_ = std::min(read_ahead_ * 4, most_read_ahead);
   const FilePosition from = position_ + static_cast<std::int64_t>(buffer_.size());
   buffer_.grow(file_->read_at(from, {buffer_.room(wanted), wanted}));
+  if (buffer_.size() >= bytes || buffer_.size() == 0) return buffer_.size() >= bytes;
+  // A mount that caches sizes ends a read at the old size, until it is asked for the new one.
+  const FilePosition reached = position_ + static_cast<std::int64_t>(buffer_.size());
+  if (file_->end() > reached) {
+    const std::size_t missing = bytes - buffer_.size();
+    buffer_.grow(file_->read_at(reached, {buffer_.room(missing), missing}));
+  }
   return buffer_.size() >= bytes;
 }
 
@@ -92,6 +99,10 @@ std::string_view BatchScanner::header_problem(BatchView header) const {
 
 bool BatchScanner::vet_large_batch(BatchView header) {
   const FilePosition end = position_ + header.stated_size();
+  if (file_->end() < end) {
+    stop(ScanEnd::partial, cut_short);
+    return false;
+  }
   std::uint32_t crc = 0;
   for (FilePosition at = position_ + batch_layout::attributes; at < end; at = at + mib) {
     const auto wanted = static_cast<std::size_t>(std::min(end - at, mib));

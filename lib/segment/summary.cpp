@@ -78,7 +78,7 @@ void write_rows(File& summary, Offset base, std::int64_t first_index,
 }
 
 void replace_summary(const Path& folder, Offset base, std::span<const SummaryRow> rows) {
-  File summary(summary_path(folder, base), Access::overwrite);
+  File summary(summary_path(folder, base), Access::overwrite, log_path(folder, base));
   write_rows(summary, base, 0, rows);
   summary.sync();
 }

@@ -1,5 +1,6 @@
 #include "stream/directory_sink.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <deque>
 
@@ -137,11 +138,17 @@ class DirectorySink final : public Sink {
   void flush_expecting() {
     if (std::exchange(expectation_tried_, true) && waiting_.empty()) return;
     const Expectation expectation = options_.expectation.value_or(Expectation{});
-    const PartitionId partition = expected_partition(expectation);
+    PartitionId partition = expected_partition(expectation);
     Batch batch = lanes_[partition].builder.finish(gate_.batch_options());
     lanes_[partition].is_waiting = false;
     waiting_.clear();
-    append_expecting(appenders_, partition, batch, expectation);
+    if (expectation.key && !options_.partition &&
+        partition == partition_of_key(*expectation.key, gate_.topic().partitions())) {
+      partition = append_expecting_key(appenders_, batch, *expectation.key, expectation.offset);
+      std::ranges::fill(unreceipted_, partition);
+    } else {
+      append_expecting(appenders_, partition, batch, expectation);
+    }
     note_stored(partition, batch);
   }
 
@@ -202,6 +209,7 @@ std::unique_ptr<Sink> open_directory_sink(const LogDirectory& directory, std::st
   if (options.partition >= wanted.partitions) {
     throw no_such_partition_in_new_topic(topic, directory.path().native(), *options.partition);
   }
+  if (options.expectation) check_holds_for_new_topic(topic, *options.expectation);
   return std::make_unique<DirectorySink>(create_topic(directory, topic, wanted, IfExists::open),
                                          options);
 }

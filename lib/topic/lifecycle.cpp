@@ -7,7 +7,7 @@
 #include "os/parallel.hpp"
 #include "os/process.hpp"
 #include "partition/create.hpp"
-#include "partition/state.hpp"
+#include "topic/deletion.hpp"
 
 namespace bark {
 namespace {
@@ -32,63 +32,21 @@ void create_partitions(const Topic& topic, PartitionId first) {
   for (PartitionId id = first; id < topic.partitions(); ++id) {
     clear_unfinished_partition(topic.place(id));
   }
+  const PartitionPlace oldest = topic.place(0);
   for_each_in_parallel(topic.partitions() - first, sync_threads, [&](std::size_t index) {
-    create_partition(topic.place(first + static_cast<PartitionId>(index)));
+    create_partition(topic.place(first + static_cast<PartitionId>(index)),
+                     first > 0 ? &oldest : nullptr);
   });
   sync_folder(topic.directory().path());
 }
 
-std::optional<FileLock> lock_if_present(const Path& lock_file, Duration timeout) {
-  if (!exists(lock_file)) return std::nullopt;
-  return FileLock::acquire(lock_file, timeout);
-}
-
-void remove_archive(const PartitionPlace& place, Reporter& reporter) {
-  const std::optional<std::string> bytes = read_file(place.state());
-  const std::optional<PartitionState> state = bytes ? decode_state(*bytes) : std::nullopt;
-  if (!state || state->archive.empty()) return;
-  if (has_archived_segments(*state) && !exists(state->archive)) {
-    reporter.warn(format("cannot reach the archive {}; remove it when it is back", state->archive));
+// Each warning comes once: when a change first makes it true, or alters what it says.
+void warn_of_limits(const Settings& before, const Settings& after, Reporter& reporter) {
+  if (!after.get("mirror.source").empty()) return;  // it has its source's settings
+  for (const std::string_view name : {"retention.bytes", "local.retention.bytes"}) {
+    const std::optional<std::string> warning = after.limit_warning(name);
+    if (warning && warning != before.limit_warning(name)) reporter.warn(*warning);
   }
-  remove_tree(state->archive);
-  const Path topic_archive = state->archive.parent();
-  if (list_folder(topic_archive).empty()) remove_path(topic_archive);
-}
-
-// The folder leaves by a rename, so that nobody finds a partition with some of its files missing.
-void delete_partition(const PartitionPlace& place, const Path& trash,
-                      const LogDirectory& directory) {
-  const Duration lock_timeout = directory.lock_timeout();
-  remove_tree(trash);
-  if (!exists(place.folder)) return;
-  const std::optional<FileLock> maintain = lock_if_present(place.maintain_lock(), lock_timeout);
-  const std::optional<FileLock> append = lock_if_present(place.append_lock(), lock_timeout);
-  if (std::optional<File> file = File::open_if_exists(place.head(), Access::update)) {
-    Head head = read_head(*file).value_or(Head{});
-    head.deleted = true;
-    write_head(*file, head);
-  }
-  remove_archive(place, directory.reporter());
-  rename_path(place.folder, trash);
-}
-
-void finish_deleting(const Topic& topic) {
-  const LogDirectory& directory = topic.directory();
-  const Path folder = directory.topic_folder(topic.name());
-  sync_folder(folder);  // the mark, in case its writer died
-  for (PartitionId id = 0; id < topic.partitions(); ++id) {
-    delete_partition(topic.place(id), folder / "trash", directory);
-  }
-  if (const Path archive = topic.settings().archive_dir(); !archive.empty()) {
-    remove_tree(archive_of_topic(archive, topic.id()));
-  }
-  sync_folder(directory.path());
-  for (const std::string& name : list_folder(folder)) {
-    if (name != "topic.json") remove_tree(folder / name);
-  }
-  sync_folder(folder);  // or a power cut could keep the records, and lose the mark
-  remove_tree(folder);
-  sync_folder(folder.parent());
 }
 
 }  // namespace
@@ -102,7 +60,7 @@ Topic create_topic(const LogDirectory& directory, std::string_view name, const N
   if (std::optional<TopicFile> old = load_topic_file(directory, name)) {
     Topic existing(directory, std::string(name), std::move(*old));
     if (existing.file().deleted) {
-      finish_deleting(existing);
+      remove_topic(existing);
     } else if (if_exists == IfExists::open) {
       return existing;
     } else {
@@ -111,14 +69,20 @@ Topic create_topic(const LogDirectory& directory, std::string_view name, const N
     }
   }
   TopicFile file{.id = random_id(), .partitions = wanted.partitions, .settings = wanted.settings};
+  // A mirror's records were placed by its source, whose history is not known.
+  if (file.settings.get("mirror.source").empty()) file.partition_history = {file.partitions};
   const Topic draft(directory, std::string(name), file);
-  if (const Path archive = file.settings.archive_dir(); !archive.empty())
-    make_archive(archive, file.id);
   make_folders_durably(folder.parent());
-  make_folders_durably(folder);
+  make_folder_by_umask(folder);
+  sync_folder(folder.parent());
+  if (const Path archive = file.settings.archive_dir(); !archive.empty()) {
+    make_topic_archive(draft, archive);
+  }
   create_partitions(draft, 0);
   if (wanted.schema) add_schema_version(draft, file, *wanted.schema);
   save_topic_file(directory, name, file);
+  warn_of_limits({}, file.settings, directory.reporter());
+  directory.warn_if_locks_are_not_shared();
   return {directory, std::string(name), std::move(file)};
 }
 
@@ -131,10 +95,21 @@ Topic change_topic(const LogDirectory& directory, std::string_view name,
   TopicFile file = before.file();
   edit(before, file);
   file.settings.check();
+  if (file.partitions > before.partitions() && !file.partition_history.empty()) {
+    file.partition_history.push_back(file.partitions);
+  }
   Topic after(directory, before.name(), std::move(file));
   if (after.partitions() > before.partitions()) create_partitions(after, before.partitions());
   save_topic_file(directory, name, after.file());
+  warn_of_limits(before.settings(), after.settings(), directory.reporter());
   return after;
+}
+
+void make_topic_archive(const Topic& topic, const Path& archive_dir) {
+  const LogDirectory& directory = topic.directory();
+  make_folder(archive_dir, directory.metadata_folder());
+  make_folder(archive_of_topic(archive_dir, topic.id()), directory.topic_folder(topic.name()));
+  make_archive(archive_dir, topic.id());
 }
 
 void add_schema_version(const Topic& topic, TopicFile& file, std::string_view schema) {
@@ -152,10 +127,8 @@ void delete_topic(const LogDirectory& directory, std::string_view name) {
   };
   load();  // a typing mistake must not make a directory
   const FileLock lock = directory.lock_topics();
-  TopicFile file = load();
-  if (!std::exchange(file.deleted, true)) save_topic_file(directory, name, file);
   try {
-    finish_deleting({directory, std::string(name), std::move(file)});
+    remove_topic({directory, std::string(name), load()});
   } catch (const Error& error) {
     if (error.fault() != Fault::busy) throw;
     fail(Fault::busy, "topic {} is deleted, but its files stay until it is deleted again: {}",

@@ -26,6 +26,10 @@ Topic create_topic(const LogDirectory& directory, std::string_view name, const N
 Topic change_topic(const LogDirectory& directory, std::string_view name,
                    const std::function<void(const Topic&, TopicFile&)>& edit);
 
+// Makes `archive_dir` with the permissions of the log, and in it the topic's folder with the
+// topic's.
+void make_topic_archive(const Topic& topic, const Path& archive_dir);
+
 // For an `edit`: stores the next version of the topic's schema, which must compile.
 void add_schema_version(const Topic& topic, TopicFile& file, std::string_view schema);
 

@@ -26,11 +26,12 @@ void refuse_network_filesystem(const Path& directory) {
   if (allowed != nullptr && std::string_view(allowed) == "1") return;
   Path existing = directory;
   while (!exists(existing) && existing.parent() != existing) existing = existing.parent();
-  if (const std::optional<std::string> name = disk().network_filesystem(existing)) {
+  const std::optional<SharedFilesystem> shared = disk().shared_filesystem(existing);
+  if (shared && shared->is_refused) {
     fail(Fault::failure,
          "cannot write to {}: it is on {}, where locks and syncs cannot be relied on; use a local "
          "disk, or set BARK_ALLOW_NETWORK_FS=1 to take the risk",
-         directory, *name);
+         directory, shared->name);
   }
 }
 
@@ -43,8 +44,9 @@ bool holds_segments(const Path& folder) {
 
 }  // namespace
 
-LogDirectory::LogDirectory(Path path, Duration lock_timeout, Reporter& reporter)
-    : path_(std::move(path)), lock_timeout_(lock_timeout), reporter_(&reporter) {
+LogDirectory::LogDirectory(Path path, Duration lock_timeout, Reporter& reporter,
+                           NewDirectory if_new)
+    : path_(std::move(path)), lock_timeout_(lock_timeout), reporter_(&reporter), if_new_(if_new) {
   static_cast<void>(kind());
 }
 
@@ -113,12 +115,24 @@ void LogDirectory::check_writable() const {
   refuse_network_filesystem(path_);
 }
 
+void LogDirectory::warn_if_locks_are_not_shared() const {
+  if (warned_of_locks_ || kind() == DirectoryKind::foreign) return;
+  const std::optional<SharedFilesystem> shared = disk().shared_filesystem(path_);
+  if (!shared || shared->is_refused) return;
+  warned_of_locks_ = true;
+  reporter_->warn(
+      format("{} is on {}, where locks may not be shared between mounts; only one mount may write "
+             "to it, or records can be lost",
+             path_, shared->name));
+}
+
 FileLock LogDirectory::lock_topics() const {
   check_writable();
   const Path lock_file = metadata_folder() / "topics.lock";
   if (kind_ == DirectoryKind::unused) {
-    make_folders_durably(path_);
-    make_folders_durably(metadata_folder());
+    make_own_folders_durably(path_, if_new_ == NewDirectory::private_to_user ? 0700 : 0777);
+    make_folder_by_umask(metadata_folder());
+    sync_folder(path_);
   }
   static_cast<void>(File::ensure_lock_file(lock_file));
   FileLock lock = FileLock::acquire(lock_file, lock_timeout_);

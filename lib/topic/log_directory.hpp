@@ -16,11 +16,15 @@ enum class DirectoryKind {
   foreign,  // a broker's, or a copy of one: never written to
 };
 
+// The mode with which a missing log directory, and any missing folder above it, is made.
+enum class NewDirectory { by_umask, private_to_user };
+
 // A directory of topics. Opening it writes nothing. `reporter` must outlive it and its copies.
 class LogDirectory {
  public:
   // Throws if it is in a format too new to read.
-  LogDirectory(Path path, Duration lock_timeout, Reporter& reporter);
+  LogDirectory(Path path, Duration lock_timeout, Reporter& reporter,
+               NewDirectory if_new = NewDirectory::by_umask);
 
   [[nodiscard]] const Path& path() const { return path_; }
   [[nodiscard]] Duration lock_timeout() const { return lock_timeout_; }
@@ -37,6 +41,9 @@ class LogDirectory {
   // Throws if it is foreign, on a network filesystem, or in a format too new to write. Every
   // command calls this before it writes, if only by way of lock_topics().
   void check_writable() const;
+  // Warns, once, if it is on FUSE, Ceph or another filesystem where two mounts may not see each
+  // other's locks. A broker's directory gets no warning.
+  void warn_if_locks_are_not_shared() const;
   // Makes the directory if need be, and keeps other changes of topics out.
   [[nodiscard]] FileLock lock_topics() const;
 
@@ -47,6 +54,8 @@ class LogDirectory {
   Path path_;
   Duration lock_timeout_;
   Reporter* reporter_;
+  NewDirectory if_new_;
+  mutable bool warned_of_locks_ = false;
   mutable DirectoryKind kind_ = DirectoryKind::unused;
   mutable std::int64_t version_to_write_ = 0;
 };

@@ -14,7 +14,7 @@ void move_archive(const Topic& topic, const Path& archive_dir) {
   for (PartitionId id = 0; id < topic.partitions(); ++id) {
     check_archive_holds_all(topic.place(id), load_state(topic.place(id)), archive_dir);
   }
-  if (!archive_dir.empty()) make_archive(archive_dir, topic.id());
+  if (!archive_dir.empty()) make_topic_archive(topic, archive_dir);
   for (PartitionId id = 0; id < topic.partitions(); ++id) {
     Maintenance job = Maintenance::begin(topic.place(id), topic.directory().lock_timeout(),
                                          topic.directory().reporter());

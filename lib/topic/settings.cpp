@@ -7,28 +7,34 @@
 #include "base/limits.hpp"
 #include "base/quote.hpp"
 #include "base/suggest.hpp"
+#include "base/trim.hpp"
 #include "base/units.hpp"
-#include "os/path.hpp"
+#include "os/local_path.hpp"
 
 namespace bark {
 namespace {
 
-constexpr std::int64_t any_size = std::numeric_limits<std::int64_t>::max();
-constexpr std::int64_t any_age = std::int64_t{1} << 60;  // can be added to a time
+constexpr std::int64_t any_amount = std::numeric_limits<std::int64_t>::max();
+constexpr std::int64_t longest_age = std::int64_t{1} << 60;  // can be added to a time
+// Kafka's value for a local limit that equals the total one. A segment is then dropped before it
+// is due for the archive, so the effect is that of no local limit.
+constexpr std::int64_t same_as_total = -2;
+constexpr std::string_view local_prefix = "local.";
+constexpr std::string_view blanks = " \t\r\n";
 
 constexpr std::array<SettingSpec, 14> specs{{
     {"cleanup.policy", SettingKind::policy, ""},
-    {"retention.ms", SettingKind::duration, "-1", -1, any_age},
-    {"retention.bytes", SettingKind::size, "-1", -1, any_size},
+    {"retention.ms", SettingKind::duration, "-1", -1, any_amount},
+    {"retention.bytes", SettingKind::size, "-1", -1, any_amount},
     {"segment.bytes", SettingKind::size, "1073741824", kib, max_segment_bytes},
-    {"segment.ms", SettingKind::duration, "604800000", 1, any_age},
+    {"segment.ms", SettingKind::duration, "604800000", 1, any_amount},
     {"compression.type", SettingKind::codec, "none"},
     {"max.message.bytes", SettingKind::size, "67108864", 1, max_record_bytes},
-    {"delete.retention.ms", SettingKind::duration, "86400000", 0, any_age},
-    {"min.compaction.lag.ms", SettingKind::duration, "0", 0, any_age},
+    {"delete.retention.ms", SettingKind::duration, "86400000", 0, any_amount},
+    {"min.compaction.lag.ms", SettingKind::duration, "0", 0, any_amount},
     {"message.timestamp.type", SettingKind::timestamp_type, "CreateTime"},
-    {"local.retention.ms", SettingKind::duration, "", -1, any_age},
-    {"local.retention.bytes", SettingKind::size, "", -1, any_size},
+    {"local.retention.ms", SettingKind::duration, "", same_as_total, any_amount},
+    {"local.retention.bytes", SettingKind::size, "", same_as_total, any_amount},
     {"archive.dir", SettingKind::path, ""},
     {"mirror.source", SettingKind::text, ""},
 }};
@@ -42,7 +48,10 @@ const SettingSpec& spec_of(std::string_view name) {
 }
 
 std::string spell_amount(const SettingSpec& spec, std::int64_t amount) {
-  if (amount < 0) return "unlimited";
+  if (amount == same_as_total && spec.least == same_as_total)
+    return format("as {}", spec.name.substr(local_prefix.size()));
+  if (amount < 0 || (spec.kind == SettingKind::duration && amount >= longest_age))
+    return "unlimited";
   return spec.kind == SettingKind::size ? format_size(amount) : format_duration(Duration(amount));
 }
 
@@ -53,25 +62,46 @@ std::string stored_amount(const SettingSpec& spec, std::string_view text) {
   }
   if (*amount < spec.least) {
     fail(Fault::usage, "{} is under the least, {}", quote(text),
-         spec.least < 0 ? "-1 for unlimited" : spell_amount(spec, spec.least));
+         spec.least == -1              ? "-1 for unlimited"
+         : spec.least == same_as_total ? "-2"
+                                       : spell_amount(spec, spec.least));
   }
   if (*amount > spec.most) {
     fail(Fault::usage, "{} is over the most, {} ({})", quote(text), spec.most,
          spell_amount(spec, spec.most));
   }
+  // Every reader of format 1 adds this one to the time, and not all of them guard against overflow.
+  if (spec.name == "delete.retention.ms") amount = std::min(*amount, longest_age);
   return std::to_string(*amount);
+}
+
+// A list in any order, with blanks allowed around its items. kafka-configs.sh puts it in brackets.
+std::string stored_policy(std::string_view text) {
+  const bool in_brackets = text.starts_with('[') && text.ends_with(']');
+  bool compacts = false;
+  bool deletes = false;
+  for (const std::string_view item :
+       split(in_brackets ? text.substr(1, text.size() - 2) : text, ',')) {
+    const std::string_view word = trimmed(item, blanks);
+    if (word != "compact" && word != "delete") {
+      fail(Fault::usage, "{} is not a policy; use delete, compact or compact,delete", quote(text));
+    }
+    (word == "compact" ? compacts : deletes) = true;
+  }
+  if (compacts && deletes) return "compact,delete";
+  return compacts ? "compact" : "delete";
 }
 
 std::string stored_form(const SettingSpec& spec, std::string_view text) {
   if (!is_utf8(text)) fail(Fault::usage, "{} is not UTF-8", quote(text));
+  if (spec.kind != SettingKind::path && spec.kind != SettingKind::text)
+    text = trimmed(text, blanks);
   switch (spec.kind) {
     case SettingKind::size:
     case SettingKind::duration:
       return stored_amount(spec, text);
     case SettingKind::policy:
-      if (text == "delete,compact") return "compact,delete";
-      if (text == "delete" || text == "compact" || text == "compact,delete") break;
-      fail(Fault::usage, "{} is not a policy; use delete, compact or compact,delete", quote(text));
+      return stored_policy(text);
     case SettingKind::codec:
       if (text == "uncompressed" || text == "producer") return "none";  // Kafka's words
       return std::string(name_of(parse_codec(text)));
@@ -81,7 +111,7 @@ std::string stored_form(const SettingSpec& spec, std::string_view text) {
     case SettingKind::path:
       if (text.starts_with('~'))
         fail(Fault::usage, "the shell has left the ~ in {}; write $HOME", quote(text));
-      return Path(std::string(text)).absolute().native();
+      return parse_local_path(text).absolute().native();
     case SettingKind::text:
       break;
   }
@@ -125,6 +155,17 @@ void Settings::check() const {
   }
 }
 
+std::optional<std::string> Settings::limit_warning(std::string_view name) const {
+  // A limit of 0 is met: cleanup then closes the active segment too.
+  const std::int64_t limit = size(name);
+  const std::int64_t segment = size("segment.bytes");
+  if (limit <= 0 || std::max(limit, kib) >= segment || !expires()) return std::nullopt;
+  return format(
+      "{} is {}, but only whole segments go, so up to segment.bytes ({}) more will stay; also set "
+      "segment.bytes={}, or less",
+      name, format_size(limit), format_size(segment), std::max(limit, kib));
+}
+
 std::string_view Settings::get(std::string_view name) const {
   const auto found = values_.find(name);
   return found != values_.end() ? found->second : spec_of(name).fallback;
@@ -143,6 +184,10 @@ std::int64_t Settings::size(std::string_view name) const {
   if (get(name).empty()) return -1;
   if (const std::optional<std::int64_t> amount = to_integer(get(name))) return *amount;
   fail(Fault::damaged, "the topic's {} is {}, which is not a number", name, quote(get(name)));
+}
+
+Duration Settings::duration(std::string_view name) const {
+  return Duration(std::min(size(name), longest_age));
 }
 
 std::optional<std::int64_t> Settings::size_limit(std::string_view name) const {

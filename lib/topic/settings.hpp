@@ -20,7 +20,7 @@ struct SettingSpec {
   std::string_view name;
   SettingKind kind;
   std::string_view fallback;  // in stored form; empty for a setting that is unset by default
-  std::int64_t least = 0;     // of a size or a duration; -1 also stands for "unlimited"
+  std::int64_t least = 0;     // of a size or a duration; -1 is "unlimited", -2 "as retention.*"
   std::int64_t most = 0;
 };
 
@@ -40,6 +40,8 @@ class Settings {
   void assign(std::string_view assignment);
   // Throws a usage error if the settings contradict each other.
   void check() const;
+  // A warning if the named size limit cannot be met, since it is below the size of one segment.
+  [[nodiscard]] std::optional<std::string> limit_warning(std::string_view name) const;
 
   // Only those that were set.
   [[nodiscard]] const Values& values() const { return values_; }
@@ -49,7 +51,8 @@ class Settings {
   [[nodiscard]] std::string spelled_out(std::string_view name) const;
 
   [[nodiscard]] std::int64_t size(std::string_view name) const;
-  [[nodiscard]] Duration duration(std::string_view name) const { return Duration(size(name)); }
+  // At most 2^60 ms, so that it can be added to a time.
+  [[nodiscard]] Duration duration(std::string_view name) const;
   // Nothing if it is unlimited.
   [[nodiscard]] std::optional<std::int64_t> size_limit(std::string_view name) const;
   [[nodiscard]] std::optional<Duration> age_limit(std::string_view name) const;

@@ -8,6 +8,8 @@
 namespace bark {
 namespace {
 
+constexpr std::string_view deleted_suffix = ".deleted";
+
 // It is there from before topic.json is replaced until the new name is durable. That spares every
 // other writer a sync of the folder.
 Path unsynced_marker(const LogDirectory& directory, std::string_view name) {
@@ -22,15 +24,37 @@ Path topic_file_path(const LogDirectory& directory, std::string_view name) {
 
 std::optional<TopicFile> load_topic_file(const LogDirectory& directory, std::string_view name) {
   const Path path = topic_file_path(directory, name);
-  const std::optional<std::string> text = read_file(path);
+  if (const std::optional<std::string> text = read_file(path))
+    return decode_topic_file(*text, path);
+  const Path renamed = path.with_suffix(deleted_suffix);
+  const std::optional<std::string> text = read_file(renamed);
   if (!text) return std::nullopt;
-  return decode_topic_file(*text, path);
+  TopicFile file = decode_topic_file(*text, renamed);
+  file.deleted = true;
+  return file;
 }
 
 void save_topic_file(const LogDirectory& directory, std::string_view name, const TopicFile& file) {
   const File marker(unsynced_marker(directory, name), Access::ensure);
-  replace_file(topic_file_path(directory, name), encode_topic_file(file));
+  const Path path = topic_file_path(directory, name);
+  const std::string text = encode_topic_file(file);
+  replace_file(path, text);
   remove_path(marker.path());
+  // So that retention can be lowered on a full disk.
+  if (!file.deleted) reserve_replacement(path, text.size() + 2 * kib);
+}
+
+Path mark_topic_as_deleted(const LogDirectory& directory, std::string_view name, TopicFile file) {
+  Path path = topic_file_path(directory, name);
+  if (!exists(path)) return path.with_suffix(deleted_suffix);
+  try {
+    if (!std::exchange(file.deleted, true)) save_topic_file(directory, name, file);
+    return path;
+  } catch (const Error& error) {
+    if (!error.is_disk_full()) throw;
+  }
+  rename_path(path, path.with_suffix(deleted_suffix));
+  return path.with_suffix(deleted_suffix);
 }
 
 Topic::Topic(LogDirectory directory, std::string name, TopicFile file)
@@ -80,12 +104,16 @@ PartitionPlace Topic::place(PartitionId id) const {
           .topic = name_,
           .topic_id = file_.id,
           .id = id,
-          .topic_exists = [directory = directory_, name = name_, topic_id = file_.id] {
-            if (topic_file_is_lost(directory, name)) return true;
-            const std::optional<Topic> now = find(directory, name);
-            return now && now->id() == topic_id;
-          }};
+          .topic_exists =
+              [directory = directory_, name = name_, topic_id = file_.id] {
+                if (topic_file_is_lost(directory, name)) return true;
+                const std::optional<Topic> now = find(directory, name);
+                return now && now->id() == topic_id;
+              },
+          .failed_sync_marker = failed_sync_marker()};
 }
+
+Path Topic::failed_sync_marker() const { return directory_.topic_folder(name_) / "sync-failed"; }
 
 AppendOptions Topic::append_options() const {
   return {.segment_bytes = settings().size("segment.bytes"),

@@ -31,6 +31,8 @@ class Topic {
 
   // Throws Fault::not_found for a partition that the topic does not have.
   [[nodiscard]] PartitionPlace place(PartitionId id) const;
+  // See PartitionPlace.
+  [[nodiscard]] Path failed_sync_marker() const;
   [[nodiscard]] AppendOptions append_options() const;
 
   // How many versions of a schema there are.
@@ -59,5 +61,9 @@ class Topic {
                                                        std::string_view name);
 // Durably. The caller holds the directory's lock_topics().
 void save_topic_file(const LogDirectory& directory, std::string_view name, const TopicFile& file);
+// Marks topic.json, unless it is marked already, and returns the file that holds the mark. On a
+// full disk that is topic.json under another name. The caller holds lock_topics(), and syncs the
+// folder.
+Path mark_topic_as_deleted(const LogDirectory& directory, std::string_view name, TopicFile file);
 
 }  // namespace bark

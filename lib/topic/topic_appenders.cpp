@@ -1,15 +1,55 @@
 #include "topic/topic_appenders.hpp"
 
+#include <algorithm>
+#include <atomic>
+#include <vector>
+
 #include "maintain/retention.hpp"
+#include "os/folder.hpp"
 #include "os/parallel.hpp"
 #include "os/process.hpp"
 #include "topic/retention_settings.hpp"
 
 namespace bark {
+namespace {
 
-// Half of the descriptors stay free: for the syncing threads, a second topic, and a reader.
+// The segments that all TopicAppenders of the process hold open.
+std::atomic<std::size_t> open_segment_count = 0;
+
+// Each thread opens a few more files while it moves a mark.
+void on_sync_threads(const std::vector<Appender*>& appenders, void (Appender::*action)()) {
+  const auto threads = std::min<std::size_t>(sync_threads, descriptor_limit() / 32 + 1);
+  for_each_in_parallel(appenders.size(), threads,
+                       [&](std::size_t index) { (appenders[index]->*action)(); });
+}
+
+}  // namespace
+
+// Over half of the descriptors stay free, for readers, locks and the syncing threads.
 TopicAppenders::TopicAppenders(Topic topic)
-    : topic_(std::move(topic)), most_open_(std::max(descriptor_limit() / 2 - 128, 4)) {}
+    : topic_(std::move(topic)), budget_(std::max(descriptor_limit() / 2 - 128, 4)) {
+  recover_failed_syncs();
+}
+
+TopicAppenders::~TopicAppenders() { open_segment_count -= open_.size(); }
+
+// We may never append to such a partition, so trouble with it neither fails us nor holds us up
+// long.
+void TopicAppenders::recover_failed_syncs() {
+  const Path marker = topic_.failed_sync_marker();
+  if (!exists(marker)) return;
+  const LogDirectory& directory = topic_.directory();
+  const Duration patience = std::min(directory.lock_timeout(), Duration(1000));
+  try {
+    for (PartitionId id = 0; id < topic_.partitions(); ++id) {
+      recover_failed_sync(topic_.place(id), patience, directory.reporter());
+    }
+    remove_path(marker);
+  } catch (const Error& error) {
+    directory.reporter().warn(format("records of {} are still held back after a failed sync: {}",
+                                     quote(topic_.name()), error.what()));
+  }
+}
 
 void TopicAppenders::update(Topic topic) {
   topic_ = std::move(topic);
@@ -23,18 +63,25 @@ void TopicAppenders::append(PartitionId partition, Batch& batch) {
 bool TopicAppenders::append_if(PartitionId partition, Batch& batch,
                                const std::function<bool(Offset)>& condition) {
   Appender& target = appender(partition);
-  if (!target.is_open() && ++open_count_ > most_open_) {
-    sync();
-    for (auto& [id, each] : appenders_) each.close();
-    open_count_ = 1;
-  }
+  if (!target.is_open() && open_.insert(partition).second) ++open_segment_count;
   const std::int64_t rolls = target.rolls();
-  if (!target.append_if(batch, condition)) return false;
-  if (target.rolls() > rolls) {
+  const bool is_stored = target.append_if(batch, condition);
+  if (is_stored && target.rolls() > rolls) {
     rolled_[partition] = batch.view().base_offset();
     retain(partition);
   }
-  return true;
+  // The others may be in use by other threads, so whoever exceeds the budget closes its own.
+  if (open_segment_count > budget_) close_all();
+  return is_stored;
+}
+
+// A sync that fails here is thrown by the next sync().
+void TopicAppenders::close_all() {
+  std::vector<Appender*> open;
+  open.reserve(open_.size());
+  for (const PartitionId partition : open_) open.push_back(&appenders_.at(partition));
+  on_sync_threads(open, &Appender::close);
+  open_segment_count -= std::exchange(open_, {}).size();
 }
 
 // The batch is stored, so nothing here may pass for its failure.
@@ -65,9 +112,9 @@ void TopicAppenders::sync() {
   for (auto& [partition, each] : appenders_) {
     if (each.needs_sync()) dirty.push_back(&each);
   }
-  // Each thread opens a few more files while it moves a mark.
-  const auto threads = std::min<std::size_t>(sync_threads, descriptor_limit() / 32 + 1);
-  for_each_in_parallel(dirty.size(), threads, [&](std::size_t index) { dirty[index]->sync(); });
+  on_sync_threads(dirty, &Appender::sync);
+  // Closing costs no sync now, and leaves the budget to whoever appends next.
+  if (open_segment_count > budget_ / 2 && open_segment_count > open_.size()) close_all();
   // Where another job was at work at the roll.
   for (const auto& [partition, active] : std::map(rolled_)) retain(partition);
 }

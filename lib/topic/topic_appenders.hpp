@@ -1,18 +1,23 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "partition/appender.hpp"
 #include "topic/topic.hpp"
 
 namespace bark {
 
-// Appends finished batches to any of a topic's partitions, within the limit on descriptors. It
-// applies retention after a roll. It checks no record: that is for a RecordGate. Use from one
-// thread at a time.
+// Appends finished batches to any of a topic's partitions. All of these objects in a process share
+// one budget of descriptors. It applies retention after a roll. It checks no record: that is for a
+// RecordGate. Use from one thread at a time.
 class TopicAppenders {
  public:
+  // First recovers every partition whose sync has failed.
   explicit TopicAppenders(Topic topic);
+  TopicAppenders(const TopicAppenders&) = delete;
+  TopicAppenders& operator=(const TopicAppenders&) = delete;
+  ~TopicAppenders();
 
   [[nodiscard]] const Topic& topic() const { return topic_; }
   // The same topic, after a change.
@@ -28,14 +33,16 @@ class TopicAppenders {
 
  private:
   Appender& appender(PartitionId partition);
+  void recover_failed_syncs();
+  void close_all();
   void retain(PartitionId partition);
 
   Topic topic_;
   std::map<PartitionId, Appender> appenders_;
   std::map<PartitionId, Offset> rolled_;  // new active segments, until retention has had its turn
   bool warned_of_retention_ = false;
-  std::size_t open_count_ = 0;
-  std::size_t most_open_;
+  std::set<PartitionId> open_;  // those that count against the budget
+  std::size_t budget_;
 };
 
 }  // namespace bark

@@ -1,5 +1,6 @@
 #include "topic/topic_file.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
@@ -27,12 +28,18 @@ std::optional<TopicFile> read_topic_json(std::string_view text, const Path& path
   if (content.at("version") > topic_file_version) {
     fail(Fault::failure, "{} was written by a newer bark; upgrade this one", path);
   }
-  TopicFile topic{.id = content.at("id"),
-                  .partitions = content.at("partitions"),
-                  .settings = Settings(content.at("settings").get<Settings::Values>()),
-                  .schemas = content.at("schemas"),
-                  .deleted = content.at("deleted")};
+  TopicFile topic{
+      .id = content.at("id"),
+      .partitions = content.at("partitions"),
+      .settings = Settings(content.at("settings").get<Settings::Values>()),
+      .schemas = content.at("schemas"),
+      .deleted = content.at("deleted"),
+      .partition_history = content.value("partition_history", std::vector<PartitionId>())};
   if (topic.partitions < 1 || topic.partitions > max_partitions) return std::nullopt;
+  const auto is_possible = [&](PartitionId count) {
+    return count >= 1 && count <= topic.partitions;
+  };
+  if (!std::ranges::all_of(topic.partition_history, is_possible)) return std::nullopt;
   return topic;
 }
 
@@ -42,6 +49,8 @@ std::string encode_topic_file(const TopicFile& topic) {
   nlohmann::json content{{"version", topic_file_version},  {"id", topic.id},
                          {"partitions", topic.partitions}, {"settings", topic.settings.values()},
                          {"schemas", topic.schemas},       {"deleted", topic.deleted}};
+  // A program that does not know this field drops it, which only makes searches for a key longer.
+  if (!topic.partition_history.empty()) content["partition_history"] = topic.partition_history;
   const std::uint32_t checksum = content_checksum(content);
   content["crc32c"] = checksum;
   return content.dump(2) + "\n";

@@ -17,6 +17,9 @@ struct TopicFile {
   Settings settings;
   std::vector<std::uint32_t> schemas;  // the CRC-32C of each version's file, from version 1 on
   bool deleted = false;
+  // Each number of partitions that it has had, oldest first, which tells where a key's records may
+  // be. Empty if that is not known.
+  std::vector<PartitionId> partition_history;
 
   friend bool operator==(const TopicFile&, const TopicFile&) = default;
 };

@@ -55,7 +55,14 @@ void repair_topic(const LogDirectory& directory, std::string_view name, RepairMo
     }
   };
   for (PartitionId id = 0; id < topic.partitions(); ++id) {
-    attempt([&] { repair_partition(topic.place(id), options, directory.reporter()); });
+    const PartitionPlace place = topic.place(id);
+    attempt([&] {
+      repair_partition(place, options, directory.reporter());
+      if (mode != RepairMode::mend) return;
+      // A `chmod -R` or `setfacl -R` for a reader also opens these to that reader.
+      File::restrict_lock_file(place.append_lock());
+      File::restrict_lock_file(place.maintain_lock());
+    });
   }
   if (const int newest = topic.schema_version(); newest > 0) {
     attempt([&] { static_cast<void>(topic.schema_text(newest)); });

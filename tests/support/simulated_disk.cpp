@@ -18,7 +18,7 @@ std::int64_t file_time() { return wall_time().value - 50; }
 int SimulatedDisk::open(const Path& path, int flags, unsigned mode) {
   Guard guard(mutex_);
   const bool may_create = (flags & O_CREAT) != 0;
-  const Effect effect = may_create ? Effect::changes : Effect::looks;
+  const Effect effect = (flags & (O_CREAT | O_TRUNC)) != 0 ? Effect::changes : Effect::looks;
   if (const int error = enter(guard, effect, "open", path)) return error;
   DiskImage::Entry entry = image_.find(path);
   if (entry.error != 0) return entry.error;
@@ -204,14 +204,14 @@ int SimulatedDisk::remove(const Path& path) {
   return 0;
 }
 
-int SimulatedDisk::make_folder(const Path& path) {
+int SimulatedDisk::make_folder(const Path& path, unsigned mode) {
   Guard guard(mutex_);
   if (const int error = enter(guard, Effect::changes, "create", path)) return error;
   const DiskImage::Entry entry = image_.find(path);
   if (entry.error != 0) return entry.error;
   if (entry.inode != DiskImage::none) return -EEXIST;
   if (is_full()) return -ENOSPC;
-  image_.create(entry, {.is_folder = true, .mode = 0755, .modified = file_time()});
+  image_.create(entry, {.is_folder = true, .mode = mode & ~022U, .modified = file_time()});
   return 0;
 }
 
@@ -225,9 +225,10 @@ int SimulatedDisk::list(const Path& folder, std::vector<std::string>& names) {
   return 0;
 }
 
-std::optional<std::string> SimulatedDisk::network_filesystem(const Path& /*path*/) {
+std::optional<SharedFilesystem> SimulatedDisk::shared_filesystem(const Path& /*path*/) {
   const Guard guard(mutex_);
-  return network_;
+  if (!network_) return std::nullopt;
+  return SharedFilesystem{*network_, true};
 }
 
 std::string SimulatedDisk::boot_id() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cerrno>
 #include <condition_variable>
 #include <functional>
 #include <mutex>
@@ -58,6 +59,13 @@ class SimulatedDisk final : public Disk {
   int sync(int handle) override;
   void start_writeback(int /*handle*/, std::int64_t /*position*/, std::int64_t /*size*/) override {}
   int status(int handle, FileStatus& status) override;
+  // It has one user, and neither ACLs nor links.
+  int set_owner(int /*handle*/, unsigned /*owner*/, unsigned /*group*/) override { return -EPERM; }
+  int set_acl(int /*handle*/, AclKind /*kind*/, std::string_view /*acl*/) override {
+    return -ENOTSUP;
+  }
+  int read_acl(const Path& /*path*/, AclKind /*kind*/, std::string& /*acl*/) override { return 0; }
+  int read_link(const Path& /*path*/, std::string& /*target*/) override { return -EINVAL; }
   int set_mode(int handle, unsigned mode) override;
   int set_modified(int handle, Timestamp time) override;
   int lock(int handle, LockAction action, Duration patience) override;
@@ -66,9 +74,9 @@ class SimulatedDisk final : public Disk {
   int status(const Path& path, FileStatus& status) override;
   int rename(const Path& from, const Path& to) override;
   int remove(const Path& path) override;
-  int make_folder(const Path& path) override;
+  int make_folder(const Path& path, unsigned mode) override;
   int list(const Path& folder, std::vector<std::string>& names) override;
-  std::optional<std::string> network_filesystem(const Path& path) override;
+  std::optional<SharedFilesystem> shared_filesystem(const Path& path) override;
   std::string boot_id() override;
 
  private:
