@@ -2,7 +2,6 @@
 
 #include "maintain/archive.hpp"
 #include "os/folder.hpp"
-#include "partition/state.hpp"
 
 namespace bark {
 namespace {
@@ -10,18 +9,6 @@ namespace {
 std::optional<FileLock> lock_if_present(const Path& lock_file, Duration timeout) {
   if (!exists(lock_file)) return std::nullopt;
   return FileLock::acquire(lock_file, timeout);
-}
-
-void remove_archive(const PartitionPlace& place, Reporter& reporter) {
-  const std::optional<std::string> bytes = read_file(place.state());
-  const std::optional<PartitionState> state = bytes ? decode_state(*bytes) : std::nullopt;
-  if (!state || state->archive.empty()) return;
-  if (has_archived_segments(*state) && !exists(state->archive)) {
-    reporter.warn(format("cannot reach the archive {}; remove it when it is back", state->archive));
-  }
-  remove_tree(state->archive);
-  const Path topic_archive = state->archive.parent();
-  if (list_folder(topic_archive).empty()) remove_path(topic_archive);
 }
 
 // A link to a disk that is not mounted would leave the records there.
@@ -71,7 +58,7 @@ void delete_partition(const PartitionPlace& place, const Path& trash,
   const std::optional<FileLock> maintain = lock_if_present(place.maintain_lock(), lock_timeout);
   const std::optional<FileLock> append = lock_if_present(place.append_lock(), lock_timeout);
   mark_head_as_deleted(place);
-  remove_archive(place, directory.reporter());
+  remove_partition_archive(place, directory.reporter());
   if (const std::optional<Path> target = link_target(place.folder)) {
     return remove_linked_partition(place.folder, *target, directory.reporter());
   }
@@ -95,7 +82,8 @@ void remove_topic(const Topic& topic) {
     delete_partition(topic.place(id), folder / "trash", directory);
   }
   if (const Path archive = topic.settings().archive_dir(); !archive.empty()) {
-    remove_tree(archive_of_topic(archive, topic.id()));
+    remove_topic_archive(directory.path(), archive_of_topic(archive, topic.id()),
+                         directory.reporter());
   }
   sync_folder(directory.path());
   for (const std::string& name : list_folder(folder)) {

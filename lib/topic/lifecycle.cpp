@@ -109,7 +109,7 @@ void make_topic_archive(const Topic& topic, const Path& archive_dir) {
   const LogDirectory& directory = topic.directory();
   make_folder(archive_dir, directory.metadata_folder());
   make_folder(archive_of_topic(archive_dir, topic.id()), directory.topic_folder(topic.name()));
-  make_archive(archive_dir, topic.id());
+  make_archive(directory.path(), archive_dir, topic.id());
 }
 
 void add_schema_version(const Topic& topic, TopicFile& file, std::string_view schema) {

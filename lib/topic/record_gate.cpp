@@ -1,6 +1,7 @@
 #include "topic/record_gate.hpp"
 
 #include "base/time.hpp"
+#include "record/dead_letter_header.hpp"
 
 namespace bark {
 
@@ -61,7 +62,7 @@ bool RecordGate::examine(const Record& record) {
     }
   }
   if (!refusal_.empty()) return false;
-  if (record.timestamp < expired_before_) {
+  if (record.timestamp < expired_before_ && !is_dead_letter(record)) {
     topic_.directory().reporter().warn(
         format("the timestamp {} is older than the {} of retention.ms in {}, so its record may be "
                "dropped at once",

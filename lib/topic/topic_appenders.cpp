@@ -4,7 +4,6 @@
 #include <atomic>
 #include <vector>
 
-#include "maintain/retention.hpp"
 #include "os/folder.hpp"
 #include "os/parallel.hpp"
 #include "os/process.hpp"
@@ -91,13 +90,13 @@ void TopicAppenders::retain(PartitionId partition) {
   Reporter& reporter = topic_.directory().reporter();
   try {
     Topic now = topic_;
-    // Nothing may go by a limit that has since been raised.
+    // Reload the settings before deleting: retention may have been raised.
     if (!retention_limits_of(now.settings()).is_unlimited() && now.refresh())
       now.prepare_to_write();
     const RetentionLimits limits = retention_limits_of(now.settings());
-    if (!limits.is_unlimited() &&
-        !retain_after_roll(topic_.place(partition), rolled->second, limits, reporter)) {
-      return;
+    if (!limits.is_unlimited()) {
+      const auto kept = retention_.try_emplace(partition, topic_.place(partition), reporter).first;
+      if (!kept->second.after_roll(rolled->second, limits)) return;
     }
   } catch (const Error& error) {
     if (!std::exchange(warned_of_retention_, true)) {

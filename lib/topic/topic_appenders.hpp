@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "maintain/producer_retention.hpp"
 #include "partition/appender.hpp"
 #include "topic/topic.hpp"
 
@@ -40,6 +41,7 @@ class TopicAppenders {
   Topic topic_;
   std::map<PartitionId, Appender> appenders_;
   std::map<PartitionId, Offset> rolled_;  // new active segments, until retention has had its turn
+  std::map<PartitionId, ProducerRetention> retention_;
   bool warned_of_retention_ = false;
   std::set<PartitionId> open_;  // those that count against the budget
   std::size_t budget_;
