@@ -8,20 +8,24 @@
 namespace bark {
 namespace {
 
-constexpr std::int64_t first_window = 256;
 // From here on, the size of the pipe is the only limit, and writes block.
 constexpr std::int64_t open_window = mib;
 constexpr Duration quick_lap{25};
 constexpr Duration slow_lap{200};
 
+// A socket tells only whether a whole write was read, so its first write is one record.
+std::int64_t first_window_for(OutputKind kind) {
+  if (kind == OutputKind::other) return open_window;
+  return kind == OutputKind::pipe ? 256 : 1;
+}
+
 }  // namespace
 
 Uptake::Uptake(Output& out)
     : out_(out),
-      is_pipe_(out.unread().has_value()),
       taken_(out.written()),
       written_(taken_),
-      window_(is_pipe_ ? first_window : open_window),
+      window_(first_window_for(out.kind())),
       lap_start_(taken_) {}
 
 std::int64_t Uptake::limit() const {
@@ -31,7 +35,7 @@ std::int64_t Uptake::limit() const {
 void Uptake::look() {
   if (taken_ == out_.written()) return;
   const Clock::time_point now = Clock::now();
-  const std::int64_t unread = is_pipe_ ? out_.unread().value_or(0) : 0;
+  const std::int64_t unread = out_.unread().value_or(0);
   const bool wrote = out_.written() != written_;
   // Other processes may write to the same pipe, so that it is never seen empty. But it is first in,
   // first out, and each drop in its content was taken from in front.
@@ -45,7 +49,7 @@ void Uptake::look() {
   written_ = out_.written();
   unread_ = unread;
   taken_ = std::max(taken_, written_ - ahead_);
-  if (is_pipe_) adjust_window(now);
+  if (out_.kind() != OutputKind::other) adjust_window(now);
 }
 
 void Uptake::adjust_window(Clock::time_point now) {

@@ -7,9 +7,10 @@
 
 namespace bark {
 
-// Follows how much of an output its reader has taken. On a pipe it also keeps the writer about a
-// tenth of a second ahead of the reader, and no more: what lies in the pipe can be neither
-// committed nor handed to another member. Positions count bytes from the start of the output.
+// Follows how much of an output its reader has taken. On a pipe or a Unix socket it also keeps the
+// writer about a tenth of a second ahead of the reader, and no more: what lies in the pipe can be
+// neither committed nor handed to another member. Positions count bytes from the start of the
+// output.
 class Uptake {
  public:
   explicit Uptake(Output& out);
@@ -35,7 +36,6 @@ class Uptake {
   void adjust_window(Clock::time_point now);
 
   Output& out_;
-  bool is_pipe_;
   std::int64_t taken_;
   std::int64_t written_;     // at the last look
   std::int64_t unread_ = 0;  // likewise, whoever wrote it

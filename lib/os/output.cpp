@@ -1,8 +1,10 @@
 #include "os/output.hpp"
 
 #include <fcntl.h>
+#include <linux/sockios.h>
 #include <poll.h>
 #include <sys/ioctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,6 +18,25 @@
 #include "os/write_behind.hpp"
 
 namespace bark {
+namespace {
+
+bool has_socket_option(int descriptor, int option, int wanted) {
+  int value = 0;
+  socklen_t size = sizeof value;
+  return getsockopt(descriptor, SOL_SOCKET, option, &value, &size) == 0 && value == wanted;
+}
+
+OutputKind kind_of_output(int descriptor) {
+  struct stat status {};
+  if (fstat(descriptor, &status) != 0) return OutputKind::other;
+  if (S_ISFIFO(status.st_mode)) return OutputKind::pipe;
+  const bool is_unix_stream = S_ISSOCK(status.st_mode) &&
+                              has_socket_option(descriptor, SO_DOMAIN, AF_UNIX) &&
+                              has_socket_option(descriptor, SO_TYPE, SOCK_STREAM);
+  return is_unix_stream ? OutputKind::unix_socket : OutputKind::other;
+}
+
+}  // namespace
 
 Output::Output(int descriptor, std::string name)
     : descriptor_(descriptor), name_(std::move(name)) {}
@@ -35,7 +56,8 @@ void Output::flush_behind() {
   // A huge record would double the memory that it takes.
   if (!writer_ || buffer_.size() > 16 * flush_bytes) {
     flush();
-    if (std::exchange(had_bulk_, true) || !unread() || processor_count() < 2) return;
+    if (std::exchange(had_bulk_, true) || kind() != OutputKind::pipe || processor_count() < 2)
+      return;
     try {
       writer_ = std::make_unique<WriteBehind>(descriptor_);
     } catch (const std::system_error&) {
@@ -77,7 +99,10 @@ std::size_t Output::write_some(std::string_view bytes) {
     return done;
   }
   const int code = errno;
-  if (code == EPIPE) fail(Fault::output_closed, "cannot write {}: its reader has left", name_);
+  if (code == EPIPE || (code == ECONNRESET && kind() == OutputKind::unix_socket)) {
+    write_failed_ = true;
+    fail(Fault::output_closed, "cannot write {}: its reader has left", name_);
+  }
   if (code != EINTR && code != EAGAIN) fail_system(code, "cannot write {}", name_);
   pollfd room{descriptor_, POLLOUT, 0};
   const bool stuck = code == EINTR || poll(&room, 1, static_cast<int>(grace.count())) <= 0;
@@ -85,15 +110,26 @@ std::size_t Output::write_some(std::string_view bytes) {
   return 0;
 }
 
+OutputKind Output::kind() const {
+  if (!kind_) kind_ = kind_of_output(descriptor_);
+  return *kind_;
+}
+
 std::optional<std::int64_t> Output::unread() const {
-  struct stat status {};
+  const OutputKind of_kind = kind();
   int bytes = 0;
-  // A socket answers too, but of the other direction.
-  if (fstat(descriptor_, &status) != 0 || !S_ISFIFO(status.st_mode) ||
-      ioctl(descriptor_, FIONREAD, &bytes) != 0) {
+  if (of_kind == OutputKind::other ||
+      ioctl(descriptor_, of_kind == OutputKind::pipe ? FIONREAD : SIOCOUTQ, &bytes) != 0) {
     return std::nullopt;
   }
-  return bytes;
+  if (of_kind == OutputKind::pipe) return bytes;
+  // SIOCOUTQ counts the memory of each write that is not yet read in full. When the reader closes,
+  // the kernel frees those writes too, after it has set ECONNRESET on our socket. A write clears
+  // that error, and poll does not.
+  pollfd state{descriptor_, 0, 0};
+  const bool was_discarded =
+      write_failed_ || poll(&state, 1, 0) < 0 || (state.revents & POLLERR) != 0;
+  return was_discarded ? written_ : bytes;
 }
 
 bool Output::reader_left() const {

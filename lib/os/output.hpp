@@ -12,6 +12,8 @@ namespace bark {
 
 class WriteBehind;
 
+enum class OutputKind { pipe, unix_socket, other };
+
 // Buffered writing to a descriptor that somebody else owns, such as stdout. Nothing is flushed by
 // the destructor. A closed pipe throws Fault::output_closed, and a write that is stuck once we were
 // asked to stop throws Fault::interrupted.
@@ -41,7 +43,9 @@ class Output {
   [[nodiscard]] std::int64_t end() const {
     return written_ + std::ssize(behind_.view()) + std::ssize(buffer_.view());
   }
-  // On a pipe, the bytes in it that its reader has not taken, also after the reader has left.
+  [[nodiscard]] OutputKind kind() const;
+  // On a pipe, the bytes in it that its reader has not taken, also after the reader has left. On a
+  // Unix socket, an upper bound, which is 0 once all is read. Elsewhere, nothing.
   [[nodiscard]] std::optional<std::int64_t> unread() const;
   // Whether the other end of a pipe, a socket or a terminal is gone.
   [[nodiscard]] bool reader_left() const;
@@ -58,6 +62,8 @@ class Output {
   std::string name_;
   Buffer buffer_;
   std::int64_t written_ = 0;
+  mutable std::optional<OutputKind> kind_;
+  bool write_failed_ = false;
   bool widened_ = false;
   bool had_bulk_ = false;
   Buffer behind_;                        // what `writer_` is writing
