@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <optional>
+#include <string>
 
 #include "jobs/consume_command.hpp"
 #include "reading.hpp"
@@ -47,7 +49,12 @@ inline constexpr OptionGroup chunk_group{"Running COMMAND", chunk_options};
 // All but the dead-letter sink. That must not be one of `sources`.
 [[nodiscard]] ChunkOptions chunk_options_of(const Arguments& arguments, Context& context,
                                             const Selection& sources);
-// Null without --dead-letter.
-[[nodiscard]] std::unique_ptr<Sink> open_dead_letters(const Arguments& arguments, Context& context);
+// Null without --dead-letter. A missing topic is created with room for the sources' largest
+// records.
+[[nodiscard]] std::unique_ptr<Sink> open_dead_letters(const Arguments& arguments, Context& context,
+                                                      const Selection& sources);
+// For JoinOptions::on_ignored_from. It warns once. Both arguments must outlive it.
+[[nodiscard]] std::function<void(const std::string&)> ignored_from_warner(
+    const Arguments& arguments, Context& context);
 
 }  // namespace bark

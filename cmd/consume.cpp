@@ -27,8 +27,8 @@ void refuse_consume_conflicts(const Arguments& arguments) {
     fail(Fault::usage, "{} is no topic's name; to run it, write -- {}", quote(word),
          printable(word));
   }
-  if (const std::optional<std::string> group = arguments.value("group"))
-    check_name("group", *group);
+  const std::optional<std::string> group = arguments.value("group");
+  if (group && !arguments.has("brokers")) check_name("group", *group);
   if (arguments.has("count") && !arguments.child().empty()) {
     fail(Fault::usage, "--count runs no command; leave out one or the other");
   }
@@ -39,30 +39,27 @@ void refuse_consume_conflicts(const Arguments& arguments) {
   }
 }
 
+JoinOptions join_options_from(const Arguments& arguments, Context& context,
+                              const ReadOptions& options) {
+  JoinOptions join = join_options_of(options);
+  join.commits = !arguments.has("no-commit");
+  join.on_ignored_from = ignored_from_warner(arguments, context);
+  return join;
+}
+
 void print_unread_count(const Arguments& arguments, Context& context, const std::string& group,
                         const ReadOptions& options) {
   if (cluster_of(arguments, context)) fail(Fault::usage, "--count with -g does not work with -b");
   refuse_endless_count(options);
-  const std::int64_t count = count_unread(Group(context.log_directory(), group), options);
+  const std::int64_t count = count_unread(Group(context.log_directory(), group), options,
+                                          join_options_from(arguments, context, options));
   context.make_way_for_output();
   context.out().write(format("{}\n", count));
 }
 
-void note_unused_from(const Group& group, const ReadOptions& options, Context& context) {
-  for (const Path& folder : group.topic_folders()) {
-    const std::optional<Topic> topic = group.topic_of(folder);
-    if (!topic || !options.selection.covers(topic->name()) || group.positions(*topic).empty())
-      continue;
-    context.reporter().note(
-        format("group {} has offsets in {}, and --from does not move them; 'bark group reset' does",
-               quote(group.name()), quote(topic->name())));
-  }
-}
-
 std::unique_ptr<Membership> join_named_group(const Arguments& arguments, Context& context,
                                              const std::string& group, const ReadOptions& options) {
-  JoinOptions join = join_options_of(options);
-  join.commits = !arguments.has("no-commit");
+  JoinOptions join = join_options_from(arguments, context, options);
   if (const auto cluster = cluster_of(arguments, context)) {
     if (join.commits && arguments.has("partition")) {
       fail(Fault::usage,
@@ -70,9 +67,7 @@ std::unique_ptr<Membership> join_named_group(const Arguments& arguments, Context
     }
     return join_cluster_group(*cluster, group, std::move(join));
   }
-  const Group ours(context.log_directory(), group);
-  if (options.from && context.terminal().is_present()) note_unused_from(ours, options, context);
-  return join_group(ours, std::move(join));
+  return join_group(Group(context.log_directory(), group), std::move(join));
 }
 
 void consume_by_command(const Arguments& arguments, Context& context, const ChunkCommand& command,
@@ -80,7 +75,8 @@ void consume_by_command(const Arguments& arguments, Context& context, const Chun
   ChunkOptions chunks = chunk_options_of(arguments, context, options.selection);
   const std::optional<std::string> group = arguments.value("group");
   const auto membership = group ? join_named_group(arguments, context, *group, options) : nullptr;
-  const std::unique_ptr<Sink> dead_letters = open_dead_letters(arguments, context);
+  const std::unique_ptr<Sink> dead_letters =
+      open_dead_letters(arguments, context, options.selection);
   chunks.dead_letters = dead_letters.get();
   CommandRunner runner(command, formatter);
   const std::unique_ptr<Delivery> delivery = deliver_in_chunks(runner, chunks, context.reporter());
@@ -115,7 +111,7 @@ extern constexpr Command consume_command{
     .summary = "read records to act on, and remember how far",
     .description =
         "Prints each value and a newline, from the beginning, or from where the group left off, to "
-        "the end. A record is committed once it is written and, on a pipe, taken from the pipe.\n"
+        "the end. A record is committed once it is written and, on a pipe or a Unix socket, read.\n"
         "With a COMMAND, it runs that once for each chunk of records, with no shell and with the "
         "chunk on stdin, and commits the chunk only if the command exits with status 0.",
     .operands = topic_operands,

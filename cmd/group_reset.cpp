@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "base/suggest.hpp"
 #include "cli/table.hpp"
 #include "group/admin.hpp"
 #include "reading.hpp"
@@ -26,6 +29,31 @@ constexpr std::array group_reset_columns{
     Column{"TOPIC", "topic"}, Column{"PARTITION", "partition"}, Column{"FROM", "from"},
     Column{"TO", "to"},       Column{"MOVED", "records"},       Column{"LAG", "lag"}};
 
+bool has_offsets_in(const Group& group, const Topic& topic) {
+  try {
+    return !group.positions(topic).empty();
+  } catch (const Error& error) {
+    if (error.fault() != Fault::damaged) throw;
+    return true;
+  }
+}
+
+// Its name, or the topic's, may be a typing mistake. Nothing if it has read the topic.
+std::optional<std::string> new_group_warning(const Group& group, const Topic& topic, bool dry_run) {
+  if (has_offsets_in(group, topic)) return std::nullopt;
+  std::vector<std::string> names;
+  for (const Group& other : Group::all_in(group.directory())) names.push_back(other.name());
+  if (std::ranges::binary_search(names, group.name())) {
+    return format(
+        "group {} had no offsets in {}; 'bark group describe {}' shows the topics that it reads",
+        quote(group.name()), quote(topic.name()), group.name());
+  }
+  const std::string undo = format(" ('bark group delete {}' removes it)", group.name());
+  const std::string nearest = did_you_mean(group.name(), names);
+  return format("group {} is new{}{}", quote(group.name()), dry_run ? "" : undo,
+                nearest.empty() ? "; 'bark group list' shows the existing ones" : nearest);
+}
+
 void run_group_reset(const Arguments& arguments, Context& context) {
   const std::optional<Position> to = position_of(arguments, "to");
   if (!to) fail(Fault::usage, "say where the group is to go on, as in --to beginning or --to -3d");
@@ -40,7 +68,14 @@ void run_group_reset(const Arguments& arguments, Context& context) {
          directory.path(), name, group.name());
   }
   const Topic topic = Topic::open(directory, name);
+  const std::optional<std::string> warning = new_group_warning(group, topic, options.dry_run);
   const std::vector<OffsetChange> changes = reset_group(group, topic, options);
+  if (changes.empty()) {
+    context.reporter().warn(
+        "nothing moves: --to lists none of the partitions that -p chooses; leave out -p");
+  } else if (warning) {
+    context.reporter().warn(*warning);
+  }
   if (!options.dry_run && !arguments.has("json") && !context.terminal().is_present()) return;
   Table table(context, form_of(arguments), group_reset_columns);
   for (const OffsetChange& change : changes) {

@@ -1,6 +1,7 @@
 #include "jobs/pipe.hpp"
 
 #include "base/quote.hpp"
+#include "base/units.hpp"
 #include "chunking.hpp"
 #include "os/signals.hpp"
 #include "stream/directory_source.hpp"
@@ -52,6 +53,19 @@ constexpr std::array pipe_groups{OptionGroup{"Pipe", pipe_options},
 // A chunk costs a few syncs, and with no command there is no reason to keep it small.
 constexpr std::int64_t copied_chunk_records = 100'000;
 
+void warn_of_options_for_a_command(const Arguments& arguments, Context& context) {
+  std::string ignored;
+  const auto check = [&](std::string_view name) {
+    if (arguments.has(name)) ignored += format("{}--{}", ignored.empty() ? "" : ", ", name);
+  };
+  for (const Option& option : pipe_form_options) check(option.name);
+  check("retries");
+  if (ignored.empty()) return;
+  context.reporter().warn(
+      format("ignoring {}: with no command, records are copied whole; write -- COMMAND to run one",
+             ignored));
+}
+
 PipeOptions pipe_options_of(const Arguments& arguments, Context& context) {
   arguments.refuse_with("key-delimiter", {"key-field"});
   PipeOptions options{.command = chunk_command_of(arguments),
@@ -72,8 +86,10 @@ PipeOptions pipe_options_of(const Arguments& arguments, Context& context) {
   options.read.output = nullptr;
   options.chunks = chunk_options_of(arguments, context, options.read.selection);
   options.chunks.output = nullptr;
+  options.on_ignored_from = ignored_from_warner(arguments, context);
   if (options.command) return options;
   if (options.parse.tombstones) fail(Fault::usage, "--tombstones needs a command to run");
+  warn_of_options_for_a_command(arguments, context);
   options.read.filter.tombstones = Tombstones::keep;
   if (!arguments.has("chunk") && !arguments.has("each")) {
     options.chunks.records = copied_chunk_records;
@@ -104,7 +120,13 @@ void run_pipe(const Arguments& arguments, Context& context) {
     destination =
         create_topic(directory, name, {static_cast<PartitionId>(partitions)}, IfExists::open);
   }
-  const std::unique_ptr<Sink> dead_letters = open_dead_letters(arguments, context);
+  if (arguments.has("partitions") && destination->partitions() < partitions) {
+    context.reporter().warn(format(
+        "topic {} exists, and keeps its {}; 'bark topic alter {} -p {}' adds more", quote(name),
+        format_count(destination->partitions(), "partition"), name, partitions));
+  }
+  const std::unique_ptr<Sink> dead_letters =
+      open_dead_letters(arguments, context, options.read.selection);
   options.chunks.dead_letters = dead_letters.get();
   catch_stop_signals();
   pipe_records(group, *destination, options);

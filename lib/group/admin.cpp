@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/units.hpp"
+#include "group/finish_pending.hpp"
 #include "group/group_offsets.hpp"
 #include "group/pending.hpp"
 #include "group/roster.hpp"
@@ -116,13 +117,22 @@ void delete_group(const Group& group, IfPending if_pending) {
 }
 
 void forget_topic(const LogDirectory& directory, const std::string& topic_id) {
-  for (const Group& group : Group::all_in(directory)) {
+  const auto attempt = [&](const auto& work) {
     try {
-      if (exists(group.folder() / topic_id)) discard_group_folder(group.folder() / topic_id);
+      work();
     } catch (const Error& error) {
       if (error.system_code() != ENOENT) directory.reporter().warn(error.what());
     }
+  };
+  for (const Group& group : Group::all_in(directory)) {
+    attempt([&] {
+      const Path folder = group.folder() / topic_id;
+      if (!exists(folder)) return;
+      finish_chunks_in(group, folder);
+      discard_group_folder(folder);
+    });
   }
+  attempt([&] { finish_chunks_into(directory, topic_id); });
 }
 
 }  // namespace bark

@@ -35,6 +35,7 @@ enum class IfPending { refuse, discard };
 void delete_group(const Group& group, IfPending if_pending);
 
 // Removes every group's offsets in a topic that was deleted. Any that a crash leaves are ignored.
+// A chunk that is pending from the topic is finished first, and one that is pending for it dropped.
 void forget_topic(const LogDirectory& directory, const std::string& topic_id);
 
 }  // namespace bark

@@ -23,8 +23,15 @@ GroupSummary summary_of_lags(const std::string& name, std::vector<PartitionLag> 
 
 }  // namespace
 
-AllGroups::AllGroups(const LogDirectory& directory)
-    : directory_(directory), ours_(Group::all_in(directory)) {
+AllGroups::AllGroups(const LogDirectory& directory) : directory_(directory) {
+  for (const Group& group : Group::all_in(directory)) {
+    try {
+      for (const Path& folder : group.topic_folders()) ours_.emplace(folder.name(), group);
+    } catch (const Error& error) {
+      if (error.fault() != Fault::failure) throw;
+      directory.reporter().warn(error.what());
+    }
+  }
   try {
     if (directory.kind() == DirectoryKind::foreign) brokers_.emplace(directory);
   } catch (const Error& error) {
@@ -50,7 +57,10 @@ std::vector<GroupSummary> AllGroups::readers_of(const std::string& topic) {
       add(name, [&] { return brokers_->describe(name, topic); });
     }
   } else if (const auto found = ours_.empty() ? std::nullopt : Topic::find(directory_, topic)) {
-    for (const Group& group : ours_) add(group.name(), [&] { return group.describe(*found); });
+    for (auto [entry, end] = ours_.equal_range(found->id()); entry != end; ++entry) {
+      const Group& group = entry->second;
+      add(group.name(), [&] { return group.describe(*found); });
+    }
   }
   return summaries;
 }

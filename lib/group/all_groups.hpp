@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -30,7 +31,7 @@ class AllGroups {
 
  private:
   LogDirectory directory_;
-  std::vector<Group> ours_;
+  std::multimap<std::string, Group> ours_;  // by the id of each topic that the group has read
   std::optional<BrokerGroups> brokers_;
 };
 

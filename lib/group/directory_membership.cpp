@@ -15,7 +15,15 @@ constexpr Duration missing_topic_rescan{100};
 constexpr Duration orphan_age{1000};
 // A member that is short for this long announces itself again, and so gets its orphans back.
 constexpr Duration longest_shortage{2000};
+// Every member keeps checking on the others for this long after a change. From then on they take
+// turns, so that the group as a whole checks once a round, however large it is.
+constexpr Duration watchful_period{1000};
 constexpr std::size_t members_token = std::numeric_limits<std::size_t>::max();
+
+// The monotonic clock is the same for all processes.
+bool is_our_turn(Clock::time_point now, std::size_t seniors, std::size_t members) {
+  return static_cast<std::size_t>(now.time_since_epoch() / idle_round) % members == seniors;
+}
 
 class DirectoryMembership final : public Membership {
  public:
@@ -37,10 +45,13 @@ class DirectoryMembership final : public Membership {
     const Clock::time_point now = Clock::now();
     if (options_.follows && now >= next_rescan_) look_for_partitions(now);
     if (roster_.own_name().empty() || now < std::min(next_scan_, next_round_)) return change;
-    if (now >= next_scan_) scan_roster(now);
+    if (now >= next_scan_) {
+      if (must_scan(now)) scan_roster(now);
+      plan_next_scan(now);
+    }
     bool is_short = false;
     for (const Pool& pool : pools_) is_short = meet_quota(pool, change) || is_short;
-    if (options_.follows && now >= next_orphan_search_) adopt_orphans(now, change);
+    if (options_.follows && now >= last_orphan_search_ + idle_round) adopt_orphans(now, change);
     plan_next_round(now, is_short ? std::optional(short_since_.value_or(now)) : std::nullopt);
     return change;
   }
@@ -59,6 +70,7 @@ class DirectoryMembership final : public Membership {
     return !options_.follows && (roster_.own_name().empty() || seats_.all_finished());
   }
   void check_topics_exist() override { seats_.check_topics_exist(); }
+  [[nodiscard]] bool can_be_reset() const override { return true; }
 
   Changes wait(Clock::time_point deadline, const Output* output) override {
     if (!roster_.own_name().empty()) deadline = std::min({deadline, next_scan_, next_round_});
@@ -67,6 +79,7 @@ class DirectoryMembership final : public Membership {
       return {};
     }
     Changes changes = watch_.wait(std::min(deadline, next_rescan_), output);
+    may_have_missed_events_ = may_have_missed_events_ || changes.unknown;
     if (std::erase(changes.tokens, members_token) > 0) {
       last_stir_ = Clock::now();
       next_scan_ = std::min(next_scan_, last_scan_ + shortest_scan_gap());
@@ -90,6 +103,7 @@ class DirectoryMembership final : public Membership {
     }
     standings_.resize(seats_.wanted().size());
     pools_.clear();
+    last_stir_ = Clock::now();
     next_scan_ = {};
   }
 
@@ -106,8 +120,21 @@ class DirectoryMembership final : public Membership {
     return Duration(2 + std::ssize(roster_.members()) / 2);
   }
 
+  // A member that finds a dead one removes its file, and inotify then tells all the others.
+  [[nodiscard]] bool must_scan(Clock::time_point now) const {
+    if (!options_.follows || may_have_missed_events_ || last_scan_ < last_stir_ + watchful_period) {
+      return true;
+    }
+    const std::vector<Member>& members = roster_.members();
+    const auto own = std::ranges::find(members, roster_.own_name(), &Member::name);
+    return own == members.end() || is_our_turn(now, own - members.begin(), members.size());
+  }
+
   void scan_roster(Clock::time_point now) {
+    last_scan_ = now;
+    may_have_missed_events_ = false;
     if (roster_.scan() || pools_.empty()) {
+      last_stir_ = now;
       pools_ = divide_partitions(seats_.wanted(), roster_.members(), roster_.own_name());
       for (const Pool& pool : pools_) {
         const std::size_t members = std::hash<std::string>()(pool.members);
@@ -117,10 +144,12 @@ class DirectoryMembership final : public Membership {
       }
       short_since_.reset();
     }
+  }
+
+  void plan_next_scan(Clock::time_point now) {
     // A dead member's locks come free some time after its file is seen to close. One who does not
     // follow has no watch, and so is never told.
     const auto calm = std::chrono::ceil<Duration>(now - last_stir_) / 3;
-    last_scan_ = now;
     next_scan_ = now + std::max(shortest_scan_gap(),
                                 options_.follows ? std::min(calm, idle_round) : idle_round / 5);
   }
@@ -163,17 +192,25 @@ class DirectoryMembership final : public Membership {
   }
 
   void adopt_orphans(Clock::time_point now, Rebalance& change) {
-    next_orphan_search_ = now + idle_round;
-    for (ShareId id = 0; id < standings_.size(); ++id) {
-      const Seat& seat = seats_[id];
-      Standing& standing = standings_[id];
-      if (seat.state != SeatState::away || seat.offsets->is_owned_by_another(seat.id)) {
-        standing.free_since.reset();
-      } else if (!standing.free_since) {
-        standing.free_since = now;
-      } else if (now - *standing.free_since >= orphan_age) {
-        standing.is_adopted = take(id, change);
+    const bool is_watchful = last_orphan_search_ < last_stir_ + watchful_period;
+    last_orphan_search_ = now;
+    for (const Pool& pool : pools_) {
+      const bool checks_all = is_watchful || is_our_turn(now, pool.seniors, pool.sharers);
+      for (const ShareId id : pool.partitions) {
+        if (checks_all || standings_[id].free_since) adopt_if_orphaned(id, now, change);
       }
+    }
+  }
+
+  void adopt_if_orphaned(ShareId id, Clock::time_point now, Rebalance& change) {
+    const Seat& seat = seats_[id];
+    Standing& standing = standings_[id];
+    if (seat.state != SeatState::away || seat.offsets->is_owned_by_another(seat.id)) {
+      standing.free_since.reset();
+    } else if (!standing.free_since) {
+      standing.free_since = now;
+    } else if (now - *standing.free_since >= orphan_age) {
+      standing.is_adopted = take(id, change);
     }
   }
 
@@ -205,7 +242,8 @@ class DirectoryMembership final : public Membership {
   Clock::time_point next_scan_;
   Clock::time_point next_round_;
   Clock::time_point next_rescan_;
-  Clock::time_point next_orphan_search_;
+  Clock::time_point last_orphan_search_;
+  bool may_have_missed_events_ = false;
   std::optional<Clock::time_point> short_since_;
 };
 

@@ -93,9 +93,15 @@ std::vector<GroupPosition> Group::positions(const Topic& topic) const {
   return any ? positions : std::vector<GroupPosition>();
 }
 
-PartitionId Group::reach_of(const Position& from, const Topic& topic) const {
-  if (from.names_offsets() || !exists(folder_for(topic))) return topic.partitions();
-  return OffsetFile(offsets_path(folder_for(topic)), Access::read).partitions();
+std::vector<bool> Group::partitions_started_by(const Position& from, const Topic& topic) const {
+  std::vector<bool> started(topic.partitions(), true);
+  if (from.names_offsets() || !exists(folder_for(topic))) return started;
+  const OffsetFile file(offsets_path(folder_for(topic)), Access::read);
+  if (!file.has_any_offset()) return started;
+  for (PartitionId id = 0; id < topic.partitions(); ++id) {
+    started[id] = !file.is_unread_addition(id);
+  }
+  return started;
 }
 
 std::vector<PartitionLag> Group::describe(const Topic& topic) const {

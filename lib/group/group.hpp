@@ -36,9 +36,11 @@ class Group {
 
   // One for each partition, or none if the group has no offset and no owner in the topic.
   [[nodiscard]] std::vector<GroupPosition> positions(const Topic& topic) const;
-  // How many partitions of the topic a first position holds for. Those that were added since the
-  // group came are new to it in whole, and `--from end` would pass over what they hold.
-  [[nodiscard]] PartitionId reach_of(const Position& from, const Topic& topic) const;
+  // For each partition, whether `from` says where to start if the group has no offset there. A
+  // partition that was added after the group's first commit is read whole, unless `from` gives
+  // offsets: `--from end` would skip its records.
+  [[nodiscard]] std::vector<bool> partitions_started_by(const Position& from,
+                                                        const Topic& topic) const;
   // As positions(), with the lag.
   [[nodiscard]] std::vector<PartitionLag> describe(const Topic& topic) const;
   // For all of its topics, by name.

@@ -39,25 +39,9 @@ void create_topic_folder(const Group& group, const Topic& topic) {
   }
 }
 
-// The offsets of an earlier topic of the same name are of no more use.
-void discard_namesakes(const Group& group, const Topic& topic) {
-  for (const Path& folder : group.topic_folders()) {
-    try {
-      if (folder == group.folder_for(topic) || !pending_partitions(folder).empty()) continue;
-      if (OffsetFile(offsets_path(folder), Access::read).topic() != topic.name()) continue;
-      if (!group.topic_of(folder)) discard_group_folder(folder);
-    } catch (const Error& error) {
-      if (error.fault() != Fault::damaged) throw;
-    }
-  }
-}
-
 File open_group_locks(const Group& group, const Topic& topic) {
   topic.prepare_to_write();
-  if (!exists(group.folder_for(topic))) {
-    create_topic_folder(group, topic);
-    discard_namesakes(group, topic);
-  }
+  if (!exists(group.folder_for(topic))) create_topic_folder(group, topic);
   return File::ensure_lock_file(locks_path(group.folder_for(topic)));
 }
 
@@ -152,11 +136,14 @@ void GroupOffsets::prepare_first_commit() {
 
 OffsetFile GroupOffsets::open_with_room_for(PartitionId partition) {
   OffsetFile stored(offsets_path(folder_), Access::update);
-  if (partition < stored.partitions()) return stored;
+  // The first commit also records which partitions the topic has at that time.
+  const PartitionId wanted = std::max(topic_.partitions(), partition + 1);
+  if (wanted <= stored.partitions()) return stored;
+  if (partition < stored.partitions() && stored.has_any_offset()) return stored;
   HeldBytes held(locks_, group_);
   held.take(growth_byte);
   stored = OffsetFile(offsets_path(folder_), Access::update);
-  stored.grow(std::max(topic_.partitions(), partition + 1));
+  stored.grow(wanted, wall_time());
   return stored;
 }
 
@@ -203,6 +190,26 @@ std::map<PartitionId, int> partition_owners(const Path& topic_folder, PartitionI
     if (pid > 0) owners[id] = pid;
   }
   return owners;
+}
+
+std::optional<File> lock_partition(const Path& topic_folder, PartitionId partition,
+                                   Duration patience) {
+  File locks = File::ensure_lock_file(locks_path(topic_folder));
+  if (!locks.lock_byte(partition, LockAction::exclusive, patience)) return std::nullopt;
+  return locks;
+}
+
+void discard_replaced_topics(const Group& group) {
+  for (const Path& folder : group.topic_folders()) {
+    try {
+      if (group.topic_of(folder) || !pending_partitions(folder).empty()) continue;
+      // A topic that is merely missing may be on its way back from a backup.
+      const OffsetFile file(offsets_path(folder), Access::read);
+      if (Topic::find(group.directory(), file.topic())) discard_group_folder(folder);
+    } catch (const Error& error) {
+      if (error.fault() != Fault::damaged) throw;
+    }
+  }
 }
 
 void discard_group_folder(const Path& folder) {

@@ -56,6 +56,14 @@ class GroupOffsets {
 // The PID of each partition's owner. None are known to whoever may not write.
 [[nodiscard]] std::map<PartitionId, int> partition_owners(const Path& topic_folder,
                                                           PartitionId partitions);
+// Owns the partition until the file is closed, also in a topic that was deleted. Nothing if another
+// process owns it.
+[[nodiscard]] std::optional<File> lock_partition(const Path& topic_folder, PartitionId partition,
+                                                 Duration patience);
+
+// Removes the group's offsets in topics that were deleted and created again, which an interrupted
+// `topic delete` leaves. It reads all of the group's folders.
+void discard_replaced_topics(const Group& group);
 
 // Takes a folder away in one step, so that nobody finds it with some of its files missing. It also
 // clears away what crashes have left beside it.

@@ -14,7 +14,8 @@ namespace bark {
 using ChunkOutput = std::map<PartitionId, std::vector<BatchBuilder>>;
 
 // Puts the output of each chunk of a source into a destination exactly once, through any crash.
-// For each chunk: store(), commit its end, retire(). After a throw it must not be used again.
+// For each chunk: store(), commit its end, retire(). After a throw it must not be used again,
+// except for the other sources when one source was deleted.
 class Handover {
  public:
   explicit Handover(Topic destination) : appenders_(std::move(destination)) {}
@@ -33,6 +34,7 @@ class Handover {
 
  private:
   struct Claim {
+    PartitionPlace source;
     PendingFile file;
     PendingChunk chunk;  // the last one
   };

@@ -23,4 +23,10 @@ Offset JoinOptions::start_in(PartitionLog& log) const {
   return start;
 }
 
+void JoinOptions::report_ignored_from(const std::string& topic, PartitionId partition) const {
+  if (!from || !on_ignored_from) return;
+  const auto* listed = std::get_if<Position::ByPartition>(&from->value());
+  if (listed == nullptr || listed->contains(partition)) on_ignored_from(topic);
+}
+
 }  // namespace bark

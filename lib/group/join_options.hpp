@@ -24,12 +24,16 @@ struct JoinOptions {
   // Called on becoming a partition's owner, before its offset is read. It must finish any chunk
   // that is pending there. Without it, such a chunk is a reason to refuse.
   std::function<void(GroupOffsets&, PartitionId)> on_claim;
+  // Called at launch with the topic of each partition in which `from` has no effect.
+  std::function<void(const std::string&)> on_ignored_from;
 
   // The partitions that are there at launch. Throws if `from` does not fit them, or if a topic is
   // missing and the member does not follow.
   [[nodiscard]] std::vector<PartitionName> partitions_at_launch(Source& source) const;
   // Where one of those starts if the group has no offset in it. Throws if that is out of range.
   [[nodiscard]] Offset start_in(PartitionLog& log) const;
+  // For one of those in which the group has an offset.
+  void report_ignored_from(const std::string& topic, PartitionId partition) const;
 };
 
 }  // namespace bark

@@ -26,6 +26,9 @@ struct Rebalance {
   std::vector<Grant> granted;
   // To be read no further, and released once what was handed out of them is committed.
   std::vector<ShareId> recalled;
+  // Of a topic that was deleted: to be released at once, with no commit. They may be among the
+  // granted ones.
+  std::vector<ShareId> lost;
 };
 
 struct Progress {
@@ -47,7 +50,7 @@ class Membership {
   [[nodiscard]] virtual Rebalance rebalance() = 0;
   // Durably, for partitions that are ours. A member that must not commit only takes note.
   virtual void commit(std::span<const Progress> progress) = 0;
-  // For a partition that was recalled, or is committed up to its `until`.
+  // For a partition that was recalled or lost, or is committed up to its `until`.
   virtual void release(ShareId id) = 0;
 
   // Asked while we hold no partition: whether the group has reached every end that was noted at
@@ -58,9 +61,15 @@ class Membership {
   [[nodiscard]] virtual Changes wait(Clock::time_point deadline, const Output* output) = 0;
   // When the wait for records is given up: throws Fault::not_found if a topic never appeared.
   virtual void check_topics_exist() = 0;
+  // Called when the topic of one of our logs turns out to be deleted. True if only a glob had
+  // chosen it: the member then goes on without it, and rebalance() reports its partitions as lost.
+  [[nodiscard]] virtual bool drop_deleted(const PartitionLog& /*log*/) { return false; }
+  // Whether `bark group reset` can move the offsets.
+  [[nodiscard]] virtual bool can_be_reset() const { return false; }
 };
 
 // The Fault::not_found for a group's offset that lies outside the log's bounds.
-[[nodiscard]] Error misplaced_offset_error(const PartitionLog& log, Offset offset);
+[[nodiscard]] Error misplaced_offset_error(const PartitionLog& log, Offset offset,
+                                           bool can_be_reset = true);
 
 }  // namespace bark

@@ -96,6 +96,30 @@ void OffsetFile::mend_header(const Path& path, const std::string& topic, Partiti
 
 std::optional<Commit> OffsetFile::read(PartitionId partition) const {
   if (partition >= partitions_) return std::nullopt;
+  const Commit commit = read_slot(partition);
+  return commit.offset == no_offset ? std::nullopt : std::optional(commit);
+}
+
+// An unreadable slot may have held one.
+bool OffsetFile::has_any_offset() const {
+  try {
+    for (PartitionId id = 0; id < partitions_; ++id) {
+      if (read(id)) return true;
+    }
+    return false;
+  } catch (const Error& error) {
+    if (error.fault() != Fault::damaged) throw;
+    return true;
+  }
+}
+
+bool OffsetFile::is_unread_addition(PartitionId partition) const {
+  if (partition >= partitions_) return has_any_offset();
+  const Commit commit = read_slot(partition);
+  return commit.offset == no_offset && commit.time != Timestamp{0};
+}
+
+Commit OffsetFile::read_slot(PartitionId partition) const {
   const SlotValue slot = read_slots(file_, offset_kind, slots_of(partition)).value_or(SlotValue{});
   WireReader wire(slot.payload);
   PartitionId stored_for = 0;
@@ -105,13 +129,14 @@ std::optional<Commit> OffsetFile::read(PartitionId partition) const {
     fail_unreadable_offsets(format("is unreadable for partition {}", partition), file_.path(),
                             topic_);
   }
-  return commit.offset == no_offset ? std::nullopt : std::optional(commit);
+  return commit;
 }
 
-void OffsetFile::grow(PartitionId partitions) {
+void OffsetFile::grow(PartitionId partitions, Timestamp now) {
   if (partitions <= partitions_) return;
+  const Commit unread{no_offset, has_any_offset() ? now : Timestamp{0}};
   for (PartitionId id = partitions_; id < partitions; ++id) {
-    fill_both_slots(file_, offset_write(id, {no_offset}));
+    fill_both_slots(file_, offset_write(id, unread));
   }
   file_.sync();
   store_slots(file_, {header_write(topic_, partitions)});

@@ -134,6 +134,12 @@ std::optional<ProducerLedger> PendingFile::last_ledger() const {
   return chunk ? std::optional(std::move(chunk->ledger)) : std::nullopt;
 }
 
+std::optional<std::string> PendingFile::destination_id() const {
+  const std::optional<File> file = File::open_if_exists(path_, Access::read);
+  const std::optional<PendingChunk> chunk = file ? read_ledger(*file) : std::nullopt;
+  return chunk ? std::optional(chunk->ledger.destination_id) : std::nullopt;
+}
+
 std::vector<PartitionId> pending_partitions(const Path& topic_folder) {
   std::vector<PartitionId> partitions;
   for (const std::string& name : list_folder(topic_folder)) {
@@ -156,26 +162,37 @@ void refuse_if_pending(const Group& group, const Path& topic_folder, PartitionId
        quote(group.name()), file.path(), group.name());
 }
 
-std::vector<Path> pending_files_for(const LogDirectory& directory, std::string_view topic_id) {
-  std::vector<Path> files;
+PendingIndex::PendingIndex(const LogDirectory& directory) {
   for (const Group& group : Group::all_in(directory)) {
     for (const Path& folder : group.topic_folders()) {
-      for (const std::string& name : list_folder(folder)) {
-        const bool is_retired = name.ends_with(ledger_suffix);
-        if (!is_retired && name.find(pending_suffix) == std::string::npos) continue;
-        const std::optional<File> file = File::open_if_exists(folder / name, Access::read);
-        if (!file) continue;
-        const std::optional<PendingChunk> chunk = read_ledger(*file);
-        // A power cut can undo the cutting down of a file, and keep its new name.
-        if (is_retired && (!chunk || file->end().value == std::ssize(ledger_frame(*chunk))))
-          continue;
-        if (!chunk || chunk->ledger.destination_id == topic_id || folder.name() == topic_id) {
-          files.push_back(file->path());
-        }
-      }
+      for (const std::string& name : list_folder(folder)) add(folder, name);
     }
   }
+}
+
+void PendingIndex::add(const Path& topic_folder, const std::string& name) {
+  const bool is_retired = name.ends_with(ledger_suffix);
+  if (!is_retired && name.find(pending_suffix) == std::string::npos) return;
+  const std::optional<File> file = File::open_if_exists(topic_folder / name, Access::read);
+  if (!file) return;
+  const std::optional<PendingChunk> chunk = read_ledger(*file);
+  // A power cut can undo the cutting down of a file, and keep its new name.
+  if (is_retired && (!chunk || file->end().value == std::ssize(ledger_frame(*chunk)))) return;
+  if (!chunk) return unreadable_.push_back(file->path());
+  by_topic_id_[std::string(topic_folder.name())].push_back(file->path());
+  by_topic_id_[chunk->ledger.destination_id].push_back(file->path());
+}
+
+std::vector<Path> PendingIndex::files_for(const std::string& topic_id) const {
+  std::vector<Path> files = unreadable_;
+  if (const auto found = by_topic_id_.find(topic_id); found != by_topic_id_.end()) {
+    files.insert(files.end(), found->second.begin(), found->second.end());
+  }
   return files;
+}
+
+std::vector<Path> pending_files_for(const LogDirectory& directory, std::string_view topic_id) {
+  return PendingIndex(directory).files_for(std::string(topic_id));
 }
 
 }  // namespace bark

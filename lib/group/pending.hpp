@@ -51,6 +51,8 @@ class PendingFile {
   // Of the last chunk that was retired. Nothing if it is unreadable: a new producer id is then as
   // good.
   [[nodiscard]] std::optional<ProducerLedger> last_ledger() const;
+  // Of the pending chunk. Nothing if there is none, or if it is unreadable.
+  [[nodiscard]] std::optional<std::string> destination_id() const;
 
  private:
   Path path_;
@@ -62,7 +64,22 @@ class PendingFile {
 // For whoever would move the partition's offset, and is not its pipe.
 void refuse_if_pending(const Group& group, const Path& topic_folder, PartitionId partition);
 
-// The files of all groups that may hold records on their way out of, or into, the topic.
+// The files of all groups that may hold records on their way from one topic to another, as they
+// were when this was made.
+class PendingIndex {
+ public:
+  explicit PendingIndex(const LogDirectory& directory);
+
+  // Those that have the topic as their source or destination, and those that are unreadable.
+  [[nodiscard]] std::vector<Path> files_for(const std::string& topic_id) const;
+
+ private:
+  void add(const Path& topic_folder, const std::string& name);
+
+  std::map<std::string, std::vector<Path>> by_topic_id_;
+  std::vector<Path> unreadable_;
+};
+
 [[nodiscard]] std::vector<Path> pending_files_for(const LogDirectory& directory,
                                                   std::string_view topic_id);
 

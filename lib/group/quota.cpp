@@ -19,14 +19,13 @@ std::vector<Pool> divide_partitions(std::span<const WantedPartition> wanted,
   }
   std::vector<Pool> pools;
   for (auto& [others, pool] : by_rivals) {
-    std::size_t seniors = 0;
     for (const Member* other : others) {
       pool.members += other->name;
-      seniors += other->name < own_name ? 1 : 0;
+      pool.seniors += other->name < own_name ? 1 : 0;
     }
-    const std::size_t sharers = others.size() + 1;
+    pool.sharers = others.size() + 1;
     const std::size_t size = pool.partitions.size();
-    pool.quota = size / sharers + (seniors < size % sharers ? 1 : 0);
+    pool.quota = size / pool.sharers + (pool.seniors < size % pool.sharers ? 1 : 0);
     pools.push_back(std::move(pool));
   }
   return pools;

@@ -18,6 +18,8 @@ struct Pool {
   std::vector<std::size_t> partitions;  // places among the wanted ones
   std::string members;                  // changes whenever one of them does
   std::size_t quota = 0;                // how many of them are ours to hold
+  std::size_t sharers = 1;              // how many members want them, ourselves included
+  std::size_t seniors = 0;              // how many of those are senior to us
 };
 
 // Each pool is divided evenly, and the senior members get what is over. So a newcomer raises

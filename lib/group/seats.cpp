@@ -44,17 +44,22 @@ void Seats::add_of_topic(GroupOffsets& offsets, const std::vector<PartitionId>& 
       options_.commits ? pending_partitions(offsets.folder()) : std::vector<PartitionId>();
   // All that a late partition holds is new, so it is read whole.
   const bool is_placed = arrival == Arrival::at_launch && options_.from;
-  const PartitionId placed = is_placed ? group_.reach_of(*options_.from, offsets.topic()) : 0;
+  const std::vector<bool> placed =
+      is_placed ? group_.partitions_started_by(*options_.from, offsets.topic())
+                : std::vector<bool>(offsets.topic().partitions());
   PartitionOffsets starts;
   for (const PartitionId id : ids) {
     Seat& seat = seats_.emplace_back(Seat{.offsets = &offsets, .id = id});
     wanted_.push_back({offsets.topic().id(), id});
     // Read before the log is, so that an offset past its end is no mere race.
     const std::optional<Commit> commit = stored.read(id);
+    if (is_placed && (commit || !placed[id])) {
+      options_.report_ignored_from(offsets.topic().name(), id);
+    }
     if (commit && options_.follows) continue;
     StoredLog log(offsets.topic().place(id), ReadLevel::durable, group_.directory().reporter());
     Offset start = commit ? commit->offset : log.bounds().begin;
-    if (!commit && id < placed) start = options_.start_in(log);
+    if (!commit && placed[id]) start = options_.start_in(log);
     if (!commit && start == log.bounds().begin) seat.fresh_start = start;
     if (!commit && options_.commits) starts[id] = start;
     if (!commit && !options_.commits) seat.reached = start;

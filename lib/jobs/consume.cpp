@@ -88,7 +88,7 @@ class Consuming {
     const PartitionLog& log = *grant.log;
     const OffsetRange bounds = log.bounds();
     if (grant.from > bounds.end || (grant.from < bounds.begin && options_.gaps == Gaps::fail)) {
-      throw misplaced_offset_error(log, grant.from);
+      throw misplaced_offset_error(log, grant.from, membership_.can_be_reset());
     }
     if (grant.from < bounds.begin) {
       reporter_.warn(log.skipped_gap_warning({grant.from, bounds.begin}));
@@ -196,7 +196,7 @@ JoinOptions join_options_of(const ReadOptions& options) {
           .timeout = options.timeout};
 }
 
-std::int64_t count_unread(const Group& group, const ReadOptions& options) {
+std::int64_t count_unread(const Group& group, const ReadOptions& options, const JoinOptions& join) {
   const auto source = open_directory_source(group.directory(), ReadLevel::durable);
   std::int64_t count = 0;
   for (const std::string& name : options.selection.topics_in(*source, IfMissing::fail)) {
@@ -205,12 +205,16 @@ std::int64_t count_unread(const Group& group, const ReadOptions& options) {
     positions.resize(topic.partitions());
     ReadOptions of_topic = options;
     of_topic.selection.topics = {name};
-    const PartitionId placed = options.from ? group.reach_of(*options.from, topic) : 0;
+    const std::vector<bool> placed = options.from
+                                         ? group.partitions_started_by(*options.from, topic)
+                                         : std::vector<bool>(topic.partitions());
     Position::ByPartition starts;
     for (const PartitionName& chosen : of_topic.selection.partitions_in(*source, IfMissing::fail)) {
       std::optional<Offset> start = positions.at(chosen.id).committed;
-      if (!start && options.from && chosen.id < placed) {
+      if (!start && options.from && placed.at(chosen.id)) {
         start = options.from->resolve(*source->open(name, chosen.id), options.filter.tombstones);
+      } else {
+        join.report_ignored_from(name, chosen.id);
       }
       if (start) starts[chosen.id] = *start;
     }

@@ -25,6 +25,7 @@ void consume_alone(Source& source, const ReadOptions& options, Delivery& deliver
 
 // How many records a member would be handed, if it were alone. It does not join, and writes
 // nothing.
-[[nodiscard]] std::int64_t count_unread(const Group& group, const ReadOptions& options);
+[[nodiscard]] std::int64_t count_unread(const Group& group, const ReadOptions& options,
+                                        const JoinOptions& join);
 
 }  // namespace bark

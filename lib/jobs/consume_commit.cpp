@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/units.hpp"
 #include "group/group_offsets.hpp"
 #include "group/pending.hpp"
 #include "json/object.hpp"
@@ -14,6 +15,8 @@ namespace bark {
 namespace {
 
 constexpr Duration longest_uncommitted{100};
+// Room for the largest record in base64, or for one of the default limit with every byte escaped.
+constexpr std::int64_t max_envelope_bytes = 400 * mib;
 
 struct EnvelopePlace {
   PartitionName partition;
@@ -49,16 +52,25 @@ class EnvelopeCommitter {
  public:
   explicit EnvelopeCommitter(const Group& group) : group_(group) {}
 
-  void take(InputParser& parser, std::string_view source) {
+  // `bytes` is how much the parser was given since the last call.
+  void take(InputParser& parser, std::size_t bytes, std::string_view source) {
+    unfinished_bytes_ += static_cast<std::int64_t>(bytes);
     while (const std::optional<InputRun> run = parser.next()) {
       for (const Piece& piece : run->pieces) {
         try {
+          unfinished_bytes_ = 0;
           note(place_in_envelope(piece.bytes));
         } catch (const Error& error) {
           fail(error.fault(), "{}:{}: {}", source, piece.line, error.what());
         }
       }
       if (run->bad) fail(Fault::bad_input, "{}:{}: {}", source, run->bad->line, run->bad->cause);
+    }
+    if (unfinished_bytes_ > max_envelope_bytes) {
+      fail(Fault::bad_input,
+           "{}: an envelope is over the limit of {}; only its topic, partition and offset are "
+           "needed",
+           source, format_size(max_envelope_bytes));
     }
   }
 
@@ -98,12 +110,13 @@ class EnvelopeCommitter {
 
   const Group& group_;
   std::map<std::string, OfTopic> topics_;
+  std::int64_t unfinished_bytes_ = 0;  // read since the last whole envelope
 };
 
 void read_envelopes(Input& input, EnvelopeCommitter& committer) {
   // As for a topic with a schema, each piece is JSON, however it is laid out.
   const InputOptions options;
-  InputParser parser(options, {.record_bytes = 6 * max_record_bytes, .has_schema = true});
+  InputParser parser(options, {.record_bytes = 2 * max_envelope_bytes, .has_schema = true});
   Clock::time_point next_commit = Clock::now() + longest_uncommitted;
   while (!stop_requested()) {
     if (Clock::now() >= next_commit || !input.wait(Clock::now())) {
@@ -114,7 +127,7 @@ void read_envelopes(Input& input, EnvelopeCommitter& committer) {
     const std::optional<std::size_t> size = input.read(parser.room());
     if (!size) continue;
     *size == 0 ? parser.finish({}) : parser.commit(*size, {});
-    committer.take(parser, input.name());
+    committer.take(parser, *size, input.name());
     if (*size == 0) return;
   }
 }

@@ -6,11 +6,19 @@
 #include "group/directory_membership.hpp"
 #include "group/handover.hpp"
 #include "jobs/consume.hpp"
+#include "jobs/pipe_json.hpp"
 #include "text/input_parser.hpp"
 #include "topic/record_gate.hpp"
 
 namespace bark {
 namespace {
+
+bool has_schema_for_arrays(const Topic& topic) {
+  if (topic.schema_version() == 0) return false;
+  const std::string schema = topic.schema_text(topic.schema_version());
+  const std::optional<JsonValue> type = FieldPath::parse("type").find(schema).value;
+  return type && type->kind() == JsonKind::string && type->string_equals("array");
+}
 
 class Piping final : public ChunkHandler {
  public:
@@ -18,7 +26,8 @@ class Piping final : public ChunkHandler {
       : options_(options),
         formatter_(options.feed),
         gate_(destination, {.codec = options.codec}),
-        handover_(destination) {
+        handover_(destination),
+        wants_arrays_(has_schema_for_arrays(destination)) {
     if (options.command) runner_.emplace(*options.command, formatter_, &printed_);
   }
 
@@ -26,14 +35,20 @@ class Piping final : public ChunkHandler {
 
   std::optional<ChunkFailure> handle(const Chunk& chunk) override {
     if (runner_) {
+      runner_->limit_output(chunk_output_limit(gate_.limits().record_bytes));
       if (std::optional<ChunkFailure> failure = runner_->handle(chunk)) return failure;
     }
-    if (gate_.refresh()) handover_.update(gate_.topic());
+    if (gate_.refresh()) {
+      handover_.update(gate_.topic());
+      wants_arrays_ = has_schema_for_arrays(gate_.topic());
+    }
     batch_bytes_ = std::min<std::size_t>(SinkOptions().batch_bytes,
                                          gate_.topic().settings().size("segment.bytes"));
     open_batches_.assign(gate_.topic().partitions(), nullptr);
     output_.clear();
-    if (std::optional<std::string> flaw = runner_ ? add_printed() : add_copies(chunk.records)) {
+    full_batches_bytes_ = 0;
+    if (std::optional<std::string> flaw =
+            runner_ ? add_printed(chunk) : add_copies(chunk.records)) {
       return ChunkFailure{std::move(*flaw), Fault::bad_input, false};
     }
     handover_.store(*chunk.log, chunk.end, std::move(output_), gate_.batch_options());
@@ -56,29 +71,83 @@ class Piping final : public ChunkHandler {
     if (!partition) return false;
     BatchBuilder*& builder = open_batches_[*partition];
     if (builder == nullptr || builder->would_outgrow(record, batch_bytes_)) {
+      if (builder != nullptr) full_batches_bytes_ += builder->size();
       builder = &output_[*partition].emplace_back(take_spare());
     }
     builder->add(record);
     return true;
   }
 
-  // These give the first flaw.
-  std::optional<std::string> add_printed() {
-    InputParser parser(options_.parse, gate_.limits());
-    const Timestamp now = wall_time();
-    for (std::string_view rest = printed_.view(); !rest.empty();) {
-      const std::string_view piece = rest.substr(0, 256 * kib);
-      rest.remove_prefix(piece.size());
-      parser.feed(piece, now);
-      if (std::optional<std::string> flaw = add_parsed(parser)) return flaw;
-    }
-    parser.finish(now);
-    return add_parsed(parser);
+  [[nodiscard]] bool prints_json() const {
+    const InputOptions& parse = options_.parse;
+    return !parse.delimiter && !parse.key_delimiter &&
+           (parse.envelopes || parse.key_field || gate_.limits().has_schema);
   }
 
-  std::optional<std::string> add_parsed(InputParser& parser) {
+  [[nodiscard]] TopLevelArrays arrays_printed_for(const Chunk& chunk) const {
+    const InputOptions& parse = options_.parse;
+    if (parse.envelopes) return TopLevelArrays::split_objects;
+    const bool keyed = parse.key_field && !parse.key_field->steps().empty();
+    // A record that has a named field is an object.
+    if (keyed && !parse.key_field->steps().front().index) return TopLevelArrays::split_objects;
+    const auto is_array = [](const Record& record) {
+      return record.value && is_json_array(*record.value);
+    };
+    if (wants_arrays_ || std::ranges::any_of(chunk.records, is_array)) return TopLevelArrays::keep;
+    return keyed ? TopLevelArrays::split_of_arrays : TopLevelArrays::split_objects;
+  }
+
+  // These give the first flaw.
+  std::optional<std::string> add_printed(const Chunk& chunk) {
+    InputOptions parse = options_.parse;
+    if (prints_json()) parse.delimiter = "\n";
+    InputParser parser(parse, gate_.limits());
+    const Timestamp now = wall_time();
+    std::optional<std::string> flaw;
+    std::size_t unchecked_bytes = 0;
+    std::int64_t lines_fed = 0;
+    std::int64_t line_shift = 0;  // from the parser's count to the command's
+    const auto feed = [&](std::string_view text) {
+      while (!text.empty() && !flaw) {
+        const std::string_view piece = text.substr(0, 256 * kib);
+        text.remove_prefix(piece.size());
+        parser.feed(piece, now);
+        flaw = add_parsed(parser, line_shift);
+        unchecked_bytes += piece.size();
+        if (unchecked_bytes < 256 * kib) continue;
+        unchecked_bytes = 0;
+        check_size_of_batches(chunk);
+      }
+      return !flaw;
+    };
+    const auto feed_lines = [&](std::string_view lines, std::int64_t first_line) {
+      line_shift = first_line - 1 - lines_fed;
+      lines_fed += std::ranges::count(lines, '\n');
+      return feed(lines);
+    };
+    if (prints_json()) {
+      as_json_lines(printed_.view(), arrays_printed_for(chunk), feed_lines);
+    } else {
+      feed(printed_.view());
+    }
+    if (flaw) return flaw;
+    parser.finish(now);
+    return add_parsed(parser, line_shift);
+  }
+
+  void check_size_of_batches(const Chunk& chunk) const {
+    const std::size_t limit = chunk_output_limit(gate_.limits().record_bytes);
+    std::size_t bytes = full_batches_bytes_;
+    for (const BatchBuilder* open : open_batches_) bytes += open != nullptr ? open->size() : 0;
+    if (bytes <= limit) return;
+    throw chunk_output_error(
+        chunk, format("the records that {} printed take", quote(options_.command->name)), limit);
+  }
+
+  std::optional<std::string> add_parsed(InputParser& parser, std::int64_t line_shift) {
     const auto flaw = [&](std::int64_t line, std::string_view cause) {
-      return format("line {} of the output of {}: {}", line, quote(options_.command->name), cause);
+      return format("line {} of the output of {}: {}", line + line_shift,
+                    quote(options_.command->name), cause);
     };
     while (const std::optional<InputRun> run = parser.next()) {
       for (std::size_t index = 0; index < run->records.size(); ++index) {
@@ -109,12 +178,14 @@ class Piping final : public ChunkHandler {
   Formatter formatter_;
   RecordGate gate_;
   Handover handover_;
+  bool wants_arrays_;
   Buffer printed_;
   std::optional<CommandRunner> runner_;
   ChunkOutput output_;
   std::vector<Buffer> spare_;
   std::vector<BatchBuilder*> open_batches_;  // in output_, by partition
   std::size_t batch_bytes_ = 0;
+  std::size_t full_batches_bytes_ = 0;  // of the others in output_
 };
 
 }  // namespace
@@ -123,6 +194,7 @@ void pipe_records(const Group& group, const Topic& destination, const PipeOption
   Reporter& reporter = group.directory().reporter();
   Piping piping(destination, options);
   JoinOptions join = join_options_of(options.read);
+  join.on_ignored_from = options.on_ignored_from;
   join.on_claim = [&](GroupOffsets& offsets, PartitionId id) { piping.claim(offsets, id); };
   const std::unique_ptr<Membership> membership = join_group(group, std::move(join));
   consume(*membership, options.read, *deliver_in_chunks(piping, options.chunks, reporter),

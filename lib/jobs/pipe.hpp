@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <string>
 
 #include "group/group.hpp"
 #include "jobs/consume_command.hpp"
@@ -17,6 +19,7 @@ struct PipeOptions {
   FormatOptions feed;  // what the command reads
   InputOptions parse;  // what it prints
   std::optional<Codec> codec;
+  std::function<void(const std::string&)> on_ignored_from;  // as in JoinOptions
 };
 
 // As a member of the group, appends what each chunk gives to the destination, exactly once through

@@ -17,7 +17,6 @@
 
 #include "base/error.hpp"
 #include "base/quote.hpp"
-#include "base/units.hpp"
 #include "os/output.hpp"
 #include "os/process.hpp"
 #include "os/signals.hpp"
@@ -122,7 +121,7 @@ class RunningChild {
   }
 
   // As a shell's $(...) does, it waits both for the process and for the end of its output.
-  ChildEnd wait(Descriptor& pipe, Buffer* output) {
+  ChildEnd wait(Descriptor& pipe, const ChildCall& call) {
     bool was_told = false;
     while (!has_ended_ || pipe.get() >= 0) {
       if (has_ended_) throw_if_stopped();
@@ -134,7 +133,8 @@ class RunningChild {
                                      {was_told ? -1 : stop_descriptor(), POLLIN, 0}}};
       poll(watched.data(), watched.size(), ended_.get() < 0 && !has_ended_ ? 2 : -1);
       if (reading && watched[0].revents != 0) {
-        read_output(pipe, *output);
+        read_output(pipe, *call.output);
+        if (call.output->size() > call.most_output) return {.printed_too_much = true};
       } else if (!has_ended_) {
         reap();
       }
@@ -149,10 +149,6 @@ class RunningChild {
     if (size < 0 && errno != EINTR) fail_system(errno, "cannot read a command's output");
     if (size == 0) pipe.reset();
     output.grow(std::max<ssize_t>(size, 0));
-    if (output.size() > max_child_output) {
-      fail(Fault::failure, "the command printed more than {} for one chunk; give a smaller --chunk",
-           format_size(max_child_output));
-    }
   }
 
   void reap() {
@@ -221,7 +217,7 @@ ChildEnd run_child(const std::vector<std::string>& words, const ChildCall& call)
   RunningChild child(pid);
   if (launch.failure == ENOENT) explain_missing(words[0]);
   if (launch.failure != 0) fail_system(launch.failure, "cannot run {}", quote(words[0]));
-  return child.wait(our_end, call.output);
+  return child.wait(our_end, call);
 }
 
 }  // namespace bark
