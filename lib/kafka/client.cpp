@@ -1,10 +1,13 @@
 #include "kafka/client.hpp"
 
+#include <netdb.h>
+
 #include <algorithm>
 #include <array>
 
 #include "base/time.hpp"
 #include "base/units.hpp"
+#include "kafka/topic_error.hpp"
 #include "os/signals.hpp"
 
 namespace bark {
@@ -22,16 +25,39 @@ ClientSettings common_defaults() {
           {"allow.auto.create.topics", "false"}};
 }
 
+// As librdkafka resolves it. A name that does not resolve counts once, since it fails once.
+std::size_t count_addresses(const std::string& host) {
+  const addrinfo hints{.ai_flags = AI_ADDRCONFIG, .ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  if (getaddrinfo(host.c_str(), nullptr, &hints, &found) != 0) return 1;
+  std::set<std::string> addresses;
+  for (const addrinfo* each = found; each != nullptr; each = each->ai_next) {
+    addresses.emplace(reinterpret_cast<const char*>(each->ai_addr), each->ai_addrlen);
+  }
+  freeaddrinfo(found);
+  return addresses.size();
+}
+
 }  // namespace
 
 bool may_pass(KafkaCode code) {
-  constexpr std::array passing{RD_KAFKA_RESP_ERR__TRANSPORT,
+  // RD_KAFKA_RESP_ERR__DESTROY_BROKER, which the header of librdkafka 2.0 lacks: the broker has
+  // left the cluster's metadata.
+  constexpr auto broker_removed = static_cast<KafkaCode>(-137);
+  constexpr std::array passing{broker_removed,
+                               RD_KAFKA_RESP_ERR__TRANSPORT,
                                RD_KAFKA_RESP_ERR__TIMED_OUT,
                                RD_KAFKA_RESP_ERR__TIMED_OUT_QUEUE,
                                RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN,
                                RD_KAFKA_RESP_ERR__WAIT_COORD,
                                RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE,
                                RD_KAFKA_RESP_ERR_NOT_LEADER_FOR_PARTITION,
+                               RD_KAFKA_RESP_ERR_FENCED_LEADER_EPOCH,
+                               RD_KAFKA_RESP_ERR_UNKNOWN_LEADER_EPOCH,
+                               RD_KAFKA_RESP_ERR_KAFKA_STORAGE_ERROR,
+                               RD_KAFKA_RESP_ERR_NETWORK_EXCEPTION,
+                               RD_KAFKA_RESP_ERR_NOT_CONTROLLER,
+                               RD_KAFKA_RESP_ERR_UNSTABLE_OFFSET_COMMIT,
                                RD_KAFKA_RESP_ERR_REQUEST_TIMED_OUT,
                                RD_KAFKA_RESP_ERR_REPLICA_NOT_AVAILABLE,
                                RD_KAFKA_RESP_ERR_OFFSET_NOT_AVAILABLE,
@@ -46,12 +72,23 @@ bool is_missing_topic(KafkaCode code) {
          code == RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC || code == RD_KAFKA_RESP_ERR__UNKNOWN_PARTITION;
 }
 
+void throw_for(KafkaCode code, const Error& error) {
+  constexpr std::array of_one_topic{
+      RD_KAFKA_RESP_ERR_TOPIC_EXCEPTION,       RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED,
+      RD_KAFKA_RESP_ERR_POLICY_VIOLATION,      RD_KAFKA_RESP_ERR_INVALID_CONFIG,
+      RD_KAFKA_RESP_ERR_INVALID_PARTITIONS,    RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE,
+      RD_KAFKA_RESP_ERR_RECORD_LIST_TOO_LARGE, RD_KAFKA_RESP_ERR_INVALID_RECORD,
+      RD_KAFKA_RESP_ERR_INVALID_TIMESTAMP};
+  if (std::ranges::count(of_one_topic, code) > 0) throw TopicError(error.what());
+  throw Error(error);
+}
+
 Client::Client(ClusterConfig config, Role role)
     : config_(std::move(config)), role_(std::move(role)) {
   const Rdkafka& api = rdkafka();
   Owned<rd_kafka_conf_t> conf(api.conf_new());
   apply(*conf, common_defaults());
-  apply(*conf, role_.defaults);
+  apply(*conf, role_.defaults, IfUnknown::skip);
   apply(*conf, config_.settings());
   apply(*conf, role_.required);
   apply(*conf, {{"bootstrap.servers", config_.brokers()}});
@@ -78,12 +115,14 @@ Client::Client(ClusterConfig config, Role role)
   std::ignore = conf.release();  // the handle owns it now
 }
 
-void Client::apply(rd_kafka_conf_t& conf, const ClientSettings& settings) const {
+void Client::apply(rd_kafka_conf_t& conf, const ClientSettings& settings,
+                   IfUnknown if_unknown) const {
   for (const auto& [name, value, origin] : settings) {
     ErrorText why{};
     const rd_kafka_conf_res_t result =
         rdkafka().conf_set(&conf, name.c_str(), value.c_str(), why.data(), why.size());
     if (result == RD_KAFKA_CONF_OK) continue;
+    if (result == RD_KAFKA_CONF_UNKNOWN && if_unknown == IfUnknown::skip) continue;
     fail(Fault::usage, "{}: {}", origin.empty() ? "librdkafka" : origin,
          config_.without_secrets(why.data()));
   }
@@ -107,9 +146,20 @@ void Client::note_error(KafkaCode code, const char* reason) {
     all_down_ = true;
   } else if (!turned_away_) {
     trouble_ = config_.without_secrets(reason);
+    if (!has_answered_) first_failures_.insert(trouble_.substr(0, trouble_.rfind(" (after ")));
     // A connection that breaks in mid-login counts as a failed one, so only the first is final.
     turned_away_ = code == RD_KAFKA_RESP_ERR__AUTHENTICATION && !has_answered_;
   }
+}
+
+// librdkafka calls a broker down when one of its addresses has failed, and tries the next later.
+bool Client::has_tried_every_address() {
+  const std::vector<std::string> hosts = config_.hosts();
+  if (!addresses_) {
+    addresses_ = 0;
+    for (const std::string& host : hosts) *addresses_ += count_addresses(host);
+  }
+  return *addresses_ == hosts.size() || first_failures_.size() >= *addresses_;
 }
 
 void Client::poll(Duration wait) {
@@ -130,10 +180,10 @@ void Client::persist(std::string_view task, const std::function<KafkaCode(int)>&
     const KafkaCode code = attempt(static_cast<int>(std::clamp(left, pause, slice).count()));
     if (code == RD_KAFKA_RESP_ERR_NO_ERROR) break;
     poll(pause);
-    if (!may_pass(code)) throw failure(task, code);
+    if (!may_pass(code)) throw_for(code, failure(task, code));
     const Clock::duration waited = Clock::now() - start;
     if (waited > grace_after_signal) throw_if_stopped();
-    if (!has_answered_ && all_down_) throw unreachable(std::nullopt);
+    if (!has_answered_ && all_down_ && has_tried_every_address()) throw unreachable(std::nullopt);
     if (waited >= limit) throw code < 0 ? unreachable(limit) : failure(task, code);
   }
   has_answered_ = true;
@@ -159,10 +209,16 @@ Error Client::failure(std::string_view task, KafkaCode code, const char* detail)
 }
 
 Error Client::unreachable(std::optional<Duration> waited) const {
+  std::string why = trouble_.empty() ? "no broker answers" : trouble_;
+  // The last failure may be that of an address where no broker was meant to be.
+  if (!has_answered_ && addresses_ > config_.hosts().size()) {
+    for (const std::string& other : first_failures_) {
+      if (!trouble_.starts_with(other)) why += "; " + other;
+    }
+  }
   return {Fault::failure,
           bark::format("cannot reach {}{}: {}; check the address, and security.protocol",
-                       config_.name(), waited ? " within " + format_duration(*waited) : "",
-                       trouble_.empty() ? "no broker answers" : trouble_)};
+                       config_.name(), waited ? " within " + format_duration(*waited) : "", why)};
 }
 
 }  // namespace bark

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "base/error.hpp"
@@ -17,8 +18,9 @@ class Client {
  public:
   struct Role {
     rd_kafka_type_t type = RD_KAFKA_CONSUMER;
-    ClientSettings defaults;  // the user's settings go over these,
-    ClientSettings required;  // and these over the user's
+    // The user's settings override these. One that this librdkafka does not know is skipped.
+    ClientSettings defaults;
+    ClientSettings required;  // these override the user's
     std::function<void(const rd_kafka_message_t&)> on_delivery;
   };
 
@@ -51,8 +53,12 @@ class Client {
                               const char* detail = nullptr) const;
 
  private:
-  void apply(rd_kafka_conf_t& conf, const ClientSettings& settings) const;
+  enum class IfUnknown { fail, skip };
+
+  void apply(rd_kafka_conf_t& conf, const ClientSettings& settings,
+             IfUnknown if_unknown = IfUnknown::fail) const;
   void note_error(KafkaCode code, const char* reason);
+  [[nodiscard]] bool has_tried_every_address();
   [[nodiscard]] Error unreachable(std::optional<Duration> waited) const;
 
   ClusterConfig config_;
@@ -60,12 +66,16 @@ class Client {
   bool has_answered_ = false;
   bool all_down_ = false;
   bool turned_away_ = false;
-  std::string trouble_;       // the latest with a connection
-  Owned<rd_kafka_t> handle_;  // last, so that its threads end first
+  std::string trouble_;                   // the latest with a connection
+  std::set<std::string> first_failures_;  // of connections, before any broker has answered
+  std::optional<std::size_t> addresses_;  // that the brokers' names resolve to
+  Owned<rd_kafka_t> handle_;              // last, so that its threads end first
 };
 
 // What a broker that restarts, or a leader that moves, gives rise to.
 [[nodiscard]] bool may_pass(KafkaCode code);
 [[nodiscard]] bool is_missing_topic(KafkaCode code);
+// Throws the error, as a TopicError if the code concerns only one topic.
+[[noreturn]] void throw_for(KafkaCode code, const Error& error);
 
 }  // namespace bark

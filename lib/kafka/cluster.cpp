@@ -8,17 +8,21 @@
 namespace bark {
 namespace {
 
-void check_result(const Client& client, std::string_view task, rd_kafka_event_t& event,
-                  decltype(Rdkafka::CreateTopics_result_topics) results_of) {
+// Returns an error that may pass, and throws any other.
+KafkaCode check_result(const Client& client, std::string_view task, rd_kafka_event_t& event,
+                       decltype(Rdkafka::CreateTopics_result_topics) results_of) {
   const Rdkafka& api = rdkafka();
-  if (const KafkaCode code = api.event_error(&event); code != RD_KAFKA_RESP_ERR_NO_ERROR) {
-    throw client.failure(task, code, api.event_error_string(&event));
+  KafkaCode code = api.event_error(&event);
+  const char* detail = api.event_error_string(&event);
+  if (code == RD_KAFKA_RESP_ERR_NO_ERROR) {
+    std::size_t count = 0;
+    const rd_kafka_topic_result_t* result = *results_of(&event, &count);
+    code = api.topic_result_error(result);
+    detail = api.topic_result_error_string(result);
   }
-  std::size_t count = 0;
-  const rd_kafka_topic_result_t* result = *results_of(&event, &count);
-  const KafkaCode code = api.topic_result_error(result);
-  if (code == RD_KAFKA_RESP_ERR_NO_ERROR || code == RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS) return;
-  throw client.failure(task, code, api.topic_result_error_string(result));
+  if (code == RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS) return RD_KAFKA_RESP_ERR_NO_ERROR;
+  if (code == RD_KAFKA_RESP_ERR_NO_ERROR || may_pass(code)) return code;
+  throw_for(code, client.failure(task, code, detail));
 }
 
 }  // namespace
@@ -27,7 +31,10 @@ std::vector<Offset> list_offsets(Client& client, const std::string& topic,
                                  std::span<const PartitionId> partitions, std::int64_t question) {
   const Rdkafka& api = rdkafka();
   std::vector<Offset> offsets;
+  bool is_retry = false;
   client.persist("look up the offsets of " + quote(topic), [&](int timeout) {
+    // The leader that the library has cached may be dead.
+    if (std::exchange(is_retry, true)) std::ignore = client.metadata(client.topic(topic).get());
     const Owned<rd_kafka_topic_partition_list_t> list(api.topic_partition_list_new(1));
     for (const PartitionId id : partitions) {
       api.topic_partition_list_add(list.get(), topic.c_str(), id)->offset = question;
@@ -88,12 +95,12 @@ Cluster::Partitions Cluster::partitions(const std::string& topic) {
 }
 
 template <class Send>
-Owned<rd_kafka_event_t> Cluster::administer(rd_kafka_admin_op_t operation, Send send) {
+Owned<rd_kafka_event_t> Cluster::administer(rd_kafka_admin_op_t operation, int timeout_ms,
+                                            Send send) {
   const Rdkafka& api = rdkafka();
   const Owned<rd_kafka_queue_t> queue(api.queue_new(client_.handle()));
   const Owned<rd_kafka_AdminOptions_t> options(api.AdminOptions_new(client_.handle(), operation));
-  api.AdminOptions_set_request_timeout(options.get(), static_cast<int>(client_.patience().count()),
-                                       nullptr, 0);
+  api.AdminOptions_set_request_timeout(options.get(), timeout_ms, nullptr, 0);
   send(options.get(), queue.get());
   // There is always an event, if only that of the time-out.
   return Owned<rd_kafka_event_t>(api.queue_poll(queue.get(), -1));
@@ -107,11 +114,14 @@ PartitionId Cluster::create_topic(const std::string& topic, PartitionId count,
   for (const auto& [name, value] : settings) {
     api.NewTopic_set_config(wanted.get(), name.c_str(), value.c_str());
   }
-  const auto event = administer(RD_KAFKA_ADMIN_OP_CREATETOPICS, [&](auto* options, auto* queue) {
+  const auto send = [&](auto* options, auto* queue) {
     std::array topics{wanted.get()};
     api.CreateTopics(client_.handle(), topics.data(), topics.size(), options, queue);
+  };
+  client_.persist(task, [&](int timeout) {
+    const auto event = administer(RD_KAFKA_ADMIN_OP_CREATETOPICS, timeout, send);
+    return check_result(client_, task, *event, api.CreateTopics_result_topics);
   });
-  check_result(client_, task, *event, api.CreateTopics_result_topics);
   return await_partitions(task, topic, 1);
 }
 
@@ -121,12 +131,16 @@ PartitionId Cluster::grow_topic(const std::string& topic, PartitionId count) {
   const std::string task = "add partitions to " + quote(topic);
   const Owned<rd_kafka_NewPartitions_t> wanted(
       api.NewPartitions_new(topic.c_str(), count, nullptr, 0));
-  const auto event =
-      administer(RD_KAFKA_ADMIN_OP_CREATEPARTITIONS, [&](auto* options, auto* queue) {
-        std::array topics{wanted.get()};
-        api.CreatePartitions(client_.handle(), topics.data(), topics.size(), options, queue);
-      });
-  check_result(client_, task, *event, api.CreatePartitions_result_topics);
+  const auto send = [&](auto* options, auto* queue) {
+    std::array topics{wanted.get()};
+    api.CreatePartitions(client_.handle(), topics.data(), topics.size(), options, queue);
+  };
+  client_.persist(task, [&](int timeout) {
+    // An attempt that timed out may have been carried out.
+    if (partitions(topic).count >= count) return RD_KAFKA_RESP_ERR_NO_ERROR;
+    const auto event = administer(RD_KAFKA_ADMIN_OP_CREATEPARTITIONS, timeout, send);
+    return check_result(client_, task, *event, api.CreatePartitions_result_topics);
+  });
   return await_partitions(task, topic, count);
 }
 
@@ -153,14 +167,20 @@ PartitionId Cluster::await_partitions(std::string_view task, const std::string& 
 
 Cluster::TopicSettings Cluster::topic_settings(const std::string& topic) {
   const Rdkafka& api = rdkafka();
-  if (answering_broker_ < 0) std::ignore = partitions(topic);
   const Owned<rd_kafka_ConfigResource_t> wanted(
       api.ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic.c_str()));
-  const auto event = administer(RD_KAFKA_ADMIN_OP_DESCRIBECONFIGS, [&](auto* options, auto* queue) {
+  const auto send = [&](auto* options, auto* queue) {
     // This one is known to have heard of the topic.
     api.AdminOptions_set_broker(options, answering_broker_, nullptr, 0);
     std::array resources{wanted.get()};
     api.DescribeConfigs(client_.handle(), resources.data(), resources.size(), options, queue);
+  };
+  Owned<rd_kafka_event_t> event;
+  client_.persist("look up the settings of " + quote(topic), [&](int timeout) {
+    if (answering_broker_ < 0 || event) std::ignore = partitions(topic);
+    event = administer(RD_KAFKA_ADMIN_OP_DESCRIBECONFIGS, timeout, send);
+    const KafkaCode code = api.event_error(event.get());
+    return may_pass(code) ? code : RD_KAFKA_RESP_ERR_NO_ERROR;
   });
   if (api.event_error(event.get()) != RD_KAFKA_RESP_ERR_NO_ERROR) return {};
   std::size_t count = 0;

@@ -47,7 +47,8 @@ class Cluster {
 
  private:
   template <class Send>
-  [[nodiscard]] Owned<rd_kafka_event_t> administer(rd_kafka_admin_op_t operation, Send send);
+  [[nodiscard]] Owned<rd_kafka_event_t> administer(rd_kafka_admin_op_t operation, int timeout_ms,
+                                                   Send send);
   PartitionId await_partitions(std::string_view task, const std::string& topic, PartitionId least);
 
   Client client_;

@@ -7,15 +7,12 @@
 #include "base/error.hpp"
 #include "base/limits.hpp"
 #include "base/quote.hpp"
-#include "base/time.hpp"
 #include "base/trim.hpp"
 #include "base/units.hpp"
 #include "os/input.hpp"
 
 namespace bark {
 namespace {
-
-constexpr std::string_view setting_blanks = " \t\r";
 
 struct ReservedSetting {
   std::string_view name;
@@ -26,15 +23,13 @@ struct ReservedSetting {
 constexpr std::string_view waits_for_replicas = "bark waits for all replicas";
 constexpr std::string_view commits_itself = "bark commits only what it has delivered";
 constexpr std::string_view has_brokers = "the command line names the brokers";
-constexpr std::string_view places_keys = "bark places keys as Kafka's Java client does";
 
-constexpr std::array<ReservedSetting, 16> reserved_settings{{
+constexpr std::array<ReservedSetting, 15> reserved_settings{{
     {"acks", "all -1", waits_for_replicas},
     {"request.required.acks", "all -1", waits_for_replicas},
     {"delivery.report.only.error", "false", waits_for_replicas},
     {"enable.idempotence", "true", "a retry must not repeat a record"},
     {"transactional.id", "", "bark does not write transactions"},
-    {"partitioner", "murmur2 murmur2_random", places_keys},
     {"enable.auto.commit", "false", commits_itself},
     {"auto.commit.enable", "false", commits_itself},
     {"enable.auto.offset.store", "false", commits_itself},
@@ -42,8 +37,9 @@ constexpr std::array<ReservedSetting, 16> reserved_settings{{
     {"enable.partition.eof", "true", "bark must know where a partition ends"},
     {"allow.auto.create.topics", "false", "only produce and mirror create topics"},
     {"group.id", "", "'bark consume -g GROUP' names a group"},
-    {"partition.assignment.strategy", "range roundrobin range,roundrobin roundrobin,range",
-     "bark's members give up all their partitions in a rebalance"},
+    {"partition.assignment.strategy",
+     "range roundrobin range,roundrobin roundrobin,range cooperative-sticky",
+     "librdkafka has range, roundrobin and cooperative-sticky, and the last must stand alone"},
     {"bootstrap.servers", "", has_brokers},
     {"metadata.broker.list", "", has_brokers},
 }};
@@ -58,25 +54,18 @@ std::optional<std::string_view> objection_to(const ClientSetting& setting) {
   return found->reason;
 }
 
-// What is not well formed may be a stray piece of a secret, so it is never shown.
-ClientSetting parse_client_setting(std::string_view text, std::string origin) {
-  const std::size_t equals = text.find('=');
-  const std::string_view name = trimmed(text.substr(0, equals), setting_blanks);
-  if (equals == std::string_view::npos || name.empty() ||
-      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789._") != std::string_view::npos) {
-    fail(Fault::usage, "{}: write a setting as NAME=VALUE, as in security.protocol=ssl", origin);
-  }
-  return {std::string(name), std::string(text.substr(equals + 1)), std::move(origin)};
-}
-
 bool holds_secret(std::string_view name) {
   constexpr std::array<std::string_view, 5> marks{"pass", "secret", "key.pem", ".config", "token"};
   return std::ranges::any_of(
       marks, [&](std::string_view mark) { return name.find(mark) != std::string_view::npos; });
 }
 
+std::size_t colon_before_port(std::string_view address) {
+  return address.ends_with(']') ? std::string_view::npos : address.rfind(':');
+}
+
 bool is_broker_address(std::string_view address) {
-  const std::size_t colon = address.ends_with(']') ? std::string_view::npos : address.rfind(':');
+  const std::size_t colon = colon_before_port(address);
   const std::string_view host = address.substr(0, colon);
   const std::optional<std::int64_t> port =
       colon == std::string_view::npos ? 9092 : to_integer(address.substr(colon + 1));
@@ -106,29 +95,43 @@ void ClusterConfig::add_setting(std::string_view assignment) {
   if (const auto objection = objection_to(setting)) {
     fail(Fault::usage, "-X {} cannot be changed: {}", setting.name, *objection);
   }
-  settings_.push_back(std::move(setting));
+  add(std::move(setting));
 }
 
 void ClusterConfig::add_file(const std::string& file) {
   Input input(file);  // perhaps a pipe, from a program that keeps secrets
-  std::optional<std::string> content = input.read_all(mib);
+  const std::optional<std::string> content = input.read_all(mib);
   if (!content) fail(Fault::usage, "{} is too large to be settings", input.name());
-  std::string& text = *content;
-  if (text.starts_with(utf8_mark)) text.erase(0, utf8_mark.size());
-  int number = 0;
-  for (std::string_view line : split(text, '\n')) {
-    ++number;
-    line = trimmed(line, setting_blanks);
-    if (line.empty() || line.starts_with('#') || line.starts_with('!')) continue;
-    ClientSetting setting = parse_client_setting(line, bark::format("{}:{}", input.name(), number));
-    setting.value = std::string(trimmed(setting.value, setting_blanks));
-    if (const auto objection = objection_to(setting); !objection) {
-      settings_.push_back(std::move(setting));
+  for (ClientSetting& setting : parse_settings_file(*content, input.name())) {
+    if (setting.name == "ssl.endpoint.identification.algorithm" && setting.value.empty()) {
+      warn_ignored(setting, "it is empty; to skip the check of the broker's name, set it to none");
+    } else if (const auto objection = objection_to(setting); !objection) {
+      add(std::move(setting));
     } else if (objection != has_brokers) {
-      reporter_->warn(
-          bark::format("{}: {} is ignored: {}", setting.origin, setting.name, *objection));
+      warn_ignored(setting, *objection);
     }
   }
+}
+
+// Older versions of librdkafka do not know the settings of the consumer group protocol.
+void ClusterConfig::add(ClientSetting setting) {
+  if (setting.name != "group.protocol" && setting.name != "group.remote.assignor") {
+    settings_.push_back(std::move(setting));
+  } else if (setting.value != "classic") {
+    warn_ignored(setting, "bark joins with the classic protocol, which works in such a group too");
+  }
+}
+
+void ClusterConfig::warn_ignored(const ClientSetting& setting, std::string_view reason) const {
+  reporter_->warn(bark::format("{}: {} is ignored: {}", setting.origin, setting.name, reason));
+}
+
+std::vector<std::string> ClusterConfig::hosts() const {
+  std::vector<std::string> hosts;
+  for (const std::string_view address : split(brokers_, ',')) {
+    hosts.emplace_back(trimmed(address.substr(0, colon_before_port(address)), "[]"));
+  }
+  return hosts;
 }
 
 std::string ClusterConfig::without_secrets(std::string text) const {

@@ -5,15 +5,9 @@
 #include <vector>
 
 #include "base/reporter.hpp"
+#include "kafka/client_settings.hpp"
 
 namespace bark {
-
-struct ClientSetting {
-  std::string name;
-  std::string value;
-  std::string origin;  // for messages: "-X" or "FILE:LINE"; empty for one of our own
-};
-using ClientSettings = std::vector<ClientSetting>;
 
 // How to reach a cluster. No message about it shows a setting's secret. `reporter` must outlive it
 // and its copies.
@@ -25,11 +19,13 @@ class ClusterConfig {
   // NAME=VALUE, for librdkafka. The last for a name counts. One that would undo a promise of ours
   // is refused.
   void add_setting(std::string_view assignment);
-  // One setting to a line, and comments. Other clients may share the file, so a setting that
+  // As parse_settings_file() reads it. Other clients may share the file, so a setting that
   // add_setting() refuses is left out with a warning.
   void add_file(const std::string& file);
 
   [[nodiscard]] const std::string& brokers() const { return brokers_; }
+  // One for each broker, with no port and no brackets.
+  [[nodiscard]] std::vector<std::string> hosts() const;
   // "kafka://HOST:PORT"
   [[nodiscard]] std::string name() const { return std::string(scheme) + brokers_; }
   [[nodiscard]] const ClientSettings& settings() const { return settings_; }
@@ -41,6 +37,9 @@ class ClusterConfig {
   static constexpr std::string_view scheme = "kafka://";
 
  private:
+  void add(ClientSetting setting);
+  void warn_ignored(const ClientSetting& setting, std::string_view reason) const;
+
   std::string brokers_;
   ClientSettings settings_;
   Reporter* reporter_;

@@ -139,6 +139,7 @@ bool ClusterLog::collect(Offset offset, Duration wait) {
 
 // Returns if the fault has passed, as it may after a broker's restart.
 void ClusterLog::judge(const FetchFault& fault, Offset offset) {
+  if (may_pass(fault.code)) return;
   if (fault.code == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET || is_missing_topic(fault.code)) {
     look_up_bounds();
     if (offset < bounds_.begin || offset > bounds_.end) throw out_of_range(offset, bounds_);
@@ -148,7 +149,7 @@ void ClusterLog::judge(const FetchFault& fault, Offset offset) {
       reading_.pool(pace_).client().failure("read " + describe(), fault.code, fault.detail.c_str());
   const bool damaged =
       fault.code == RD_KAFKA_RESP_ERR__BAD_MSG || fault.code == RD_KAFKA_RESP_ERR__BAD_COMPRESSION;
-  throw Error(damaged ? Fault::damaged : error.fault(), error.what());
+  throw_for(fault.code, {damaged ? Fault::damaged : error.fault(), error.what()});
 }
 
 void ClusterLog::look_up_bounds() {

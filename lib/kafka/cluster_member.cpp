@@ -21,7 +21,7 @@ class ClusterMember final : public Membership {
     const std::vector<PartitionName> names = options_.partitions_at_launch(*source_);
     if (names.empty()) reporter_.note("waiting for the topic to appear in " + source_->name());
     note_launch(names);
-    if (options_.follows || !unfinished_.empty()) subscribe(names);
+    if (options_.follows || !unfinished_.empty() || must_renew_) subscribe(names);
   }
 
   Rebalance rebalance() override {
@@ -51,16 +51,16 @@ class ClusterMember final : public Membership {
 
   void release(ShareId id) override {
     shares_.erase(id);
-    if (stage_ == Stage::giving_up && shares_.empty()) give_up();
+    if (revoked_.erase(id) > 0 && revoked_.empty()) give_up();
   }
 
   bool is_done() override {
     if (options_.follows) return false;
     if (stage_ == Stage::settled && Clock::now() >= next_question_) {
-      note_reached(group_.committed(unfinished_));
+      note_reached(group_.committed(unfinished_).places);
       next_question_ = Clock::now() + question_interval;
     }
-    return unfinished_.empty();
+    return unfinished_.empty() && !must_renew_;
   }
 
   Changes wait(Clock::time_point deadline, const Output* output) override {
@@ -98,7 +98,8 @@ class ClusterMember final : public Membership {
       logs.push_back(source_->open(name.topic, name.id));
       unfinished_.emplace(name.topic, name.id);
     }
-    GroupPlaces reached = group_.committed(unfinished_);
+    auto [reached, by_bark] = group_.committed(unfinished_);
+    must_renew_ = options_.commits && !reached.empty();
     for (const std::unique_ptr<PartitionLog>& log : logs) {
       const PartitionKey key{log->topic(), log->id()};
       const OffsetRange bounds = log->bounds();
@@ -106,12 +107,21 @@ class ClusterMember final : public Membership {
       if (reached.contains(key)) {
         if (reached[key] > bounds.end) throw log->out_of_range(reached[key], bounds);
       } else if (options_.from) {
-        starts_[key] = options_.start_in(*log);
+        const bool is_new = !options_.from->names_offsets() && was_added(key, by_bark);
+        starts_[key] = is_new ? bounds.begin : options_.start_in(*log);
       } else {
         reached[key] = bounds.begin;
       }
     }
     note_reached(reached);
+  }
+
+  // Bark commits a start for every partition, so one beyond those was added since. Other clients
+  // may commit only where they have read a record.
+  static bool was_added(const PartitionKey& key, const std::set<PartitionKey>& committed_by_bark) {
+    const auto next = committed_by_bark.upper_bound(key);
+    if (next != committed_by_bark.end() && next->first == key.first) return false;
+    return next != committed_by_bark.begin() && std::prev(next)->first == key.first;
   }
 
   void note_reached(const GroupPlaces& places) {
@@ -143,24 +153,35 @@ class ClusterMember final : public Membership {
   }
 
   void obey(const GroupClient::Verdict& verdict, Rebalance& change) {
-    if (verdict.assigned) {
+    if (verdict.kind == GroupClient::Verdict::Kind::assign) {
       group_.accept();
       stage_ = Stage::settled;
-      to_grant_ = *verdict.assigned;
+      if (std::exchange(must_renew_, false)) renew(verdict.partitions);
+      to_grant_ = verdict.partitions;
       return;
     }
     stage_ = Stage::giving_up;
-    for (const auto& [id, share] : shares_) change.recalled.push_back(id);
-    if (shares_.empty()) give_up();
+    const bool revokes_all = !group_.is_cooperative();
+    for (const auto& [id, share] : shares_) {
+      if (revokes_all || verdict.partitions.contains(share.key)) revoked_.insert(id);
+    }
+    change.recalled.assign(revoked_.begin(), revoked_.end());
+    if (revoked_.empty()) give_up();
   }
 
   void give_up() {
     group_.accept();
-    stage_ = Stage::joining;
+    stage_ = shares_.empty() ? Stage::joining : Stage::settled;
+  }
+
+  // A broker drops offsets after offsets.retention.minutes. It counts from when the group became
+  // empty or, for some kinds of group, from each commit. So we both join and commit them again.
+  void renew(const std::set<PartitionKey>& keys) {
+    std::ignore = group_.commit(group_.committed(keys).places);
   }
 
   void grant(const std::set<PartitionKey>& keys, Rebalance& change) {
-    const GroupPlaces committed = group_.committed(keys);
+    const GroupPlaces committed = group_.committed(keys).places;
     note_reached(committed);
     GroupPlaces first_places;
     std::string described;
@@ -195,6 +216,7 @@ class ClusterMember final : public Membership {
   GroupClient group_;
   Stage stage_ = Stage::joining;
   std::optional<GroupClient::Verdict> verdict_;  // not yet obeyed
+  bool must_renew_ = false;                      // the offsets that the group had at launch
 
   GroupPlaces starts_;  // as --from stood at launch
   GroupPlaces ends_;
@@ -203,6 +225,7 @@ class ClusterMember final : public Membership {
   std::set<PartitionKey> known_;
   std::set<PartitionKey> to_grant_;
   std::map<ShareId, Share> shares_;
+  std::set<ShareId> revoked_;  // and not yet released
   ShareId last_id_ = 0;
 
   Clock::time_point next_poll_;

@@ -41,6 +41,17 @@ Owned<rd_kafka_headers_t> library_headers(Headers headers) {
   return made;
 }
 
+// Whether the user has chosen one of librdkafka's partitioners that hashes keys otherwise than
+// ours.
+bool names_other_partitioner(const ClusterConfig& config) {
+  std::string_view chosen = "murmur2";
+  for (const ClientSetting& setting : config.settings()) {
+    if (setting.name == "partitioner" || setting.name == "topic.partitioner")
+      chosen = setting.value;
+  }
+  return !chosen.starts_with("murmur2");
+}
+
 class ClusterSink final : public Sink {
  public:
   ClusterSink(const ClusterConfig& config, std::string topic, SinkOptions options)
@@ -68,8 +79,7 @@ class ClusterSink final : public Sink {
         return Refusal{index, std::move(*reason)};
       }
       const PartitionId partition = options_.partition.value_or(record.partition);
-      send(record,
-           partition != any_partition ? partition : partitioner_.choose(record.key, partitions_));
+      send(record, partition != any_partition ? partition : choose_partition(record));
     }
     serve({});
     return std::nullopt;
@@ -165,6 +175,11 @@ class ClusterSink final : public Sink {
     return std::nullopt;
   }
 
+  [[nodiscard]] PartitionId choose_partition(const Record& record) {
+    return library_partitions_ ? RD_KAFKA_PARTITION_UA
+                               : partitioner_.choose(record.key, partitions_);
+  }
+
   void send(const Record& record, PartitionId partition) {
     Owned<rd_kafka_headers_t> headers = library_headers(record.headers);
     // A deque's elements stay where they are.
@@ -201,9 +216,9 @@ class ClusterSink final : public Sink {
     drop(RD_KAFKA_PURGE_F_QUEUE);
     while (answered_ < sent_) client_.poll(Duration(100));
     const Error error = client_.failure("append to " + quote(name_), *failure_);
-    if (in_doubt_ == 0) throw Error(error);
-    fail(error.fault(), "{}; outcome unknown for {}", error.what(),
-         format_count(in_doubt_, "record"));
+    const std::string doubt =
+        in_doubt_ == 0 ? "" : "; outcome unknown for " + format_count(in_doubt_, "record");
+    throw_for(*failure_, {error.fault(), error.what() + doubt});
   }
 
   void note_answer(const rd_kafka_message_t& message) {
@@ -231,6 +246,7 @@ class ClusterSink final : public Sink {
   std::size_t batch_limit_;
   SinkLimits limits_;
   Partitioner partitioner_;
+  bool library_partitions_ = names_other_partitioner(cluster_.config());
   Clock::time_point next_look_ = Clock::now() + look_interval;
   bool warned_of_zero_ = false;
 

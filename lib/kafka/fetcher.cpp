@@ -25,6 +25,8 @@ Client::Role fetching_role(FetchPace pace, std::size_t partitions) {
   return {.defaults = {{"check.crcs", "true"},
                        {"max.partition.fetch.bytes", std::to_string(share)},
                        {"fetch.error.backoff.ms", "50"},
+                       // From librdkafka 2.2 on, the pause after a fetch that fills the queue.
+                       {"fetch.queue.backoff.ms", "2"},
                        {"fetch.wait.max.ms", standing ? "200" : "5"},
                        {"queued.min.messages", standing ? "10000" : "1"},
                        {"queued.max.messages.kbytes", "8192"}},
@@ -145,8 +147,8 @@ bool Fetcher::read_headers(const rd_kafka_message_t& message, Record& record) {
   return true;
 }
 
-// librdkafka pauses a partition whose queue is full, and takes up to a second to see that it was
-// emptied. Any request wakes the leader's thread at once, whatever the answer.
+// librdkafka pauses a partition whose queue is full, and before 2.2 takes up to a second to see
+// that it was emptied. Any request wakes the leader's thread at once, whatever the answer.
 void Fetcher::wake_leader() {
   constexpr int timeout_ms = 2000;
   const Owned<rd_kafka_topic_partition_list_t> list(api_.topic_partition_list_new(1));

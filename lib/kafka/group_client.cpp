@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <span>
 
 #include "base/quote.hpp"
@@ -11,6 +12,9 @@ namespace bark {
 namespace {
 
 using PartitionList = Owned<rd_kafka_topic_partition_list_t>;
+
+// The metadata of each of our commits.
+constexpr std::string_view commit_signature = "bark";
 
 Client::Role member_role(const std::string& group) {
   // A slow command or a full pipe is no reason to lose a partition. A dead process is.
@@ -49,20 +53,43 @@ bool means_left_behind(KafkaCode code) {
 }  // namespace
 
 GroupClient::GroupClient(const ClusterConfig& config, std::string group)
-    : group_(std::move(group)),
-      client_(config, member_role(group_)),
-      events_(rdkafka().queue_get_consumer(client_.handle())) {}
+    : group_(std::move(group)) {
+  if (group_.empty()) fail(Fault::usage, "the group's name is empty");
+  connect(config);
+}
+
+GroupClient::~GroupClient() { leave(); }
+
+void GroupClient::connect(const ClusterConfig& config) {
+  Client::Role role = member_role(group_);
+  if (prefers_cooperative_) {
+    role.defaults.push_back({"partition.assignment.strategy", "cooperative-sticky"});
+  }
+  auto client = std::make_unique<Client>(config, std::move(role));
+  events_.reset(rdkafka().queue_get_consumer(client->handle()));
+  client_ = std::move(client);
+}
+
+// librdkafka cannot offer eager and cooperative assignors in one request.
+void GroupClient::rejoin_as_cooperative() {
+  const std::set<std::string> topics = topics_;
+  leave();
+  prefers_cooperative_ = true;
+  connect(client_->config());
+  subscribe(topics);
+}
 
 // Unless we say goodbye, our partitions lie idle until the session times out.
-GroupClient::~GroupClient() {
+void GroupClient::leave() {
   constexpr Duration patience{3000};
   constexpr int slice_ms = 2;
-  if (!has_joined_) return;
+  if (topics_.empty()) return;
+  topics_.clear();
   const Rdkafka& api = rdkafka();
   if (unanswered_) accept();
-  api.error_destroy(api.consumer_close_queue(client_.handle(), events_.get()));
+  api.error_destroy(api.consumer_close_queue(client_->handle(), events_.get()));
   const Clock::time_point deadline = Clock::now() + patience;
-  while (api.consumer_closed(client_.handle()) == 0 && Clock::now() < deadline) {
+  while (api.consumer_closed(client_->handle()) == 0 && Clock::now() < deadline) {
     const Owned<rd_kafka_event_t> event(api.queue_poll(events_.get(), slice_ms));
     if (api.event_type(event.get()) != RD_KAFKA_EVENT_REBALANCE) continue;
     unanswered_ = api.event_error(event.get());
@@ -75,77 +102,112 @@ void GroupClient::subscribe(const std::set<std::string>& topics) {
   for (const std::string& topic : topics) {
     rdkafka().topic_partition_list_add(list.get(), topic.c_str(), RD_KAFKA_PARTITION_UA);
     // The library joins only once it knows the topics, and by itself it is slow to ask.
-    std::ignore = client_.metadata(client_.topic(topic).get());
+    std::ignore = client_->metadata(client_->topic(topic).get());
   }
-  const KafkaCode code = rdkafka().subscribe(client_.handle(), list.get());
+  const KafkaCode code = rdkafka().subscribe(client_->handle(), list.get());
   if (code != RD_KAFKA_RESP_ERR_NO_ERROR)
-    throw client_.failure("join group " + quote(group_), code);
-  has_joined_ = true;
+    throw client_->failure("join group " + quote(group_), code);
+  topics_ = topics;
 }
 
 std::optional<GroupClient::Verdict> GroupClient::poll() {
   const Rdkafka& api = rdkafka();
-  client_.poll();
-  while (const Owned<rd_kafka_event_t> event{api.queue_poll(events_.get(), 0)}) {
+  client_->poll();
+  while (Owned<rd_kafka_event_t> event{api.queue_poll(events_.get(), 0)}) {
     const KafkaCode code = api.event_error(event.get());
     if (api.event_type(event.get()) == RD_KAFKA_EVENT_REBALANCE) {
       unanswered_ = code;
-      if (code != RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS) return Verdict{};
-      std::set<PartitionKey> assigned;
+      const bool assigns = code == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
+      Verdict verdict{assigns ? Verdict::Kind::assign : Verdict::Kind::revoke};
       for (const auto& entry : entries_of(*api.event_topic_partition_list(event.get()))) {
-        assigned.emplace(entry.topic, entry.partition);
+        verdict.partitions.emplace(entry.topic, entry.partition);
       }
-      return Verdict{std::move(assigned)};
+      return verdict;
+    }
+    if (code == RD_KAFKA_RESP_ERR_INCONSISTENT_GROUP_PROTOCOL && !prefers_cooperative_ &&
+        !is_cooperative()) {
+      event.reset();  // it belongs to the old client
+      rejoin_as_cooperative();
+      break;
     }
     if (code == RD_KAFKA_RESP_ERR_NO_ERROR || may_pass(code) || means_left_behind(code)) continue;
-    throw client_.failure("take part in group " + quote(group_), code,
-                          api.event_error_string(event.get()));
+    throw client_->failure("take part in group " + quote(group_), code,
+                           api.event_error_string(event.get()));
   }
   return std::nullopt;
 }
 
 void GroupClient::accept() {
-  // The answer to an assignment is a list, if only an empty one. The answer to a recall is none.
+  const Rdkafka& api = rdkafka();
   const bool assigned = std::exchange(unanswered_, {}) == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
-  rdkafka().assign(client_.handle(), assigned ? new_list().get() : nullptr);
+  const PartitionList none = new_list();
+  if (is_cooperative()) {
+    const auto answer = assigned ? api.incremental_assign : api.incremental_unassign;
+    api.error_destroy(answer(client_->handle(), none.get()));
+  } else {
+    // The answer to an assignment is a list, if only an empty one. To a revocation it is null.
+    api.assign(client_->handle(), assigned ? none.get() : nullptr);
+  }
 }
 
-GroupPlaces GroupClient::committed(const std::set<PartitionKey>& partitions) {
-  GroupPlaces places;
-  if (partitions.empty()) return places;
-  if (!has_joined_) std::ignore = client_.metadata(client_.topic(partitions.begin()->first).get());
-  client_.persist("look up the offsets of group " + quote(group_), [&](int timeout) {
+bool GroupClient::is_cooperative() const {
+  const char* protocol = rdkafka().rebalance_protocol(client_->handle());
+  return protocol != nullptr && std::string_view(protocol) == "COOPERATIVE";
+}
+
+GroupClient::Committed GroupClient::committed(const std::set<PartitionKey>& partitions) {
+  Committed found;
+  if (partitions.empty()) return found;
+  if (topics_.empty())
+    std::ignore = client_->metadata(client_->topic(partitions.begin()->first).get());
+  client_->persist("look up the offsets of group " + quote(group_), [&](int timeout) {
     const PartitionList list = new_list();
     for (const auto& [topic, id] : partitions) {
       rdkafka().topic_partition_list_add(list.get(), topic.c_str(), id);
     }
-    const KafkaCode code = rdkafka().committed(client_.handle(), list.get(), timeout);
+    const KafkaCode code = rdkafka().committed(client_->handle(), list.get(), timeout);
     for (const rd_kafka_topic_partition_t& entry : entries_of(*list)) {
-      if (entry.offset >= 0) places[{entry.topic, entry.partition}] = {entry.offset};
+      if (entry.offset < 0) continue;
+      found.places[{entry.topic, entry.partition}] = {entry.offset};
+      const std::string_view metadata(static_cast<const char*>(entry.metadata),
+                                      entry.metadata_size);
+      if (metadata == commit_signature) found.by_bark.emplace(entry.topic, entry.partition);
     }
     return first_error(code, *list);
   });
-  return places;
+  return found;
 }
 
 bool GroupClient::commit(const GroupPlaces& places) {
   bool left_behind = false;
+  bool was_stale = false;
   if (places.empty()) return true;
-  client_.persist("commit for group " + quote(group_), [&](int /*timeout*/) {
+  client_->persist("commit for group " + quote(group_), [&](int /*timeout*/) {
     const PartitionList list = new_list();
     for (const auto& [key, offset] : places) {
-      rdkafka().topic_partition_list_add(list.get(), key.first.c_str(), key.second)->offset =
-          offset.value;
+      auto* entry = rdkafka().topic_partition_list_add(list.get(), key.first.c_str(), key.second);
+      entry->offset = offset.value;
+      entry->metadata =
+          strndup(commit_signature.data(), commit_signature.size());  // the list frees it
+      entry->metadata_size = commit_signature.size();
     }
     // Only the callback hears of a partition that failed among others that did not.
     KafkaCode answer = RD_KAFKA_RESP_ERR_NO_ERROR;
     const KafkaCode code = rdkafka().commit_queue(
-        client_.handle(), list.get(), nullptr,
+        client_->handle(), list.get(), nullptr,
         [](rd_kafka_t*, KafkaCode overall, rd_kafka_topic_partition_list_t* each, void* out) {
           *static_cast<KafkaCode*>(out) = each != nullptr ? first_error(overall, *each) : overall;
         },
         &answer);
     if (code != RD_KAFKA_RESP_ERR_NO_ERROR) answer = code;
+    // A cooperative member keeps its partitions through a rebalance, so it can commit afterwards.
+    const bool crossed_rebalance =
+        answer == RD_KAFKA_RESP_ERR_REBALANCE_IN_PROGRESS ||
+        (answer == RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION && !std::exchange(was_stale, true));
+    if (crossed_rebalance && is_cooperative() &&
+        rdkafka().assignment_lost(client_->handle()) == 0) {
+      return RD_KAFKA_RESP_ERR__WAIT_COORD;
+    }
     left_behind = means_left_behind(answer);
     return left_behind ? RD_KAFKA_RESP_ERR_NO_ERROR : answer;
   });

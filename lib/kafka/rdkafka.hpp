@@ -25,7 +25,8 @@ namespace bark {
   X(purge) X(queue_destroy) X(queue_get_consumer) X(queue_io_event_enable) X(queue_length)         \
   X(queue_new) X(queue_poll) X(subscribe) X(topic_destroy) X(topic_new)                            \
   X(topic_partition_list_add) X(topic_partition_list_destroy) X(topic_partition_list_new)          \
-  X(topic_result_error) X(topic_result_error_string)
+  X(topic_result_error) X(topic_result_error_string) X(incremental_assign) X(incremental_unassign) \
+  X(rebalance_protocol) X(assignment_lost)
 // clang-format on
 
 // librdkafka's functions, less their prefix. To link the library would slow every local command's

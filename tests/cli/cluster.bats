@@ -69,6 +69,9 @@ signal.pause()' >port
   fails 1 "cannot reach kafka://$nobody" bark replay t -b "$nobody" \
     --kafka-config <(printf '\357\273\277# ours\r\n\r\n client.id = me \r\nenable.auto.commit=true\r\n')
   contains "$stderr" ':4: enable.auto.commit is ignored'
+  fails 1 'cannot reach' bark replay t -b "$nobody" \
+    --kafka-config <(echo ssl.endpoint.identification.algorithm=)
+  contains "$stderr" 'set it to none'
   printf '\n\nlinger.ms=soon\n' >settings
   fails 2 'settings:3: ' bark replay t -b "$nobody" --kafka-config settings
   fails 1 missing bark replay t -b "$nobody" --kafka-config missing

@@ -1,6 +1,7 @@
 #include "kafka/cluster_member.hpp"
 
 #include "base/limits.hpp"
+#include "kafka/group_client.hpp"
 #include "support/checks.hpp"
 #include "unit/kafka/mock_cluster.hpp"
 
@@ -66,6 +67,19 @@ TEST_CASE("a member of a cluster's group is done if retention takes all that it 
   REQUIRE(grant.from >= grant.until);
   member->release(grant.id);
   CHECK(member->is_done());
+}
+
+TEST_CASE("a member with nothing to read joins its group and commits, so that no offset expires") {
+  MockCluster cluster;
+  cluster.create("t", 1);
+  cluster.append("t", numbered_records(0, 5));
+  const JoinOptions options{.selection = Selection{{"t"}}};
+  CHECK(GroupClient(cluster.config(), "g").commit({{{"t", 0}, {5}}}));
+
+  const std::unique_ptr<Membership> member = join_cluster_group(cluster.config(), "g", options);
+  REQUIRE_FALSE(member->is_done());
+  cluster.fail_next(Request::commit, {RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED});
+  check_fails(Fault::failure, "cannot commit for group 'g'", [&] { await_grants(*member); });
 }
 
 TEST_CASE("a start for a cluster's group may list partitions that are not chosen") {

@@ -69,6 +69,29 @@ TEST_CASE("a reader rides out broken connections and a leader that moves") {
   CHECK(reading.all() == numbered_records(0, 100));
 }
 
+TEST_CASE(
+    "a stale leader epoch and a broker's failed disk are retried, in look-ups and in fetches") {
+  for (const KafkaCode code :
+       {RD_KAFKA_RESP_ERR_FENCED_LEADER_EPOCH, RD_KAFKA_RESP_ERR_UNKNOWN_LEADER_EPOCH,
+        RD_KAFKA_RESP_ERR_KAFKA_STORAGE_ERROR}) {
+    CAPTURE(code);
+    MockReading reading(3);
+    // More often than librdkafka retries by itself.
+    reading.cluster.fail_next(Request::list_offsets, std::vector(4, code));
+    reading.log->refresh();
+    reading.cluster.fail_next(Request::fetch, {code});
+    CHECK(reading.all() == numbered_records(0, 3));
+  }
+}
+
+TEST_CASE("a default that this librdkafka does not know is skipped, and a user's setting is not") {
+  MockCluster cluster;
+  Client client(cluster.config(), {.defaults = {{"future.setting", "1"}, {"retries", "7"}}});
+  CHECK(client.number("retries") == 7);
+  check_fails(Fault::usage, "future.setting",
+              [&] { Client(cluster.config({"future.setting=1"}), {}); });
+}
+
 TEST_CASE("a fetch that is refused is an error, and never the end of the log") {
   MockReading reading(3);
   reading.cluster.fail_next(Request::fetch, {RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED});
