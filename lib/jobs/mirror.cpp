@@ -9,6 +9,7 @@
 #include "jobs/mirror_target.hpp"
 #include "kafka/cluster.hpp"
 #include "kafka/cluster_source.hpp"
+#include "kafka/topic_error.hpp"
 #include "os/folder.hpp"
 #include "os/signals.hpp"
 #include "stream/directory_source.hpp"
@@ -79,7 +80,7 @@ class Mirroring {
     } catch (const Error& error) {
       constexpr std::array of_one_topic{Fault::conflict, Fault::damaged, Fault::bad_input,
                                         Fault::not_found};
-      if (std::ranges::count(of_one_topic, error.fault()) == 0) throw;
+      if (std::ranges::count(of_one_topic, error.fault()) == 0 && !is_topic_error(error)) throw;
       topic.fault = error.fault();
       if (failure_) return reporter_.warn(error.what());
       failure_ = error;
@@ -120,15 +121,18 @@ class Mirroring {
       origin.topic = Topic::open(*directory_, name);
       origin.id = origin.topic->id();
     }
+    origin.is_whole = origin.topic.has_value();
     return origin;
   }
 
   MirrorTarget& target_of(MirroredTopic& topic) {
     if (topic.target) return *topic.target;
+    std::vector<const MirrorLane*> lanes;
+    for (const auto& [id, index] : topic.lanes) lanes.push_back(&lanes_[index]);
     const auto* directory = std::get_if<LogDirectory>(&target_);
     topic.target = directory != nullptr
-                       ? open_directory_target(*directory, topic.origin)
-                       : open_cluster_target(std::get<ClusterConfig>(target_), topic.origin);
+                       ? open_directory_target(*directory, topic.origin, lanes)
+                       : open_cluster_target(std::get<ClusterConfig>(target_), topic.origin, lanes);
     return *topic.target;
   }
 
@@ -167,7 +171,10 @@ class Mirroring {
       copied_ += records;
       const std::int64_t done = done_ + (reached - lane.log->bounds().begin);
       if (done < total_) reporter_.progress("mirroring", done, total_);
-      if (Clock::now() >= next_settle_) settle();
+      if (Clock::now() >= next_settle_) {
+        target.settle();  // a failure of this topic must end this call
+        settle();
+      }
       return !stop_requested();
     };
     for (;;) {
@@ -240,8 +247,9 @@ class Mirroring {
   }
 
   void settle() {
-    for (auto& [name, topic] : topics_) {
-      if (topic.target && !topic.fault) topic.target->settle();
+    for (auto& entry : topics_) {
+      MirroredTopic& topic = entry.second;
+      if (topic.target && !topic.fault) attempt(topic, [&] { topic.target->settle(); });
     }
     next_settle_ = Clock::now() + settle_interval;
   }

@@ -1,5 +1,9 @@
 #include "jobs/mirror_checks.hpp"
 
+#include <algorithm>
+
+#include "base/limits.hpp"
+#include "os/signals.hpp"
 #include "stream/rewind.hpp"
 
 namespace bark {
@@ -16,25 +20,64 @@ bool source_has_all_of(StoredLog& copy, StoredLog& source) {
   return !shared.empty() && source.count(shared).records == records;
 }
 
+Offset start_of_last(StoredLog& log, std::int64_t records) {
+  return rewind(log, records, {.filter = Filter({.tombstones = Tombstones::keep})}).offset;
+}
+
+bool has_same_content(const Record& one, const Record& other) {
+  return one.timestamp == other.timestamp && one.key == other.key && one.value == other.value &&
+         one.headers.encoded() == other.headers.encoded();
+}
+
+// Compares the records at the offsets of `range` where both logs have one, and returns how many
+// those are. Either log may have lost others to compaction.
+std::int64_t compare_records(const MirrorLane& lane, StoredLog& copy, OffsetRange range) {
+  range.begin = std::max({range.begin, copy.bounds().begin, lane.log->bounds().begin});
+  if (range.empty()) return 0;
+  const std::unique_ptr<RecordCursor> in_copy = copy.open(range.begin);
+  const std::unique_ptr<RecordCursor> in_source = lane.log->open(range.begin);
+  std::int64_t compared = 0;
+  Records ours;
+  while (in_source->position() < range.end) {
+    throw_if_stopped();
+    for (const Record& theirs : in_source->next(range.end)) {
+      while (ours.empty() ? in_copy->position() < range.end : ours[0].offset < theirs.offset) {
+        ours = ours.empty() ? in_copy->next(range.end) : ours.subspan(1);
+      }
+      if (ours.empty() || ours[0].offset != theirs.offset) continue;
+      ++compared;
+      if (has_same_content(ours[0], theirs)) continue;
+      throw lane.cannot_follow(bark::format(
+          "the copy has another record at offset {}, so the source was made again or put back, or "
+          "the copy was written to while it was promoted; start a new copy",
+          theirs.offset));
+    }
+  }
+  return compared;
+}
+
+// Compares the copy's last record, which shows most differences at once. Returns how many of its
+// last records are worth comparing: a thousand, or fewer if they are large.
+std::int64_t compare_last_record(const MirrorLane& lane, StoredLog& copy, Offset end) {
+  constexpr std::size_t most_records = 1000;
+  constexpr std::size_t most_bytes = 256 * kib;
+  const Offset last = start_of_last(copy, 1);
+  const std::unique_ptr<RecordCursor> cursor = copy.open(last);
+  const Records records = cursor->next(end);
+  if (records.empty()) return 0;
+  compare_records(lane, copy, {records[0].offset, records[0].offset + 1});
+  return static_cast<std::int64_t>(std::min(most_bytes / (records[0].size() + 1), most_records));
+}
+
 }  // namespace
 
-void check_last_record(const MirrorLane& lane, StoredLog& copy) {
-  const Rewound last = rewind(copy, 1, {.filter = Filter({.tombstones = Tombstones::keep})});
-  if (last.records == 0) return;
-  const std::unique_ptr<RecordCursor> in_copy = copy.open(last.offset);
-  const Records ours = in_copy->next(copy.bounds().end);
-  if (ours.empty() || !lane.log->bounds().contains(ours[0].offset)) return;
-  const std::unique_ptr<RecordCursor> in_source = lane.log->open(ours[0].offset);
-  for (const Record& theirs : in_source->next(ours[0].offset + 1)) {
-    if (theirs.timestamp == ours[0].timestamp && theirs.key == ours[0].key &&
-        theirs.value == ours[0].value) {
-      return;
-    }
-    throw lane.cannot_follow(
-        bark::format("the copy has another record at offset {}, so the source was made again or "
-                     "put back, or the copy was written to while it was promoted; start a new copy",
-                     theirs.offset));
-  }
+std::int64_t compare_with_source(const MirrorLane& lane, StoredLog& copy, OffsetRange unverified) {
+  return despite_retention(copy, [&] {
+    const OffsetRange kept{std::max(unverified.begin, copy.bounds().begin), unverified.end};
+    const std::int64_t recent = compare_last_record(lane, copy, unverified.end);
+    compare_records(lane, copy, {start_of_last(copy, recent), unverified.begin});
+    return kept.empty() ? 0 : copy.count(kept).records - compare_records(lane, copy, kept);
+  });
 }
 
 void DeleteWatch::check(const MirrorLane& lane, const PartitionPlace& copy, Offset end) {
@@ -44,7 +87,7 @@ void DeleteWatch::check(const MirrorLane& lane, const PartitionPlace& copy, Offs
   if (state.dropped_tombstone < end || state.rewrites == cleared_) return;
   StoredLog source(stored->place(), ReadLevel::written, *lane.reporter);
   StoredLog copied(copy, ReadLevel::written, *lane.reporter);
-  const bool missed = !source_has_all_of(copied, source);
+  const bool missed = !despite_retention(copied, [&] { return source_has_all_of(copied, source); });
   if (missed && lane.gaps == Gaps::fail) {
     throw lane.cannot_follow(bark::format(
         "compaction has dropped tombstones up to offset {} and the copy ends at {}, so it may have "

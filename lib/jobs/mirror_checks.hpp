@@ -8,8 +8,11 @@
 // Whether a copy in a directory is still a true beginning of its source.
 namespace bark {
 
-// Throws Fault::conflict if the source has another record at the offset of the copy's last one.
-void check_last_record(const MirrorLane& lane, StoredLog& copy);
+// Throws Fault::conflict if the source has another record at the offset of one of the copy's in
+// `unverified`, which ends where the copy does. The copy's last records are compared in any case,
+// since the source may have been restored from a backup. Returns how many of the copy's records in
+// `unverified` the source does not have, and so could not confirm.
+std::int64_t compare_with_source(const MirrorLane& lane, StoredLog& copy, OffsetRange unverified);
 
 // Looks out for a tombstone that the source drops before it is copied, which would leave a deleted
 // key alive in the copy.

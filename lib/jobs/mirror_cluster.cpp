@@ -33,8 +33,9 @@ std::string group_name_for(Cluster& cluster) {
 
 class ClusterTarget final : public MirrorTarget {
  public:
-  ClusterTarget(const ClusterConfig& config, const MirrorOrigin& origin)
+  ClusterTarget(const ClusterConfig& config, const MirrorOrigin& origin, MirrorLanes lanes)
       : cluster_(config), name_(origin.name), reporter_(config.reporter()) {
+    if (cluster_.partitions(name_).count == 0) check_first_offsets(lanes);
     if (origin.topic) {
       place_.emplace(Group(origin.topic->directory(), group_name_for(cluster_)), *origin.topic);
       sink_options_.codec = origin.topic->settings().codec();
@@ -42,6 +43,7 @@ class ClusterTarget final : public MirrorTarget {
     }
     claim(origin.partitions);
     find_or_create(origin);
+    start_new_partitions(origin, lanes);
     read_settings(origin);
     sink_ = open_cluster_sink(config, name_, sink_options_);
   }
@@ -112,15 +114,22 @@ class ClusterTarget final : public MirrorTarget {
     }
   }
 
-  void find_or_create(const MirrorOrigin& origin) {
-    PartitionOffsets places;
-    for (PartitionId id = 0; place_ && id < origin.partitions; ++id) {
-      if (place_->committed(id)) places[id] = {};
+  [[nodiscard]] PartitionOffsets committed_offsets(PartitionId partitions) const {
+    PartitionOffsets offsets;
+    for (PartitionId id = 0; place_ && id < partitions; ++id) {
+      if (const std::optional<Offset> offset = place_->committed(id)) offsets[id] = *offset;
     }
+    return offsets;
+  }
+
+  void find_or_create(const MirrorOrigin& origin) {
+    constexpr Offset no_offset{-1};
+    PartitionOffsets places = committed_offsets(origin.partitions);
     PartitionId count = cluster_.partitions(name_).count;
     if (count == 0) {
       // The places are in a topic that was deleted. They go first, lest a crash leave them to be
       // taken for the new one's.
+      for (auto& [id, offset] : places) offset = no_offset;
       if (place_) place_->commit(places, Move::anywhere);
       is_new_ = true;
       count = cluster_.create_topic(name_, origin.partitions, settings_for_cluster(origin));
@@ -136,6 +145,19 @@ class ClusterTarget final : public MirrorTarget {
       warn("has {} partitions in place of {}, so new records will not join older ones of their key",
            count, origin.partitions);
     }
+  }
+
+  // One commit holds all starts. So if the group has offsets, a partition without one was added
+  // to the source later.
+  void start_new_partitions(const MirrorOrigin& origin, MirrorLanes lanes) {
+    const PartitionOffsets committed = committed_offsets(origin.partitions);
+    for (const MirrorLane* lane : lanes) {
+      const PartitionId id = lane->log->id();
+      if (committed.contains(id)) continue;
+      sent_[id] = committed.empty() ? lane->first_offset() : lane->first_offset_if_added();
+    }
+    if (place_) place_->commit(sent_);
+    settled_ = sent_;
   }
 
   void read_settings(const MirrorOrigin& origin) {
@@ -155,10 +177,12 @@ class ClusterTarget final : public MirrorTarget {
   [[nodiscard]] Offset resume(const MirrorLane& lane) {
     const PartitionLog& log = *lane.log;
     if (sent_.contains(log.id())) return lane.offset_after(sent_[log.id()]);
-    const Offset committed = place_ ? place_->committed(log.id()).value_or(Offset{}) : Offset{};
-    if (committed == Offset{0}) return lane.first_offset();
-    if (committed <= log.dropped_tombstone()) reporter_.warn(log.missed_delete_warning(committed));
-    return lane.offset_after(committed);
+    const std::optional<Offset> committed = place_ ? place_->committed(log.id()) : std::nullopt;
+    if (!committed) return lane.first_offset();
+    if (*committed > Offset{0} && *committed <= log.dropped_tombstone()) {
+      reporter_.warn(log.missed_delete_warning(*committed));
+    }
+    return lane.offset_after(*committed);
   }
 
   void check_retention(const PartitionLog& log, Records records) {
@@ -215,8 +239,8 @@ class ClusterTarget final : public MirrorTarget {
 }  // namespace
 
 std::unique_ptr<MirrorTarget> open_cluster_target(const ClusterConfig& config,
-                                                  const MirrorOrigin& origin) {
-  return std::make_unique<ClusterTarget>(config, origin);
+                                                  const MirrorOrigin& origin, MirrorLanes lanes) {
+  return std::make_unique<ClusterTarget>(config, origin, lanes);
 }
 
 }  // namespace bark

@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <map>
 
+#include "base/units.hpp"
 #include "jobs/mirror_batches.hpp"
+#include "jobs/mirror_checkpoint.hpp"
 #include "jobs/mirror_checks.hpp"
 #include "json/schema.hpp"
+#include "kafka/topic_error.hpp"
 #include "maintain/maintenance.hpp"
-#include "os/folder.hpp"
 #include "record/record_decoder.hpp"
 #include "topic/lifecycle.hpp"
 #include "topic/topic_appenders.hpp"
@@ -26,11 +28,16 @@ Settings settings_for_copy(const MirrorOrigin& origin) {
   return Settings(std::move(values));
 }
 
+// A mirror writes the id into the setting. A user who turns a topic into a copy writes the place.
+bool names_source_by_id(const Topic& copy, const MirrorOrigin& origin) {
+  return !origin.id.empty() &&
+         copy.settings().get(source_setting).ends_with("#" + printable(origin.id));
+}
+
 void check_is_copy_of(const Topic& copy, const MirrorOrigin& origin) {
   const std::string_view recorded = copy.settings().get(source_setting);
   const std::string place = printable(origin.place);
-  const bool same_id = !origin.id.empty() && recorded.ends_with("#" + printable(origin.id));
-  if (recorded == place || same_id) return;
+  if (recorded == place || names_source_by_id(copy, origin)) return;
   const std::string head =
       bark::format("cannot mirror {} to {}", quote(copy.name()), copy.directory().path());
   if (recorded.empty()) {
@@ -46,14 +53,16 @@ void check_is_copy_of(const Topic& copy, const MirrorOrigin& origin) {
        quote(recorded));
 }
 
-Topic open_copy(const LogDirectory& directory, const MirrorOrigin& origin) {
+Topic open_copy(const LogDirectory& directory, const MirrorOrigin& origin, MirrorLanes lanes) {
   directory.check_writable();
   if (origin.partitions > max_partitions) {
-    fail(Fault::failure, "cannot mirror {}: it has {} partitions, and a directory takes {}",
-         quote(origin.name), origin.partitions, max_partitions);
+    throw TopicError(
+        bark::format("cannot mirror {}: it has {} partitions, and a directory takes {}",
+                     quote(origin.name), origin.partitions, max_partitions));
   }
   std::optional<Topic> copy = Topic::find(directory, origin.name);
   if (!copy) {
+    check_first_offsets(lanes);
     copy = create_topic(directory, origin.name, {origin.partitions, settings_for_copy(origin)},
                         IfExists::open);
   }
@@ -68,9 +77,18 @@ Topic open_copy(const LogDirectory& directory, const MirrorOrigin& origin) {
 
 class DirectoryTarget final : public MirrorTarget {
  public:
-  DirectoryTarget(const LogDirectory& directory, const MirrorOrigin& origin)
-      : origin_(origin), copy_(open_copy(directory, origin)), appenders_(copy_) {
+  DirectoryTarget(const LogDirectory& directory, const MirrorOrigin& origin, MirrorLanes lanes)
+      : origin_(origin), copy_(open_copy(directory, origin, lanes)), appenders_(copy_) {
+    const PartitionId known = copy_.partitions();
+    const bool has_grown = origin.is_whole && known < origin.partitions && was_started();
     DirectoryTarget::keep_up_with(origin);
+    // A later run could not tell that these partitions were added.
+    for (const MirrorLane* lane : lanes) {
+      if (!has_grown || lane->from == nullptr || lane->log->id() < known) continue;
+      Partition& partition = partitions_[lane->log->id()];
+      partition.was_added = true;
+      resume(*lane, partition);
+    }
   }
 
   void keep_up_with(const MirrorOrigin& origin) override {
@@ -111,13 +129,47 @@ class DirectoryTarget final : public MirrorTarget {
     }
   }
 
-  void settle() override { appenders_.sync(); }
+  void settle() override {
+    appenders_.sync();
+    if (Clock::now() >= next_checkpoint_) save_checkpoints();
+  }
+
+  void finish() override {
+    appenders_.sync();
+    save_checkpoints();
+  }
 
  private:
+  static constexpr Duration checkpoint_interval{10'000};
+
   struct Partition {
     std::optional<Offset> end;  // nothing until it is looked up
+    // The copy is known to match the source below this. Nothing until they are first compared.
+    std::optional<Offset> verified;
+    std::optional<Offset> checkpoint;  // as it is stored
+    bool was_added = false;            // to the source, since the copy was started
     DeleteWatch deletes;
   };
+
+  [[nodiscard]] bool was_started() const {
+    const PartitionPlace first = copy_.place(0);
+    return is_marked_as_started(first) ||
+           StoredLog(first, ReadLevel::written, copy_.directory().reporter()).bounds().end >
+               Offset{0};
+  }
+
+  [[nodiscard]] const std::string& source_name() const {
+    return origin_.id.empty() ? origin_.place : origin_.id;
+  }
+
+  void save_checkpoints() {
+    for (auto& [id, partition] : partitions_) {
+      if (!partition.verified || partition.verified == partition.checkpoint) continue;
+      save_mirror_checkpoint(copy_.place(id), {source_name(), *partition.verified});
+      partition.checkpoint = partition.verified;
+    }
+    next_checkpoint_ = Clock::now() + checkpoint_interval;
+  }
 
   [[nodiscard]] bool lacks_schemas(const TopicFile& file) const {
     return origin_.topic && file.schemas.size() < origin_.topic->file().schemas.size() &&
@@ -147,7 +199,7 @@ class DirectoryTarget final : public MirrorTarget {
   // Finds the copy's end, and moves it up to where the source can go on.
   void resume(const MirrorLane& lane, Partition& partition) {
     const PartitionPlace place = copy_.place(lane.log->id());
-    const bool may_be_new = !partition.end && !exists(place.started_marker());
+    const bool may_be_new = !partition.end && !is_marked_as_started(place);
     look_at_copy();
     appenders_.settle(place.id);
     StoredLog copy(place, ReadLevel::written, *lane.reporter);
@@ -157,33 +209,47 @@ class DirectoryTarget final : public MirrorTarget {
     Offset start = lane.log->bounds().begin;
     Offset next = start;
     if (end == Offset{0} && may_be_new) {
-      start = next = lane.first_offset();
-      if (lane.from != nullptr && lane.log->bounds().end == end) mark_as_started(place);
+      start = next = partition.was_added ? lane.first_offset_if_added() : lane.first_offset();
+      // Otherwise a later run would take the end of 0 for a partition that was never started.
+      if (start == end && (lane.from != nullptr || lane.log->bounds().empty())) {
+        mark_as_started(place);
+      }
     } else if (end >= start || !may_be_new || !is_unstarted(copy)) {
       next = lane.offset_after(end);
-      check_last_record(lane, copy);
+      verify(lane, partition, copy);
     }
-    partition.end = end;
+    partition.end = partition.verified = end;
     if (!make_empty_batches({end, next},
                             [&](Batch& gap) { return append(lane, partition, gap); })) {
       return;
     }
-    if (copy.bounds().begin < start && copy.count(copy.bounds()).records == 0) {
-      start_copy_at(place, start);
-    }
+    if (copy.bounds().begin < start && has_no_records(copy)) start_copy_at(place, start);
+  }
+
+  // Records after the checkpoint may have been written while the copy was promoted.
+  void verify(const MirrorLane& lane, Partition& partition, StoredLog& copy) const {
+    const Offset end = copy.bounds().end;
+    const bool was_made_by_mirror = names_source_by_id(copy_, origin_);
+    const std::optional<MirrorCheckpoint> stored = load_mirror_checkpoint(copy.place());
+    if (stored && stored->source == source_name()) partition.checkpoint = stored->end;
+    const Offset assumed = !stored && was_made_by_mirror ? end : Offset{0};
+    const Offset verified = partition.verified.value_or(partition.checkpoint.value_or(assumed));
+    const std::int64_t unconfirmed =
+        compare_with_source(lane, copy, {std::min(verified, end), end});
+    if (unconfirmed == 0 || was_made_by_mirror) return;
+    lane.reporter->warn(bark::format(
+        "the copy of {} has {} that the source does not have; either the source has dropped them, "
+        "or they were written to the copy, and then only a new copy will match the source",
+        lane.log->describe(), format_count(unconfirmed, "record")));
+  }
+
+  static bool has_no_records(StoredLog& copy) {
+    return despite_retention(copy, [&] { return copy.count(copy.bounds()).records == 0; });
   }
 
   // A first run was cut short between covering the offsets below its start and storing that start.
   static bool is_unstarted(StoredLog& copy) {
-    return copy.bounds().begin == Offset{0} && copy.state().rewrites == 0 &&
-           copy.count(copy.bounds()).records == 0;
-  }
-
-  // An end of 0 cannot tell that it has begun, and the next `--from end` would skip what came
-  // since.
-  static void mark_as_started(const PartitionPlace& place) {
-    File(place.started_marker(), Access::ensure).sync();
-    sync_folder(metadata_folder(place.folder));
+    return has_no_records(copy) && copy.bounds().begin == Offset{0} && copy.state().rewrites == 0;
   }
 
   void start_copy_at(const PartitionPlace& place, Offset start) {
@@ -206,7 +272,7 @@ class DirectoryTarget final : public MirrorTarget {
     if (!appenders_.append_if(lane.log->id(), batch, [&](Offset end) { return end == base; })) {
       return false;
     }
-    partition.end = batch.view().end_offset();
+    partition.end = partition.verified = batch.view().end_offset();
     return true;
   }
 
@@ -229,13 +295,14 @@ class DirectoryTarget final : public MirrorTarget {
   std::optional<Schema> own_schema_;
   std::map<PartitionId, Partition> partitions_;
   Clock::time_point next_look_;
+  Clock::time_point next_checkpoint_ = Clock::now() + checkpoint_interval;
 };
 
 }  // namespace
 
 std::unique_ptr<MirrorTarget> open_directory_target(const LogDirectory& directory,
-                                                    const MirrorOrigin& origin) {
-  return std::make_unique<DirectoryTarget>(directory, origin);
+                                                    const MirrorOrigin& origin, MirrorLanes lanes) {
+  return std::make_unique<DirectoryTarget>(directory, origin, lanes);
 }
 
 }  // namespace bark

@@ -1,10 +1,17 @@
 #include "jobs/mirror_target.hpp"
 
+#include <tuple>
+
 namespace bark {
 
 Offset MirrorLane::first_offset() const {
-  const std::optional<Offset> given = from != nullptr ? from->resolve_within(*log) : std::nullopt;
+  if (from == nullptr) return log->bounds().begin;
+  const auto given = despite_retention(*log, [&] { return from->resolve_within(*log); });
   return given.value_or(log->bounds().begin);
+}
+
+Offset MirrorLane::first_offset_if_added() const {
+  return from != nullptr && from->names_offsets() ? first_offset() : log->bounds().begin;
 }
 
 Offset MirrorLane::offset_after(Offset copied) const {
@@ -28,6 +35,12 @@ Offset MirrorLane::offset_after(Offset copied) const {
 
 Error MirrorLane::cannot_follow(std::string_view why) const {
   return {Fault::conflict, bark::format("cannot mirror {}: {}", log->describe(), why)};
+}
+
+void check_first_offsets(MirrorLanes lanes) {
+  for (const MirrorLane* lane : lanes) {
+    if (lane->from != nullptr && lane->from->names_offsets()) std::ignore = lane->first_offset();
+  }
 }
 
 }  // namespace bark

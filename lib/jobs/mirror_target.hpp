@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "jobs/mirror.hpp"
@@ -19,6 +20,7 @@ struct MirrorOrigin {
   std::string id;
   PartitionId partitions = 0;
   std::optional<Topic> topic;  // if it is in a directory of ours
+  bool is_whole = true;        // a broker's directory may hold only some of the partitions
 };
 
 // One of its partitions.
@@ -30,10 +32,18 @@ struct MirrorLane {
 
   // Where to start if none of it was ever copied.
   [[nodiscard]] Offset first_offset() const;
+  // The same for a partition that the source got after the copy was started. All of its records
+  // are new to the copy, so only a `from` that names offsets applies.
+  [[nodiscard]] Offset first_offset_if_added() const;
   // Where to go on if all below `copied` was: there, or past a gap that may be skipped.
   [[nodiscard]] Offset offset_after(Offset copied) const;
   [[nodiscard]] Error cannot_follow(std::string_view why) const;
 };
+
+using MirrorLanes = std::span<const MirrorLane* const>;
+
+// Throws Fault::not_found if a lane's `from` is an offset that its log does not have.
+void check_first_offsets(MirrorLanes lanes);
 
 // Is told that some records went over, and up to which offset. Gives false to have the copying
 // stop.
@@ -57,10 +67,12 @@ class MirrorTarget {
   virtual void finish() { settle(); }
 };
 
-// Both create the topic if it is missing.
+// Both create the topic if it is missing, unless check_first_offsets() throws.
 [[nodiscard]] std::unique_ptr<MirrorTarget> open_directory_target(const LogDirectory& directory,
-                                                                  const MirrorOrigin& origin);
+                                                                  const MirrorOrigin& origin,
+                                                                  MirrorLanes lanes);
 [[nodiscard]] std::unique_ptr<MirrorTarget> open_cluster_target(const ClusterConfig& config,
-                                                                const MirrorOrigin& origin);
+                                                                const MirrorOrigin& origin,
+                                                                MirrorLanes lanes);
 
 }  // namespace bark

@@ -102,6 +102,106 @@ keyed() { printf '%s\n' "$@" | bark produce t -K: -Z; }
   prints 'a b' sort < <(bark replay t -d copy)
 }
 
+@test "a repeated --from end copies all of a partition that was added since" {
+  bark produce t -v old
+  bark mirror t --to copy --from end
+  bark topic alter t --partitions 3
+  bark produce t -p 2 -v new
+  bark mirror t --to copy --from end
+  prints new bark replay t -d copy
+}
+
+@test "a --from that fails creates nothing" {
+  seq 4 | bark produce t --partitions 2
+  fails 3 'the valid range is 0 to 2' bark mirror t --to copy --from 0=1,1=9
+  [[ ! -e copy ]]
+  bark mirror t --to copy --from 0=2,1=1
+  prints 1 bark replay t -d copy --count
+}
+
+@test "a partition that was empty when it was first mirrored can still miss records" {
+  bark topic create t
+  bark mirror t --to copy
+  seq 0 4 | bark produce t
+  bark topic trim t --before 3 --yes
+  fails 7 'offsets 0 to 2 are gone' bark mirror t --to copy
+  bark mirror t --to copy --skip-missing
+  prints '3 4' bark replay t -d copy
+}
+
+# Mirrors t, and promotes the copy.
+fail_over() {
+  seq 3 | bark produce t
+  bark mirror t --to copy
+  bark topic config t -d copy mirror.source=
+}
+
+# same_on_both COUNT: appends the same records to t and to its promoted copy.
+same_on_both() {
+  seq "$1" | bark produce t --timestamp @1700000000
+  seq "$1" | bark produce t --timestamp @1700000000 -d copy
+}
+
+@test "logs that diverged after a promotion are refused in either direction, though they end alike" {
+  fail_over
+  bark produce t -v ours
+  bark produce t -v theirs -d copy
+  same_on_both 5000
+  bark topic config t "mirror.source=$PWD/copy"
+  fails 7 'another record at offset 3' bark mirror t --source copy --to "$BARK_DIR"
+  fails 7 'another record at offset 3' bark mirror t --source copy --to "$BARK_DIR"
+
+  id=$(jq -r .id "$BARK_DIR"/.bark/topics/t/topic.json)
+  for setting in "$BARK_DIR" "$BARK_DIR#$id"; do
+    bark topic config t -d copy "mirror.source=$setting"
+    fails 7 'another record at offset 3' bark mirror t --to copy
+  done
+}
+
+@test "records that differ only in a header have diverged" {
+  fail_over
+  bark produce t -v x -H site=a --timestamp @1700000000
+  bark produce t -v x -H site=b --timestamp @1700000000 -d copy
+  bark topic config t "mirror.source=$PWD/copy"
+  fails 7 'another record at offset 3' bark mirror t --source copy --to "$BARK_DIR"
+}
+
+@test "a former source that took no records follows its promoted copy, and is compared only once" {
+  fail_over
+  same_on_both 100000
+  bark produce t -v later -d copy
+  bark topic config t "mirror.source=$PWD/copy"
+  run -0 bark mirror t --source copy --to "$BARK_DIR"
+  [[ -z $output ]]
+  is_copied t
+  # A second comparison would meet this damage.
+  printf XXXX | dd of=copy/t-0/00000000000000000000.log bs=1 seek=70 conv=notrunc
+  bark produce t -v last -d copy
+  bark mirror t --source copy --to "$BARK_DIR"
+  prints last bark tail t -n 1
+}
+
+@test "a former source's records that its promoted copy does not have get one warning" {
+  fail_over
+  bark produce t -v ours
+  seq 2 | bark produce t -d copy
+  bark topic trim t -d copy --before 4 --yes
+  bark topic config t "mirror.source=$PWD/copy"
+  run -0 bark mirror t --source copy --to "$BARK_DIR"
+  contains "$output" 'has 4 records that the source does not have'
+  run -0 bark mirror t --source copy --to "$BARK_DIR"
+  [[ -z $output ]]
+}
+
+@test "a source that was restored from a backup is refused, though it ends as the copy does" {
+  seq 3 | bark produce t
+  cp -a "$BARK_DIR" backup
+  printf 'lost\nsame\n' | bark produce t --timestamp @1700000000
+  bark mirror t --to copy
+  printf 'other\nsame\n' | bark produce t --timestamp @1700000000 -d backup
+  fails 7 'another record at offset 3' bark mirror t --source backup --to copy
+}
+
 @test "records that the source dropped before they were copied stop the mirror" {
   seq 0 2 | bark produce t
   bark mirror t --to copy

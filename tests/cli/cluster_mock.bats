@@ -1,0 +1,78 @@
+#!/usr/bin/env bats
+# -b and mirror against librdkafka's mock cluster, which kcat hosts. It creates any topic that it is
+# asked about, with four partitions. tests/kafka has the tests that need a real broker.
+
+load helpers
+load ../kafka/broker
+
+setup() {
+  common_setup
+  needs kcat
+  background kcat -C -t idle -b "127.0.0.1:$(free_ports 1)" -X test.mock.num.brokers=1 2>mock.log
+  eventually grep -q 'replaced with 127' mock.log
+  port=$(sed -n 's/.*replaced with 127.0.0.1:\([0-9]*\).*/\1/p' mock.log)
+  b=(-b "127.0.0.1:$port")
+  cluster=kafka://127.0.0.1:$port
+}
+
+@test "a repeated mirror --from end skips nothing in a partition that was empty, or was added" {
+  bark topic create t
+  bark mirror t --to "$cluster" --from end
+  seq 3 | bark produce t
+  bark mirror t --to "$cluster" --from end
+  prints '1 2 3' bark replay t "${b[@]}"
+  bark topic alter t --partitions 2
+  bark produce t -p 1 -v added
+  bark mirror t --to "$cluster" --from end
+  prints added bark replay t -p 1 "${b[@]}"
+}
+
+@test "a partition that was empty when it was first mirrored to a cluster can still miss records" {
+  bark topic create t
+  bark mirror t --to "$cluster"
+  seq 0 4 | bark produce t
+  bark topic trim t --before 3 --yes
+  fails 7 'offsets 0 to 2 are gone' bark mirror t --to "$cluster"
+}
+
+@test "with a partitioner of librdkafka's, keys go where kcat puts them" {
+  seq -f '%g:x' 40 >keyed
+  places_in() { bark replay "$1" --format '%k %p\n' "${b[@]}" | sort -u; }
+  kcat -P -t default -K: "${b[@]}" <keyed
+  bark produce default -K: -X partitioner=consistent_random "${b[@]}" <keyed
+  prints 40 wc -l < <(places_in default)
+  for partitioner in consistent fnv1a murmur2_random; do
+    kcat -P -t "$partitioner" -K: -X partitioner="$partitioner" "${b[@]}" <keyed
+    bark produce "$partitioner" -K: -X partitioner="$partitioner" "${b[@]}" <keyed
+    prints 40 wc -l < <(places_in "$partitioner")
+  done
+  prints $'3\t0' bark produce chosen -k a -v 1 -p 3 --receipts -X partitioner=fnv1a "${b[@]}"
+  fails 2 partitioner bark produce t -v 1 -X partitioner=crc "${b[@]}"
+}
+
+@test "a cluster's group may have any id, and a file that asks for the consumer protocol" {
+  bark produce t -v 1 "${b[@]}"
+  printf 'group.protocol=consumer\ngroup.remote.assignor=uniform\n' >settings
+  prints 1 bark consume t -g app:billing --kafka-config settings "${b[@]}"
+  prints '' bark consume t -g app:billing --no-commit "${b[@]}"
+  fails 2 'is empty' bark consume t -g '' "${b[@]}"
+}
+
+# with_hosts COMMAND...: runs it with the file `hosts` as /etc/hosts.
+with_hosts() {
+  # shellcheck disable=SC2016  # the inner shell expands them
+  unshare --map-root-user --mount sh -c 'mount --bind hosts /etc/hosts && exec "$@"' - "$@"
+}
+
+@test "each address of a broker's name is tried" {
+  printf '%s broker.localhost\n' ::1 127.0.0.2 127.0.0.1 >hosts
+  with_hosts true || skip 'no mount namespace'
+  for value in 1 2 3 4 5; do with_hosts bark produce t -p 0 -v "$value" -b "broker.localhost:$port"; done
+  prints '1 2 3 4 5' with_hosts bark replay t -b "broker.localhost:$port"
+
+  kill -KILL "$pid"
+  ends_with 137 "$pid"
+  fails 1 "127.0.0.2:$port" with_hosts bark replay t -b "broker.localhost:$port"
+  contains "$stderr" "127.0.0.1:$port"
+  lacks "$stderr" within
+}
