@@ -85,20 +85,34 @@ broker.heartbeat.interval.ms=200
 broker.session.timeout.ms=4000
 END
   printf '%s\n' "${@:2}" >>"$KAFKA_FOLDER/server.properties"
+  kafka_format "$(kafka_new_id)" && kafka_resume
+}
+
+kafka_new_id() { echo "bark$(od -An -N9 -tx1 /dev/urandom | tr -d ' ' | sed 's/.$/A/')"; }
+
+# kafka_format CLUSTER-ID
+kafka_format() {
   kafka_java kafka.tools.StorageTool format --config "$KAFKA_FOLDER/server.properties" \
-    --cluster-id "bark$(od -An -N9 -tx1 /dev/urandom | tr -d ' ' | sed 's/.$/A/')" >/dev/null &&
-    kafka_resume
+    --cluster-id "$1" >/dev/null
 }
 
 # Starts the broker again after kafka_stop, with the same data and ports.
-kafka_resume() {
-  local options deadline=$((SECONDS + 120))
+kafka_resume() { kafka_launch && kafka_await 1; }
+
+# Starts the broker's process, and does not wait.
+kafka_launch() {
+  local options
   read -ra options <<<"${KAFKA_JAVA_OPTIONS:--Xmx400m -XX:+UseSerialGC -XX:TieredStopAtLevel=1}"
   java "${options[@]}" -cp "$KAFKA_LIBS/*" kafka.Kafka "$KAFKA_FOLDER/server.properties" \
     </dev/null >>"$KAFKA_FOLDER/broker.log" 2>&1 3>&- 4>&- &
   echo $! >"$KAFKA_FOLDER/pid"
   disown
-  until kcat -b "$KAFKA_BROKERS" -L -m 1 2>/dev/null | grep -q '^  broker 1 '; do
+}
+
+# kafka_await NODE-ID: returns once the broker serves.
+kafka_await() {
+  local deadline=$((SECONDS + 120))
+  until kcat -b "$KAFKA_BROKERS" -L -m 1 2>/dev/null | grep "^  broker $1 " >/dev/null; do
     if ! kafka_is_running || ((SECONDS > deadline)); then
       echo "the broker did not start; the end of its log:" >&2
       tail -n 20 "$KAFKA_FOLDER/broker.log" >&2

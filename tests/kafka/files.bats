@@ -53,14 +53,7 @@ load helpers
 }
 
 @test "a broker that is killed in mid-produce: its disk has all that was acknowledged, and its restart loses and repeats nothing" {
-  until_told() {
-    local round
-    for ((round = 0; ; round++)); do
-      seq $((round * 5000 + 1)) $((round * 5000 + 5000))
-      [[ ! -e enough ]] || return 0
-    done
-  }
-  load_broker() { until_told | tee sent | bark produce "$t" --partitions 2 --receipts "${b[@]}"; }
+  load_broker() { count_until_told 5000 | tee sent | bark produce "$t" --partitions 2 --receipts "${b[@]}"; }
   background load_broker >receipts
   eventually has_lines 50000 receipts
   kafka_stop KILL

@@ -51,3 +51,76 @@ load helpers
   for pid in "${members[@]}"; do ends_with 0 "$pid"; done
   sort -n out1 out2 out3 | diff - <(seq 2000)
 }
+
+@test "a repeated --from end reads all of a partition that was added since" {
+  bark produce "$t" -v old "${b[@]}"
+  prints '' bark consume "$t" -g "$t" --from end "${b[@]}"
+  topic_tool --alter --partitions 3
+  eventually bark produce "$t" -p 2 -v new "${b[@]}"
+  prints new bark consume "$t" -g "$t" --from end "${b[@]}"
+}
+
+@test "--from end holds for the partitions in which another client has not committed" {
+  bark produce "$t" --partitions 2 -p 0 -v first "${b[@]}"
+  prints first kcat -G "$t" -X auto.offset.reset=earliest -c 1 -q "${b[@]}" "$t"
+  bark produce "$t" -p 1 -v old "${b[@]}"
+  prints '' bark consume "$t" -g "$t" --from end "${b[@]}"
+}
+
+# Sends a record to each of the four partitions of $t.
+send_round() {
+  seq $((sent + 1)) $((sent + 4)) | bark produce "$t" "${b[@]}"
+  sent=$((sent + 4))
+}
+gets_some() { send_round && has_lines 1 "$1"; }
+has_all() { [[ $(sort -nu "$@") == "$(seq "$sent")" ]]; }
+
+@test "a member joins beside a cooperative-sticky one, and gives up only the partitions that move" {
+  sent=0
+  bark produce "$t" --partitions 4 "${b[@]}" </dev/null
+  background kcat -G "$t" -u -q -X partition.assignment.strategy=cooperative-sticky \
+    -X auto.offset.reset=earliest -X heartbeat.interval.ms=200 "${b[@]}" "$t" >other
+  other=$pid
+  eventually gets_some other
+  background bark consume "$t" -g "$t" -f "${b[@]}" >first
+  first=$pid
+  eventually gets_some first
+  kill "$other"
+  ends_with 0 "$other"
+  background bark consume "$t" -g "$t" -f -X partition.assignment.strategy=cooperative-sticky \
+    "${b[@]}" >second
+  eventually gets_some second
+  send_round
+  eventually has_all other first second
+  prints '' uniq -d < <(sort first second)
+
+  kill "$first" "$pid"
+  ends_with 143 "$first"
+  ends_with 143 "$pid"
+  prints '' bark consume "$t" -g "$t" "${b[@]}"
+}
+
+@test "busy cooperative members with no -f all end, and lose nothing" {
+  seq 4000 | bark produce "$t" --partitions 6 "${b[@]}"
+  members=()
+  for member in 1 2 3; do
+    background bark consume "$t" -g "$t" --chunk 10 "${b[@]}" \
+      -X partition.assignment.strategy=cooperative-sticky -- cat >"out$member"
+    members+=("$pid")
+    eventually has_lines 1 out1
+  done
+  for pid in "${members[@]}"; do ends_with 0 "$pid"; done
+  sort -nu out1 out2 out3 | diff - <(seq 4000)
+}
+
+@test "a member joins beside one of the consumer protocol, and can share its file of settings" {
+  sent=0
+  bark produce "$t" --partitions 4 "${b[@]}" </dev/null
+  echo group.protocol=consumer >settings
+  background kafka_tool consumer.ConsoleConsumer --bootstrap-server "$KAFKA_BROKERS" --topic "$t" \
+    --group "$t" --from-beginning --command-config settings >other
+  eventually gets_some other
+  background bark consume "$t" -g "$t" -f --kafka-config settings "${b[@]}" >ours
+  eventually gets_some ours
+  eventually has_all other ours
+}

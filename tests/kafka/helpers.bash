@@ -1,4 +1,4 @@
-# For the tests that tests/kafka/run starts. They share one broker, so each has topics of its own.
+# For the tests that tests/kafka/run starts. They share their brokers, so each has topics of its own.
 #
 # shellcheck disable=SC2034  # the tests use these variables
 
@@ -8,6 +8,10 @@ load broker
 setup() {
   common_setup
   kafka_is_running || kafka_resume
+  name_cluster_and_topic
+}
+
+name_cluster_and_topic() {
   b=(-b "$KAFKA_BROKERS")
   cluster=kafka://$KAFKA_BROKERS
   t=t$BATS_SUITE_TEST_NUMBER
@@ -22,5 +26,18 @@ events() {
 
 # topic_tool ARGUMENT...: Kafka's own, on the topic $t.
 topic_tool() { kafka_tool TopicCommand --bootstrap-server "$KAFKA_BROKERS" --topic "$t" "$@"; }
+
+# The cluster has the records of the directory $1, at the same places.
+same_as() { diff <(bark replay "$t" -J -d "$1") <(bark replay "$t" -J "${b[@]}"); }
+
+# count_until_told STEP [PAUSE]: prints 1, 2, 3..., STEP at a time, until the file `enough` exists.
+count_until_told() {
+  local last
+  for ((last = $1; ; last += $1)); do
+    seq $((last - $1 + 1)) "$last"
+    [[ ! -e enough ]] || return 0
+    sleep "${2:-0}"
+  done
+}
 
 has_lines() { (($(wc -l <"$2") >= $1)); }

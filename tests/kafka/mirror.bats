@@ -2,9 +2,6 @@
 
 load helpers
 
-# The cluster has the records of the directory $1, at the same places.
-same_as() { diff <(bark replay "$t" -J -d "$1") <(bark replay "$t" -J "${b[@]}"); }
-
 @test "a migration creates the topic with its partitions and settings, and resumes" {
   bark topic create "$t" -p 3 -c cleanup.policy=compact -c max.message.bytes=2m
   events 1 2000 | bark produce "$t" -J
@@ -40,6 +37,33 @@ same_as() { diff <(bark replay "$t" -J -d "$1") <(bark replay "$t" -J "${b[@]}")
   topic_tool --delete
   bark mirror "$t" --to "$cluster"
   same_as "$BARK_DIR"
+}
+
+@test "a topic that the cluster refuses is reported, and the others are copied" {
+  for name in a.b a_b zz; do bark produce "$t-$name" -v "$name"; done
+  fails 1 collides bark mirror '*' --to "$cluster"
+  prints 'a.b zz' bark replay "$t-a.b" "$t-zz" "${b[@]}"
+
+  bark produce "$t-future" -v late --timestamp 2099-01-01
+  bark produce "$t-zz" -v more
+  fails 1 "cannot append to '$t-future'" bark mirror "$t-future" "$t-zz" --to "$cluster"
+  prints 'zz more' bark replay "$t-zz" "${b[@]}"
+}
+
+@test "a --from that fails creates no topic on the cluster, and no group" {
+  seq 3 | bark produce "$t"
+  fails 3 'the valid range is 0 to 3' bark mirror "$t" --to "$cluster" --from 9
+  lacks "$(kcat -L "${b[@]}")" "\"$t\""
+  prints '' bark group list
+}
+
+@test "a mirror starts anew at its source's start after the cluster's topic is deleted" {
+  seq 5 | bark produce "$t"
+  bark mirror "$t" --to "$cluster"
+  bark topic trim "$t" --before 3 --yes
+  topic_tool --delete
+  bark mirror "$t" --to "$cluster"
+  prints '4 5' bark replay "$t" "${b[@]}"
 }
 
 @test "a migration warns of retention that would delete the history, and needs enough partitions" {

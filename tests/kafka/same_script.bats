@@ -126,6 +126,13 @@ END
   bark produce "$t" -v hello -b "$KAFKA_SASL_BROKERS" "${login[@]}" -X sasl.password="$KAFKA_PASSWORD"
   printf '%s\n' "${login[@]}" "sasl.password=$KAFKA_PASSWORD" | grep '=' >settings
   prints hello bark replay "$t" -b "$KAFKA_SASL_BROKERS" --kafka-config settings
+  cat >java <<END
+security.protocol=SASL_PLAINTEXT
+sasl.mechanism=PLAIN
+sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required username\\="tester" password\\="$KAFKA_PASSWORD";
+ssl.endpoint.identification.algorithm=
+END
+  prints hello bark replay "$t" -b "$KAFKA_SASL_BROKERS" --kafka-config java
   bark mirror "$t" --source "kafka://$KAFKA_SASL_BROKERS" --to copy --kafka-config settings
   prints hello bark replay "$t" -d copy
   run -1 grep -r "$KAFKA_PASSWORD" copy
