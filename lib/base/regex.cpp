@@ -83,12 +83,12 @@ bool engine_finds(const RE2& engine, std::string_view text) {
 
 class Regex::Engines {
  public:
-  explicit Engines(std::string_view pattern)
+  Engines(std::string_view pattern, std::string_view as_written)
       : pattern_(pattern),
         usual_(make_engine(pattern_, is_utf8(pattern) ? RE2::Options::EncodingUTF8
                                                       : RE2::Options::EncodingLatin1)) {
     if (usual_->ok()) return;
-    fail(Fault::usage, "cannot use {} as a regular expression (RE2 syntax): {}", quote(pattern),
+    fail(Fault::usage, "cannot use {} as a regular expression (RE2 syntax): {}", quote(as_written),
          printable(usual_->error().substr(0, 100)));
   }
 
@@ -109,7 +109,7 @@ class Regex::Engines {
   mutable std::unique_ptr<RE2> bytewise_;
 };
 
-Regex::Regex(std::string_view pattern) {
+Regex::Regex(std::string_view pattern, std::string_view as_written) {
   const auto is_literal = [](std::string_view branch) {
     take_plain_run(branch);
     return branch.empty();
@@ -118,7 +118,7 @@ Regex::Regex(std::string_view pattern) {
   for (const std::string_view branch : branches) clues_.emplace_back(longest_required_run(branch));
   if (branches.empty()) clues_.emplace_back();
   if (branches.empty() || !std::ranges::all_of(branches, is_literal)) {
-    engines_ = std::make_shared<const Engines>(pattern);
+    engines_ = std::make_shared<const Engines>(pattern, as_written);
   }
 }
 

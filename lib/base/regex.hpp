@@ -13,7 +13,9 @@ namespace bark {
 class Regex {
  public:
   // Throws a usage error that says what is wrong with the pattern.
-  explicit Regex(std::string_view pattern);
+  explicit Regex(std::string_view pattern) : Regex(pattern, pattern) {}
+  // For a pattern that was translated from what the user wrote, which the error then quotes.
+  Regex(std::string_view pattern, std::string_view as_written);
 
   // Whether any part of `text` matches.
   [[nodiscard]] bool occurs_in(std::string_view text) const {

@@ -45,9 +45,7 @@ std::string describe_breach(const SchemaBreach& breach, JsonValue schema, JsonVa
       breach.missing ? "missing" : excerpt(breach.value), describe_rule(breach.rule, schema));
 }
 
-}  // namespace
-
-Schema Schema::compile(std::string_view text) {
+std::shared_ptr<const SchemaProgram> compile_program(std::string_view text, SchemaRules rules) {
   if (std::ssize(text) > max_schema_bytes) {
     fail(Fault::bad_input, "the schema is over the limit of {}", format_size(max_schema_bytes));
   }
@@ -61,10 +59,26 @@ Schema Schema::compile(std::string_view text) {
          1 + std::ranges::count(text.substr(0, parsed.error.position), '\n'));
   }
   program->root = *parsed.value;
-  compile_schema_nodes(*program);
+  compile_schema_nodes(*program, rules);
+  return program;
+}
+
+}  // namespace
+
+Schema Schema::compile(std::string_view text) {
   Schema schema;
-  schema.program_ = std::move(program);
+  schema.program_ = compile_program(text, SchemaRules::standard);
   return schema;
+}
+
+Schema Schema::load(std::string_view text) {
+  try {
+    return compile(text);
+  } catch (const Error&) {
+    Schema schema;
+    schema.program_ = compile_program(text, SchemaRules::lenient);
+    return schema;
+  }
 }
 
 std::optional<std::string> Schema::violation(std::string_view value) const {

@@ -16,6 +16,9 @@ class Schema {
   // Throws Fault::bad_input, with the keyword and its place, for a schema that is malformed or that
   // asks for something which violation() would not check.
   [[nodiscard]] static Schema compile(std::string_view text);
+  // For a schema that a topic already has. If an earlier release registered one that compile()
+  // refuses, it keeps the meaning that it had there.
+  [[nodiscard]] static Schema load(std::string_view text);
 
   // Nothing if `value` is JSON that meets the schema. Otherwise one printable line with a field's
   // path and its rule: `.cents is -5, which breaks "minimum": 0`.

@@ -1,8 +1,11 @@
 #include <algorithm>
+#include <functional>
 #include <map>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
+#include "json/extents.hpp"
 #include "json/schema_program.hpp"
 
 namespace bark {
@@ -14,8 +17,18 @@ constexpr int max_check_depth = 4 * max_json_depth + 16;
 // Work is counted in units of about the time that it takes to scan one byte.
 constexpr std::int64_t work_per_step = 16;
 constexpr std::int64_t work_allowed = 256 * mib;
-constexpr std::int64_t work_allowed_per_byte = 256;
 constexpr std::int64_t work_worth_remembering = 4096;
+constexpr std::size_t most_verdicts = mib;
+
+// A smaller value costs less than work_allowed even if each level of it is scanned anew.
+constexpr std::int64_t bytes_worth_indexing = work_allowed / max_json_depth;
+// The members of an object, and of those around it, are held while it is checked.
+constexpr std::int64_t most_nested_members = 2'000'000;
+
+// A large value gets less for each byte, so that it too is refused within seconds.
+std::int64_t work_allowed_for(std::int64_t bytes) {
+  return std::min(work_allowed + 256 * bytes, std::max(3 * gib, 48 * bytes));
+}
 
 // A value under test. All the rules that look at an object share one reading of its members.
 class Instance {
@@ -25,10 +38,7 @@ class Instance {
   [[nodiscard]] JsonValue value() const { return value_; }
   [[nodiscard]] JsonKind kind() const { return kind_; }
   [[nodiscard]] std::int64_t bytes() const { return std::ssize(value_.text()); }
-  [[nodiscard]] const JsonObject& object() {
-    if (!object_) object_.emplace(value_);
-    return *object_;
-  }
+  [[nodiscard]] std::optional<JsonObject>& object() { return object_; }
 
  private:
   JsonValue value_;
@@ -40,14 +50,21 @@ class Instance {
 class SchemaCheck {
  public:
   SchemaCheck(const SchemaProgram& program, JsonValue record)
-      : program_(program),
-        work_limit_(work_allowed + work_allowed_per_byte * std::ssize(record.text())) {}
+      : program_(program), work_limit_(work_allowed_for(std::ssize(record.text()))) {
+    if (std::ssize(record.text()) < bytes_worth_indexing) return;
+    extents_ = JsonExtents(record);
+    if (extents_.most_nested_members() > most_nested_members) {
+      fail(Fault::bad_input,
+           "the value has an object of more than {} members, counting those of the objects around "
+           "it",
+           most_nested_members);
+    }
+  }
 
   [[nodiscard]] const SchemaBreach& breach() const { return breach_; }
 
   bool meets(SchemaNode node, JsonValue value) {
     Instance instance(value);
-    if (instance.kind() == JsonKind::object) spend(instance.bytes());
     return meets(node, instance);
   }
 
@@ -76,7 +93,7 @@ class SchemaCheck {
   bool obeys(const SchemaRule& one, Instance& instance) {
     if (one.kind && one.kind != instance.kind()) return true;
     spend(work_per_step);
-    if (one.trigger && !instance.object().index_of(*one.trigger)) return true;
+    if (one.trigger && !object_of(instance).index_of(*one.trigger)) return true;
     return std::visit([&](const auto& test) { return apply(test, one.source, instance); },
                       one.test);
   }
@@ -114,33 +131,57 @@ class SchemaCheck {
   bool holds(const rule::Size& size, Instance& instance) {
     std::int64_t count = 0;
     if (instance.kind() == JsonKind::object) {
-      count = std::ssize(instance.object().members());
+      count = std::ssize(object_of(instance).members());
     } else if (instance.kind() == JsonKind::array) {
-      for (JsonChildren child = elements(instance); child != nullptr; ++child) ++count;
+      all_elements(instance, [&](JsonValue /*element*/) { return ++count > 0; });
     } else {
-      count = std::ranges::count_if(string(instance), [](char byte) {
-        return (static_cast<std::uint8_t>(byte) & 0xc0U) != 0x80;
-      });
+      count = count_code_points(string(instance));
     }
     return size.count.allows(count);
   }
 
-  bool holds(const rule::Matches& pattern, Instance& instance) {
-    return search(pattern.regex, string(instance));
+  bool holds(const rule::Matches& matches, Instance& instance) {
+    return search(matches.pattern, string(instance));
   }
 
+  // Keeps eight bytes for each element: a hash above its position.
   bool holds(const rule::Unique& /*unique*/, Instance& instance) {
-    std::vector<std::string> seen;
-    for (const JsonChild& element : elements(instance)) seen.push_back(canonical(element.value));
-    std::ranges::sort(seen);
-    return std::ranges::adjacent_find(seen) == seen.end();
+    const std::string_view array = instance.value().text();
+    std::vector<std::uint64_t> entries;
+    std::size_t next_search = mib;
+    const bool none_so_far = all_elements(instance, [&](JsonValue element) {
+      const std::uint64_t hash = std::hash<std::string_view>()(canonical(element));
+      entries.push_back(hash << 32U |
+                        static_cast<std::uint64_t>(element.text().data() - array.data()));
+      if (entries.size() < next_search) return true;
+      next_search *= 4;  // a long array of short elements has a repeat early on
+      return !has_repeat(entries, array);
+    });
+    return none_so_far && !has_repeat(entries, array);
+  }
+
+  bool has_repeat(std::vector<std::uint64_t>& entries, std::string_view array) {
+    std::sort(entries.begin(), entries.end());
+    const auto same_hash = [](std::uint64_t a, std::uint64_t b) { return a >> 32U == b >> 32U; };
+    auto entry = std::adjacent_find(entries.begin(), entries.end(), same_hash);
+    for (; entry != entries.end(); entry = std::adjacent_find(entry, entries.end(), same_hash)) {
+      std::set<std::string> seen;
+      for (const std::uint64_t first = *entry; entry != entries.end() && same_hash(first, *entry);
+           ++entry) {
+        const JsonParse element =
+            parse_json_prefix(array.substr(static_cast<std::uint32_t>(*entry)));
+        if (!seen.insert(canonical(*element.value)).second) return true;
+      }
+    }
+    return false;
   }
 
   bool holds(const rule::Contains& contains, Instance& instance) {
     std::int64_t count = 0;
-    for (const JsonChild& element : elements(instance)) {
-      count += meets(contains.node, element.value) ? 1 : 0;
-    }
+    all_elements(instance, [&](JsonValue element) {
+      count += meets(contains.node, element) ? 1 : 0;
+      return true;
+    });
     return contains.count.allows(count);
   }
 
@@ -156,7 +197,7 @@ class SchemaCheck {
 
   bool apply(const rule::Required& required, JsonValue source, Instance& instance) {
     spend(work_per_step * std::ssize(required.names));
-    const JsonObject& object = instance.object();
+    const JsonObject& object = object_of(instance);
     const auto missing = std::ranges::find_if(
         required.names, [&](const std::string& name) { return !object.index_of(name); });
     if (missing == required.names.end()) return true;
@@ -165,7 +206,7 @@ class SchemaCheck {
   }
 
   bool apply(const rule::Names& names, JsonValue source, Instance& instance) {
-    for (const JsonObject::Member& member : instance.object().members()) {
+    for (const JsonObject::Member& member : object_of(instance).members()) {
       if (meets(names.node, member.quoted_name)) continue;
       breach_ = {source, member.value, std::nullopt};
       return false;
@@ -174,13 +215,13 @@ class SchemaCheck {
   }
 
   bool apply(const rule::Members& members, JsonValue /*source*/, Instance& instance) {
-    for (const JsonObject::Member& member : instance.object().members()) {
+    for (const JsonObject::Member& member : object_of(instance).members()) {
       spend(work_per_step);
       const std::optional<std::size_t> index = members.names.index_of(member.name);
       if (index && !meets(members.named[*index], member.value)) return false;
       bool covered = index.has_value();
-      for (const auto& [regex, node] : members.patterns) {
-        if (!search(regex, member.name)) continue;
+      for (const auto& [pattern, node] : members.patterns) {
+        if (!search(pattern, member.name)) continue;
         if (!meets(node, member.value)) return false;
         covered = true;
       }
@@ -191,13 +232,14 @@ class SchemaCheck {
 
   bool apply(const rule::Items& items, JsonValue /*source*/, Instance& instance) {
     std::size_t index = 0;
-    for (const JsonChild& element : elements(instance)) {
+    bool met = true;
+    all_elements(instance, [&](JsonValue element) {
       const std::optional<SchemaNode> node =
           index < items.first.size() ? items.first[index++] : items.rest;
-      if (!node) break;
-      if (!meets(*node, element.value)) return false;
-    }
-    return true;
+      if (node) met = meets(*node, element);
+      return node && met;
+    });
+    return met;
   }
 
   bool apply(const rule::All& all, JsonValue /*source*/, Instance& instance) {
@@ -223,21 +265,40 @@ class SchemaCheck {
     return instance.value().string(scratch_);
   }
 
-  JsonChildren elements(const Instance& instance) {
-    spend(instance.bytes());
-    return JsonChildren(instance.value());
+  const JsonObject& object_of(Instance& instance) {
+    std::optional<JsonObject>& object = instance.object();
+    if (object) return *object;
+    const std::int64_t skipped_before = extents_.bytes_skipped();
+    object.emplace(instance.value());
+    spend(instance.bytes() - (extents_.bytes_skipped() - skipped_before));
+    return *object;
   }
 
-  std::string canonical(JsonValue value) {
+  // Whether `test` holds for each element. It stops at the first for which it does not.
+  template <class Test>
+  bool all_elements(const Instance& instance, Test test) {
+    JsonScanner scanner(instance.value().text());
+    const char* scanned = scanner.start();
+    const auto step = [&](const char* from) -> const char* {
+      const std::int64_t skipped_before = extents_.bytes_skipped();
+      const char* const end = extents_.skip(scanner, from);
+      spend(end - std::exchange(scanned, end) - (extents_.bytes_skipped() - skipped_before));
+      return test(json_between(from, end)) ? end : nullptr;
+    };
+    return scanner.array(scanner.start(), 0, step) != nullptr;
+  }
+
+  // It lasts until the next call.
+  const std::string& canonical(JsonValue value) {
     spend(work_per_step * std::ssize(value.text()));
-    std::string bytes;
-    append_canonical(value, bytes);
-    return bytes;
+    canonical_.clear();
+    append_canonical(value, canonical_);
+    return canonical_;
   }
 
-  bool search(const Regex& regex, std::string_view text) {
-    spend(4 * (work_per_step + std::ssize(text)));
-    return regex.occurs_in(text);
+  bool search(const SchemaPattern& pattern, std::string_view text) {
+    spend(4 * (work_per_step + std::ssize(text)) * pattern.searches());
+    return pattern.occurs_in(text);
   }
 
   void spend(std::int64_t work) {
@@ -253,6 +314,7 @@ class SchemaCheck {
   using Question = std::pair<SchemaNode, const char*>;
 
   [[gnu::noinline]] void remember(Question question, bool met) {
+    if (verdicts_.size() == most_verdicts) return;
     verdicts_[question] = met ? std::nullopt : std::optional(breach_);
   }
 
@@ -262,6 +324,8 @@ class SchemaCheck {
   int depth_ = 0;
   SchemaBreach breach_;
   Buffer scratch_;
+  std::string canonical_;
+  JsonExtents extents_;
   std::map<Question, std::optional<SchemaBreach>> verdicts_;
 };
 

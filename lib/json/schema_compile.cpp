@@ -4,27 +4,16 @@
 #include "base/format.hpp"
 #include "base/quote.hpp"
 #include "base/suggest.hpp"
-#include "base/units.hpp"
 #include "json/schema_document.hpp"
 #include "json/schema_program.hpp"
 
 namespace bark {
 namespace {
 
-// Keywords that say nothing about a value.
-constexpr std::string_view inert_keywords =
-    "$schema $id $anchor $comment $defs definitions title description default examples deprecated "
-    "readOnly writeOnly format contentEncoding contentMediaType contentSchema";
-constexpr std::string_view checked_keywords =
-    "type enum const minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength "
-    "maxLength pattern minItems maxItems uniqueItems items prefixItems additionalItems contains "
-    "minContains maxContains minProperties maxProperties required properties patternProperties "
-    "additionalProperties propertyNames dependencies dependentRequired dependentSchemas $ref allOf "
-    "anyOf oneOf not if then else";
-
 class SchemaCompiler {
  public:
-  explicit SchemaCompiler(SchemaProgram& program) : program_(program), document_(program.root) {}
+  SchemaCompiler(SchemaProgram& program, SchemaRules rules)
+      : program_(program), document_(program.root, rules) {}
 
   // Nodes wait in a queue, so that no chain of references can exhaust the stack.
   void run() {
@@ -103,14 +92,8 @@ class SchemaCompiler {
     if (name == "$id" && !program_.nodes.empty() && !document_.string(value).starts_with('#')) {
       inner_id_ = value;
     }
-    if (std::ranges::count(inert_, name) != 0) return;
-    if (std::ranges::count(checked_, name) == 0) {
-      std::vector<std::string> known(checked_.begin(), checked_.end());
-      known.insert(known.end(), inert_.begin(), inert_.end());
-      const std::string hint = did_you_mean(name, known);
-      document_.refuse(value, bark::format("bark does not check the keyword {}{}", quote(name),
-                                           hint.empty() ? "; remove it" : hint));
-    }
+    if (is_annotation(name, value)) return;
+    document_.expect_checked(name, value);
     const std::optional<JsonValue> reference = schema.find("$ref");
     if (reference && name != "$ref" && !document_.checks_beside(*reference)) {
       document_.refuse(value, bark::format("draft 7 ignores {} beside $ref; put the $ref in an "
@@ -321,8 +304,6 @@ class SchemaCompiler {
 
   SchemaProgram& program_;
   SchemaDocument document_;
-  std::vector<std::string_view> inert_ = split(inert_keywords, ' ');
-  std::vector<std::string_view> checked_ = split(checked_keywords, ' ');
   std::vector<JsonValue> sources_;  // of each node, compiled or waiting
   std::map<const char*, SchemaNode> nodes_;
   std::vector<SchemaRule> rules_;  // of the node being compiled
@@ -333,6 +314,8 @@ class SchemaCompiler {
 
 }  // namespace
 
-void compile_schema_nodes(SchemaProgram& program) { SchemaCompiler(program).run(); }
+void compile_schema_nodes(SchemaProgram& program, SchemaRules rules) {
+  SchemaCompiler(program, rules).run();
+}
 
 }  // namespace bark

@@ -15,26 +15,6 @@ namespace {
 // Of all patterns together. A dozen bytes can compile to megabytes.
 constexpr std::int64_t max_pattern_instructions = 1'000'000;
 
-// JavaScript's \uXXXX, which RE2 lacks, becomes \x{XXXX}, or the character if it takes a pair.
-std::string in_re2_syntax(std::string_view pattern) {
-  std::string result;
-  while (!pattern.empty()) {
-    std::size_t length = pattern[0] == '\\' ? 2 : 1;
-    if (pattern.starts_with("\\u") && pattern.size() >= 6) {
-      const std::string pair = bark::format("\"{}\"", pattern.substr(0, 12));
-      const std::optional<JsonValue> json = parse_json(pair).value;
-      Buffer scratch;
-      const std::string_view character = json ? json->string(scratch) : "";
-      length = utf8_length(character) == 4 ? 12 : 6;
-      result += length == 12 ? character : bark::format("\\x{{{}}}", pattern.substr(2, 4));
-    } else {
-      result += pattern.substr(0, length);
-    }
-    pattern.remove_prefix(std::min(length, pattern.size()));
-  }
-  return result;
-}
-
 std::string without_percent_escapes(std::string_view text) {
   std::string result;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -61,19 +41,21 @@ std::string pointer_step(std::string_view text) {
 
 }  // namespace
 
-SchemaDocument::SchemaDocument(JsonValue root) : root_(root) {
+SchemaDocument::SchemaDocument(JsonValue root, SchemaRules rules) : root_(root), rules_(rules) {
   if (root.kind() != JsonKind::object) return;
   const JsonObject keywords(root);
   if (const std::optional<JsonValue> name = keywords.find("$schema")) draft_ = draft_named(*name);
   if (const std::optional<JsonValue> id = keywords.find("$id")) id_ = split(string(*id), '#')[0];
 }
 
-SchemaDocument::Draft SchemaDocument::draft_named(JsonValue name) const {
+SchemaDraft SchemaDocument::draft_named(JsonValue name) const {
   const std::string address = string(name);
   const auto has = [&](std::string_view part) { return address.find(part) != std::string::npos; };
-  if (has("/draft-06/") || has("/draft-07/")) return Draft::seven;
-  if (has("/draft/2019-09/") || has("/draft/2020-12/")) return Draft::later;
-  if (has("json-schema.org/schema")) return Draft::unstated;
+  if (has("/draft-06/")) return SchemaDraft::six;
+  if (has("/draft-07/")) return SchemaDraft::seven;
+  if (has("/draft/2019-09/")) return SchemaDraft::of_2019;
+  if (has("/draft/2020-12/")) return SchemaDraft::of_2020;
+  if (has("json-schema.org/schema")) return SchemaDraft::unstated;
   refuse(name, bark::format("{} is not a draft that bark checks; use draft 7 or 2020-12",
                             quote(address)));
 }
@@ -119,11 +101,14 @@ JsonObject SchemaDocument::object(JsonValue part) const {
   return JsonObject(part);
 }
 
-Regex SchemaDocument::pattern(JsonValue part) {
-  const std::string text = in_re2_syntax(string(part));
+SchemaPattern SchemaDocument::pattern(JsonValue part) {
+  const std::string text = string(part);
+  const PatternSyntax syntax =
+      rules_ == SchemaRules::standard ? PatternSyntax::ecma : PatternSyntax::re2;
   if (!patterns_.contains(text)) {
     try {
-      pattern_instructions_ += patterns_.try_emplace(text, text).first->second.instructions();
+      pattern_instructions_ +=
+          patterns_.try_emplace(text, text, syntax).first->second.instructions();
     } catch (const Error& error) {
       refuse(part, error.what());
     }
@@ -170,8 +155,13 @@ JsonValue SchemaDocument::target(JsonValue reference) {
   return found;
 }
 
+void SchemaDocument::expect_checked(std::string_view keyword, JsonValue value) const {
+  const SchemaDraft draft = rules_ == SchemaRules::standard ? draft_ : SchemaDraft::unstated;
+  if (const auto objection = objection_to_keyword(keyword, value, draft)) refuse(value, *objection);
+}
+
 bool SchemaDocument::checks_beside(JsonValue reference) const {
-  if (draft_ != Draft::unstated) return draft_ == Draft::later;
+  if (draft_ != SchemaDraft::unstated) return draft_ >= SchemaDraft::of_2019;
   return string(reference).starts_with("#/$defs/");
 }
 

@@ -5,8 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/regex.hpp"
 #include "json/object.hpp"
+#include "json/schema_keywords.hpp"
+#include "json/schema_program.hpp"
 
 namespace bark {
 
@@ -14,7 +15,7 @@ namespace bark {
 // of that text, and refuses it, with its place, if it is not what is asked for.
 class SchemaDocument {
  public:
-  explicit SchemaDocument(JsonValue root);
+  SchemaDocument(JsonValue root, SchemaRules rules);
 
   // Throws Fault::bad_input.
   [[noreturn]] void refuse(JsonValue part, std::string_view reason) const;
@@ -24,26 +25,27 @@ class SchemaDocument {
   [[nodiscard]] std::vector<std::string> strings(JsonValue part) const;
   [[nodiscard]] std::int64_t count(JsonValue part) const;
   [[nodiscard]] JsonObject object(JsonValue part) const;
-  [[nodiscard]] Regex pattern(JsonValue part);
+  [[nodiscard]] SchemaPattern pattern(JsonValue part);
   // What the value of a $ref points to.
   [[nodiscard]] JsonValue target(JsonValue reference);
 
+  // Refuses a keyword that is no annotation, unless it can be checked.
+  void expect_checked(std::string_view keyword, JsonValue value) const;
   // Draft 7 ignores the keywords beside a $ref, and later drafts check them. Without $schema, a
   // reference into $defs shows a later draft.
   [[nodiscard]] bool checks_beside(JsonValue reference) const;
 
  private:
-  enum class Draft { unstated, seven, later };
-
-  [[nodiscard]] Draft draft_named(JsonValue name) const;
+  [[nodiscard]] SchemaDraft draft_named(JsonValue name) const;
   // By name or by index.
   [[nodiscard]] const std::map<std::string, JsonValue>& children(JsonValue parent);
 
   JsonValue root_;
   std::string id_;
-  Draft draft_ = Draft::unstated;
+  SchemaRules rules_;
+  SchemaDraft draft_ = SchemaDraft::unstated;
   std::map<const char*, std::map<std::string, JsonValue>> children_;
-  std::map<std::string, Regex> patterns_;
+  std::map<std::string, SchemaPattern> patterns_;
   std::int64_t pattern_instructions_ = 0;
 };
 

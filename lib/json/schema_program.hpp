@@ -8,9 +8,9 @@
 #include <variant>
 #include <vector>
 
-#include "base/regex.hpp"
 #include "json/decimal.hpp"
 #include "json/object.hpp"
+#include "json/schema_pattern.hpp"
 
 // A compiled schema: what schema_compile.cpp makes and schema_check.cpp runs.
 namespace bark {
@@ -52,13 +52,13 @@ struct Size {
   Count count;
 };
 struct Matches {
-  Regex regex;
+  SchemaPattern pattern;
 };
 // properties, patternProperties and additionalProperties, which depend on one another.
 struct Members {
   JsonObject names;
   std::vector<SchemaNode> named;  // in the order of names.members()
-  std::vector<std::pair<Regex, SchemaNode>> patterns;
+  std::vector<std::pair<SchemaPattern, SchemaNode>> patterns;
   std::optional<SchemaNode> others;
 };
 struct Required {
@@ -110,8 +110,12 @@ struct SchemaProgram {
   std::vector<std::vector<SchemaRule>> nodes;  // the first is the root's
 };
 
+// `lenient` checks the keywords of every draft, whichever is named, and gives patterns RE2's
+// meaning.
+enum class SchemaRules { standard, lenient };
+
 // Fills in the nodes for the root. Throws Fault::bad_input.
-void compile_schema_nodes(SchemaProgram& program);
+void compile_schema_nodes(SchemaProgram& program, SchemaRules rules);
 
 struct SchemaBreach {
   JsonValue rule;                           // a part of the schema

@@ -1,6 +1,7 @@
 #include "json/schema.hpp"
 
 #include "base/limits.hpp"
+#include "json/write.hpp"
 #include "support/checks.hpp"
 
 namespace bark {
@@ -177,6 +178,107 @@ TEST_CASE("a long string under a pattern, and a long list of unique items, are c
   for (int i = 1; i < 20'000; ++i) list += format(",{}", i);
   CHECK(verdict(R"({"uniqueItems":true})", list + "]") == "valid");
   CHECK(verdict(R"({"uniqueItems":true})", list + ",1e3]") != "valid");
+}
+
+TEST_CASE("a pattern means what it does in ECMA-262") {
+  const auto check_pattern = [](std::string_view pattern, std::initializer_list<const char*> valid,
+                                std::initializer_list<const char*> invalid) {
+    Buffer quoted;
+    append_json_string(quoted, pattern);
+    check_sorts(bark::format(R"({{"pattern":{}}})", quoted.view()), valid, invalid);
+  };
+  check_pattern("^.+$", {R"("a.é")"}, {R"("a\rb")", R"("a\u2028")", R"("a\n")"});
+  check_pattern("^[^]{1,3}[a-z]$", {R"("\n]a")"}, {R"("a")", R"("abcde")"});
+  check_pattern("^(a[]|b)", {R"("b")"}, {R"("a")"});
+  check_pattern(R"(^\s[\s-]\S[^\S]$)", {R"("\u00a0-é\ufeff")"}, {R"("  \u3000 ")"});
+  check_pattern(R"(^(?<y>\d{4})\cJ[\b]$)", {R"("2024\n\b")"}, {R"("2024")"});
+  check_pattern(R"(^\p{Letter}\p{Script=Greek}\P{gc=Nd}\p{ASCII}$)", {R"("éπ-a")"}, {R"("éπ1a")"});
+  check_pattern(R"(^[\u{1F600}-\u{1F602}]$)", {R"("😁")"}, {R"("u")"});
+  check_pattern(R"(^(?!\.)(?!.*\.\.)(?=.*@)[a-z.@]+$|^-$)", {R"("a.b@c")", R"("-")"},
+                {R"(".a@c")", R"("a..b@c")", R"("abc")", R"("a@1")"});
+  // pydantic's pattern for a Decimal.
+  check_pattern(R"(^(?!^[-+.]*$)[+-]?0*\d*\.?\d*$)", {R"("-1.5")"}, {R"("-.")", R"("")"});
+  // What only RE2 allows keeps its meaning.
+  check_pattern(R"((?is)^a.[[:digit:]][]x][^]]\Q.\E\pL\z)", {R"("A\n1]y.é")"}, {R"("A\n1]].é")"});
+  check_refused(R"x({"pattern":"^a(?!b)"})x", "a look-ahead only right after");
+  check_refused(R"x({"pattern":"^(?!b)?a"})x", "a look-ahead only right after");
+  check_refused(R"x({"pattern":"(a)\\1"})x", "back-reference");
+  check_refused(R"x({"pattern":"(a.){999999999}"})x", "is too long");
+}
+
+TEST_CASE("a repeat above 1,000 matches exactly its counts") {
+  struct Repeat {
+    std::string pattern;
+    int least;
+    int most;
+  };
+  for (const auto& [pattern, least, most] : {Repeat{"^.{1,2048}$", 1, 2048},
+                                             {"^.{1001,}$", 1001, 9999},
+                                             {"^a{1001,3001}?$", 1001, 3001},
+                                             {"^(?:a{1,100}){2,20}$", 2, 2000},
+                                             {"^a{2000}$", 2000, 2000}}) {
+    const Schema schema = Schema::compile(bark::format(R"({{"pattern":"{}"}})", pattern));
+    for (const int size : {0, 1, 2, 999, 1000, 1001, 1999, 2000, 2001, 2048, 2049, 3001, 3002}) {
+      INFO(pattern, " on ", size);
+      CHECK(schema.violation('"' + std::string(size, 'a') + '"').has_value() ==
+            (size < least || size > most));
+    }
+  }
+}
+
+TEST_CASE("other tools' annotations are notes, and a misspelt or unchecked rule is refused") {
+  check_sorts(R"({"x-owner":{"team":"a"},"connect.index":0,"confluent:tags":[],"id":"User",
+    "discriminator":{"propertyName":"kind"},"example":1,"type":"string"})",
+              {R"("a")"}, {"1"});
+  check_refused(R"({"x-owner":"a","minimun":1})", "did you mean 'minimum'?");
+  check_refused(R"({"properties.name":{}})", "does not check the keyword");
+  check_refused(R"({"id":{"type":"string"}})", "does not check the keyword");
+  check_refused(R"({"gt":1})", "use exclusiveMinimum");
+  check_refused(R"({"owner":"a"})", "start its name with x-");
+}
+
+TEST_CASE("a keyword that the named draft lacks is refused, except in a schema that is stored") {
+  for (const auto& [draft, keywords] :
+       {std::pair{"draft-07", R"("prefixItems":[{"const":1}],"items":false)"},
+        {"draft-07", R"("contains":{"const":2},"minContains":2)"},
+        {"draft-06", R"("if":true,"then":false)"},
+        {"draft/2019-09", R"("prefixItems":[{"const":1}])"},
+        {"draft/2020-12", R"("items":[{"const":1}])"}}) {
+    const std::string schema =
+        bark::format(R"({{"$schema":"http://json-schema.org/{}/schema#",{}}})", draft, keywords);
+    check_refused(schema, "which $schema names");
+    CHECK(Schema::load(schema).violation("[2]").has_value());
+  }
+}
+
+TEST_CASE("a large value deep under a recursive reference is scanned only a few times") {
+  const std::string_view schema =
+      R"({"properties":{"a":{"$ref":"#"}},"items":{"type":"string"},"not":{"const":{"a":1}}})";
+  const std::string_view plain = R"({"properties":{"a":{"$ref":"#"}},"items":{"type":"string"}})";
+  std::string open;
+  for (int level = 0; level < 1000; ++level) open += R"({"a":)";
+  const std::string array = "[\"" + std::string(2 * mib, 'x') + "\"";
+  const std::string close = "]" + std::string(1000, '}');
+  CHECK(verdict(plain, open + array + close) == "valid");
+  CHECK(verdict(plain, open + array + ",7" + close)
+            .ends_with(R"(... is 7, which breaks "type": "string")"));
+  CHECK(verdict(schema, open + array + close).find("too many steps") != std::string::npos);
+}
+
+TEST_CASE("large objects are equal in any order") {
+  const std::string text(1000, 'x');
+  const auto pair = [&](int number) {
+    return bark::format(R"([{{"a":"{0}","b":1}},{{"b":{1}.0,"a":"{0}"}}])", text, number);
+  };
+  CHECK(verdict(R"({"uniqueItems":true})", pair(1)) != "valid");
+  CHECK(verdict(R"({"uniqueItems":true})", pair(2)) == "valid");
+}
+
+TEST_CASE("an object with more members than the limit is refused") {
+  std::string object = R"({"":0)";
+  for (int i = 0; i < 2'000'000; ++i) object += R"(,"":0)";
+  CHECK(verdict(R"({"required":[""]})", object + "}").find("more than 2000000 members") !=
+        std::string::npos);
 }
 
 }  // namespace bark
