@@ -14,14 +14,18 @@ using Clock = std::chrono::steady_clock;
 
 [[nodiscard]] Timestamp wall_time();
 
-// RFC 3339; a date; a date and a time, in $TZ unless it has a zone; or '@' and an epoch number.
-[[nodiscard]] std::optional<Timestamp> to_absolute_time(std::string_view text);
+// The years 1990 to 2100. An epoch number outside them is probably in another unit, or no time.
+inline constexpr TimeRange usual_times{{631'152'000'000}, {4'133'980'800'000}};
 
 // A decimal number of seconds, milliseconds, microseconds or nanoseconds, told by its size.
 [[nodiscard]] std::optional<Timestamp> to_epoch_time(std::string_view text);
 
-// An absolute time, or one relative to `now`: now, today, yesterday, -3d, '3d ago'.
+// What parse_date() reads, '@' and an epoch number, or a time relative to `now`: now, today,
+// yesterday, -3d, '3d ago'.
 [[nodiscard]] std::optional<Timestamp> to_time(std::string_view text, Timestamp now);
+
+// Whether to_time() reads this text in $TZ.
+[[nodiscard]] bool depends_on_zone(std::string_view text);
 
 // As to_time, but throws a usage error that lists the accepted forms.
 [[nodiscard]] Timestamp parse_time(std::string_view text, Timestamp now);

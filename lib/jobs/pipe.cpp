@@ -27,6 +27,7 @@ class Piping final : public ChunkHandler {
         formatter_(options.feed),
         gate_(destination, {.codec = options.codec}),
         handover_(destination),
+        warnings_(destination.directory().reporter()),
         wants_arrays_(has_schema_for_arrays(destination)) {
     if (options.command) runner_.emplace(*options.command, formatter_, &printed_);
   }
@@ -101,7 +102,7 @@ class Piping final : public ChunkHandler {
   std::optional<std::string> add_printed(const Chunk& chunk) {
     InputOptions parse = options_.parse;
     if (prints_json()) parse.delimiter = "\n";
-    InputParser parser(parse, gate_.limits());
+    InputParser parser(parse, gate_.limits(), &warnings_);
     const Timestamp now = wall_time();
     std::optional<std::string> flaw;
     std::size_t unchecked_bytes = 0;
@@ -178,6 +179,7 @@ class Piping final : public ChunkHandler {
   Formatter formatter_;
   RecordGate gate_;
   Handover handover_;
+  InputWarnings warnings_;
   bool wants_arrays_;
   Buffer printed_;
   std::optional<CommandRunner> runner_;

@@ -23,7 +23,11 @@ namespace {
 
 }  // namespace
 
-Input::Input(const std::string& operand) : name_(operand == "-" ? "stdin" : printable(operand)) {
+std::string Input::name_of(const std::string& operand) {
+  return operand == "-" ? "stdin" : printable(operand);
+}
+
+Input::Input(const std::string& operand) : name_(name_of(operand)) {
   if (operand != "-") {
     descriptor_ = open(operand.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
     if (descriptor_ < 0) fail_to_read_input(errno, name_);
@@ -36,6 +40,7 @@ Input::Input(const std::string& operand) : name_(operand == "-" ? "stdin" : prin
   }
   if (S_ISREG(status.st_mode)) {
     size_ = std::max<std::int64_t>(status.st_size - lseek(descriptor_, 0, SEEK_CUR), 0);
+    modified_ = Timestamp{status.st_mtim.tv_sec * 1000};
   }
 }
 

@@ -23,10 +23,13 @@ class Input {
   static void check(const std::string& operand);
 
   // For messages: "stdin", or the operand made printable.
+  [[nodiscard]] static std::string name_of(const std::string& operand);
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool is_terminal() const;
   // For a regular file, which never keeps its reader waiting: what it had to give when opened.
   [[nodiscard]] std::optional<std::int64_t> size() const { return size_; }
+  // When a regular file was last written.
+  [[nodiscard]] std::optional<Timestamp> modified() const { return modified_; }
 
   // True as soon as there is more to read, or the end has come. False at the deadline, which may be
   // in the past, and on a signal.
@@ -41,6 +44,7 @@ class Input {
   std::string name_;
   int descriptor_ = 0;
   std::optional<std::int64_t> size_;
+  std::optional<Timestamp> modified_;
   std::int64_t total_read_ = 0;
 };
 

@@ -21,7 +21,11 @@ inline const char* DelimitedFramer::find_delimiter(const char* from, const char*
                                                          std::vector<Piece>& pieces) {
   ++line_;
   if (std::exchange(discarding_, false)) return true;
-  if (bytes.size() > limit_.bytes) return false;
+  if (bytes.size() > limit_.sure_bytes()) {
+    const bool fits = limit_.allows(bytes);
+    limit_.restart();
+    if (!fits) return false;
+  }
   if (blank_lines_ == BlankLines::drop) {
     // Files that were joined with cat have their marks in the middle.
     if (bytes.starts_with(utf8_mark)) bytes.remove_prefix(utf8_mark.size());
@@ -61,7 +65,8 @@ Framer::Cut DelimitedFramer::cut_unfinished(std::string_view rest) {
   const std::size_t doubtful = std::min(rest.size(), std::max(delimiter_.size(), 1UL) - 1);
   const std::size_t certain = rest.size() - doubtful;
   if (discarding_) return {certain};
-  if (certain > limit_.bytes) {
+  if (!limit_.allows(rest.substr(0, certain))) {
+    limit_.restart();
     discarding_ = true;
     return {certain, limit_.exceeded_at(line_ + 1)};
   }

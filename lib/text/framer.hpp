@@ -51,12 +51,38 @@ class Framer {
   [[nodiscard]] virtual Cut cut(std::string_view text, Flow flow, std::vector<Piece>& pieces) = 0;
 };
 
-// The most bytes of input that one record may take, and what to say of one that takes more.
-struct PieceLimit {
-  std::size_t bytes = 0;
-  std::size_t record_bytes = 0;
+// Bounds the input that one record may take.
+class PieceLimit {
+ public:
+  // For input that is stored as it is, but for `overhead` bytes.
+  [[nodiscard]] static PieceLimit of_bytes(std::size_t record_bytes, std::size_t overhead);
+  // For JSON that is unescaped or minified first, and so may be much larger than its record.
+  [[nodiscard]] static PieceLimit of_json(std::size_t record_bytes);
+
+  // A piece of this size is allowed, whatever it holds.
+  [[nodiscard]] std::size_t sure_bytes() const { return sure_bytes_; }
+  // `piece` is all of the piece that has been seen. Until restart(), it may only grow.
+  [[nodiscard]] bool allows(std::string_view piece);
+  void restart() { count_ = {}; }
 
   [[nodiscard]] BadLine exceeded_at(std::int64_t line) const;
+
+ private:
+  // Counts an escape as one byte, and indentation as none.
+  struct Count {
+    std::size_t scanned = 0;
+    std::size_t bytes = 0;
+    int escape_left = 0;
+    bool after_backslash = false;
+    bool in_indentation = false;
+
+    void add(char byte);
+  };
+
+  std::size_t record_bytes_ = 0;
+  std::size_t sure_bytes_ = 0;  // also the most that count_ may reach
+  std::size_t most_bytes_ = 0;
+  Count count_;
 };
 
 }  // namespace bark

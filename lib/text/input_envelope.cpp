@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/date.hpp"
 #include "base/format.hpp"
 #include "base/quote.hpp"
 #include "base/time.hpp"
@@ -17,7 +18,8 @@ struct EnvelopeParser::Members {
 
   Slot payload, key, headers, timestamp, partition;
   Slot payload_encoding, key_encoding, headers_encoding;
-  Slot error;  // kcat could not decode a field, and wrote null in its place
+  Slot error;    // kcat could not decode a field, and wrote null in its place
+  Slot dropped;  // the name of the first member that no writer of envelopes is known to add
 
   Slot* find(std::string_view name) {
     if (name == "payload" || name == "value") return &payload;
@@ -33,6 +35,12 @@ struct EnvelopeParser::Members {
 };
 
 namespace {
+
+// These say where the record was and how it was read, so nothing of the record is lost with them.
+bool is_envelope_metadata(std::string_view name) {
+  return name == "topic" || name == "offset" || name == "tstype" || name == "broker" ||
+         name == "key_schema_id" || name == "value_schema_id";
+}
 
 // kcat copies bytes that are not UTF-8 into its strings. They are hidden from the strict scanner
 // behind a letter that means nothing outside a string or after a backslash.
@@ -75,11 +83,19 @@ MaybeFlaw EnvelopeParser::find_members(std::string_view text, Members& members) 
   // The envelope's own level is not counted, so that it can hold any value that is valid alone.
   const char* const end = scanner.object(scanner.start(), 0, [&](JsonValue name, bool, auto from) {
     const char* const to = scanner.value(from, 0);
-    Members::Slot* const slot = to == nullptr ? nullptr : members.find(name.string(unescaped_));
-    if (slot == nullptr) return to;
+    if (to == nullptr) return to;
+    const std::string_view plain_name = name.string(unescaped_);
+    if (is_envelope_metadata(plain_name)) return to;
+    Members::Slot* const slot = members.find(plain_name);
+    if (slot == nullptr) {
+      if (!members.dropped) {
+        members.dropped =
+            JsonValue(text.substr(name.text().data() - scanned.data(), name.text().size()));
+      }
+      return to;
+    }
     if (*slot && slot != &members.error) {
-      repeated = InputFlaw{
-          bark::format("the envelope gives {} a second time", quote(name.string(unescaped_)))};
+      repeated = InputFlaw{bark::format("the envelope gives {} a second time", quote(plain_name))};
     }
     *slot = JsonValue(text.substr(from - scanned.data(), to - from));
     return to;
@@ -136,6 +152,35 @@ MaybeFlaw EnvelopeParser::read_header(JsonValue name, JsonValue value, Coding co
   return std::nullopt;
 }
 
+// rpk prints a header as {"key":NAME,"value":VALUE}. kaf prints its library's struct, whose "Key"
+// and "Value" are byte slices, which Go writes in base64.
+MaybeFlaw EnvelopeParser::read_header_object(JsonValue object, Coding coding) {
+  const auto refuse = [&] {
+    return InputFlaw{
+        bark::format(R"(the header {} is not of the form {{"key":"NAME","value":"VALUE"}})",
+                     quote(object.text()))};
+  };
+  std::optional<JsonValue> name;
+  std::optional<JsonValue> value;
+  bool is_go_struct = false;
+  for (const JsonChild& member : JsonChildren(object)) {
+    const std::string_view word = member.name.between_quotes();
+    const bool is_name = word == "key" || word == "Key";
+    std::optional<JsonValue>& slot = is_name ? name : value;
+    if (slot || (!is_name && word != "value" && word != "Value")) return refuse();
+    slot = member.value;
+    is_go_struct = is_go_struct || word == "Key";
+  }
+  if (!name || name->kind() != JsonKind::string) return refuse();
+  if (is_go_struct) {
+    // A plain name such as "host" is also valid base64, but hardly of printable text.
+    NullableBytes decoded;
+    if (read_bytes(*name, Coding::base64, decoded) || printable(*decoded) != *decoded)
+      return refuse();
+  }
+  return read_header(*name, value.value_or(JsonValue()), is_go_struct ? Coding::base64 : coding);
+}
+
 MaybeFlaw EnvelopeParser::read_headers(JsonValue list, JsonValue flag, Headers& headers) {
   if (list.kind() == JsonKind::null) return std::nullopt;
   if (list.kind() != JsonKind::array && list.kind() != JsonKind::object) {
@@ -148,6 +193,10 @@ MaybeFlaw EnvelopeParser::read_headers(JsonValue list, JsonValue flag, Headers& 
   std::optional<JsonValue> name;
   for (const JsonChild& child : JsonChildren(list)) {
     if (list.kind() == JsonKind::object) name = child.name;
+    if (!name && child.value.kind() == JsonKind::object) {
+      if (MaybeFlaw flaw = read_header_object(child.value, coding)) return flaw;
+      continue;
+    }
     if (!name) {
       name = child.value;
       continue;
@@ -160,28 +209,54 @@ MaybeFlaw EnvelopeParser::read_headers(JsonValue list, JsonValue flag, Headers& 
   return std::nullopt;
 }
 
-MaybeFlaw EnvelopeParser::read_timestamp(JsonValue value, Timestamp& timestamp) {
+MaybeFlaw EnvelopeParser::read_timestamp(JsonValue value, Timestamp written, Timestamp& timestamp) {
   if (value.kind() == JsonKind::null) return std::nullopt;
   const std::string_view text =
       value.kind() == JsonKind::string ? value.string(unescaped_) : value.text();
   // A number is never judged by its size here: a copy must keep any time, however odd.
   const std::optional<std::int64_t> number = whole_number_in(value);
-  const std::optional<Timestamp> time = number ? Timestamp{*number} : to_absolute_time(text);
+  std::optional<ParsedDate> date;
+  std::optional<Timestamp> time;
+  if (number) {
+    time = Timestamp{*number};
+  } else if (text.starts_with('@')) {
+    time = to_epoch_time(text.substr(1));
+  } else if (date = parse_date(text, written); date) {
+    time = date->time;
+  }
   if (!time || time->value < -1) {
     return InputFlaw{bark::format(
         "the timestamp {} is neither whole milliseconds since 1970 nor a later time such as "
         "2026-12-25T10:00:00Z",
         quote(text))};
   }
+  if (warnings_ != nullptr && !options_.timestamp && !options_.time_field) {
+    if (date && date->is_local) warnings_->local_time();
+    const bool is_odd = !date && time->value != -1 && !usual_times.contains(*time);
+    if (is_odd) warnings_->odd_epoch_in_envelope(text, *time);
+  }
   timestamp = *time;
   return std::nullopt;
 }
 
-MaybeFlaw EnvelopeParser::parse(std::string_view text, Record& record) {
+void EnvelopeParser::warn_of(const Members& members, InputWarnings& warnings) {
+  if (members.dropped) warnings.dropped_member(members.dropped->string(unescaped_));
+  if (options_.keep_partition && !members.partition) warnings.missing_partition();
+  const JsonValue key = members.key.value_or(JsonValue());
+  if (key.kind() != JsonKind::object && key.kind() != JsonKind::array) return;
+  if (options_.key || options_.key_field) return;
+  decoded_.clear();
+  key.minify_to(decoded_);
+  if (decoded_.size() < key.text().size()) warnings.spaced_key(key.text(), decoded_.view());
+}
+
+MaybeFlaw EnvelopeParser::parse(std::string_view text, Timestamp written, Record& record) {
   Members members;
   if (MaybeFlaw flaw = find_members(text, members)) return flaw;
   if (!members.payload) {
-    return InputFlaw{R"(the envelope has no "payload"; to store JSON as it is, leave out -J)"};
+    return InputFlaw{
+        bark::format(R"(the envelope has no "payload"; to store JSON as it is, leave out -J{})",
+                     members.key ? R"(; for a tombstone, write "payload":null)" : "")};
   }
   const auto given = [](const Members::Slot& slot) { return slot.value_or(JsonValue()); };
   if (given(members.error).kind() != JsonKind::null) {
@@ -193,9 +268,12 @@ MaybeFlaw EnvelopeParser::parse(std::string_view text, Record& record) {
   if (!flaw) {
     flaw = read_headers(given(members.headers), given(members.headers_encoding), record.headers);
   }
-  if (!flaw) flaw = read_timestamp(given(members.timestamp), record.timestamp);
-  if (flaw || partition_ == EnvelopePartition::ignore) return flaw;
-  return read_envelope_partition(given(members.partition), record.partition);
+  if (!flaw) flaw = read_timestamp(given(members.timestamp), written, record.timestamp);
+  if (!flaw && options_.keep_partition) {
+    flaw = read_envelope_partition(given(members.partition), record.partition);
+  }
+  if (!flaw && warnings_ != nullptr) warn_of(members, *warnings_);
+  return flaw;
 }
 
 }  // namespace bark

@@ -2,24 +2,24 @@
 
 #include "record/record_store.hpp"
 #include "text/input_flaw.hpp"
+#include "text/input_options.hpp"
+#include "text/input_warnings.hpp"
 
 namespace bark {
 
 // Tools that have been at an envelope may turn 12 into 12.0 or "12".
 [[nodiscard]] std::optional<std::int64_t> whole_number_in(JsonValue value);
 
-enum class EnvelopePartition { ignore, obey };
-
-// Reads the envelopes that append_envelopes() and kcat write. Members that it has no use for are
-// ignored.
+// Reads the envelopes that append_envelopes(), kcat, rpk and kaf write.
 class EnvelopeParser {
  public:
-  // The bytes that it decodes are kept in `store`.
-  EnvelopeParser(RecordStore& store, EnvelopePartition partition)
-      : store_(store), partition_(partition) {}
+  // The bytes that it decodes are kept in `store`. `warnings` may be null.
+  EnvelopeParser(RecordStore& store, const InputOptions& options, InputWarnings* warnings)
+      : store_(store), options_(options), warnings_(warnings) {}
 
   // Sets those fields of `record` that the envelope gives. They view `text` or the store.
-  [[nodiscard]] MaybeFlaw parse(std::string_view text, Record& record);
+  // `written` is as for parse_date().
+  [[nodiscard]] MaybeFlaw parse(std::string_view text, Timestamp written, Record& record);
 
  private:
   struct Members;
@@ -30,11 +30,14 @@ class EnvelopeParser {
   [[nodiscard]] MaybeFlaw read_bytes(JsonValue value, Coding coding, NullableBytes& bytes);
   [[nodiscard]] MaybeFlaw read_field(JsonValue value, JsonValue flag, NullableBytes& bytes);
   [[nodiscard]] MaybeFlaw read_header(JsonValue name, JsonValue value, Coding coding);
+  [[nodiscard]] MaybeFlaw read_header_object(JsonValue object, Coding coding);
   [[nodiscard]] MaybeFlaw read_headers(JsonValue list, JsonValue flag, Headers& headers);
-  [[nodiscard]] MaybeFlaw read_timestamp(JsonValue value, Timestamp& timestamp);
+  [[nodiscard]] MaybeFlaw read_timestamp(JsonValue value, Timestamp written, Timestamp& timestamp);
+  void warn_of(const Members& members, InputWarnings& warnings);
 
   RecordStore& store_;
-  EnvelopePartition partition_;
+  const InputOptions& options_;
+  InputWarnings* warnings_;
   HeadersBuilder headers_;
   Buffer masked_;
   Buffer unescaped_;

@@ -1,7 +1,9 @@
 #include "text/input_parser.hpp"
 
+#include <algorithm>
 #include <utility>
 
+#include "base/literal.hpp"
 #include "text/delimited_framer.hpp"
 #include "text/json_framer.hpp"
 
@@ -36,8 +38,8 @@ char record_opener(const InputOptions& options) {
 
 }  // namespace
 
-InputParser::InputParser(const InputOptions& options, SinkLimits limits)
-    : options_(options), limits_(limits), records_(options) {
+InputParser::InputParser(const InputOptions& options, SinkLimits limits, InputWarnings* warnings)
+    : options_(options), limits_(limits), warnings_(warnings), records_(options, warnings) {
   if (options.text || options.key_delimiter || input_is_json(options, limits)) {
     decoder_ = text_decoder_for(options);
   }
@@ -78,19 +80,21 @@ void InputParser::feed_piece(std::string_view bytes, Timestamp now) {
 
 void InputParser::choose_framer(std::string_view text) {
   std::optional<JsonLayout> layout = JsonLayout::lines;
-  if (!options_.delimiter && input_is_json(options_, limits_)) {
-    layout = detect_json_layout(text, flow_, record_opener(options_));
-  }
+  const bool detects = !options_.delimiter && input_is_json(options_, limits_);
+  if (detects) layout = detect_json_layout(text, flow_, record_opener(options_));
   if (!layout) return;
-  // The limit is on the record, and an escape or some indentation can take six bytes for one.
-  const bool roomy = options_.envelopes || layout != JsonLayout::lines;
-  const PieceLimit limit{roomy ? 6 * limits_.record_bytes + 4 * kib
-                               : limits_.record_bytes + options_.key_delimiter.value_or("").size(),
-                         limits_.record_bytes};
+  const PieceLimit limit =
+      options_.envelopes || layout != JsonLayout::lines
+          ? PieceLimit::of_json(limits_.record_bytes)
+          : PieceLimit::of_bytes(limits_.record_bytes, options_.key_delimiter.value_or("").size());
   if (layout == JsonLayout::lines) {
     std::string delimiter = options_.delimiter.value_or("\n");
     const BlankLines blank = decoder_ && !delimiter.empty() ? BlankLines::drop : BlankLines::keep;
     framer_ = std::make_unique<DelimitedFramer>(std::move(delimiter), blank, limit);
+    splits_lines_ = detects;
+    const bool needs_blanks = options_.tombstones && !options_.envelopes && !options_.key_delimiter;
+    if (warnings_ != nullptr && needs_blanks && blank == BlankLines::drop)
+      warnings_->unreachable_tombstones();
   } else {
     framer_ = std::make_unique<JsonFramer>(*layout, limit);
     spacing_ = Spacing::minify;
@@ -109,13 +113,41 @@ void InputParser::cut() {
 }
 
 std::optional<InputRun> InputParser::next() {
+  if (!concatenated_.bytes.empty()) return parse_concatenated();
   if (pieces_parsed_ == pieces_.size() && !bad_after_pieces_) cut();
+  if (pieces_parsed_ == pieces_.size() && !bad_after_pieces_) return std::nullopt;
+  return parse_pieces();
+}
+
+// A line is tested for concatenated objects only once it has proved bad, which costs good lines
+// nothing. Where only the topic's schema would find it bad, a search for "}{" picks it out.
+InputRun InputParser::parse_pieces() {
   const std::span<const Piece> pieces = std::span(pieces_).subspan(pieces_parsed_);
-  if (pieces.empty() && !bad_after_pieces_) return std::nullopt;
+  std::size_t count = pieces.size();
+  if (splits_lines_ && records_.is_plain()) {
+    static const Literal seam("}{");
+    const auto needs_cutting = [](const Piece& piece) {
+      return seam.occurs_in(piece.bytes) && is_concatenated_json(piece.bytes);
+    };
+    count = std::ranges::find_if(pieces, needs_cutting) - pieces.begin();
+  }
+  auto [records, bad] = records_.parse(pieces.first(count), spacing_, now_);
+  pieces_parsed_ += records.size();
+  if (records.size() == pieces.size()) {
+    bad = std::exchange(bad_after_pieces_, std::nullopt);
+  } else if (const Piece& piece = pieces_[pieces_parsed_++];
+             splits_lines_ && is_concatenated_json(piece.bytes)) {
+    concatenated_ = piece;
+    bad.reset();
+  }
+  return {records, pieces.first(records.size()), std::move(bad)};
+}
+
+InputRun InputParser::parse_concatenated() {
+  object_ = {take_json_object(concatenated_.bytes).value_or(""), concatenated_.line};
+  const std::span<const Piece> pieces(&object_, 1);
   auto [records, bad] = records_.parse(pieces, spacing_, now_);
-  pieces_parsed_ += records.size() + (bad ? 1 : 0);
-  if (!bad) bad = std::exchange(bad_after_pieces_, std::nullopt);
-  return InputRun{records, pieces.first(records.size()), std::move(bad)};
+  return {records, pieces.first(records.size()), std::move(bad)};
 }
 
 }  // namespace bark

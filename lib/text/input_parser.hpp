@@ -24,8 +24,12 @@ struct InputRun {
 // next call of any of these.
 class InputParser {
  public:
-  // `options` must outlive it.
-  InputParser(const InputOptions& options, SinkLimits limits);
+  // `options` and `warnings` must outlive it. Without the latter it gives no warning.
+  InputParser(const InputOptions& options, SinkLimits limits, InputWarnings* warnings = nullptr);
+
+  // When the input was last written, which gives a syslog time its year. By default, when each
+  // record is read.
+  void set_modified(Timestamp time) { records_.set_modified(time); }
 
   // Where to read to.
   [[nodiscard]] std::span<char> room();
@@ -44,14 +48,19 @@ class InputParser {
   }
   // Whether the input is read as text, and not as bytes.
   [[nodiscard]] bool reads_text() const { return decoder_.has_value(); }
+  // Whether records are cut at a delimiter. If not, a record may take several lines.
+  [[nodiscard]] bool is_delimited() const { return spacing_ == Spacing::keep; }
 
  private:
   void drop_used();
   void choose_framer(std::string_view text);
   void cut();
+  [[nodiscard]] InputRun parse_pieces();
+  [[nodiscard]] InputRun parse_concatenated();
 
   const InputOptions& options_;
   SinkLimits limits_;
+  InputWarnings* warnings_;
   std::optional<TextDecoder> decoder_;
   std::unique_ptr<Framer> framer_;  // null until the start of the input has told which
   Spacing spacing_ = Spacing::keep;
@@ -67,6 +76,10 @@ class InputParser {
   std::size_t pieces_parsed_ = 0;
   std::optional<BadLine> bad_after_pieces_;
   std::int64_t pieces_fed_ = 0;
+
+  bool splits_lines_ = false;  // a line of concatenated objects is a record for each
+  Piece concatenated_;         // the part of such a line that is not yet cut
+  Piece object_;               // the last object that was cut from it
 };
 
 }  // namespace bark

@@ -1,5 +1,6 @@
 #include "text/json_framer.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/format.hpp"
@@ -24,6 +25,8 @@ std::optional<JsonLayout> layout_after_bracket(std::string_view text, char opene
 // only the second line can tell which.
 std::optional<JsonLayout> layout_after_brace(std::string_view text) {
   const std::size_t line_end = text.find('\n');
+  std::string_view first_line = text.substr(0, line_end);
+  if (take_json_object(first_line) && first_line.starts_with('{')) return JsonLayout::documents;
   if (line_end == std::string_view::npos) return std::nullopt;
   const std::size_t last = text.find_last_not_of(blanks, line_end);
   if (text[last] == '}') return JsonLayout::lines;
@@ -48,6 +51,20 @@ std::optional<JsonLayout> detect_json_layout(std::string_view text, Flow flow, c
     layout = text[0] == '[' ? layout_after_bracket(text, opener) : layout_after_brace(text);
   }
   return !layout && seen_all ? JsonLayout::lines : layout;
+}
+
+std::optional<std::string_view> take_json_object(std::string_view& text) {
+  const std::optional<JsonValue> value = parse_json_prefix(text).value;
+  if (!value || value->kind() != JsonKind::object) return std::nullopt;
+  text.remove_prefix(value->text().data() + value->text().size() - text.data());
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return value->text();
+}
+
+bool is_concatenated_json(std::string_view line) {
+  int objects = 0;
+  while (take_json_object(line)) ++objects;
+  return objects > 1 && line.empty();
 }
 
 inline bool JsonFramer::starts_record(char byte) {
@@ -97,19 +114,20 @@ inline void JsonFramer::count(char byte) {
   column_ = byte == '\n' ? 0 : column_ + 1;
 }
 
-inline std::optional<BadLine> JsonFramer::check_limits(OpenRecord& record, std::size_t size) const {
-  if ((size <= limit_.bytes && record.depth <= max_json_depth) || record.discarded) {
-    return std::nullopt;
-  }
+inline std::optional<BadLine> JsonFramer::check_limits(OpenRecord& record, std::string_view piece) {
+  if (record.discarded) return std::nullopt;
+  const bool fits = piece.size() <= limit_.sure_bytes() || limit_.allows(piece);
+  if (fits && record.depth <= max_json_depth) return std::nullopt;
   record.discarded = true;
-  if (size > limit_.bytes) return limit_.exceeded_at(record.line);
+  if (!fits) return limit_.exceeded_at(record.line);
   return BadLine{record.line, std::nullopt, InputFlaw::of({JsonFlaw::too_deep}, "").cause};
 }
 
 // A short cut: the strict scanner is several times as fast as step(), and ends where that would.
 bool JsonFramer::take_valid_object(std::string_view text, std::vector<Piece>& pieces) {
   if (text[0] != '{') return false;
-  const std::optional<JsonValue> object = parse_json_prefix(text.substr(0, limit_.bytes)).value;
+  const std::optional<JsonValue> object =
+      parse_json_prefix(text.substr(0, limit_.sure_bytes())).value;
   if (!object) return false;
   std::string_view rest = object->text();
   pieces.push_back({rest, line_});
@@ -133,6 +151,7 @@ Framer::Cut JsonFramer::cut(std::string_view text, Flow flow, std::vector<Piece>
         continue;
       }
       record_ = OpenRecord{line_, column_};
+      limit_.restart();
     }
     const Step effect = record_ ? step(*record_, byte) : Step::goes_on;
     if (effect != Step::ends_before) {
@@ -143,7 +162,7 @@ Framer::Cut JsonFramer::cut(std::string_view text, Flow flow, std::vector<Piece>
       start = at;
       continue;
     }
-    std::optional<BadLine> bad = check_limits(*record_, at - start);
+    std::optional<BadLine> bad = check_limits(*record_, {text.data() + start, at - start});
     if (effect != Step::goes_on) {
       if (!record_->discarded) pieces.push_back({text.substr(start, at - start), record_->line});
       record_.reset();

@@ -6,7 +6,7 @@ namespace bark {
 
 enum class JsonLayout {
   lines,      // one record to a line
-  documents,  // one after another, each over as many lines as it likes
+  documents,  // one after another, over several lines or several to a line
   array,      // the elements of a top-level array, or of several in a row
 };
 
@@ -15,6 +15,11 @@ enum class JsonLayout {
 // '[' if records are arrays.
 [[nodiscard]] std::optional<JsonLayout> detect_json_layout(std::string_view text, Flow flow,
                                                            char opener);
+
+// Whether a line is two or more valid objects with only blanks between them, as Firehose writes.
+[[nodiscard]] bool is_concatenated_json(std::string_view line);
+// Takes a valid object, and the blanks around it, off the front of `text`.
+[[nodiscard]] std::optional<std::string_view> take_json_object(std::string_view& text);
 
 // Cuts the layouts that lines do not: it follows brackets and strings, and leaves it to others to
 // say whether a piece is valid. A record that is cut short ends where the next one plainly starts.
@@ -45,7 +50,7 @@ class JsonFramer final : public Framer {
   [[nodiscard]] Step step(OpenRecord& record, char byte) const;
   [[nodiscard]] Step step_outside_string(OpenRecord& record, char byte) const;
   void count(char byte);
-  [[nodiscard]] std::optional<BadLine> check_limits(OpenRecord& record, std::size_t size) const;
+  [[nodiscard]] std::optional<BadLine> check_limits(OpenRecord& record, std::string_view piece);
   [[nodiscard]] std::optional<BadLine> finish(std::string_view rest, std::vector<Piece>& pieces);
 
   JsonLayout layout_;

@@ -1,8 +1,10 @@
 #include "text/piece_parser.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <functional>
 
+#include "base/date.hpp"
 #include "base/format.hpp"
 #include "base/quote.hpp"
 #include "base/time.hpp"
@@ -25,26 +27,24 @@ BadLine blame_piece(const Piece& piece, InputFlaw flaw) {
   return bad;
 }
 
-MaybeFlaw split_off_key(std::string_view bytes, std::string_view delimiter, Record& record) {
-  const std::size_t at = bytes.find(delimiter);
-  if (at == std::string_view::npos) {
-    return InputFlaw{bark::format("there is no {} between a key and a value", quote(delimiter))};
+// For a record that only wraps a list of others, as CloudTrail's {"Records":[...]} does: the jq
+// command that unwraps them. Otherwise "".
+std::string hint_to_unwrap(const FieldPath& path, std::string_view record) {
+  const JsonValue wrapper = parse_json(record).value.value_or(JsonValue());
+  if (wrapper.kind() != JsonKind::object) return "";
+  for (const auto& [name, list] : JsonChildren(wrapper)) {
+    if (list.kind() != JsonKind::array) continue;
+    const JsonChildren first(list);
+    if (first == nullptr || !path.find((*first).value.text()).value) continue;
+    const std::string_view bare = name.between_quotes();
+    if (bare.size() > 100 || bare.find('\'') != std::string_view::npos) continue;
+    const bool is_word = !bare.empty() && std::ranges::all_of(bare, [](unsigned char byte) {
+      return std::isalpha(byte) != 0 || byte == '_';
+    });
+    return bark::format(", but the elements of .{0} do; unwrap them with jq -c '.{0}[]'",
+                        is_word ? bare : name.text());
   }
-  record.key = bytes.substr(0, at);
-  record.value = bytes.substr(at + delimiter.size());
-  return std::nullopt;
-}
-
-MaybeFlaw find_required_field(const FieldPath& path, std::string_view record, JsonValue& field) {
-  const FieldLookup found = path.find(record);
-  if (found.error) return InputFlaw::of(*found.error, record);
-  if (!found.value)
-    return InputFlaw{bark::format("the record has no field {}", quote(path.text()))};
-  if (found.value->kind() == JsonKind::null) {
-    return InputFlaw{bark::format("the field {} is null", quote(path.text()))};
-  }
-  field = *found.value;
-  return std::nullopt;
+  return "";
 }
 
 // Some writers give a large number an exponent, as in 1.7672256e+18.
@@ -65,13 +65,16 @@ std::optional<Timestamp> epoch_time_of_number(std::string_view text) {
 
 }  // namespace
 
-PieceParser::PieceParser(const InputOptions& options)
-    : options_(options),
-      envelopes_(store_,
-                 options.keep_partition ? EnvelopePartition::obey : EnvelopePartition::ignore) {
+PieceParser::PieceParser(const InputOptions& options, InputWarnings* warnings)
+    : options_(options), warnings_(warnings), envelopes_(store_, options, warnings) {
   for (const GivenHeader& header : options.headers) given_headers_.add(header.name, header.value);
   blank_.headers = given_headers_.headers();
   blank_.key = options.key;
+}
+
+bool PieceParser::is_plain() const {
+  return !options_.envelopes && !options_.key_delimiter && !options_.key_field &&
+         !options_.time_field;
 }
 
 Record PieceParser::verbatim(std::string_view bytes, Timestamp now) const {
@@ -82,8 +85,7 @@ PieceParser::Parsed PieceParser::parse(std::span<const Piece> pieces, Spacing sp
                                        Timestamp now) {
   const Timestamp time = blank_.timestamp = options_.timestamp.value_or(now);
   if (records_.size() < pieces.size()) records_.resize(pieces.size(), blank_);
-  const bool plain = spacing == Spacing::keep && !options_.envelopes && !options_.key_delimiter &&
-                     !options_.key_field && !options_.time_field && !options_.tombstones;
+  const bool plain = spacing == Spacing::keep && is_plain() && !options_.tombstones;
   store_.clear();
   for (std::size_t i = 0; i < pieces.size(); ++i) {
     Record& record = records_[i];
@@ -108,10 +110,14 @@ MaybeFlaw PieceParser::parse_one(std::string_view bytes, Spacing spacing, Record
   if (options_.envelopes) {
     if (MaybeFlaw flaw = open_envelope(bytes, record)) return flaw;
   } else if (options_.key_delimiter) {
-    if (MaybeFlaw flaw = split_off_key(bytes, *options_.key_delimiter, record)) return flaw;
+    if (MaybeFlaw flaw = split_off_key(bytes, record)) return flaw;
   }
   if (options_.tombstones && record.value && record.value->empty()) record.value.reset();
-  if (!record.value) return std::nullopt;
+  if (!record.value) {
+    if (options_.key_field && warnings_ != nullptr)
+      warnings_->tombstone_without_field(*options_.key_field);
+    return std::nullopt;
+  }
   const std::string_view value = *record.value;
   if (options_.key_field) {
     if (MaybeFlaw flaw = take_key(*options_.key_field, value, record)) return flaw;
@@ -134,7 +140,8 @@ MaybeFlaw PieceParser::minify(std::string_view& bytes) {
 
 MaybeFlaw PieceParser::open_envelope(std::string_view bytes, Record& record) {
   record.headers = {};
-  if (MaybeFlaw flaw = envelopes_.parse(bytes, record)) return flaw;
+  if (MaybeFlaw flaw = envelopes_.parse(bytes, modified_.value_or(record.timestamp), record))
+    return flaw;
   if (options_.key) record.key = blank_.key;
   if (options_.timestamp) record.timestamp = blank_.timestamp;
   if (blank_.headers.empty()) return std::nullopt;
@@ -145,9 +152,38 @@ MaybeFlaw PieceParser::open_envelope(std::string_view bytes, Record& record) {
   return std::nullopt;
 }
 
+MaybeFlaw PieceParser::split_off_key(std::string_view bytes, Record& record) {
+  const std::string_view delimiter = *options_.key_delimiter;
+  const std::size_t at = bytes.find(delimiter);
+  if (at == std::string_view::npos) {
+    return InputFlaw{bark::format("there is no {} between a key and a value", quote(delimiter))};
+  }
+  record.value = bytes.substr(at + delimiter.size());
+  if (at == 0 && options_.tombstones) return std::nullopt;
+  if (at == 0 && warnings_ != nullptr) warnings_->empty_key();
+  record.key = bytes.substr(0, at);
+  return std::nullopt;
+}
+
+inline MaybeFlaw PieceParser::find_field(const FieldPath& path, std::string_view value,
+                                         JsonValue& field) const {
+  const FieldLookup found = path.find(value);
+  if (found.error) return InputFlaw::of(*found.error, value);
+  if (!found.value) {
+    // The hint's jq would get the envelope, and not the payload.
+    return InputFlaw{bark::format("the record has no field {}{}", quote(path.text()),
+                                  options_.envelopes ? "" : hint_to_unwrap(path, value))};
+  }
+  if (found.value->kind() == JsonKind::null) {
+    return InputFlaw{bark::format("the field {} is null", quote(path.text()))};
+  }
+  field = *found.value;
+  return std::nullopt;
+}
+
 MaybeFlaw PieceParser::take_key(const FieldPath& path, std::string_view value, Record& record) {
   JsonValue field;
-  if (MaybeFlaw flaw = find_required_field(path, value, field)) return flaw;
+  if (MaybeFlaw flaw = find_field(path, value, field)) return flaw;
   std::string_view key = field.text();
   if (field.kind() == JsonKind::string) {
     key = field.string(scratch_);
@@ -162,21 +198,26 @@ MaybeFlaw PieceParser::take_key(const FieldPath& path, std::string_view value, R
 
 MaybeFlaw PieceParser::take_time(const FieldPath& path, std::string_view value, Record& record) {
   JsonValue field;
-  if (MaybeFlaw flaw = find_required_field(path, value, field)) return flaw;
+  if (MaybeFlaw flaw = find_field(path, value, field)) return flaw;
   std::string_view text = field.text();
+  std::optional<ParsedDate> date;
   std::optional<Timestamp> time;
   if (field.kind() == JsonKind::number) {
     time = epoch_time_of_number(text);
   } else if (field.kind() == JsonKind::string) {
     text = field.string(scratch_);
-    time = to_absolute_time(text);
-    if (!time) time = to_epoch_time(text);
+    date = parse_date(text, modified_.value_or(blank_.timestamp));
+    time = date ? date->time : to_epoch_time(text.substr(text.starts_with('@') ? 1 : 0));
   }
   if (!time || time->value < 0) {
     return InputFlaw{bark::format(
         "the field {} holds {}, which is not a time from 1970 on, such as 2026-12-25T10:00:00Z, "
         "'2026-12-25 10:00' or 1767225600",
         quote(path.text()), quote(text))};
+  }
+  if (warnings_ != nullptr) {
+    if (date && date->is_local) warnings_->local_time();
+    if (!date && !usual_times.contains(*time)) warnings_->odd_epoch_in_field(path, text, *time);
   }
   record.timestamp = *time;
   return std::nullopt;

@@ -15,8 +15,13 @@ enum class Spacing { keep, minify };
 // Makes a record of each piece of input: finds its key, value, time and headers.
 class PieceParser {
  public:
-  // `options` must outlive it.
-  explicit PieceParser(const InputOptions& options);
+  // `options` and `warnings` must outlive it. Without the latter it gives no warning.
+  explicit PieceParser(const InputOptions& options, InputWarnings* warnings = nullptr);
+
+  // As for InputParser.
+  void set_modified(Timestamp time) { modified_ = time; }
+  // Whether each piece is taken as a value, without a look inside.
+  [[nodiscard]] bool is_plain() const;
 
   struct Parsed {
     Records records;  // of the first pieces. They last as long as those, and until the next call
@@ -31,10 +36,15 @@ class PieceParser {
   [[nodiscard]] MaybeFlaw parse_one(std::string_view bytes, Spacing spacing, Record& record);
   [[nodiscard]] MaybeFlaw minify(std::string_view& bytes);
   [[nodiscard]] MaybeFlaw open_envelope(std::string_view bytes, Record& record);
+  [[nodiscard]] MaybeFlaw split_off_key(std::string_view bytes, Record& record);
+  [[nodiscard]] MaybeFlaw find_field(const FieldPath& path, std::string_view value,
+                                     JsonValue& field) const;
   [[nodiscard]] MaybeFlaw take_key(const FieldPath& path, std::string_view value, Record& record);
   [[nodiscard]] MaybeFlaw take_time(const FieldPath& path, std::string_view value, Record& record);
 
   const InputOptions& options_;
+  InputWarnings* warnings_;
+  std::optional<Timestamp> modified_;
   HeadersBuilder given_headers_;
   Record blank_;  // all that the options say of every record
   std::vector<Record> records_;

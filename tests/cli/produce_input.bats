@@ -118,3 +118,48 @@ load helpers
 @test "endless nesting is refused at the limit" {
   fails 4 'nested more than 1024' bash -c '{ echo [; yes "{\"a\":"; } | bark produce t -J'
 }
+
+@test "an endless envelope is refused in little more memory than the largest record" {
+  skip_if_sanitized
+  for start in '{"payload":"' '[{"payload":"'; do
+    # shellcheck disable=SC2016  # the inner shell expands it
+    fails 4 'stdin:1: the record is larger than' \
+      bash -c 'ulimit -d 200000; { printf %s "$1"; tr "\0" x </dev/zero; } | bark produce t -J' - "$start"
+  done
+}
+
+@test "delimiters and templates take printf's octal escapes" {
+  printf 'a\0371\036b\0372\036' | bark produce t -D '\036' -K '\37'
+  bark replay t --format '%k\011%s\0\0451\n' | cmp - <(printf 'a\t1\0%%1\nb\t2\0%%1\n')
+  fails 2 "unknown escape '\\400'" bark produce t -D '\400'
+}
+
+@test "objects with nothing between them are records, as Firehose writes them" {
+  printf '{"u":"a"}{"u":"b"}' | bark produce t --key-field u
+  prints 'a b' bark replay t --format '%k\n'
+  bark topic create small -c max.message.bytes=1k
+  seq -f '{"u":%g}' 20000 | tr -d '\n' | bark produce small --key-field u
+  prints 20000 bark replay small --count
+}
+
+@test "the message for CloudTrail's wrapper shows a jq command that works" {
+  echo '{"Records":[{"who":{"arn":"a"}},{"who":{"arn":"b"}}]}' >in
+  fails 4 "no field 'who.arn', but the elements of .Records do; unwrap them with jq -c '.Records[]'" \
+    bark produce t in --key-field who.arn
+  jq -c '.Records[]' in | bark produce t --key-field who.arn
+  prints 'a b' bark replay t --format '%k\n'
+  fails 4 "no field 'other'; stored" bark produce t in --key-field other
+}
+
+@test "the repeated hour is the earlier instant, whatever was read before it" {
+  printf '{"t":"%s"}\n' '2024-11-03 01:30:00' '2024-12-01 00:00:00' '2024-11-03 01:30:00' |
+    TZ=America/New_York bark produce t --time-field t
+  prints '1730611800000 1733029200000 1730611800000' bark replay t --format '%T\n'
+}
+
+@test "a syslog time gets its year from when its file was written" {
+  printf '{"t":"%s"}\n' 'Dec 31 23:59:59' 'Jan  1 00:00:01' >in
+  touch -d '2020-01-01 00:00:02' in
+  bark produce t in --time-field t
+  prints '2019-12-31T23:59:59.000Z 2020-01-01T00:00:01.000Z' bark replay t --format '%d\n'
+}

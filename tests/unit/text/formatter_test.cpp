@@ -156,7 +156,10 @@ TEST_CASE("a delimiter's escapes become bytes") {
   CHECK(parse_escapes(R"(a\n\t\r\0\x1Fb\\n\)") ==
         "a\n\t\r\0\x1f"
         "b\\n\\"s);
-  for (const char* text : {"\\x1", "\\xg0", "\\x-1", "\\e"}) {
+  CHECK(parse_escapes(R"(\036\1\0118\08\377)") ==
+        "\x1e\x01\t8\0"
+        "8\xff"s);
+  for (const char* text : {"\\400", "\\8", "\\x1", "\\xg0", "\\x-1", "\\e"}) {
     check_fails(Fault::usage, "unknown escape", [&] { static_cast<void>(parse_escapes(text)); });
   }
 }

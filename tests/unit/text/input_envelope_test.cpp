@@ -112,5 +112,24 @@ TEST_CASE("formatting envelopes and parsing them gives the same records") {
                        [&] { return random.between(1, 100'000); }) == expected);
 }
 
+TEST_CASE("a header may be an object of its name and value") {
+  check_envelope(R"({"headers":[{"key":"a","value":"1"},{"key":"n"}],"value":""})", ":~| a=1 n=~");
+  check_envelope(R"({"headers":[{"Key":"YQ==","Value":null}],"value":""})", ":~| a=~");
+  check_envelope("{\"headers\":[{\"key\":\"a\",\"value\":\"\xff\"}],\"value\":\"\"}", ":~| a=\xff");
+  for (const char* header : {R"({"a":"1"})", R"({"key":1})", R"({"key":"a","more":1})",
+                             R"({"Key":"host","Value":""})"}) {
+    check_envelope(bark::format(R"({{"headers":[{}],"value":""}})", header), "!the header '{");
+  }
+}
+
+TEST_CASE("escapes and indentation do not count against a large envelope") {
+  PieceLimit limit = PieceLimit::of_json(12 * mib);
+  std::string piece(limit.sure_bytes() - 3, 'x');
+  CHECK(limit.allows(piece += "\\u0000\n  \t  "));
+  CHECK(limit.allows(piece += "\\"));
+  CHECK(limit.allows(piece += "\\"));
+  CHECK_FALSE(limit.allows(piece += "x"));
+}
+
 }  // namespace
 }  // namespace bark

@@ -1,3 +1,6 @@
+#include <cstdlib>
+#include <ctime>
+
 #include "unit/text/input_checks.hpp"
 
 namespace bark {
@@ -103,6 +106,30 @@ TEST_CASE("nesting is taken up to the limit, and refused past it") {
               {"1!invalid JSON: nested more than 1024", "2:1|" + deepest});
   check_input("[" + nested(max_json_depth + 1) + ",\n" + deepest + "]", keyed_by("k"),
               {"1!invalid JSON: nested more than 1024", "2:1|" + deepest});
+}
+
+TEST_CASE("concatenated objects are records, on the first line or a later one") {
+  check_input(R"({"k":1}{"k":"}{"} {"k":3})", keyed_by("k"),
+              {R"(1:1|{"k":1})", R"(1:}{|{"k":"}{"})", R"(1:3|{"k":3})"});
+  const std::string_view later =
+      "{\"k\":1}\n{\"k\":2}{\"j\":3}{\"k\":4}\n{\"k\":5}{\"k\"\n{\"k\":6}";
+  check_input(later, keyed_by("k"),
+              {R"(1:1|{"k":1})", R"(2:2|{"k":2})", "2!the record has no field", R"(2:4|{"k":4})",
+               "3!invalid JSON: more text", R"(4:6|{"k":6})"});
+  check_input("{}\n{}{}\n\"}{\"", {}, {"1:~|{}", "2:~|{}", "2:~|{}", "3:~|\"}{\""},
+              {.has_schema = true});
+  check_input("{}{}", {.delimiter = "\n"}, {"1:~|{}{}"}, {.has_schema = true});
+  check_input("{}{}", {}, {"1:~|{}{}"});
+}
+
+TEST_CASE("a time field of eight or fourteen digits in a string is a date") {
+  const InputOptions options{.time_field = FieldPath::parse("t")};
+  setenv("TZ", "UTC0", 1);
+  tzset();
+  check_input(R"({"t":"20240305"})", options, {R"(1:~|{"t":"20240305"} @1709596800000)"});
+  check_input(R"({"t":"20240305102030"})", options,
+              {R"(1:~|{"t":"20240305102030"} @1709634030000)"});
+  check_input(R"({"t":"1709634030"})", options, {R"(1:~|{"t":"1709634030"} @1709634030000)"});
 }
 
 }  // namespace

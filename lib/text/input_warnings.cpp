@@ -1,0 +1,83 @@
+#include "text/input_warnings.hpp"
+
+#include "base/format.hpp"
+#include "base/quote.hpp"
+#include "base/time.hpp"
+#include "base/time_zone.hpp"
+
+namespace bark {
+
+bool InputWarnings::is_first(Kind kind) {
+  if (seen_[kind]) return false;
+  seen_[kind] = true;
+  return true;
+}
+
+void InputWarnings::empty_key() {
+  if (!is_first(empty)) return;
+  reporter_.warn(
+      "-K stores an empty key as the key '', so those records share a partition, and compaction "
+      "keeps only the last; with -Z, an empty key is no key and an empty value is a tombstone");
+}
+
+void InputWarnings::spaced_key(std::string_view key, std::string_view minified) {
+  if (!is_first(spaced)) return;
+  reporter_.warn(bark::format(
+      "the JSON key {} is stored with its white space, so {} is another key; write every key the "
+      "same way, as 'jq -c' does",
+      quote(key), quote(minified)));
+}
+
+void InputWarnings::dropped_member(std::string_view name) {
+  if (!is_first(dropped)) return;
+  reporter_.warn(bark::format(
+      "{} is dropped: -J reads envelopes, and stores only their key, value, headers and timestamp; "
+      "events need no -J to be stored whole",
+      quote(name)));
+}
+
+void InputWarnings::missing_partition() {
+  if (!is_first(partition)) return;
+  reporter_.warn(
+      R"(--keep-partition has no effect on an envelope with no "partition"; add that member, or )"
+      "choose one partition with -p");
+}
+
+void InputWarnings::tombstone_without_field(const FieldPath& key_field) {
+  if (!is_first(keyless)) return;
+  reporter_.warn(bark::format(
+      "a tombstone has no field {}, so --key-field leaves its key as it came; to delete a new key, "
+      "send a tombstone that has that key",
+      quote(key_field.text())));
+}
+
+void InputWarnings::unreachable_tombstones() {
+  if (!is_first(unreachable)) return;
+  reporter_.warn(
+      "-Z has no effect, as this input is text, whose blank lines are dropped; write a tombstone "
+      "as a key and an empty value, with -K");
+}
+
+void InputWarnings::odd_epoch_in_field(const FieldPath& path, std::string_view text,
+                                       Timestamp time) {
+  if (!is_first(epoch)) return;
+  reporter_.warn(bark::format(
+      "the field {} holds {}, which as an epoch number is {}; if that is wrong, write the time as "
+      R"(a string such as "2026-12-25T10:00:00Z")",
+      quote(path.text()), quote(text), format_time(time)));
+}
+
+void InputWarnings::odd_epoch_in_envelope(std::string_view text, Timestamp time) {
+  if (!is_first(epoch)) return;
+  reporter_.warn(bark::format(
+      "the envelope's timestamp {} is {}; if that is wrong, write milliseconds since 1970, or a "
+      R"(string such as "2026-12-25T10:00:00Z")",
+      quote(text), format_time(time)));
+}
+
+void InputWarnings::local_time() {
+  if (!is_first(zone)) return;
+  if (const std::optional<std::string> warning = unknown_zone_warning()) reporter_.warn(*warning);
+}
+
+}  // namespace bark
