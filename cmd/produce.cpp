@@ -14,6 +14,7 @@
 #include "os/folder.hpp"
 #include "os/input.hpp"
 #include "os/signals.hpp"
+#include "produce_warnings.hpp"
 #include "stream/directory_sink.hpp"
 #include "text/escapes.hpp"
 #include "topic/topic.hpp"
@@ -27,16 +28,18 @@ constexpr std::array produce_input_options{
            .value = "TEXT",
            .help = "Store TEXT as a record, and leave stdin alone.",
            .repeat = Repeat::collects},
-    Option{.letter = 'D',
-           .name = "delimiter",
-           .value = "STR",
-           .help =
-               R"(End records at STR in place of a newline. It may hold \n, \t, \r, \0 and \xNN.)"},
+    Option{
+        .letter = 'D',
+        .name = "delimiter",
+        .value = "STR",
+        .help =
+            R"(End records at STR in place of a newline. It may hold \n, \t, \r, \xNN, and octal )"
+            R"(escapes such as \0 and \036.)"},
     Option{.letter = '0', .name = "null", .help = "End records at NUL bytes."},
     Option{.name = "whole", .help = "Store each file, or all of stdin, as one record."},
     Option{.letter = 'J',
            .name = "json",
-           .help = "Read JSON envelopes, as 'bark replay -J' and 'kcat -J' print them."},
+           .help = "Read JSON envelopes, as 'bark replay -J', 'kcat -J', rpk and kaf print them."},
     Option{.name = "text",
            .help = "Read lines as text: take UTF-16, and drop byte-order marks, carriage returns "
                    "and blank lines."},
@@ -72,7 +75,8 @@ constexpr std::array produce_record_options{
            .repeat = Repeat::collects},
     Option{.letter = 'Z',
            .name = "tombstones",
-           .help = "Store an empty value as null, which deletes its key."},
+           .help = "Store an empty value as null, which deletes its key. With -K, an empty key is "
+                   "no key."},
     Option{.letter = 'p',
            .name = "partition",
            .value = "N",
@@ -249,13 +253,13 @@ SinkOptions produce_sink_from(const Arguments& arguments) {
 }
 
 // A typing error in the last operand must not leave the first ones stored.
-void check_produce_files(const std::vector<std::string>& files) {
+void check_produce_files(const std::vector<std::string>& files, const InputOptions& input) {
   for (const std::string& file : files) {
     try {
       Input::check(file);
     } catch (const Error& error) {
       const bool missing = error.system_code() == ENOENT || error.system_code() == ENAMETOOLONG;
-      if (!missing) throw;
+      if (!missing || input.delimiter || input.text) throw;  // -v is refused with those options
       fail(error.fault(), "{}; to store that text as a record, use -v {}", error.what(),
            quote(file));
     }
@@ -295,10 +299,9 @@ void note_surprises(const Arguments& arguments, const SinkOptions& sink, Context
         format("{} names the topic; to store that file, write 'bark produce TOPIC {}'", quote(name),
                name));
   }
-  if (topic && arguments.has("partitions") && topic->partitions() != sink.create_partitions) {
-    context.reporter().note(
-        format("topic {} exists, and keeps its {}; 'bark topic alter' adds more", quote(name),
-               format_count(topic->partitions(), "partition")));
+  if (topic && arguments.has("partitions") && topic->partitions() > sink.create_partitions) {
+    context.reporter().note(bark::format("topic {} exists, and keeps its {}", quote(name),
+                                         format_count(topic->partitions(), "partition")));
   }
 }
 
@@ -306,11 +309,12 @@ void run_produce(const Arguments& arguments, Context& context) {
   refuse_produce_conflicts(arguments);
   const ProduceOptions options = produce_options_from(arguments);
   const SinkOptions sink_options = produce_sink_from(arguments);
-  check_produce_files(options.files);
+  check_produce_files(options.files, options.input);
   const std::optional<ClusterConfig> cluster = cluster_of(arguments, context);
   if (!cluster && context.terminal().is_present()) note_surprises(arguments, sink_options, context);
   const std::unique_ptr<Sink> sink =
       open_produce_sink(cluster, context, arguments.operands().front(), sink_options);
+  warn_of_idle_options(arguments, options.input, sink_options, sink->topic(), context.reporter());
   std::unique_ptr<Sink> dead_letters;
   if (const std::optional<std::string> topic = arguments.value("dead-letter")) {
     SinkOptions plain;

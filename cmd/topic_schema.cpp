@@ -18,6 +18,8 @@ void run_topic_schema(const Arguments& arguments, Context& context) {
     return register_schema(context.log_directory(), operands[0], read_schema_file(operands[1]),
                            arguments.has("force") ? StoredRecords::ignore : StoredRecords::check);
   }
+  if (arguments.has("force"))
+    context.reporter().warn("--force has no effect without a FILE to register");
   const Topic topic = Topic::open(context.log_directory(), operands[0]);
   if (topic.schema_version() == 0) {
     fail(Fault::not_found, "topic {} has no schema; 'bark topic schema {} FILE' registers one",

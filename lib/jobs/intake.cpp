@@ -16,10 +16,18 @@ void Intake::call_sink(Call call) {
   sink_failed_ = failed_before;
 }
 
-std::optional<Refusal> Intake::add(Records records) {
+std::optional<Refusal> Intake::add(Records records, std::span<const Piece> pieces,
+                                   const InputParser& parser) {
   std::optional<Refusal> refusal;
-  call_sink([&] { refusal = outlets_.sink.add(records); });
-  unreceipted_ += static_cast<std::int64_t>(refusal ? refusal->index : records.size());
+  try {
+    call_sink([&] { refusal = outlets_.sink.add(records); });
+  } catch (...) {
+    resume_.note_records(pieces, parser.is_delimited());  // the sink may have stored some
+    throw;
+  }
+  const std::size_t taken = refusal ? refusal->index : records.size();
+  resume_.note_records(pieces.first(taken), parser.is_delimited());
+  unreceipted_ += static_cast<std::int64_t>(taken);
   return refusal;
 }
 
@@ -28,7 +36,8 @@ bool Intake::take(InputParser& parser, std::string_view source) {
   while (const std::optional<InputRun> run = parser.next()) {
     any = true;
     for (std::size_t next = 0; next < run->records.size(); ++next) {
-      std::optional<Refusal> refusal = add(run->records.subspan(next));
+      std::optional<Refusal> refusal =
+          add(run->records.subspan(next), run->pieces.subspan(next), parser);
       if (!refusal) break;
       next += refusal->index;
       const Piece& piece = run->pieces[next];
@@ -47,10 +56,12 @@ void Intake::handle(const BadLine& bad, const InputParser& parser, std::string_v
   const auto message = [&] { return bark::format("{}:{}: {}", source, bad.line, bad.cause); };
   if (on_bad_line_ == OnBadLine::skip) {
     reporter_.warn(message() + "; skipped");
+    resume_.note_skipped(bad.line);
   } else if (on_bad_line_ == OnBadLine::stop || !bad.bytes) {
     throw Error(Fault::bad_input, message());
   } else if (const Record record = parser.verbatim(*bad.bytes); on_bad_line_ == OnBadLine::keep) {
-    if (const std::optional<Refusal> refusal = add({&record, 1})) {
+    const Piece piece{*bad.bytes, bad.line};
+    if (const std::optional<Refusal> refusal = add({&record, 1}, {&piece, 1}, parser)) {
       fail(Fault::bad_input, "{}; it cannot be kept: {}", message(), refusal->reason);
     }
   } else if (const std::optional<Refusal> refusal = park(record, bad, source)) {
@@ -66,6 +77,8 @@ std::optional<Refusal> Intake::park(Record record, const BadLine& bad, std::stri
   record = as_dead_letter(record, bad.cause, bark::format("{}:{}", source, bad.line),
                           dead_letter_headers_);
   std::optional<Refusal> refusal;
+  // If it is refused, or the sink fails, the run ends with this line not stored.
+  resume_.note_dead_letter(bad.line);
   call_sink([&] { refusal = outlets_.dead_letters->add({&record, 1}); });
   return refusal;
 }
@@ -83,6 +96,8 @@ void Intake::sync() {
     durable_ = outlets_.sink.stored();
     if (outlets_.dead_letters != nullptr) outlets_.dead_letters->sync();
   });
+  durable_prefix_ = stored_prefix();
+  resume_.forget(durable_prefix_);
   if (sink_failed_ || receipts_owed() == 0) return;
   try {
     print_receipts();
@@ -91,6 +106,11 @@ void Intake::sync() {
     if (error.fault() == Fault::interrupted) throw;
     fail(Fault::failure, "receipts were lost: {}", error.what());
   }
+}
+
+ResumeTracker::Prefix Intake::stored_prefix() const {
+  return {outlets_.sink.stored_prefix(),
+          outlets_.dead_letters == nullptr ? 0 : outlets_.dead_letters->stored_prefix()};
 }
 
 std::int64_t Intake::receipts_owed() const {

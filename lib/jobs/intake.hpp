@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/reporter.hpp"
+#include "jobs/produce_resume.hpp"
 #include "os/output.hpp"
 #include "stream/sink.hpp"
 #include "text/input_parser.hpp"
@@ -32,6 +34,8 @@ class Intake {
   Intake(const IntakeOutlets& outlets, OnBadLine on_bad_line, Reporter& reporter)
       : outlets_(outlets), on_bad_line_(on_bad_line), reporter_(reporter) {}
 
+  // Call before each input.
+  void begin_input(std::string name, InputUnit unit) { resume_.begin_input(std::move(name), unit); }
   // Takes all that the parser has, and tells whether that was anything. A bad line that can go
   // nowhere throws Fault::bad_input, with `source` and the line's number in front of the cause.
   bool take(InputParser& parser, std::string_view source);
@@ -49,10 +53,24 @@ class Intake {
   // What became of the bad lines, as in "skipped 2 bad lines", or "" if there were none.
   [[nodiscard]] std::string bad_line_summary() const;
 
+  // The first piece of the input that is not stored, and the first that is not known to be durable.
+  [[nodiscard]] ResumeTracker::ResumePoint first_unstored() const {
+    return resume_.resume_point(stored_prefix());
+  }
+  [[nodiscard]] ResumeTracker::ResumePoint first_unsynced() const {
+    return resume_.resume_point(durable_prefix_);
+  }
+  // The memory behind those, in entries. sync() frees it.
+  [[nodiscard]] std::size_t positions_held() const { return resume_.entries(); }
+  // Frees what it can without a sync. first_unsynced() may not be called after this.
+  void forget_stored_positions() { resume_.forget(stored_prefix()); }
+
  private:
+  [[nodiscard]] ResumeTracker::Prefix stored_prefix() const;
   template <class Call>
   void call_sink(Call call);
-  [[nodiscard]] std::optional<Refusal> add(Records records);
+  [[nodiscard]] std::optional<Refusal> add(Records records, std::span<const Piece> pieces,
+                                           const InputParser& parser);
   void handle(const BadLine& bad, const InputParser& parser, std::string_view source);
   [[nodiscard]] std::optional<Refusal> park(Record record, const BadLine& bad,
                                             std::string_view source);
@@ -64,6 +82,8 @@ class Intake {
   HeadersBuilder dead_letter_headers_;
   std::int64_t bad_lines_ = 0;
   std::int64_t durable_ = 0;
+  ResumeTracker resume_;
+  ResumeTracker::Prefix durable_prefix_;
   std::int64_t unreceipted_ = 0;            // records that were added since the last receipts
   std::vector<std::int64_t> receipt_gaps_;  // for each bad line since then, how many came before it
   bool sink_failed_ = false;

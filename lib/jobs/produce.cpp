@@ -18,6 +18,7 @@ class Producer {
         sink_(outlets.sink),
         reporter_(reporter),
         intake_(outlets, options.on_bad_line, reporter),
+        warnings_(reporter),
         pace_(options.durability, options.linger) {}
 
   void run() {
@@ -26,25 +27,28 @@ class Producer {
       for (const std::string& file : options_.files) {
         if (!stop_requested()) take_file(file);
       }
-      if (options_.all_or_nothing && stop_requested()) return;
+      read_all_ = !stop_requested();
+      if (options_.all_or_nothing && !read_all_) return;
       settle();
     } catch (const Error& error) {
       // An expectation that failed says itself that nothing was stored.
       if (options_.all_or_nothing && error.fault() == Fault::conflict) throw;
-      throw Error(error.fault(), bark::format("{}; {}", error.what(), salvage()),
+      throw Error(error.fault(), bark::format("{}; {}", error.what(), salvage(error.fault())),
                   error.system_code());
     } catch (const std::bad_alloc&) {
-      fail(Fault::failure, "out of memory; {}", salvage());
+      fail(Fault::failure, "out of memory; {}", salvage(Fault::failure));
     }
     if (!intake_.bad_line_summary().empty()) reporter_.warn(outcome());
   }
 
  private:
-  // Bounds the memory that receipts take.
+  // These bound the memory that receipts and the records' positions in the input take.
   static constexpr std::int64_t most_receipts_owed = 256 * kib;
+  static constexpr std::size_t most_positions_held = 512 * kib;
 
   void take_values() {
-    InputParser parser(options_.input, sink_.limits());
+    intake_.begin_input("--value", InputUnit::value);
+    InputParser parser(options_.input, sink_.limits(), &warnings_);
     const Timestamp now = wall_time();
     for (const std::string& value : options_.values) {
       parser.feed_piece(value, now);
@@ -52,10 +56,18 @@ class Producer {
     }
   }
 
+  [[nodiscard]] InputUnit unit_of_files() const {
+    const std::string delimiter = options_.input.delimiter.value_or("\n");
+    if (delimiter.empty()) return InputUnit::file;
+    return delimiter == "\n" ? InputUnit::line : InputUnit::record;
+  }
+
   void take_file(const std::string& file) {
+    intake_.begin_input(Input::name_of(file), unit_of_files());
     Input input(file);
     if (input.is_terminal()) reporter_.note("reading records from the terminal; end with Ctrl-D");
-    InputParser parser(options_.input, sink_.limits());
+    InputParser parser(options_.input, sink_.limits(), &warnings_);
+    if (const std::optional<Timestamp> time = input.modified()) parser.set_modified(*time);
     std::int64_t total = 0;
     while (await(input)) {
       const std::span<char> room = parser.room();
@@ -82,7 +94,7 @@ class Producer {
                        const InputParser& parser) {
     first_bytes_.resize(read_before);
     first_bytes_ += bytes.substr(0, 2);
-    const bool whole = options_.input.delimiter && options_.input.delimiter->empty();
+    const bool whole = unit_of_files() == InputUnit::file;
     if (parser.reads_text() || whole || !starts_with_utf16_mark(first_bytes_)) return;
     reporter_.warn(bark::format(
         "{} looks like UTF-16, and is stored as the bytes it is; to read it as text, use --text",
@@ -106,8 +118,12 @@ class Producer {
 
   [[nodiscard]] std::optional<ProducePace::Plan> next_plan(Supply supply) const {
     if (options_.all_or_nothing) return std::nullopt;
-    if (intake_.receipts_owed() < most_receipts_owed) return pace_.plan(supply);
-    return ProducePace::Plan{ProducePace::Action::sync, {}};
+    if (intake_.receipts_owed() < most_receipts_owed &&
+        intake_.positions_held() < most_positions_held) {
+      return pace_.plan(supply);
+    }
+    const bool syncs = options_.durability != Durability::none;
+    return ProducePace::Plan{syncs ? ProducePace::Action::sync : ProducePace::Action::flush, {}};
   }
 
   void perform(ProducePace::Action action) {
@@ -115,32 +131,53 @@ class Producer {
       intake_.sync();
     } else {
       intake_.flush();
+      if (options_.durability == Durability::none) intake_.forget_stored_positions();
     }
     pace_.note_done(action, Clock::now());
   }
 
+  // After a sink has failed, only a sync waits for the batches that are under way.
   void settle() {
-    if (options_.durability != Durability::none) {
+    if (options_.durability != Durability::none || intake_.sink_failed()) {
       intake_.sync();
-    } else if (!intake_.sink_failed()) {
+    } else {
       intake_.flush();
     }
   }
 
-  // Saves the records before a failure, and says how that went.
-  std::string salvage() {
-    if (options_.all_or_nothing && sink_.stored() == 0) return "nothing was stored";
-    const bool sink_had_failed = intake_.sink_failed();
+  std::optional<Error> try_to_settle() {
     try {
       settle();
+      return std::nullopt;
     } catch (const Error& error) {
-      if (!sink_had_failed) reporter_.warn(error.what());
-      if (options_.durability != Durability::none && intake_.durable() < sink_.stored()) {
-        return bark::format("wrote {}, of which {} are known to be on disk",
-                            format_count(sink_.stored(), "record"), intake_.durable());
-      }
+      return error;
     }
-    return outcome();
+  }
+
+  // Saves the records before a failure, and says how that went.
+  std::string salvage(Fault fault) {
+    if (options_.all_or_nothing && sink_.stored() == 0) return "nothing was stored";
+    if (!intake_.sink_failed()) {
+      if (const std::optional<Error> error = try_to_settle()) reporter_.warn(error->what());
+    }
+    // This syncs what was appended before the sink failed. That failure has been reported.
+    if (intake_.sink_failed() && try_to_settle() && options_.durability != Durability::none &&
+        intake_.durable() < sink_.stored()) {
+      return bark::format("wrote {}, of which {} are known to be on disk; the first in doubt is {}",
+                          format_count(sink_.stored(), "record"), intake_.durable(),
+                          intake_.first_unsynced().place);
+    }
+    // The message for a bad line starts with that line.
+    return fault == Fault::bad_input && !intake_.sink_failed() ? outcome() : outcome() + advice();
+  }
+
+  [[nodiscard]] std::string advice() const {
+    const ResumeTracker::ResumePoint point = intake_.first_unstored();
+    if (point.is_past_all && read_all_) return ", which is all of the input";
+    const std::int64_t later = sink_.stored() - point.records_before;
+    if (later == 0) return "; go on from " + point.place;
+    return bark::format("; go on from {}, but {} after it {} stored too", point.place,
+                        format_count(later, "record"), later == 1 ? "was" : "were");
   }
 
   [[nodiscard]] std::string outcome() const {
@@ -153,8 +190,10 @@ class Producer {
   const Sink& sink_;
   Reporter& reporter_;
   Intake intake_;
+  InputWarnings warnings_;
   ProducePace pace_;
   std::string first_bytes_;  // of the input that is being read
+  bool read_all_ = false;
 };
 
 }  // namespace

@@ -9,9 +9,15 @@
 
 namespace bark {
 
+// What a sink's topic is like, for a caller whose options may have no effect on it.
+struct SinkTopic {
+  PartitionId partitions = max_partitions;
+  bool log_append_time = false;  // the log replaces each record's timestamp
+};
+
 // Where records go: one topic, in a directory or on a cluster. Use from one thread. Records that
-// are not flushed when it is destroyed are dropped. After any throw, only stored() and sync() may
-// be called; sync() then covers what was appended before the failure.
+// are not flushed when it is destroyed are dropped. After any throw, only the const members and
+// sync() may be called; sync() then covers what was appended before the failure.
 class Sink {
  public:
   Sink() = default;
@@ -20,6 +26,7 @@ class Sink {
   virtual ~Sink() = default;
 
   [[nodiscard]] virtual const SinkLimits& limits() const = 0;
+  [[nodiscard]] virtual SinkTopic topic() const { return {}; }
 
   // Copies the records into batches, and sends on those that fill up. It stops at the first record
   // that the topic does not accept: the ones before it are taken, and the rest may be added again.
@@ -34,6 +41,9 @@ class Sink {
   [[nodiscard]] virtual std::vector<Receipt> take_receipts() = 0;
   // How many records have reached the log.
   [[nodiscard]] virtual std::int64_t stored() const = 0;
+  // How many records, from the first that was added, have all reached the log. It is less than
+  // stored() where one partition is behind another, as after a failure.
+  [[nodiscard]] virtual std::int64_t stored_prefix() const { return stored(); }
 };
 
 }  // namespace bark

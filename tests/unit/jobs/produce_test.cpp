@@ -11,6 +11,7 @@ namespace {
 class CountingSink final : public Sink {
  public:
   [[nodiscard]] const SinkLimits& limits() const override { return limits_; }
+  [[nodiscard]] SinkTopic topic() const override { return {}; }
 
   std::optional<Refusal> add(Records records) override {
     REQUIRE(!failed_);
@@ -33,6 +34,7 @@ class CountingSink final : public Sink {
   }
   std::vector<Receipt> take_receipts() override { return {}; }
   [[nodiscard]] std::int64_t stored() const override { return stored_; }
+  [[nodiscard]] std::int64_t stored_prefix() const override { return stored_; }
 
   bool sync_fails = false;
   std::int64_t synced = 0;
@@ -72,14 +74,16 @@ TEST_CASE_FIXTURE(ProduceBench, "each refused record is skipped by its own line"
 }
 
 TEST_CASE_FIXTURE(ProduceBench, "a failed append syncs and counts what came before it") {
-  check_fails(Fault::failure, "the disk is full; stored 1 record", [&] { run({}, "a\nfail\n"); });
+  check_fails(Fault::failure, "the disk is full; stored 1 record; go on from line 2 of ",
+              [&] { run({}, "a\nfail\n"); });
   CHECK(sink.synced == 1);
 }
 
 TEST_CASE_FIXTURE(ProduceBench, "records whose sync failed are not called stored") {
   sink.sync_fails = true;
   check_fails(Fault::failure,
-              "outcome unknown; wrote 2 records, of which 0 are known to be on disk",
+              "outcome unknown; wrote 2 records, of which 0 are known to be on disk; the first in "
+              "doubt is line 1 of ",
               [&] { run({}, "a\nb\n"); });
 }
 

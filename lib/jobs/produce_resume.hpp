@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "text/framer.hpp"
+
+namespace bark {
+
+// What the numbers of an input's pieces count.
+enum class InputUnit { line, record, file, value };
+
+// Remembers where in the input each record came from until it is safely stored, so that a failure
+// can say where to go on. Records are numbered from 0 in the order in which the sink got them, and
+// so are dead letters.
+class ResumeTracker {
+ public:
+  // How many records and dead letters, from the first, are all stored.
+  struct Prefix {
+    std::int64_t records = 0;
+    std::int64_t dead_letters = 0;
+  };
+  struct ResumePoint {
+    std::string place;  // as in "line 2 of stdin"
+    std::int64_t records_before = 0;
+    bool is_past_all = false;  // all that was noted is stored
+  };
+
+  void begin_input(std::string name, InputUnit unit);
+  // `delimited` is InputParser::is_delimited().
+  void note_records(std::span<const Piece> pieces, bool delimited);
+  void note_skipped(std::int64_t line);
+  void note_dead_letter(std::int64_t line);
+
+  void forget(Prefix stored);
+  // How many entries wait for forget(). Records on consecutive lines share one.
+  [[nodiscard]] std::size_t entries() const { return runs_.size() + dead_letters_.size(); }
+
+  // The first piece that is not stored, or else what follows the last.
+  [[nodiscard]] ResumePoint resume_point(Prefix stored) const;
+
+ private:
+  struct Position {
+    std::size_t input = 0;
+    std::int64_t line = 0;
+    std::int64_t index = 0;  // among the pieces that start on that line
+  };
+  // Records on consecutive lines. For a dead letter, the record that follows it.
+  struct Run {
+    Position start;
+    std::int64_t first_record = 0;
+    std::int64_t count = 0;
+  };
+  struct NamedInput {
+    std::string name;
+    InputUnit unit;
+  };
+
+  void advance_to(std::int64_t line);
+  void add_run(std::int64_t line, std::int64_t count);
+  [[nodiscard]] std::string describe(Position position) const;
+
+  std::vector<NamedInput> inputs_;
+  Position last_;
+  bool delimited_ = true;
+  std::deque<Run> runs_;
+  std::deque<Run> dead_letters_;
+  std::int64_t records_ = 0;
+  std::int64_t dead_letters_forgotten_ = 0;
+};
+
+}  // namespace bark
