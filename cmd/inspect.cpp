@@ -77,6 +77,7 @@ void inspect_topic(const TopicView& topic, TopicPrinter print, const Arguments& 
 
 void inspect_directory(const LogDirectory& directory, const std::optional<std::string>& topic,
                        const Arguments& arguments, Context& context) {
+  directory.warn_if_locks_are_not_shared();
   const Form form = form_of(arguments);
   const InspectScope scope = scope_of(arguments);
   if (!topic) refuse_topic_options(arguments);
@@ -114,7 +115,7 @@ void run_inspect(const Arguments& arguments, Context& context) {
   std::optional<std::string> operand;
   if (!arguments.operands().empty()) operand = arguments.operands()[0];
   if (operand && is_path_operand(*operand)) return inspect_path(Path(*operand), arguments, context);
-  inspect_directory(context.log_directory(), operand, arguments, context);
+  inspect_directory(context.log_directory_to_survey(), operand, arguments, context);
 }
 
 // Past the bounds that a consumer has, a broker may hold more.

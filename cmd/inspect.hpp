@@ -60,8 +60,8 @@ void run_verify(const LogDirectory& directory, const std::optional<std::string>&
 // The same for a partition's folder or one file.
 void run_verify_path(const Path& path, PathKind kind, Form form, Context& context);
 // In a directory of either kind.
-[[nodiscard]] Verdict verify_any_topic(const LogDirectory& directory, const std::string& name,
-                                       const std::vector<PartitionId>& partitions);
+[[nodiscard]] Verdict verify_view(const TopicView& topic,
+                                  const std::vector<PartitionId>& partitions);
 
 enum class Expired { fail, allow };
 

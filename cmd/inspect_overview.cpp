@@ -1,7 +1,6 @@
 #include "group/all_groups.hpp"
 #include "inspect.hpp"
 #include "maintaining.hpp"
-#include "stream/directory_source.hpp"
 
 namespace bark {
 namespace {
@@ -40,8 +39,8 @@ Row overview_row(const TopicView& topic, AllGroups& groups, Form form) {
 }  // namespace
 
 void print_overview(const LogDirectory& directory, Form form, Context& context) {
-  const std::vector<std::string> names =
-      open_directory_source(directory, ReadLevel::written)->topic_names();
+  TopicViews views(directory);
+  const std::vector<std::string> names = views.names();
   if (names.empty() && context.terminal().is_present()) {
     context.reporter().note(format("no topics in {}", directory.path()));
   }
@@ -51,7 +50,7 @@ void print_overview(const LogDirectory& directory, Form form, Context& context) 
   for (const std::string& name : names) {
     chores.attempt([&] {
       try {
-        chores.add(overview_row(TopicView::open(directory, name), groups, form));
+        chores.add(overview_row(views.open(name), groups, form));
       } catch (const Error& error) {
         if (error.fault() != Fault::not_found) throw;
       }

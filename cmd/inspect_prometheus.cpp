@@ -1,7 +1,6 @@
 #include "base/quote.hpp"
 #include "group/all_groups.hpp"
 #include "inspect.hpp"
-#include "stream/directory_source.hpp"
 
 namespace bark {
 namespace {
@@ -85,13 +84,11 @@ void print_prometheus(const LogDirectory& directory, const std::optional<std::st
                       Context& context) {
   Gauges gauges;
   AllGroups groups(directory);
-  const std::vector<std::string> names =
-      topic ? std::vector{*topic}
-            : open_directory_source(directory, ReadLevel::written)->topic_names();
-  for (const std::string& name : names) {
+  TopicViews views(directory);
+  for (const std::string& name : topic ? std::vector{*topic} : views.names()) {
     int damaged = 0;
     try {
-      add_topic_gauges(TopicView::open(directory, name), gauges);
+      add_topic_gauges(views.open(name), gauges);
       for (const GroupSummary& group : groups.readers_of(name)) {
         for (const PartitionLag& lag : group.partitions) add_lag_gauges(group.name, lag, gauges);
       }

@@ -71,6 +71,7 @@ void run_seal_check(const LogDirectory& directory, const std::optional<std::stri
                     const InspectScope& scope, const SealRules& rules, Form form,
                     Context& context) {
   FindingsPrinter printer(context, form);
+  TopicViews views(directory);
   std::string lines;
   std::int64_t changed = 0;
   std::int64_t expired = 0;
@@ -78,7 +79,7 @@ void run_seal_check(const LogDirectory& directory, const std::optional<std::stri
     std::optional<TopicView> view;
     const auto open = [&](PartitionId id) {
       if (!view) {
-        view = TopicView::open(directory, sealed.name);
+        view = views.open(sealed.name);
         note_other_id(sealed, *view, context.reporter());
       }
       return view->open_partition(id);
@@ -92,7 +93,7 @@ void run_seal_check(const LogDirectory& directory, const std::optional<std::stri
             lines += range_line(sealed.name, check, form, context.terminal()) + "\n";
           });
     }
-    if (view) printer.add(verify_any_topic(directory, sealed.name, scope.partitions));
+    if (view) printer.add(verify_view(*view, scope.partitions));
   }
   // A failure below outranks a closed pipe, as main flushes only after it.
   context.make_way_for_output();

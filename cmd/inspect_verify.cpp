@@ -2,7 +2,7 @@
 #include "audit/verify_broker.hpp"
 #include "base/units.hpp"
 #include "inspect.hpp"
-#include "stream/broker_source.hpp"
+#include "os/folder.hpp"
 
 namespace bark {
 namespace {
@@ -18,28 +18,34 @@ Cell finding_object(const Finding& finding) {
                        {"problem", finding.problem}});
 }
 
+void note_deleted(const std::string& topic, Reporter& reporter) {
+  reporter.note(format("topic {} was deleted meanwhile", quote(topic)));
+}
+
 void verify_broker_directory(const LogDirectory& directory, const std::optional<std::string>& topic,
                              const InspectScope& scope, FindingsPrinter& printer) {
-  BrokerSource source(directory, ReadLevel::written);
-  std::vector<std::string> names = topic ? std::vector{*topic} : source.topic_names();
+  TopicViews views(directory);
+  std::vector<std::string> names = topic ? std::vector{*topic} : views.names();
   const std::string kraft(kraft_log_name);
-  if (!topic && !source.partitions(kraft).empty()) names.push_back(kraft);
+  if (!topic && exists(directory.path() / PartitionName{kraft}.folder())) names.push_back(kraft);
   for (const std::string& name : names) {
-    if (!topic && source.partitions(name).empty()) continue;  // it was deleted just now
-    printer.add(verify_any_topic(directory, name, scope.partitions));
+    try {
+      printer.add(verify_view(views.open(name), scope.partitions));
+    } catch (const Error& error) {
+      if (topic || error.fault() != Fault::not_found) throw;
+      note_deleted(name, directory.reporter());
+    }
   }
   printer.finish({});
 }
 
 }  // namespace
 
-Verdict verify_any_topic(const LogDirectory& directory, const std::string& name,
-                         const std::vector<PartitionId>& partitions) {
-  if (directory.kind() != DirectoryKind::foreign) return verify_topic(directory, name, partitions);
-  const TopicView topic = TopicView::open(directory, name);
+Verdict verify_view(const TopicView& topic, const std::vector<PartitionId>& partitions) {
+  if (topic.ours) return verify_topic(topic.ours->directory(), topic.name, partitions);
   Verdict verdict;
   for (const PartitionId id : partitions.empty() ? topic.partitions : partitions) {
-    verdict.add(verify_broker_partition(topic.broker_place(id), directory.reporter()));
+    verdict.add(verify_broker_partition(topic.broker_place(id), *topic.reporter));
   }
   return verdict;
 }
@@ -111,7 +117,7 @@ void run_verify(const LogDirectory& directory, const std::optional<std::string>&
       const bool is_gone = error.fault() == Fault::not_found;
       if (topic || (!is_gone && error.fault() != Fault::failure)) throw;
       if (is_gone) {
-        context.reporter().note(format("topic {} was deleted meanwhile", quote(name)));
+        note_deleted(name, context.reporter());
         continue;
       }
       if (unread) context.reporter().warn(unread->what());

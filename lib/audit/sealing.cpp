@@ -110,9 +110,10 @@ Seal make_seal(const LogDirectory& directory, const std::vector<std::string>& to
     logs.push_back(source->open(name.topic, name.id));
   }
   Seal seal;
+  TopicViews views(directory);
   for (const std::unique_ptr<PartitionLog>& log : logs) {
     if (seal.empty() || seal.back().name != log->topic()) {
-      seal.push_back({log->topic(), TopicView::open(directory, log->topic()).id()});
+      seal.push_back({log->topic(), views.open(log->topic()).id()});
     }
     seal.back().partitions.push_back(
         seal_partition(dynamic_cast<BatchLog&>(*log), directory.reporter()));

@@ -2,7 +2,6 @@
 
 #include "audit/broker_view.hpp"
 #include "partition/stored_log.hpp"
-#include "stream/broker_source.hpp"
 #include "topic/name.hpp"
 
 namespace bark {
@@ -89,15 +88,27 @@ TopicView TopicView::of_broker(std::vector<BrokerPlace> places, Reporter& report
 }
 
 TopicView TopicView::open(const LogDirectory& directory, const std::string& name) {
-  if (directory.kind() == DirectoryKind::foreign) {
-    BrokerSource source(directory, ReadLevel::written);
+  return TopicViews(directory).open(name);
+}
+
+TopicViews::TopicViews(LogDirectory directory) : directory_(std::move(directory)) {
+  if (directory_.kind() == DirectoryKind::foreign) broker_.emplace(directory_, ReadLevel::written);
+}
+
+std::vector<std::string> TopicViews::names() {
+  return broker_ ? broker_->topic_names() : Topic::names_in(directory_);
+}
+
+TopicView TopicViews::open(const std::string& name) {
+  if (broker_) {
     std::vector<BrokerPlace> places;
-    for (const PartitionId id : source.partitions(name)) places.push_back(source.place(name, id));
-    if (places.empty()) throw no_such_topic(name, source.name(), source.topic_names());
-    return of_broker(std::move(places), directory.reporter());
+    for (const PartitionId id : broker_->partitions(name))
+      places.push_back(broker_->place(name, id));
+    if (places.empty()) throw no_such_topic(name, broker_->name(), names());
+    return TopicView::of_broker(std::move(places), directory_.reporter());
   }
-  const Topic topic = Topic::open(directory, name);
-  return {name, topic, partition_ids(topic.partitions()), {}, &directory.reporter()};
+  const Topic topic = Topic::open(directory_, name);
+  return {name, topic, partition_ids(topic.partitions()), {}, &directory_.reporter()};
 }
 
 std::string TopicView::id() const {

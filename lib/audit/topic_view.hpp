@@ -9,6 +9,7 @@
 #include "foreign/broker_log.hpp"
 #include "partition/batch_log.hpp"
 #include "record/tally.hpp"
+#include "stream/broker_source.hpp"
 #include "topic/topic.hpp"
 
 // A topic's files as inspect shows them. Nothing here writes or locks.
@@ -73,6 +74,21 @@ struct TopicView {
   [[nodiscard]] std::string id() const;
   [[nodiscard]] const BrokerPlace& broker_place(PartitionId id) const;
   [[nodiscard]] std::unique_ptr<PartitionView> open_partition(PartitionId id) const;
+};
+
+// Opens many topics of one directory. On a broker's, they share one listing and its checkpoints.
+class TopicViews {
+ public:
+  explicit TopicViews(LogDirectory directory);
+
+  // Sorted.
+  [[nodiscard]] std::vector<std::string> names();
+  // As TopicView::open.
+  [[nodiscard]] TopicView open(const std::string& name);
+
+ private:
+  LogDirectory directory_;
+  std::optional<BrokerSource> broker_;
 };
 
 }  // namespace bark

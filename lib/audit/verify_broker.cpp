@@ -4,6 +4,7 @@
 
 #include "audit/path_target.hpp"
 #include "audit/verify_indexes.hpp"
+#include "os/folder.hpp"
 #include "record/record_decoder.hpp"
 #include "segment/names.hpp"
 #include "stream/broker_source.hpp"
@@ -184,7 +185,7 @@ Verdict verify_broker_once(BrokerPlace& place, const BrokerMarks& marks, Reporte
                  "it is missing, though its index is there");
   }
   const OffsetRange known{marks.log_start.value_or(Offset{}), marks.highest()};
-  if (folder.segments().empty() && !known.empty()) {
+  if (folder.segments().empty() && !known.empty() && exists(folder.path())) {
     verifier.add(folder.path(), {}, known,
                  "the broker's checkpoints list them, but there is no segment");
   }

@@ -82,6 +82,11 @@ class PartitionVerifier {
       verdict.findings.push_back(finding(file, why_unusable(file)));
     };
     if (!layout_.head) add(place_.head());
+    if (layout_.head && layout_.head->failed_sync) {
+      verdict.findings.push_back(finding(
+          place_.head(),
+          "a sync failed, so the newest records are held back until the next write or repair"));
+    }
     if (!stored_state_) add(place_.state());
     for (const Path& lock : {place_.append_lock(), place_.maintain_lock()}) {
       if (!exists(lock)) add(lock);

@@ -53,7 +53,7 @@ std::vector<GroupSummary> AllGroups::readers_of(const std::string& topic) {
     }
   };
   if (brokers_) {
-    for (const std::string& name : brokers_->names()) {
+    for (const std::string& name : brokers_->readers_of(topic)) {
       add(name, [&] { return brokers_->describe(name, topic); });
     }
   } else if (const auto found = ours_.empty() ? std::nullopt : Topic::find(directory_, topic)) {

@@ -13,6 +13,14 @@ BrokerGroups::BrokerGroups(const LogDirectory& directory) : source_(directory, R
     BrokerLog log(source_.place(topic, id), ReadLevel::written, nullptr, AtOpenTransaction::skip);
     read_broker_commits(log, groups_);
   }
+  for (const auto& [group, commits] : groups_) {
+    for (const auto& [partition, commit] : commits) readers_[partition.first].insert(group);
+  }
+}
+
+std::set<std::string> BrokerGroups::readers_of(const std::string& topic) const {
+  const auto found = readers_.find(topic);
+  return found != readers_.end() ? found->second : std::set<std::string>();
 }
 
 std::vector<std::string> BrokerGroups::names() const {

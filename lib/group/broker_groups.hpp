@@ -14,6 +14,8 @@ class BrokerGroups {
 
   // Sorted: those with an offset.
   [[nodiscard]] std::vector<std::string> names() const;
+  // Sorted: those with an offset in the topic.
+  [[nodiscard]] std::set<std::string> readers_of(const std::string& topic) const;
   // For each partition that the group has an offset in and the directory holds; with `topic`, only
   // of that one. Throws Fault::not_found, with the nearest name, if there is no such group.
   [[nodiscard]] std::vector<PartitionLag> describe(const std::string& group,
@@ -22,6 +24,7 @@ class BrokerGroups {
  private:
   BrokerSource source_;
   std::map<std::string, BrokerCommits> groups_;
+  std::map<std::string, std::set<std::string>> readers_;  // by topic
 };
 
 }  // namespace bark

@@ -1,8 +1,6 @@
 #include "stream/broker_source.hpp"
 
-#include <algorithm>
-#include <set>
-
+#include "base/time.hpp"
 #include "os/folder.hpp"
 #include "topic/name.hpp"
 
@@ -24,25 +22,37 @@ BrokerSource::BrokerSource(const LogDirectory& directory, ReadLevel level)
       reporter_(directory.reporter()),
       watch_(reporter_) {}
 
-std::vector<std::string> BrokerSource::topic_names() {
-  std::set<std::string> topics;
+// Listing the root for each topic would take quadratic time, so a listing is kept until the root is
+// modified. Two changes close together may leave the same time, so a recent one proves nothing.
+const BrokerSource::Listing& BrokerSource::listing() {
+  constexpr std::int64_t file_time_step_ms = 100;
+  const std::optional<FileStatus> status = status_of(root_->path());
+  if (status && listed_at_ == status->modified) return listing_;
+  listed_at_.reset();
+  const bool is_recent = !status || wall_time() - status->modified < file_time_step_ms;
+  listing_.clear();
   for (const std::string& entry : list_folder(root_->path())) {
     const std::optional<PartitionName> name = broker_partition(root_->path(), entry);
-    if (name && name->topic != kraft_log_name) topics.insert(name->topic);
+    if (name) listing_[name->topic].insert(name->id);
   }
-  return {topics.begin(), topics.end()};
+  if (!is_recent) listed_at_ = status->modified;
+  return listing_;
+}
+
+std::vector<std::string> BrokerSource::topic_names() {
+  std::vector<std::string> topics;
+  for (const auto& [topic, ids] : listing()) {
+    if (topic != kraft_log_name) topics.push_back(topic);
+  }
+  return topics;
 }
 
 std::vector<PartitionId> BrokerSource::partitions(const std::string& topic) {
   check_name("topic", topic);
-  std::vector<PartitionId> ids;
-  for (const std::string& entry : list_folder(root_->path())) {
-    if (!entry.starts_with(topic)) continue;
-    const std::optional<PartitionName> name = broker_partition(root_->path(), entry);
-    if (name && name->topic == topic) ids.push_back(name->id);
-  }
-  std::ranges::sort(ids);
-  return ids;
+  const Listing& all = listing();
+  const auto found = all.find(topic);
+  if (found == all.end()) return {};
+  return {found->second.begin(), found->second.end()};
 }
 
 BrokerPlace BrokerSource::place(const std::string& topic, PartitionId id) const {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <memory>
+#include <set>
 
 #include "foreign/broker_log.hpp"
 #include "stream/source.hpp"
@@ -27,6 +29,12 @@ class BrokerSource final : public Source {
   [[nodiscard]] BrokerPlace place(const std::string& topic, PartitionId id) const;
 
  private:
+  using Listing = std::map<std::string, std::set<PartitionId>>;  // by topic
+
+  [[nodiscard]] const Listing& listing();
+
+  Listing listing_;
+  std::optional<Timestamp> listed_at_;  // the root's time of modification then
   std::shared_ptr<BrokerRoot> root_;
   ReadLevel level_;
   Reporter& reporter_;

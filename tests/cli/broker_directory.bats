@@ -243,3 +243,16 @@ committed() { bark group describe "$1" --json | jq 'select(.partition == 0) | .c
   tamper flip "$snapshot" 70
   fails 5 'audit failed' bark inspect "$snapshot" --verify
 }
+
+@test "the root is not listed, nor its checkpoints read, once for each topic" {
+  skip_if_sanitized
+  needs strace
+  for number in $(seq 50); do cp -r data/empty-0 "data/t$number-0"; done
+  touch -d '1 minute ago' data
+  for command in inspect 'inspect --verify' 'inspect --prometheus' 'seal t*' 'replay t*'; do
+    read -ra words <<<"$command"
+    strace -f -y -o calls -e trace=getdents64,pread64 bark "${words[@]}" >/dev/null
+    (($(grep -c "getdents64([0-9]*<$BARK_DIR>" calls) < 25))
+    (($(grep -c 'pread64.*recovery-point' calls) < 25))
+  done
+}

@@ -36,7 +36,7 @@ load helpers
   needs kcat
   # This kcat runs a mock cluster on loopback in place of the one named, and says where.
   background kcat -b 127.0.0.1:0 -X test.mock.num.brokers=1 -C -t t -p 0 -o beginning -c 3 -J \
-    >envelopes 2>said
+    -X allow.auto.create.topics=true >envelopes 2>said
   eventually grep -q 'replaced with 127.0.0.1:' said
   broker=$(grep -o 'replaced with 127\.0\.0\.1:[0-9]*' said)
   printf 'a:1\nb\377:\1é\377"\\\nc:\n' >lines
