@@ -24,9 +24,17 @@ int create_handle(const Path& path, Permissions::Kind kind, const Path& model) {
   return result;
 }
 
+// Such a file is what another user leaves who is killed between making it and giving it away.
+bool remove_if_empty(const Path& path) {
+  FileStatus status;
+  return disk().status(path, status) == 0 && status.size == 0 && disk().remove(path) == 0;
+}
+
 // Only a file that this call makes is given away, so a planted link gains its maker nothing.
 int open_or_create(const Path& path, int flags, Permissions::Kind kind, const Path& model) {
   int handle = disk().open(path, flags, 0);
+  if (handle == -EACCES && kind == Permissions::Kind::file && remove_if_empty(path))
+    handle = -ENOENT;
   if (handle == -ENOENT) handle = create_handle(path, kind, model);
   return handle == -EEXIST ? disk().open(path, flags, 0) : handle;
 }

@@ -25,6 +25,19 @@ void settle_summary(const Path& folder, Offset base) {
   if (!mend_closed_summary(folder, base)) File(summary_path(folder, base), Access::read).sync();
 }
 
+// A writer that died in mid-roll may not have given its empty segment the right permissions yet.
+FileId remake_empty_segment(const Path& segment, const Path& previous) {
+  const File fresh = File::ensure_replacement(segment.with_suffix(".new"), previous);
+  rename_path(fresh.path(), segment);
+  return fresh.status().id;
+}
+
+bool differs_in_permissions(const FileStatus& file, const Path& other) {
+  const std::optional<FileStatus> model = status_of(other);
+  return model &&
+         (file.owner != model->owner || file.group != model->group || file.mode != model->mode);
+}
+
 File open_head_file(const PartitionPlace& place) {
   if (std::optional<File> file = File::open_if_exists(place.head(), Access::update)) {
     return std::move(*file);
@@ -68,6 +81,12 @@ void LockedHead::recover(const Tail& tail) {
   for (const Offset base : tail.passed_segments) {
     as_a_hint([&] { settle_summary(place_.folder, base); });
   }
+  if (tail.file.size == 0 && !tail.passed_segments.empty()) {
+    const Path previous = log_path(place_.folder, tail.passed_segments.back());
+    if (differs_in_permissions(tail.file, previous)) {
+      segment_id_ = remake_empty_segment(log_path(place_.folder, head_.segment), previous);
+    }
+  }
   sync_folder(place_.folder);
   write_head_durably(file_, head_);
   if (tail.stored) return;
@@ -109,14 +128,13 @@ void LockedHead::rewrite_after_failed_sync(FailedSync failure) {
 
 // Rows past the trusted mark may tell of batches that are gone, and must not outlast new ones.
 void LockedHead::drop_rows_from(std::int64_t index) {
-  std::optional<File> summary =
-      File::open_if_exists(summary_path(place_.folder, head_.segment), Access::update);
-  if (!summary) return;
+  const Path path = summary_path(place_.folder, head_.segment);
+  if (!exists(path)) return;
+  File summary(path, Access::ensure, log_path(place_.folder, head_.segment));
   // A power cut may have torn earlier ones too.
-  const FilePosition kept{std::ssize(read_rows(*summary, head_.segment, index)) *
-                          summary_row_bytes};
-  if (summary->end() > kept) summary->truncate(kept);
-  summary->sync();  // also for a recovery that died just before this
+  const FilePosition kept{std::ssize(read_rows(summary, head_.segment, index)) * summary_row_bytes};
+  if (summary.end() > kept) summary.truncate(kept);
+  summary.sync();  // also for a recovery that died just before this
 }
 
 // These are the last rows that the written mark counts.

@@ -17,6 +17,12 @@ teardown() {
 # bark_as USER GROUP ARGUMENT...
 bark_as() { setpriv --reuid "$1" --regid "$1" --groups "$2" "$SHARED/bark" "${@:3}"; }
 
+# in_mount_namespace FUNCTION: runs it as root of a namespace, where it may mount a tmpfs.
+in_mount_namespace() {
+  unshare -Urm mount -t tmpfs probe "$HOME" 2>/dev/null || skip 'it needs leave to mount'
+  unshare -Urm bash -ec "$(declare -f "$1" complain contains prints); $1"
+}
+
 can_trace() {
   needs strace
   skip_if_sanitized

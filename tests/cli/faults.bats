@@ -223,12 +223,12 @@ on_a_small_disk() {
   run ! setpriv --reuid 60001 --regid 60001 --clear-groups cat "$BARK_DIR/t-0/bark/append.lock"
 }
 
-@test "a user whom a run as root has locked out is told so" {
+@test "a user who is locked out by a file of root's is told so" {
   open_to_others
   umask 022
   mkdir -p "$BARK_DIR" && chown 60001 "$BARK_DIR"
   printf 'k:1\nk:2\n' | bark_as 60001 60001 produce t -K:
-  bark compact t
+  chown 0 "$(segment 0)"
   fails 1 'as root made it; chown' bark_as 60001 60001 produce t -v 3
 }
 

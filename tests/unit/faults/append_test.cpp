@@ -1,3 +1,4 @@
+#include "base/time.hpp"
 #include "os/folder.hpp"
 #include "partition/stored_log.hpp"
 #include "stream/directory_sink.hpp"
@@ -114,6 +115,31 @@ TEST_CASE("after a failed sync the mark stays, and readers wait, until the range
   produce_values(history, "t", "next");
   disk.cut_power(Loss::dropped);
   CHECK(std::ssize(read_topic(open_topic("t"))) == tail.end().value + 1);
+}
+
+TEST_CASE("segment.ms closes a segment that was started with the clock a year ahead") {
+  const SimulatedDisk disk;
+  History history;
+  const PartitionPlace place = make_topic("t", 1, {"segment.ms=1h"}).place(0);
+  produce_values(history, "t", "ahead");
+  constexpr std::int64_t day_ms = 86'400'000;
+  File head_file(place.head(), Access::update);
+  Head head = read_head(head_file).value_or(Head{});
+  head.segment_started = wall_time() + 365 * day_ms;
+  write_head(head_file, head);
+  File segment(log_path(place.folder, {}), Access::update);
+
+  SUBCASE("the file's time tells when it was written") {
+    segment.set_modified(wall_time() - day_ms);
+    produce_values(history, "t", "next");
+    CHECK(list_segment_bases(place.folder).size() == 2);
+  }
+  SUBCASE("if that is ahead too, its age counts from the next append") {
+    segment.set_modified(head.segment_started);
+    produce_values(history, "t", "next");
+    CHECK(list_segment_bases(place.folder).size() == 1);
+    CHECK(read_head(head_file).value_or(head).segment_started <= wall_time());
+  }
 }
 
 TEST_CASE("a writer mends the summary of a roll whose power cut also took the head") {

@@ -77,6 +77,9 @@ TEST_CASE("a change of a topic that is cut short is whole or absent") {
 }
 
 TEST_CASE("a delete that is cut short leaves all of the topic, or nothing of it to its successor") {
+  bool is_disk_full = false;
+  SUBCASE("with room") {}
+  SUBCASE("on a full disk") { is_disk_full = true; }
   History history;
   std::string old_id;
   bool was_deleted = false;
@@ -91,20 +94,25 @@ TEST_CASE("a delete that is cut short leaves all of the topic, or nothing of it 
     CHECK(!exists(Path("/log/.bark/topics/t/trash")));
     check_verifies("t");
   };
-  sweep_faults({.name = "delete",
+  sweep_faults({.name = is_disk_full ? "delete from a full disk" : "delete",
                 .set_up =
                     [&] {
                       history = {};
                       was_deleted = false;
                       old_id = make_topic("t", 2).id();
                       produce_values(history, "t", "first", {.batches = 2});
+                      if (is_disk_full) simulated_disk().set_free_space(0);
                     },
                 .act =
                     [&] {
                       delete_topic(simulated_directory(), "t");
                       was_deleted = !simulated_disk().victim_is_dead();
                     },
-                .recover = [] { make_topic("t"); },
+                .recover =
+                    [] {
+                      simulated_disk().set_free_space(std::nullopt);
+                      make_topic("t");
+                    },
                 .check = check,
                 .cut_recovery_every = 24});
 }

@@ -15,6 +15,16 @@ TEST_CASE("a setting takes a number or a unit, and an empty value restores its d
   CHECK_FALSE(settings.age_limit("retention.ms").has_value());
 }
 
+TEST_CASE("a policy is a list, in any order and with blanks") {
+  for (const char* list :
+       {"compact, delete", " delete ,compact ", "[compact,delete]", "delete,compact,delete"}) {
+    CAPTURE(list);
+    Settings settings;
+    settings.assign(std::string("cleanup.policy=") + list);
+    CHECK(settings.get("cleanup.policy") == "compact,delete");
+  }
+}
+
 TEST_CASE("a wrong setting is refused with its cause") {
   const auto refused = [](std::string_view assignment, std::string_view words) {
     check_fails(Fault::usage, words, [&] { Settings().assign(assignment); });
@@ -26,6 +36,8 @@ TEST_CASE("a wrong setting is refused with its cause") {
   refused("max.message.bytes=257m", "over the most");
   refused("archive.dir=~/cold", "write $HOME");
   refused("cleanup.policy=keep", "not a policy");
+  refused("cleanup.policy=compact,", "not a policy");
+  refused("local.retention.ms=-3", "under the least, -2");
   refused("compression.type=brotli", "not a codec");
 }
 

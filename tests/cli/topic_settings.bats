@@ -1,0 +1,50 @@
+#!/usr/bin/env bats
+# Settings in the forms that Kafka takes, and settings that cannot do what they seem to.
+
+load helpers
+
+is_silent() {
+  run "$@"
+  [[ $status == 0 && -z $output ]] || complain "$* should say nothing, but said: $output"
+}
+
+@test "a size limit below segment.bytes gets a warning when it is set, and only then" {
+  fails 0 'also set segment.bytes=1048576' bark topic create t -c retention.bytes=1MiB
+  is_silent bark topic create t -c retention.bytes=1MiB --if-not-exists
+  is_silent bark topic config t retention.ms=7d
+  is_silent bark topic config t segment.bytes=1m
+  fails 0 'retention.bytes is 1.0 MiB' bark topic config t segment.bytes=2m
+  is_silent bark topic config t retention.bytes=0
+  fails 0 'local.retention.bytes is' bark topic config t archive.dir=cold local.retention.bytes=64k
+  is_silent bark topic create u -c retention.bytes=1m -c cleanup.policy=compact
+}
+
+@test "the greatest durations keep everything" {
+  most=9223372036854775807
+  bark topic create t -c 'cleanup.policy=compact, delete' -c retention.ms=$most \
+    -c segment.ms=$most -c delete.retention.ms=$most
+  printf 'a:1\nb:2\nb:\n' | bark produce t -K: -Z
+  is_silent bark produce t -k c -v old --timestamp @1
+  bark compact t
+  bark cleanup
+  bark compact t
+  prints 'a b c' bark replay t --format '%k\n'
+  bark topic config t min.compaction.lag.ms=$most
+  bark produce t -k a -v 2
+  bark compact t
+  prints 'a b c a' bark replay t --format '%k\n'
+  contains "$(bark topic config t --json)" "\"retention.ms\",\"value\":\"$most\""
+}
+
+@test "a local limit of -2 keeps segments local for as long as the total limit does" {
+  bark topic create t -c segment.bytes=1k -c archive.dir=cold -c retention.bytes=2k \
+    -c local.retention.ms=-2 -c local.retention.bytes=-2
+  seq 1000 | bark produce t --batch-size 300
+  bark cleanup
+  prints '' find cold -name '*.log'
+  contains "$(bark topic config t)" 'as retention.ms'
+}
+
+@test "archive.dir is not a URL" {
+  fails 2 'is a URL' bark topic create t -c archive.dir=s3://bucket/cold
+}
