@@ -1,6 +1,7 @@
 #include "audit/topic_view.hpp"
 #include "base/units.hpp"
 #include "group/admin.hpp"
+#include "group/finish_pending.hpp"
 #include "maintaining.hpp"
 #include "topic/lifecycle.hpp"
 
@@ -33,6 +34,7 @@ void run_topic_delete(const Arguments& arguments, Context& context) {
     require_consent(arguments, context,
                     format("delete topic {} and its {}", quote(name), records_in(directory, name)));
   }
+  finish_chunks_from(directory, file->id);
   delete_topic(directory, name);
   forget_topic(directory, file->id);
 }

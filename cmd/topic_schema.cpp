@@ -1,3 +1,4 @@
+#include "group/finish_pending.hpp"
 #include "maintaining.hpp"
 #include "text/display.hpp"
 #include "topic/reconfigure.hpp"
@@ -15,8 +16,10 @@ void run_topic_schema(const Arguments& arguments, Context& context) {
   const auto version = arguments.integer("version", 1, std::numeric_limits<int>::max());
   if (operands.size() == 2) {
     if (version) fail(Fault::usage, "--version shows a schema; a FILE is always the next version");
-    return register_schema(context.log_directory(), operands[0], read_schema_file(operands[1]),
-                           arguments.has("force") ? StoredRecords::ignore : StoredRecords::check);
+    return register_schema(
+        context.log_directory(), operands[0], read_schema_file(operands[1]),
+        arguments.has("force") ? StoredRecords::ignore : StoredRecords::check,
+        [](const Topic& topic) { finish_chunks_into(topic.directory(), topic.id()); });
   }
   if (arguments.has("force"))
     context.reporter().warn("--force has no effect without a FILE to register");

@@ -81,10 +81,12 @@ Topic configure_topic(const LogDirectory& directory, std::string_view name,
 }
 
 void register_schema(const LogDirectory& directory, std::string_view name, std::string_view text,
-                     StoredRecords stored) {
+                     StoredRecords stored,
+                     const std::function<void(const Topic&)>& finish_appends) {
   directory.check_writable();
   SchemaAudit audit(text);
   const auto check = [&](const Topic& topic) {
+    if (finish_appends) finish_appends(topic);
     if (stored == StoredRecords::ignore) return;
     if (const std::optional<std::string> violation = audit.first_violation(topic)) {
       fail(Fault::bad_input, "{}; --force registers it for new records only", *violation);

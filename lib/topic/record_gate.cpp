@@ -2,6 +2,7 @@
 
 #include "base/time.hpp"
 #include "record/dead_letter_header.hpp"
+#include "record/dead_letter_size.hpp"
 
 namespace bark {
 
@@ -50,7 +51,7 @@ void RecordGate::take_up_settings() {
 
 bool RecordGate::examine(const Record& record) {
   refusal_.clear();
-  if (record.size() > limits_.record_bytes) {
+  if (!fits_message_limit(record, limits_.record_bytes)) {
     refusal_ = format("the record has {} bytes, and max.message.bytes of {} is {}", record.size(),
                       quote(topic_.name()), limits_.record_bytes);
   } else if (!fixed_partition_ && record.partition >= topic_.partitions()) {
