@@ -26,7 +26,7 @@ std::optional<PathStep> take_name(std::string_view& rest) {
   const std::string_view name = rest.substr(0, rest.find_first_of(".[]\""));
   if (name.empty()) return std::nullopt;
   rest.remove_prefix(name.size());
-  return PathStep{std::string(name), std::nullopt};
+  return PathStep{std::string(name), std::nullopt, true};
 }
 
 std::optional<PathStep> take_index(std::string_view& rest) {
@@ -47,44 +47,74 @@ std::optional<PathStep> take_step(std::string_view& rest) {
   return step;
 }
 
+// How many of the first steps a name such as "log.level" stands for, or 0.
+std::size_t steps_in_flat_name(std::string_view name, std::span<const PathStep> steps) {
+  for (std::size_t count = 0; count < steps.size(); ++count) {
+    if (!steps[count].is_bare || !name.starts_with(steps[count].name)) break;
+    name.remove_prefix(steps[count].name.size());
+    if (name.empty()) return count + 1;
+    if (name[0] != '.') break;
+    name.remove_prefix(1);
+  }
+  return 0;
+}
+
 class FieldSearch {
  public:
-  FieldSearch(std::string_view record, std::span<const PathStep> steps)
-      : scanner_(record), steps_(steps) {}
+  FieldSearch(std::string_view record, JsonDialect dialect, std::span<const PathStep> steps)
+      : scanner_(record, dialect), steps_(steps) {}
 
   FieldLookup run() {
-    if (!scanner_.finish(follow(scanner_.start(), 0))) return {std::nullopt, scanner_.error()};
-    return {found_, std::nullopt};
+    if (!scanner_.finish(follow(scanner_.start(), 0, 0))) return {std::nullopt, scanner_.error()};
+    return {found_ ? found_ : found_flat_, std::nullopt};
   }
 
  private:
-  // Steps over a value that the first `depth` steps of the path lead to.
-  const char* follow(const char* at, int depth) {
-    found_.reset();
-    if (static_cast<std::size_t>(depth) == steps_.size()) {
+  // Steps over a value that the first `taken` steps of the path lead to. They are more than its
+  // depth if a flat name has stood for several.
+  const char* follow(const char* at, int depth, std::size_t taken) {
+    const bool is_flat = static_cast<std::size_t>(depth) != taken;
+    if (!is_flat) found_.reset();
+    if (taken == steps_.size()) {
       const char* const end = scanner_.value(at, depth);
-      if (end != nullptr) found_ = json_between(at, end);
+      if (end != nullptr) (is_flat ? found_flat_ : found_) = json_between(at, end);
       return end;
     }
-    const PathStep& step = steps_[depth];
+    const PathStep& step = steps_[taken];
     if (!scanner_.is(at, step.index ? '[' : '{')) return scanner_.value(at, depth);
     if (step.index) {
       std::size_t index = 0;
       return scanner_.array(at, depth, [&](const char* from) {
-        return index++ == step.index ? follow(from, depth + 1) : scanner_.value(from, depth + 1);
+        return index++ == step.index ? follow(from, depth + 1, taken + 1)
+                                     : scanner_.value(from, depth + 1);
       });
     }
     const std::string_view wanted = step.name;
+    const bool may_be_flat = taken + 1 < steps_.size();
     return scanner_.object(at, depth, [&](JsonValue name, bool escaped, const char* from) {
-      const bool matches =
-          escaped ? name.string_equals(wanted) : same_name(name.between_quotes(), wanted);
-      return matches ? follow(from, depth + 1) : scanner_.value(from, depth + 1);
+      const std::string_view plain = name.between_quotes();
+      if (escaped ? name.string_equals(wanted) : same_name(plain, wanted)) {
+        return follow(from, depth + 1, taken + 1);
+      }
+      if (may_be_flat && plain.size() > wanted.size() && (escaped || plain[wanted.size()] == '.')) {
+        return follow_flat(name, from, depth + 1, taken);
+      }
+      return scanner_.value(from, depth + 1);
     });
+  }
+
+  // Steps over the value of a member whose name may stand for several of the next steps.
+  [[gnu::noinline]] const char* follow_flat(JsonValue name, const char* at, int depth,
+                                            std::size_t taken) {
+    Buffer scratch;
+    const std::size_t count = steps_in_flat_name(name.string(scratch), steps_.subspan(taken));
+    return count > 0 ? follow(at, depth, taken + count) : scanner_.value(at, depth);
   }
 
   JsonScanner scanner_;
   std::span<const PathStep> steps_;
   std::optional<JsonValue> found_;
+  std::optional<JsonValue> found_flat_;
 };
 
 }  // namespace
@@ -142,8 +172,8 @@ void FieldPath::add(Step step) {
   steps_.push_back(std::move(step));
 }
 
-FieldLookup FieldPath::find(std::string_view record) const {
-  return FieldSearch(record, steps_).run();
+FieldLookup FieldPath::find(std::string_view record, JsonDialect dialect) const {
+  return FieldSearch(record, dialect, steps_).run();
 }
 
 }  // namespace bark

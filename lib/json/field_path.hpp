@@ -18,11 +18,15 @@ struct FieldLookup {
 // The way to a field of a JSON record: `user`, `.user.id`, `.items[0].sku`, or `.` for the record
 // itself. A name with dots, brackets or quotes in it is written as a JSON string: `."a.b"` or
 // `.["a.b"]`.
+//
+// Loggers often write flat names, as in {"log.level":"ERROR"}. So where a path finds nothing, any
+// run of its unquoted names may stand for one member whose name has the dots in it.
 class FieldPath {
  public:
   struct Step {
     std::string name;
     std::optional<std::size_t> index;  // set for an element of an array, which has no name
+    bool is_bare = false;              // a name that was typed without quotes
   };
 
   // Throws a usage error that shows the accepted forms.
@@ -38,8 +42,10 @@ class FieldPath {
   [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
 
   // Checks all of the record in the pass that finds the field. Of members with the same name, the
-  // last one counts.
-  [[nodiscard]] FieldLookup find(std::string_view record) const;
+  // last one counts. A value that was found leniently may be one that JsonChildren and Decimal
+  // cannot take.
+  [[nodiscard]] FieldLookup find(std::string_view record,
+                                 JsonDialect dialect = JsonDialect::strict) const;
 
  private:
   void add(Step step);

@@ -29,6 +29,11 @@ enum class JsonFlaw : std::uint8_t {
 // "expected ':' after a member's name": for messages.
 [[nodiscard]] std::string_view describe(JsonFlaw flaw);
 
+enum class JsonDialect : std::uint8_t {
+  strict,
+  lenient,  // also a leading byte-order mark, and the numbers NaN, Infinity and -Infinity
+};
+
 struct JsonError {
   JsonFlaw flaw = JsonFlaw::truncated;
   std::size_t position = 0;  // bytes from the start of the text

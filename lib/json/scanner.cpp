@@ -12,6 +12,10 @@ const char* JsonScanner::refuse(JsonFlaw flaw, const char* at) {
   return nullptr;
 }
 
+const char* JsonScanner::after_mark() const {
+  return begin_ + (std::string_view(begin_, end_).starts_with(utf8_mark) ? utf8_mark.size() : 0);
+}
+
 const char* JsonScanner::rest_of_string(const char* at) {
   while (!is(at, '"')) {
     at = is(at, '\\') ? escape(at) : character(at);
@@ -62,7 +66,12 @@ const char* JsonScanner::word_or_container(const char* at, int depth) {
     return array(at, depth, [&](const char* from) { return value(from, depth + 1); });
   }
   if (is(at, 't')) return word(at, "true");
-  return is(at, 'f') ? word(at, "false") : word(at, "null");
+  if (is(at, 'f')) return word(at, "false");
+  if (dialect_ == JsonDialect::lenient) {
+    if (is(at, 'N')) return word(at, "NaN");
+    if (is(at, 'I')) return word(at, "Infinity");
+  }
+  return word(at, "null");
 }
 
 }  // namespace bark

@@ -22,12 +22,14 @@ constexpr bool is_json_space(char byte) {
 // the reason in error(). `depth` counts the containers around that place.
 class JsonScanner {
  public:
-  explicit JsonScanner(std::string_view text)
-      : begin_(text.empty() ? "" : text.data()), end_(begin_ + text.size()) {}
+  explicit JsonScanner(std::string_view text, JsonDialect dialect = JsonDialect::strict)
+      : begin_(text.empty() ? "" : text.data()), end_(begin_ + text.size()), dialect_(dialect) {}
 
   [[nodiscard]] JsonError error() const { return error_; }
 
-  [[nodiscard]] const char* start() const { return space(begin_); }
+  [[nodiscard]] const char* start() const {
+    return space(dialect_ == JsonDialect::lenient && is(begin_, '\xef') ? after_mark() : begin_);
+  }
   // Whether only white space follows a step that may have failed.
   [[nodiscard]] bool finish(const char* at) {
     if (at == nullptr) return false;
@@ -123,7 +125,10 @@ class JsonScanner {
   }
 
   [[gnu::always_inline]] const char* number(const char* at) {
-    if (*at == '-') ++at;
+    if (*at == '-') {
+      ++at;
+      if (is(at, 'I') && dialect_ == JsonDialect::lenient) return word(at, "Infinity");
+    }
     if (is(at, '0') && is_digit(at + 1)) return refuse(JsonFlaw::bad_number, at);
     at = digits(at);
     if (at != nullptr && is(at, '.')) at = digits(at + 1);
@@ -132,6 +137,7 @@ class JsonScanner {
     return digits(is(at, '+') || is(at, '-') ? at + 1 : at);
   }
 
+  [[nodiscard]] const char* after_mark() const;
   const char* rest_of_string(const char* at);
   const char* escape(const char* at);
   const char* character(const char* at);
@@ -142,6 +148,7 @@ class JsonScanner {
 
   const char* begin_;
   const char* end_;
+  JsonDialect dialect_;
   std::size_t escapes_ = 0;  // so far: a string has none if it leaves this as it was
   JsonError error_;
 };

@@ -83,6 +83,32 @@ TEST_CASE("the scanner agrees with nlohmann/json on mutated texts") {
   CHECK(accepted > 1000);
 }
 
+TEST_CASE("where a path finds nothing, a name with dots stands for several of its steps") {
+  CHECK(field_of("a.b", R"({"a.b":1})") == "1");
+  CHECK(field_of("a.b", R"({"a\u002eb":1})") == "1");
+  CHECK(field_of("a.b", R"({"a.b":1,"a":{"c":2}})") == "1");
+  CHECK(field_of("a.b", R"({"a.b":1,"a":{"b":2}})") == "2");
+  CHECK(field_of("a.b", R"({"a":{"b":2},"a.b":1})") == "2");
+  CHECK(field_of("a.b.c", R"({"a":{"b.c":1}})") == "1");
+  CHECK(field_of("a.b.c[1]", R"({"a.b":{"c":[0,1]}})") == "1");
+  CHECK(field_of("a.b", R"({"a.bc":1,"a.b.c":2,"a.":3})") == "absent");
+  CHECK(field_of(R"(a."b")", R"({"a.b":1})") == "absent");
+  CHECK(field_of("a.b", R"({"a.b":1)") == "not JSON");
+}
+
+TEST_CASE("only the lenient dialect takes NaN, Infinity and a byte-order mark") {
+  const FieldPath path = FieldPath::parse("a");
+  for (const std::string text :
+       {R"({"a":1,"b":[NaN,Infinity,-Infinity]})", "\xef\xbb\xbf{\"a\":1}"}) {
+    CAPTURE(text);
+    CHECK(path.find(text).error);
+    CHECK(path.find(text, JsonDialect::lenient).value.value().text() == "1");
+  }
+  for (const std::string text : {"[nan]", "[-NaN]", "[Inf]", "[NaN1]", "\xef\xbb", "-"}) {
+    CHECK_MESSAGE(path.find(text, JsonDialect::lenient).error, text);
+  }
+}
+
 TEST_CASE("a text cut at any byte is truncated, and nothing past the cut is read") {
   for (std::size_t size = 0; size < every_form.size(); ++size) {
     CAPTURE(size);
