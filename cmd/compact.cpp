@@ -2,8 +2,10 @@
 
 #include "base/units.hpp"
 #include "group/pending.hpp"
+#include "jobs/eraser.hpp"
 #include "maintaining.hpp"
 #include "reading.hpp"
+#include "stream/directory_source.hpp"
 
 namespace bark {
 namespace {
@@ -131,52 +133,77 @@ void ask_before_erasing(const Topic& topic, const Filter& filter, const Argument
 
 void erase_matches(const std::vector<Topic>& topics, const Filter& filter,
                    const Arguments& arguments, Context& context) {
+  Eraser eraser(filter, context.reporter());
+  eraser.refuse_if_ambiguous(topics);
   for (const Topic& topic : topics) ask_before_erasing(topic, filter, arguments, context);
   Chores chores(context);
   std::vector<ErasedPartition> partitions;
   Remains remains;
   std::int64_t erased = 0;
+  // Before the logs: a chunk that stops being pending meanwhile is then found in them.
+  const PendingIndex pending(context.log_directory());
   for (const Topic& topic : topics) {
-    // Before the log: a chunk that stops being pending meanwhile is then found in it.
-    for (const Path& file : pending_files_for(topic.directory(), topic.id())) {
+    for (const Path& file : pending.files_for(topic.id())) {
       remains["let that pipe finish"].push_back(file);
     }
-    for (PartitionId id = 0; id < topic.partitions(); ++id) {
+    chores.attempt_partitions(topic, arguments.operands(), [&](PartitionId id) {
       partitions.push_back({topic.name(), id});
-      Erasure& erasure = partitions.back().erasure;
-      chores.attempt([&] { erase(topic, id, filter, mode_of(arguments), erasure); });
-      erased += erasure.erased.size();
-      for (const Path& file : erasure.remains) {
-        const bool is_set_aside = file.parent() == topic.place(id).quarantine();
-        remains[is_set_aside ? "remove what is in quarantine" : "trim what is archived"].push_back(
-            file);
-      }
+      eraser.erase(topic, id, mode_of(arguments), partitions.back().erasure);
+    });
+  }
+  for (const ErasedPartition& partition : partitions) {
+    erased += partition.erasure.erased.size();
+    for (const Path& file : partition.erasure.remains) {
+      const bool is_set_aside = file.parent().name() == "quarantine";
+      remains[is_set_aside ? "remove what is in quarantine" : "trim what is archived"].push_back(
+          file);
     }
   }
   chores.attempt([&] { refuse_remains(remains); });
+  chores.attempt([&] { eraser.finish(); });
   chores.finish([&] { print_erased(partitions, form_of(arguments), context); });
   if (erased == 0 && context.terminal().is_present()) context.reporter().note("no record matches");
+}
+
+// What a glob leaves out is a warning here, since a copy of the records may remain in it.
+std::vector<std::string> topics_to_erase_in(const Arguments& arguments,
+                                            const LogDirectory& directory) {
+  directory.check_writable();
+  const auto source = open_directory_source(directory, ReadLevel::written);
+  const ChosenTopics chosen = Selection{arguments.operands()}.choose(*source);
+  if (!chosen.hidden.empty()) {
+    directory.reporter().warn("erasure skips some topics: " + chosen.describe_hidden());
+  }
+  chosen.require_matches(*source);
+  return chosen.names;
 }
 
 void run_compact(const Arguments& arguments, Context& context) {
   for (const Option& option : filter_options) arguments.require_with(option.name, {"erase"});
   arguments.require_with("erase", {"key", "grep", "where"});
   arguments.refuse_with("erase", {"drop-tombstones"});
+  const bool erases = arguments.has("erase");
+  for (const std::string_view name : {"memory", "force"}) {
+    if (!erases || !arguments.has(name)) continue;
+    context.reporter().warn(format("--{} has no effect with --erase; leave it out", name));
+  }
   const Filter filter(filter_of(arguments));
   const std::int64_t memory_bytes = memory_of(arguments);
   const LogDirectory directory = context.log_directory();
   std::vector<Topic> topics;
-  for (const std::string& name : topics_to_maintain(arguments.operands(), directory)) {
-    topics.push_back(Topic::open(directory, name));
+  for (const std::string& name : erases ? topics_to_erase_in(arguments, directory)
+                                        : topics_to_maintain(arguments.operands(), directory)) {
+    std::optional<Topic> topic = open_to_maintain(name, arguments.operands(), directory);
+    if (topic) topics.push_back(std::move(*topic));
   }
-  if (arguments.has("erase")) return erase_matches(topics, filter, arguments, context);
+  if (erases) return erase_matches(topics, filter, arguments, context);
 
   for (const Topic& topic : topics) check_may_compact(topic, arguments, context);
   Chores chores(context);
   for (const Topic& topic : topics) {
-    for (PartitionId id = 0; id < topic.partitions(); ++id) {
-      chores.attempt([&] { chores.add(compact_one(topic, id, memory_bytes, arguments)); });
-    }
+    chores.attempt_partitions(topic, arguments.operands(), [&](PartitionId id) {
+      chores.add(compact_one(topic, id, memory_bytes, arguments));
+    });
   }
   chores.finish(form_of(arguments), compact_columns);
 }
@@ -193,7 +220,8 @@ extern constexpr Command compact_command{
         "readers go on meanwhile. If cleanup.policy is unset, it asks first on a terminal.\n"
         "--erase removes matching records under any policy, also from trimmed bytes that are still "
         "on the disk. It fails, naming the files, if a copy may remain in quarantine, in the "
-        "archive or in a pending chunk of pipe.",
+        "archive or in a pending chunk of pipe, and with a count if values that are not JSON "
+        "hold the text that --where seeks.",
     .operands = topic_operands,
     .groups = compact_groups,
     .run = run_compact};

@@ -81,11 +81,21 @@ ReadOptions read_options_of(const Arguments& arguments, Context& context,
                             const Formatter& formatter) {
   check_topic_operands(arguments);
   arguments.refuse_with("from-beginning", {"from"});
-  ReadOptions options{.selection = Selection{arguments.operands(), chosen_partitions(arguments)},
-                      .from = position_of(arguments, "from"),
-                      .filter = filter_of(arguments),
-                      .gaps = arguments.has("skip-missing") ? Gaps::skip : Gaps::fail,
-                      .output = &context.out()};
+  ReadOptions options{
+      .selection = Selection{arguments.operands(), chosen_partitions(arguments), "-n"},
+      .from = position_of(arguments, "from"),
+      .filter = filter_of(arguments),
+      .gaps = arguments.has("skip-missing") ? Gaps::skip : Gaps::fail,
+      .output = &context.out()};
+  if (!options.filter.greps.empty() || !options.filter.wheres.empty()) {
+    options.filter_check =
+        std::make_shared<FilterCheck>(Filter(options.filter), context.reporter());
+  }
+  for (const std::string_view name : {"delimiter", "null", "payload-json"}) {
+    if (!given(arguments, "count") || !arguments.has(name)) continue;
+    context.reporter().warn(
+        format("--{} has no effect with --count, which prints no records; leave it out", name));
+  }
   if (arguments.has("from-beginning")) options.from = Position(Position::Beginning{});
   if (!formatter.shows_tombstones()) options.filter.tombstones = Tombstones::drop;
   if (given(arguments, "timeout")) options.timeout = arguments.parsed("timeout", parse_duration);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 
@@ -72,8 +73,8 @@ inline constexpr std::array output_options{
     Option{.letter = 'D',
            .name = "delimiter",
            .value = "STR",
-           .help = R"(Print STR after each record, in place of a newline. \n, \t, \r, \0 and \xNN )"
-                   "are escapes."},
+           .help = R"(Print STR after each record, in place of a newline. It may hold \n, \t, \r, )"
+                   R"(\xNN, and octal escapes such as \0 and \036.)"},
     Option{.letter = '0', .name = "null", .help = "Print a NUL byte after each record."},
     Option{.name = "format",
            .value = "TEMPLATE",
@@ -86,22 +87,38 @@ inline constexpr std::array output_options{
 inline constexpr OptionGroup filter_group{"Filters (all must hold)", filter_options};
 inline constexpr OptionGroup output_group{"Output", output_options};
 
-inline constexpr std::array reading_habits{
-    Habit{"-t", "give the topic with no option, as in 'bark replay orders'"},
-    Habit{"--topic", "give the topic with no option, as in 'bark replay orders'"},
-    Habit{"-C", "leave it out: this command reads"},
-    Habit{"-e", "leave it out: bark stops at the end unless -f is given"},
-    Habit{"-c", "'-n N' limits the number of records"},
-    Habit{"--max-messages", "'-n N' limits the number of records"},
-    Habit{"--timeout-ms", "consume and tail take '--timeout 500ms'"},
+// The hints that are true for consume, tail and replay alike.
+inline constexpr std::array common_reading_habits{
+    Habit{"-C",
+          "kcat's -C is not needed, as this command reads; for lines of context, pipe the output "
+          "into 'grep -C N'"},
     Habit{"--property", "-K, -J and '--format TEMPLATE' shape the output"},
     Habit{"--since", "write '--from -1h' or '--from 2026-12-25'"},
     Habit{"--until", "'bark replay TOPIC --to POS' stops at a time or an offset"},
     Habit{"-G", "'bark consume TOPIC -g GROUP' reads as a group"},
     Habit{"-u", "leave it out: output is flushed whenever there is nothing more to read"},
     Habit{"-Z", "-J shows null keys and values"},
-    Habit{"-f", "'--format TEMPLATE' shapes the output, and 'bark tail -f' follows"},
     Habit{"-z", "'-0' ends each record with a NUL byte"}};
+
+template <std::size_t Count>
+constexpr auto with_common_habits(const std::array<Habit, Count>& own) {
+  std::array<Habit, Count + common_reading_habits.size()> all{};
+  std::ranges::copy(common_reading_habits, std::ranges::copy(own, all.begin()).out);
+  return all;
+}
+
+inline constexpr Habit stops_unless_following_habit{
+    "-e", "bark stops at the end unless -f is given; for a pattern, write '--grep REGEX'"};
+inline constexpr Habit limit_or_count_habit{
+    "-c", "'-n N' limits the number of records, and --count counts them"};
+inline constexpr Habit max_messages_habit{"--max-messages", "'-n N' limits the number of records"};
+inline constexpr Habit timeout_ms_habit{"--timeout-ms", "write '--timeout 500ms'"};
+
+// Those of consume.
+inline constexpr std::array reading_habits = with_common_habits(std::array{
+    Habit{"-t", "give the topic with no option, as in 'bark consume orders'"},
+    Habit{"--topic", "give the topic with no option, as in 'bark consume orders'"},
+    stops_unless_following_habit, limit_or_count_habit, max_messages_habit, timeout_ms_habit});
 
 inline constexpr Operands topic_operands{
     .least = 1, .most = any_number, .first = Completes::topic, .rest = Completes::topic};

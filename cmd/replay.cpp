@@ -21,6 +21,29 @@ constexpr std::array replay_groups{OptionGroup{"Start", start_options},
                                    OptionGroup{"Replay", replay_options}, filter_group,
                                    output_group, cluster_group};
 
+constexpr std::array replay_habits = with_common_habits(
+    std::array{Habit{"-t", "give the topic with no option, as in 'bark replay orders'"},
+               Habit{"--topic", "give the topic with no option, as in 'bark replay orders'"},
+               Habit{"-e", "replay always stops at the end; for a pattern, write '--grep REGEX'"},
+               Habit{"-f", "'--format TEMPLATE' shapes the output, and 'bark tail -f' follows"},
+               Habit{"--timeout-ms", "replay never waits; consume and tail take '--timeout 500ms'"},
+               limit_or_count_habit, max_messages_habit});
+
+template <class Kind>
+bool is_reversed(const Position& from, const Position& to) {
+  const Kind* first = std::get_if<Kind>(&from.value());
+  const Kind* last = std::get_if<Kind>(&to.value());
+  return first != nullptr && last != nullptr && *last < *first;
+}
+
+void warn_if_reversed(const ReadOptions& options, Reporter& reporter) {
+  if (!options.from || !options.to) return;
+  if (is_reversed<Timestamp>(*options.from, *options.to) ||
+      is_reversed<Offset>(*options.from, *options.to)) {
+    reporter.warn("--to is before --from, so no record lies between them; swap the two");
+  }
+}
+
 double parse_speed(std::string_view text) {
   const std::string_view digits = text.substr(0, text.size() - (text.ends_with('x') ? 1 : 0));
   double speed = 0;
@@ -35,6 +58,7 @@ void run_replay(const Arguments& arguments, Context& context) {
   const Formatter formatter(format_of(arguments, context));
   ReadOptions options = read_options_of(arguments, context, formatter);
   options.to = position_of(arguments, "to");
+  warn_if_reversed(options, context.reporter());
   options.limit = arguments.integer("limit", 0, std::numeric_limits<std::int64_t>::max());
   options.speed = arguments.parsed("speed", parse_speed);
   print_records(arguments, context, formatter, options, ReadLevel::durable);
@@ -55,7 +79,7 @@ extern constexpr Command replay_command{
         "count, only with -J, -K or --format.",
     .operands = topic_operands,
     .groups = replay_groups,
-    .habits = reading_habits,
+    .habits = replay_habits,
     .run = run_replay};
 
 }  // namespace bark

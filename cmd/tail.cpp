@@ -20,6 +20,14 @@ constexpr std::array tail_groups{OptionGroup{"Tail", tail_options},
                                  OptionGroup{"Start", start_options}, filter_group, output_group,
                                  cluster_group};
 
+constexpr std::array tail_habits = with_common_habits(
+    std::array{Habit{"-t", "give the topic with no option, as in 'bark tail orders'"},
+               Habit{"--topic", "give the topic with no option, as in 'bark tail orders'"},
+               Habit{"-c", "tail counts records, not bytes: '-n N' prints the newest N"},
+               Habit{"--max-messages",
+                     "'-n N' prints the newest N records; 'bark consume -n N' stops after N"},
+               stops_unless_following_habit, timeout_ms_habit});
+
 std::int64_t parse_newest(std::string_view text) {
   if (const auto line = text.starts_with('+') ? to_integer(text.substr(1)) : std::nullopt) {
     fail(Fault::usage, "{} starts at a line; for an offset, which counts from 0, write --from {}",
@@ -34,6 +42,12 @@ void run_tail(const Arguments& arguments, Context& context) {
   ReadOptions options = read_options_of(arguments, context, formatter);
   const std::int64_t newest = arguments.parsed("lines", parse_newest).value_or(10);
   if (!options.from) options.newest = newest;
+  if (options.from && arguments.has("lines")) {
+    context.reporter().warn(format(
+        "-n has no effect with --{0}; for the first {1} from there, write 'bark replay TOPIC "
+        "--from POS -n {1}', and for the newest {1}, leave out --{0}",
+        arguments.has("from") ? "from" : "from-beginning", newest));
+  }
   print_records(arguments, context, formatter, options, ReadLevel::written);
 }
 
@@ -52,7 +66,7 @@ extern constexpr Command tail_command{
         "should use consume.",
     .operands = topic_operands,
     .groups = tail_groups,
-    .habits = reading_habits,
+    .habits = tail_habits,
     .number_option = "lines",
     .run = run_tail};
 

@@ -191,8 +191,4 @@ std::vector<Path> PendingIndex::files_for(const std::string& topic_id) const {
   return files;
 }
 
-std::vector<Path> pending_files_for(const LogDirectory& directory, std::string_view topic_id) {
-  return PendingIndex(directory).files_for(std::string(topic_id));
-}
-
 }  // namespace bark

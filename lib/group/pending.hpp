@@ -80,7 +80,4 @@ class PendingIndex {
   std::vector<Path> unreadable_;
 };
 
-[[nodiscard]] std::vector<Path> pending_files_for(const LogDirectory& directory,
-                                                  std::string_view topic_id);
-
 }  // namespace bark

@@ -1,7 +1,8 @@
 #include "jobs/read.hpp"
 
 #include <algorithm>
-#include <deque>
+#include <memory>
+#include <vector>
 
 #include "base/units.hpp"
 #include "jobs/read_plan.hpp"
@@ -29,27 +30,28 @@ class Reading {
         options_(options),
         receiver_(receiver),
         reporter_(reporter),
-        plan_(source, options, reporter, [this] { glance_around(); }),
-        to_skip_(plan_.surplus()) {}
+        plan_(source, options, reporter, [this] { glance_around(); }) {}
   Reading(const Reading&) = delete;
   Reading& operator=(const Reading&) = delete;
   ~Reading() { readers_.clear(); }  // before the plan, whose logs they read
 
   // Returns how many records it handed out.
   std::int64_t run() {
+    plan_.keep_newest();
     hand_out(start_readers());
     end_progress();
     if (options_.at_end == AtEnd::follow) follow();
     receiver_.flush();
+    if (options_.filter_check) options_.filter_check->report();
     return handed_out_;
   }
 
   std::int64_t count() {
-    std::int64_t count = -plan_.surplus();
+    std::int64_t count = 0;
     for (const ReadPlan::Part& part : plan_.parts()) {
       count += count_matches(*part.log, part.range, plan_.rules());
     }
-    return count;
+    return std::min(count, options_.newest.value_or(count));
   }
 
  private:
@@ -63,7 +65,10 @@ class Reading {
     while (readers_.size() < plan_.parts().size()) {
       const ReadPlan::Part& part = plan_.parts()[readers_.size()];
       if (options_.at_end == AtEnd::follow) source_.watch(*part.log, readers_.size());
-      started.push_back(&readers_.emplace_back(*part.log, plan_.rules(), part.range));
+      started.push_back(
+          readers_
+              .emplace_back(std::make_unique<FilteredReader>(*part.log, plan_.rules(), part.range))
+              .get());
     }
     return started;
   }
@@ -73,9 +78,6 @@ class Reading {
     Merge merge(readers);
     while (const std::optional<Run> run = merge.next()) {
       Records records = run->records;
-      const std::int64_t skipped = std::min(to_skip_, std::ssize(records));
-      to_skip_ -= skipped;
-      records = records.subspan(skipped);
       if (options_.limit) {
         records = records.first(std::min(std::ssize(records), *options_.limit - handed_out_));
       }
@@ -122,7 +124,7 @@ class Reading {
     std::int64_t total = 0;
     for (std::size_t index = 0; index < readers_.size(); ++index) {
       const OffsetRange range = plan_.parts()[index].range;
-      done += std::min(readers_[index].position(), range.end) - range.begin;
+      done += std::min(readers_[index]->position(), range.end) - range.begin;
       total += range.end - range.begin;
     }
     reporter_.progress("reading", done, total);
@@ -139,24 +141,28 @@ class Reading {
     Clock::time_point next_rescan = last_record + topic_wait_interval;
     while (!is_done()) {
       receiver_.flush();
+      if (options_.filter_check) options_.filter_check->report_so_far();
       const Clock::time_point give_up =
           options_.timeout ? last_record + *options_.timeout : Clock::time_point::max();
       pace.nap_if_busy(options_.output);
       Changes changes = source_.wait(std::min(next_rescan, give_up), options_.output);
       const Clock::time_point now = Clock::now();
+      const bool was_woken = !changes.tokens.empty();
       if (now >= std::min(next_rescan, give_up)) {
         plan_.add_new_partitions();
         next_rescan = now + (plan_.awaits_topic() ? topic_wait_interval : rescan_interval);
-        changes.unknown = true;
+        source_.add_rechecks(changes);
+        changes.unknown = changes.unknown || now >= give_up;
       }
       const std::int64_t before = handed_out_;
       hand_out(grown_readers(changes));
+      close_deleted(changes.tokens);
       if (handed_out_ > before) {
         last_record = Clock::now();
       } else if (now >= give_up) {
         return time_out();
       }
-      if (!changes.tokens.empty()) pace.note_wake();
+      if (was_woken) pace.note_wake();
     }
   }
 
@@ -167,16 +173,25 @@ class Reading {
     }
     std::vector<FilteredReader*> grown;
     for (const std::size_t index : changes.tokens) {
-      FilteredReader& reader = readers_[index];
-      reader.log().refresh();
-      reader.extend_to(reader.log().bounds().end);
-      if (reader.position() < reader.end()) grown.push_back(&reader);
+      FilteredReader* reader = readers_[index].get();
+      if (reader == nullptr) continue;
+      reader->catch_up();
+      if (reader->position() < reader->end()) grown.push_back(reader);
     }
     for (FilteredReader* reader : start_readers()) grown.push_back(reader);
     return grown;
   }
 
+  void close_deleted(const std::vector<std::size_t>& indexes) {
+    for (const std::size_t index : indexes) {
+      if (!readers_[index] || !readers_[index]->is_deleted()) continue;
+      readers_[index].reset();
+      plan_.close(index);
+    }
+  }
+
   void time_out() {
+    if (options_.filter_check) options_.filter_check->report();
     if (options_.limit) {
       fail(Fault::timed_out, "timed out after {} of {}", handed_out_,
            format_count(*options_.limit, "record"));
@@ -191,10 +206,9 @@ class Reading {
   Receiver& receiver_;
   Reporter& reporter_;
   Clock::time_point next_glance_ = Clock::now() + glance_interval;
-  std::deque<FilteredReader> readers_;  // one for each part of the plan
+  std::vector<std::unique_ptr<FilteredReader>> readers_;  // one for each open part of the plan
   bool caught_up_ = false;
   ReadPlan plan_;
-  std::int64_t to_skip_;
   std::int64_t handed_out_ = 0;
   std::int64_t runs_ = 0;
   std::optional<std::pair<Timestamp, Clock::time_point>> first_record_;

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "base/reporter.hpp"
 #include "stream/filter.hpp"
+#include "stream/filter_check.hpp"
 #include "stream/position.hpp"
 #include "stream/selection.hpp"
 
@@ -34,6 +36,7 @@ struct ReadOptions {
   std::optional<std::int64_t> newest;  // start with this many records of all partitions together
   std::optional<std::int64_t> limit;   // stop after this many
   FilterOptions filter;
+  std::shared_ptr<FilterCheck> filter_check;  // if set, it warns of records that cannot be tested
   Gaps gaps = Gaps::fail;
   AtEnd at_end = AtEnd::stop;
   std::optional<Duration> timeout;  // follow until nothing has come for this long

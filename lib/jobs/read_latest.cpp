@@ -11,10 +11,10 @@ class Holdback final : public Receiver {
   Holdback(Receiver& receiver, std::size_t budget) : receiver_(receiver), budget_(budget) {}
 
   void receive(std::string_view topic, Records records) override {
+    if (!released_ && !has_room_for(records)) release();
     if (released_) return receiver_.receive(topic, records);
     runs_.emplace_back(topic, records.size());
     store_.add(records);
-    if (store_.bytes() + runs_.size() * sizeof(runs_[0]) >= budget_) release();
   }
   void flush() override {
     if (released_) receiver_.flush();
@@ -36,6 +36,12 @@ class Holdback final : public Receiver {
   [[nodiscard]] bool is_released() const { return released_; }
 
  private:
+  [[nodiscard]] bool has_room_for(Records records) const {
+    std::size_t bytes = store_.bytes() + runs_.size() * sizeof(runs_[0]);
+    for (const Record& record : records) bytes += record.size();
+    return bytes < budget_;
+  }
+
   Receiver& receiver_;
   std::size_t budget_;
   RecordStore store_;
@@ -47,8 +53,9 @@ void use_tables(Source& source, ReadOptions options, std::int64_t memory_bytes, 
                 const std::function<void(Source&, const ReadOptions&)>& use,
                 const std::function<bool()>& may_start_again) {
   constexpr int most_attempts = 100;
+  DeletedTopics deleted(options.selection, reporter);
   const TableOptions wanted{options.from, options.to, memory_bytes,
-                            options.gaps == Gaps::skip ? &reporter : nullptr};
+                            options.gaps == Gaps::skip ? &reporter : nullptr, &deleted};
   options.filter.tombstones = Tombstones::drop;
   // This one counts records of the log, and must not be applied to the table as well.
   if (options.to && std::holds_alternative<Position::Last>(options.to->value())) options.to.reset();

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "base/reporter.hpp"
@@ -23,7 +24,8 @@ struct Changes {
 };
 
 // Sleeps until a folder changes. It takes an inotify instance only at the first wait, since closing
-// one is slow. If inotify cannot be had, it warns once and polls.
+// one is slow. Where inotify cannot be had, or has run out of watches, it warns once, and wait()
+// gives the tokens of the unwatched folders in turn, each at least once a second.
 class Watch {
  public:
   explicit Watch(Reporter& reporter) : reporter_(reporter) {}
@@ -40,7 +42,23 @@ class Watch {
   // as the reader of `output` leaves, unless that is null.
   [[nodiscard]] Changes wait(Clock::time_point deadline, const Output* output);
 
+  // To be called about once a second. Adds the tokens of the folders that may change without an
+  // event, as on NFS or FUSE, and in turn a few of the others, in case an event was missed.
+  void add_rechecks(Changes& changes);
+  // Whether wait() gives this token for want of inotify, rather than for an event.
+  [[nodiscard]] bool is_polled(std::size_t token) const {
+    return unwatched_.tokens.contains(token);
+  }
+
  private:
+  // Tokens that are given a few at a time, in turn.
+  struct RoundRobin {
+    std::set<std::size_t> tokens;
+    std::size_t next = 0;
+
+    void take(std::size_t count, Changes& changes);
+  };
+
   struct Wanted {
     Path folder;
     std::size_t token;
@@ -54,6 +72,10 @@ class Watch {
   Reporter& reporter_;
   std::vector<Wanted> wanted_;
   std::multimap<int, std::size_t> tokens_;  // by inotify's watch descriptor
+  RoundRobin local_;                        // on a filesystem where inotify sees every change
+  RoundRobin remote_;                       // on any other, or missing
+  RoundRobin unwatched_;                    // for want of inotify
+  Clock::time_point next_poll_;
   int inotify_ = -1;
   bool polling_ = false;
 };

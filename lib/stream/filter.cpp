@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/format.hpp"
+#include "base/quote.hpp"
+
 namespace bark {
 
 Filter::Filter(FilterOptions options)
@@ -11,42 +14,102 @@ Filter::Filter(FilterOptions options)
   for (const std::string& test : options_.wheres) wheres_.emplace_back(test);
 }
 
-bool Filter::passes(const Record& record) const {
+bool Filter::passes(const Record& record, const OnObstacle& on_obstacle) const {
+  return passes_metadata(record) && (!tests_content() || passes_content(record, on_obstacle));
+}
+
+inline bool Filter::passes_metadata(const Record& record) const {
   if (!record.value && options_.tombstones == Tombstones::drop) return false;
   // An open end takes in the greatest timestamp too.
-  if (record.timestamp < options_.times.begin ||
-      (record.timestamp >= options_.times.end && options_.times.end != Timestamp::max())) {
-    return false;
-  }
-  return !tests_content() || passes_content(record);
+  return record.timestamp >= options_.times.begin &&
+         (record.timestamp < options_.times.end || options_.times.end == Timestamp::max());
 }
 
-inline bool Filter::passes_content(const Record& record) const {
+inline bool Filter::passes_content(const Record& record, const OnObstacle& on_obstacle) const {
   if (options_.key && record.key != *options_.key) return false;
+  const auto holds = [&](TestResult verdict) {
+    if (verdict.deserves_warning() && on_obstacle) on_obstacle(record);
+    return verdict.passes;
+  };
   return std::ranges::all_of(
              greps_,
-             [&](const Regex& grep) { return record.value && grep.occurs_in(*record.value); }) &&
-         std::ranges::all_of(wheres_, [&](const Where& where) { return where.passes(record); });
+             [&](const Grep& grep) { return record.value && holds(grep.test(*record.value)); }) &&
+         std::ranges::all_of(wheres_,
+                             [&](const Where& where) { return holds(where.test(record)); });
 }
 
-std::span<Record> Filter::apply(std::span<Record> records) const {
+std::span<Record> Filter::apply(std::span<Record> records, const OnObstacle& on_obstacle) const {
   if (passes_all()) return records;
   // The plain form of output drops only tombstones, and most batches have none.
   const auto has_value = [](const Record& record) { return record.value.has_value(); };
   if (!tests_content() && options_.times == all_time && std::ranges::all_of(records, has_value)) {
     return records;
   }
-  const auto end = std::remove_if(records.begin(), records.end(),
-                                  [&](const Record& record) { return !passes(record); });
+  const auto end = std::remove_if(records.begin(), records.end(), [&](const Record& record) {
+    return !passes(record, on_obstacle);
+  });
   return {records.begin(), end};
 }
 
 bool Filter::may_match(std::string_view encoded_records) const {
   return key_.occurs_in(encoded_records) &&
          std::ranges::all_of(
-             greps_, [&](const Regex& grep) { return grep.may_occur_in(encoded_records); }) &&
+             greps_,
+             [&](const Grep& grep) { return grep.regex().may_occur_in(encoded_records); }) &&
          std::ranges::all_of(wheres_,
                              [&](const Where& where) { return where.may_pass(encoded_records); });
+}
+
+TestResult Filter::verdict_of(std::size_t test, const Record& record) const {
+  if (test >= greps_.size()) return wheres_[test - greps_.size()].examine(record);
+  return record.value ? greps_[test].test(*record.value) : TestResult{};
+}
+
+Match Filter::judge(const Record& record) const {
+  if (!passes_metadata(record) || (options_.key && record.key != *options_.key)) return Match::no;
+  if (record.value && !std::ranges::all_of(wheres_, [&](const Where& where) {
+        return where.path() == nullptr || where.may_pass_or_doubt(*record.value);
+      })) {
+    return Match::no;
+  }
+  Match match = Match::yes;
+  for (std::size_t test = 0; test < greps_.size() + wheres_.size(); ++test) {
+    const TestResult verdict = verdict_of(test, record);
+    if (!verdict.is_doubtful && !verdict.passes) return Match::no;
+    if (!verdict.is_doubtful) continue;
+    match = std::max(match, verdict.is_unreadable() ? Match::untested : Match::ambiguous);
+  }
+  return match;
+}
+
+bool Filter::may_match_or_doubt(std::string_view encoded_records) const {
+  return key_.occurs_in(encoded_records) &&
+         std::ranges::all_of(
+             greps_,
+             [&](const Grep& grep) { return grep.regex().may_occur_in(encoded_records); }) &&
+         std::ranges::all_of(
+             wheres_, [&](const Where& where) { return where.may_pass_or_doubt(encoded_records); });
+}
+
+bool Filter::can_be_ambiguous() const {
+  return std::ranges::any_of(greps_, &Grep::is_anchored) ||
+         std::ranges::any_of(wheres_, &Where::can_be_ambiguous);
+}
+
+std::string Filter::explain(const Record& record) const {
+  std::string explanation;
+  for (std::size_t test = 0; test < greps_.size() + wheres_.size(); ++test) {
+    const TestResult verdict = verdict_of(test, record);
+    if (!verdict.is_doubtful && !verdict.deserves_warning()) continue;
+    if (test < greps_.size()) {
+      return format("--grep {}: {}", quote(options_.greps[test]), Grep::explain(verdict.obstacle));
+    }
+    const Where& where = wheres_[test - greps_.size()];
+    explanation =
+        format("--where {}: {}", quote(where.text()), where.explain(verdict.obstacle, record));
+    if (verdict.is_doubtful) break;
+  }
+  return explanation;
 }
 
 }  // namespace bark

@@ -1,19 +1,45 @@
 #include "stream/filtered_reader.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include "stream/deleted_topics.hpp"
 
 namespace bark {
 
 FilteredReader::FilteredReader(PartitionLog& log, const ReadRules& rules, OffsetRange range)
     : log_(&log), rules_(&rules), cursor_(log.open(range.begin)), end_(range.begin) {
-  if (rules.filter.tests_content()) {
-    cursor_->set_screen([&rules](std::string_view bytes) {
-      if (rules.filter.may_match(bytes)) return true;
-      if (rules.on_silence) rules.on_silence();
-      return false;
-    });
+  if (rules.check != nullptr) {
+    sample_ = &rules.check->sample_of(log.topic());
+    on_obstacle_ = [check = rules.check](const Record& record) { check->notice(record); };
   }
+  cursor_->set_screen([this](std::string_view batch) { return screen(batch); });
   extend_to(range.end);
+}
+
+bool FilteredReader::screen(std::string_view batch) {
+  held_bytes_ = std::max(held_bytes_, batch.size());
+  const Filter& filter = rules_->filter;
+  if (!filter.tests_content() || is_sampling() || filter.may_match(batch)) return true;
+  if (rules_->on_silence) rules_->on_silence();
+  return false;
+}
+
+void FilteredReader::catch_up(Offset until) {
+  if (!is_deleted_ && refresh_log()) extend_to(std::min(until, log_->bounds().end));
+}
+
+bool FilteredReader::refresh_log() {
+  try {
+    log_->refresh();
+    return true;
+  } catch (const Error& error) {
+    if (error.fault() != Fault::not_found || !rules_->on_deleted) throw;
+    if (!was_deleted(*log_) || !rules_->on_deleted(*log_)) throw;
+  }
+  is_deleted_ = true;
+  rest_at(end_);
+  return false;
 }
 
 void FilteredReader::extend_to(Offset end) {
@@ -34,19 +60,24 @@ void FilteredReader::extend_to(Offset end) {
 void FilteredReader::rest_at(Offset offset) {
   scout_.reset();
   returned_scout_.reset();
-  cursor_->seek(offset);
+  cursor_->seek(is_deleted_ ? end_ : offset);
+  held_bytes_ = 0;
 }
 
 std::span<Record> FilteredReader::next() {
   while (position() < end_) {
     try {
       const std::span<Record> records = read();
-      if (!records.empty()) return records;
+      if (!records.empty()) {
+        if (rules_->check != nullptr) rules_->check->note_match();
+        return records;
+      }
     } catch (const Error& error) {
       if (error.fault() != Fault::not_found || !skip_gap()) throw;
     }
     if (rules_->on_silence) rules_->on_silence();
   }
+  if (held_bytes_ > small_batch_bytes) rest_at(position());
   return {};
 }
 
@@ -62,20 +93,22 @@ std::span<Record> FilteredReader::read() {
     cursor_->seek(returned_scout_->reached());
     return findings;
   }
-  return rules_->filter.apply(cursor_->next(scout_ ? scout_->begin() : part->end));
+  const std::span<Record> records = cursor_->next(scout_ ? scout_->begin() : part->end);
+  if (rules_->check != nullptr && is_sampling()) rules_->check->examine(records, *sample_);
+  return rules_->filter.apply(records, on_obstacle_);
 }
 
 // We take the next slice, and the scout the one after it.
 void FilteredReader::send_scout(Offset end) {
   const std::int64_t slice = rules_->scouted_offsets;
   if (slice == 0 || end - position() < 2 * slice || !log_->allows_parallel_cursors()) return;
-  scout_ = std::make_unique<Scout>(*log_, rules_->filter,
+  scout_ = std::make_unique<Scout>(*log_, rules_->filter, on_obstacle_,
                                    OffsetRange{position() + slice, position() + 2 * slice});
 }
 
 bool FilteredReader::skip_gap() {
   scout_.reset();
-  log_->refresh();
+  if (!refresh_log()) return true;
   const Offset start = log_->bounds().begin;
   if (start <= position()) return false;
   if (rules_->skip_missing == nullptr) throw gap_error(*log_, position());
@@ -97,7 +130,8 @@ std::int64_t count_matches(PartitionLog& log, OffsetRange range, const ReadRules
       const RecordCount count = log.count(range);
       return count.records - (options.tombstones == Tombstones::drop ? count.tombstones : 0);
     } catch (const Error& error) {
-      if (error.fault() != Fault::not_found || rules.skip_missing == nullptr) throw;
+      // A reader knows what to do about a gap or a deleted topic.
+      if (error.fault() != Fault::not_found) throw;
     }
   }
   std::int64_t count = 0;

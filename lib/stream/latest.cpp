@@ -43,6 +43,13 @@ class TableCursor final : public RecordCursor {
 
   [[nodiscard]] Offset position() const override { return cursor_->position(); }
   void seek(Offset offset) override { cursor_->seek(offset); }
+  // The screen sees each batch, and so its size, but skips none: a missing row must be noticed.
+  void set_screen(const BatchScreen& screen) override {
+    cursor_->set_screen([screen](std::string_view batch) {
+      screen(batch);
+      return true;
+    });
+  }
 
  private:
   PartitionLog& log_;
@@ -111,11 +118,26 @@ class TableSource final : public Source {
   TableSource(Source& source, const std::vector<PartitionName>& names, const TableOptions& options,
               Reporter& reporter)
       : source_(source) {
+    const auto excuses = [&](const std::string& topic) {
+      return options.deleted != nullptr && options.deleted->excuse(topic);
+    };
     // All ends are fixed before any search, which may take long.
-    for (const PartitionName& name : names) {
-      tables_[{name.topic, name.id}] = std::make_unique<TableLog>(source.open(name.topic, name.id));
+    for (const auto& [topic, id] : names) {
+      try {
+        tables_[{topic, id}] = std::make_unique<TableLog>(source.open(topic, id));
+      } catch (const Error& error) {
+        if (error.fault() != Fault::not_found || !excuses(topic)) throw;
+      }
     }
-    for (auto& [name, table] : tables_) table->find_rows(options, reporter);
+    for (auto& [name, table] : tables_) {
+      try {
+        table->find_rows(options, reporter);
+      } catch (const Error& error) {
+        if (error.fault() != Fault::not_found || !was_deleted(*table) || !excuses(name.first))
+          throw;
+        table.reset();
+      }
+    }
   }
 
   [[nodiscard]] std::string name() const override { return source_.name(); }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/reporter.hpp"
+#include "stream/deleted_topics.hpp"
 #include "stream/position.hpp"
 #include "stream/source.hpp"
 
@@ -14,6 +15,7 @@ struct TableOptions {
   std::optional<Position> to;
   std::int64_t memory_bytes = 0;
   Reporter* skip_missing = nullptr;  // as in ReadRules
+  DeletedTopics* deleted = nullptr;  // if set, it may excuse a topic that is deleted meanwhile
 };
 
 // Thrown by a table's cursor when a row is no longer in the log: its key was written again after

@@ -4,6 +4,7 @@
 
 #include "base/quote.hpp"
 #include "base/time.hpp"
+#include "base/trim.hpp"
 #include "base/units.hpp"
 #include "stream/rewind.hpp"
 #include "topic/log_directory.hpp"
@@ -11,10 +12,13 @@
 namespace bark {
 namespace {
 
+// A position often comes from a file, by way of $(cat FILE), which strips only newlines.
+constexpr std::string_view position_blanks = " \t\r\n";
+
 std::optional<Position::ByPartition> to_offset_list(std::string_view text) {
   Position::ByPartition offsets;
   for (const std::string_view item : split(text, ',')) {
-    const std::vector<std::string_view> sides = split(item, '=');
+    const std::vector<std::string_view> sides = split(trimmed(item, position_blanks), '=');
     const std::optional<std::int64_t> id = to_integer(sides.front());
     const std::optional<std::int64_t> offset = to_integer(sides.back());
     if (sides.size() != 2 || !id || !offset || *offset < 0 || *id < 0 ||
@@ -29,6 +33,7 @@ std::optional<Position::ByPartition> to_offset_list(std::string_view text) {
 }  // namespace
 
 Position Position::parse(std::string_view text, Timestamp now) {
+  text = trimmed(text, position_blanks);
   if (text == "beginning" || text == "start" || text == "earliest") return Position(Beginning{});
   if (text == "end" || text == "latest") return Position(End{});
   if (const auto count = text.starts_with('-') ? to_integer(text.substr(1)) : std::nullopt;
@@ -60,14 +65,25 @@ std::optional<Timestamp> Position::time() const {
   return time != nullptr ? std::optional(*time) : std::nullopt;
 }
 
+std::string Position::time_hint() const {
+  const auto* offset = std::get_if<Offset>(&value_);
+  if (offset == nullptr) return "";
+  if (offset->value >= 1'000'000'000) return format("; for a time, write @{}", *offset);
+  const std::int64_t year = offset->value / 10'000;
+  const std::int64_t month = offset->value / 100 % 100;
+  const std::int64_t day = offset->value % 100;
+  if (year < 1990 || year > 2100 || month < 1 || month > 12 || day < 1 || day > 31) return "";
+  return format("; for a date, write {}-{:02}-{:02}", year, month, day);
+}
+
 void Position::check_against(std::span<const PartitionName> chosen,
                              std::span<const PartitionName> source_partitions) const {
   const auto* offset = std::get_if<Offset>(&value_);
   if (offset != nullptr && offset->value != 0 && chosen.size() > 1) {
     fail(Fault::usage,
-         "offset {0} is ambiguous, as there are {1} partitions; choose one with -p, or write it "
-         "like 0={0},1={0}",
-         *offset, chosen.size());
+         "offset {0} is ambiguous, as there are {1} partitions; give each its own, as in "
+         "0={0},1={0}{2}",
+         *offset, chosen.size(), time_hint());
   }
   const auto* offsets = std::get_if<ByPartition>(&value_);
   if (offsets == nullptr || source_partitions.empty()) return;

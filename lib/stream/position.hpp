@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <variant>
 
@@ -32,6 +33,9 @@ class Position {
   [[nodiscard]] bool names_offsets() const {
     return std::holds_alternative<Offset>(value_) || std::holds_alternative<ByPartition>(value_);
   }
+
+  // "; for a time, write @N" if it is a bare offset that reads as an epoch or a date, or else "".
+  [[nodiscard]] std::string time_hint() const;
 
   // Throws if it is a bare offset for several partitions, or lists one that `source_partitions`,
   // all that the chosen topics have, lacks.

@@ -5,15 +5,21 @@
 namespace bark {
 namespace {
 
-// The offset of the match that has `skipped` others before it in the range.
-Offset offset_of_match(PartitionLog& log, OffsetRange range, std::int64_t skipped,
-                       const ReadRules& rules) {
+struct Recount {
+  Offset offset;  // of the match that has `skipped` others before it
+  std::int64_t matches = 0;
+};
+
+Recount find_match(PartitionLog& log, OffsetRange range, std::int64_t skipped,
+                   const ReadRules& rules) {
+  Recount found{range.end};
   FilteredReader reader(log, rules, range);
   for (Records records = reader.next(); !records.empty(); records = reader.next()) {
-    if (skipped < std::ssize(records)) return records[skipped].offset;
-    skipped -= std::ssize(records);
+    const std::int64_t index = skipped - found.matches;
+    if (index >= 0 && index < std::ssize(records)) found.offset = records[index].offset;
+    found.matches += std::ssize(records);
   }
-  return range.end;
+  return found;
 }
 
 }  // namespace
@@ -25,9 +31,14 @@ Rewound rewind(PartitionLog& log, std::int64_t wanted, const ReadRules& rules) {
   while (found.records < wanted && found.offset > log.bounds().begin) {
     step = std::min(step, found.offset - log.bounds().begin);
     const OffsetRange slice{found.offset - step, found.offset};
-    const std::int64_t matches = count_matches(log, slice, rules);
-    const std::int64_t surplus = matches - (wanted - found.records);
-    if (surplus > 0) return {offset_of_match(log, slice, surplus, rules), wanted};
+    const std::int64_t needed = wanted - found.records;
+    std::int64_t matches = count_matches(log, slice, rules);
+    // Compaction may remove matches between the count and the search, and then both are repeated.
+    while (matches > needed) {
+      const Recount recount = find_match(log, slice, matches - needed, rules);
+      if (recount.matches >= matches) return {recount.offset, wanted};
+      matches = recount.matches;
+    }
     found = {slice.begin, found.records + matches};
     step *= 2;
   }

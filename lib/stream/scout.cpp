@@ -5,8 +5,9 @@
 
 namespace bark {
 
-Scout::Scout(PartitionLog& log, const Filter& filter, OffsetRange range)
-    : begin_(range.begin), reached_(range.begin) {
+Scout::Scout(PartitionLog& log, const Filter& filter, Filter::OnObstacle on_obstacle,
+             OffsetRange range)
+    : on_obstacle_(std::move(on_obstacle)), begin_(range.begin), reached_(range.begin) {
   try {
     thread_ = start_thread([this, &log, &filter, range] {
       try {
@@ -32,7 +33,7 @@ void Scout::search(PartitionLog& log, const Filter& filter, Offset end) {
   cursor->set_screen(
       [&](std::string_view bytes) { return called_off_ || filter.may_match(bytes); });
   while (reached_ < end && !called_off_ && found_.bytes() < most_kept) {
-    found_.add(filter.apply(cursor->next(end)));
+    found_.add(filter.apply(cursor->next(end), on_obstacle_));
     reached_ = cursor->position();
   }
 }

@@ -15,7 +15,8 @@ namespace bark {
 // it lives.
 class Scout {
  public:
-  Scout(PartitionLog& log, const Filter& filter, OffsetRange range);
+  // `on_obstacle` is called on the scout's thread.
+  Scout(PartitionLog& log, const Filter& filter, Filter::OnObstacle on_obstacle, OffsetRange range);
   Scout(const Scout&) = delete;
   Scout& operator=(const Scout&) = delete;
   ~Scout() { called_off_ = true; }
@@ -30,6 +31,7 @@ class Scout {
  private:
   void search(PartitionLog& log, const Filter& filter, Offset end);
 
+  Filter::OnObstacle on_obstacle_;
   Offset begin_;
   Offset reached_;
   RecordStore found_;

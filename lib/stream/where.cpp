@@ -6,7 +6,6 @@
 #include "base/error.hpp"
 #include "base/quote.hpp"
 #include "base/trim.hpp"
-#include "json/decimal.hpp"
 
 namespace bark {
 namespace {
@@ -46,7 +45,7 @@ bool has_short_escape(char byte) {
 
 }  // namespace
 
-Where::Where(std::string_view test) {
+Where::Where(std::string_view test) : text_(test) {
   // In the order of Operator, which has each one before those that it starts with.
   constexpr std::array<std::string_view, 7> spellings{"==", "!=", "<=", ">=", "<", ">", "~"};
   const std::size_t place = operator_place(test);
@@ -57,9 +56,10 @@ Where::Where(std::string_view test) {
     refuse_test(test, "write FIELD OP VALUE, such as 'status >= 500'; OP is == != < <= > >= or ~");
   }
   operator_ = static_cast<Operator>(spelling - spellings.begin());
+  lead_ = format("{} {}", subject, *spelling);
   read_subject(subject);
-  read_operand(trimmed(test.substr(place + spelling->size()), test_blanks), test);
-  choose_evidence();
+  read_operand(trimmed(test.substr(place + spelling->size()), test_blanks));
+  choose_literals();
 }
 
 void Where::read_subject(std::string_view text) {
@@ -75,12 +75,13 @@ void Where::read_subject(std::string_view text) {
   }
 }
 
-void Where::read_operand(std::string_view text, std::string_view test) {
+void Where::read_operand(std::string_view text) {
+  const std::string_view test = text_;
   if (text.empty()) refuse_test(test, R"(the value is missing; the empty string is "")");
   const bool quoted = is_within(text, '"') || is_within(text, '\'');
   operand_ = quoted ? text.substr(1, text.size() - 2) : text;
   if (operator_ == Operator::matches) {
-    regex_.emplace(operand_);
+    grep_.emplace(operand_);
     return;
   }
   const std::optional<JsonValue> json = parse_json(text).value;
@@ -97,73 +98,62 @@ void Where::read_operand(std::string_view text, std::string_view test) {
   if (kind_ == JsonKind::array || kind_ == JsonKind::object) {
     refuse_test(test, "the value must be a number, a string, true, false or null");
   }
-  const bool orders = operator_ != Operator::equal && operator_ != Operator::unequal;
-  if (orders && kind_ != JsonKind::number && kind_ != JsonKind::string) {
+  if (orders() && kind_ != JsonKind::number && kind_ != JsonKind::string) {
     refuse_test(test, "true, false and null have no order; use == or !=");
   }
+  if (kind_ == JsonKind::string) unquoted_ = scalar_in(operand_);
+  is_non_finite_ = is_non_finite(text);
 }
 
-void Where::choose_evidence() {
+void Where::choose_literals() {
   const bool equals_string = operator_ == Operator::equal && kind_ == JsonKind::string;
   std::string wanted = equals_string ? operand_ : "";
-  if (regex_) wanted = regex_->required();
+  if (grep_) wanted = grep_->regex().required();
   if (subject_ != Subject::field) {
-    evidence_ = Literal(wanted.empty() ? header_ : wanted);
-  } else if (std::ranges::none_of(wanted, has_short_escape)) {
-    evidence_ = Literal(equals_string ? '"' + wanted + '"' : wanted);
-    disguise_.emplace("\\u");
+    required_literal_ = Literal(wanted.empty() ? header_ : wanted);
+    return;
   }
+  if (std::ranges::none_of(wanted, has_short_escape)) {
+    required_literal_ = Literal(equals_string && !is_non_finite_ ? '"' + wanted + '"' : wanted);
+    escape_.emplace("\\u");
+  }
+  for (const FieldPath::Step& step : path_.steps()) {
+    if (!step.index) field_name_ = Literal(step.name);
+  }
+  if (operator_ == Operator::equal && kind_ == JsonKind::number) wanted = operand_;
+  sought_ = wanted.empty() ? field_name_ : Literal(wanted);
+  sought_may_be_escaped_ = std::ranges::any_of(wanted, [](char byte) {
+    return has_short_escape(byte) || static_cast<unsigned char>(byte) >= 0x80;
+  });
 }
 
-bool Where::passes(const Record& record) const {
-  if (subject_ == Subject::key) return passes_bytes(record.key);
-  if (subject_ == Subject::header) {
-    std::optional<Header> last;
-    for (const Header& header : record.headers) {
-      if (header.name == header_) last = header;
-    }
-    return last && passes_bytes(last->value);
+std::string Where::explain(Obstacle obstacle, const Record& record) const {
+  if (obstacle == Obstacle::carriage_return || obstacle == Obstacle::byte_order_mark) {
+    return std::string(Grep::explain(obstacle));
   }
-  // Searching a record costs a fraction of parsing it.
-  if (!record.value || !may_pass(*record.value)) return false;
-  const FieldLookup field = path_.find(*record.value);
-  return field.value && passes_json(*field.value);
+  if (subject_ == Subject::header) return format("there is no header {}", quote(header_));
+  const FieldLookup field = path_.find(record.value.value_or(""), JsonDialect::lenient);
+  if (field.error) {
+    return format("the value {} is not JSON ({}); --grep searches any text",
+                  quote(record.value.value_or("")), describe(field.error->flaw));
+  }
+  if (!field.value) return format("there is no field {}", quote(path_.text()));
+  const std::string cause =
+      format("{} is {}, {}, and is compared with {}", quote(path_.text()),
+             describe(field.value->kind()), quote(field.value->text()), describe(kind_));
+  if (obstacle == Obstacle::quoted_field) return cause + advise_on_quotes('"' + operand_ + '"');
+  if (obstacle == Obstacle::quoted_operand && unquoted_) {
+    return cause + advise_on_quotes(unquoted_->text);
+  }
+  return cause + "; write a value of the field's type, or use ~, which matches any type's text";
 }
 
-bool Where::passes_json(JsonValue value) const {
-  Buffer scratch;
-  const JsonKind kind = value.kind();
-  return holds(kind, kind == JsonKind::string ? value.string(scratch) : value.text());
-}
-
-bool Where::passes_bytes(NullableBytes bytes) const {
-  if (!bytes) return !regex_ && holds(JsonKind::null, "null");
-  if (kind_ == JsonKind::number || kind_ == JsonKind::boolean) {
-    const std::optional<JsonValue> json = parse_json(*bytes).value;
-    if (json && json->text().size() == bytes->size()) return holds(json->kind(), *bytes);
+std::string Where::advise_on_quotes(std::string_view operand) const {
+  const std::string advice = format("; write --where '{} {}'", lead_, operand);
+  if (orders() && kind_ == JsonKind::number) {
+    return advice + ", which compares text, and so is right only for numbers of one length";
   }
-  return holds(JsonKind::string, *bytes);
-}
-
-bool Where::holds(JsonKind kind, std::string_view text) const {
-  if (regex_) return regex_->occurs_in(text);
-  if (kind != kind_) return operator_ == Operator::unequal;
-  const std::strong_ordering order = kind == JsonKind::number ? Decimal(text) <=> Decimal(operand_)
-                                                              : text <=> std::string_view(operand_);
-  switch (operator_) {
-    case Operator::equal:
-      return std::is_eq(order);
-    case Operator::at_most:
-      return std::is_lteq(order);
-    case Operator::at_least:
-      return std::is_gteq(order);
-    case Operator::less:
-      return std::is_lt(order);
-    case Operator::greater:
-      return std::is_gt(order);
-    default:
-      return std::is_neq(order);
-  }
+  return advice + ", or use ~, which matches either type";
 }
 
 }  // namespace bark

@@ -160,3 +160,41 @@ timed() {
   fails 1 'its interpreter is missing' bark consume t -- ./handle
   contains "$(on_terminal bark produce t -v x --partitions 4)" 'keeps its 1 partition'
 }
+
+@test "an offset in --to that reads as a time gets a warning" {
+  seq 3 | bark produce t
+  fails 0 'for a time, write @1709424000' bark replay t --to 1709424000
+  [[ $output == "$(seq 3)" ]]
+  fails 0 'for a date, write 2024-03-05' bark replay t --to 20240305 --count
+  fails 0 '--to is before --from' bark replay t --from today --to yesterday
+  run --separate-stderr bark replay t --from 1 --to 5000
+  [[ -z $stderr ]]
+  bark topic alter t -p 2
+  fails 2 'write @1709424000' bark replay t --to 1709424000
+}
+
+@test "white space around a position is ignored" {
+  seq 3 | bark produce t
+  for position in $'0=2\r' '0=2 ' $'2\r' ' -1'; do prints 3 bark replay t --from "$position"; done
+  prints '1 2' bark replay t --from $'beginning\r' --to $'0=2\r' -p $'0\r'
+  prints 0=3 bark topic offsets t --at $'end\r'
+}
+
+@test "an option that has no effect gets a warning" {
+  seq 3 | bark produce t
+  fails 0 '--null has no effect with --count' bark replay t --count -0
+  fails 0 '--memory has no effect with --erase' bark compact t --erase -k a --yes --memory 1m
+  fails 0 '--force has no effect with --erase' bark compact t --erase -k a --yes --force
+}
+
+@test "a hint fits the command that gives it" {
+  seq 3 | bark produce t --partitions 2
+  fails 2 'grep -C N' bark replay t -C 1
+  fails 2 'always stops at the end' bark replay t -e
+  fails 2 'the newest N' bark tail t -c 5
+  fails 2 'bark tail orders' bark tail -t t
+  fails 3 "no topic '3'" bark seal t 3
+  lacks "$stderr" 'write -n'
+  fails 2 ambiguous bark topic offsets t --at 1
+  lacks "$stderr" ' -p'
+}

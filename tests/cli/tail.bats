@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 
 load helpers
+load faults
 
 @test "tail prints the newest records, oldest first" {
   bark topic create t -c segment.bytes=1k
@@ -88,4 +89,34 @@ load helpers
   fails 124 'timed out after 3 of 5 records' bark consume t -n 5 --timeout 50ms
   [[ $output == $'1\n2\n3' ]]
   fails 3 "no topic 'missing'" bark consume missing --timeout 50ms
+}
+
+@test "compaction between tail's count and its read costs no record, old or new" {
+  can_trace
+  bark topic create t -p 3 -c cleanup.policy=compact
+  for partition in 0 1 2; do seq 20 | bark produce t -p "$partition" -k "$partition"; done
+  # It is stopped as it begins to count the last partition.
+  background strace -o trace -P "$BARK_DIR/t-2/00000000000000000000.log" \
+    -e inject=openat:signal=STOP:when=1 bark tail t -n 10 -f >out
+  eventually grep -q 'stopped by SIGSTOP' trace
+  bark compact t >/dev/null
+  kill -CONT -- "-$pid"
+  seq 101 140 | bark produce t -p 0 -k new
+  eventually prints "$(seq 101 140)" grep '^1..$' out
+  (($(grep -c '^20$' out) > 0))
+}
+
+@test "a large count is of the whole topic too" {
+  seq 160000 | bark produce t --partitions 3
+  cmp <(bark replay t | tail -n 100001) <(bark tail t -n 100001)
+  prints 100001 bark tail t -n 100001 --count
+}
+
+@test "-n with --from gets a warning, and --from decides" {
+  seq 5 | bark produce t
+  fails 0 '-n has no effect with --from;' bark tail t -n 3 --from today
+  [[ $output == "$(seq 5)" ]]
+  fails 0 '-n has no effect with --from-beginning' bark tail t -3 --from-beginning
+  run --separate-stderr bark tail t --from 3
+  [[ -z $stderr ]]
 }

@@ -15,6 +15,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   try {
     const Filter where({.wheres = {test}});
     if (where.passes(record) && !where.may_match(bytes)) std::abort();
+    const Match match = where.judge(record);
+    if (match == (where.passes(record) ? Match::no : Match::yes)) std::abort();
+    if (match != Match::no && !where.may_match_or_doubt(bytes)) std::abort();
+    if (match == Match::ambiguous && !where.can_be_ambiguous()) std::abort();
+    if (match > Match::yes && where.explain(record).empty()) std::abort();
   } catch (const Error& error) {
     if (error.fault() != Fault::usage) std::abort();
   }

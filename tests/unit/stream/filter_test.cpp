@@ -1,6 +1,7 @@
 #include "stream/filter.hpp"
 
 #include <functional>
+#include <tuple>
 
 #include "record/batch_builder.hpp"
 #include "record/record_decoder.hpp"
@@ -147,6 +148,42 @@ TEST_CASE("--where reads a key or a header as the type that it is compared with"
        "header.try > 9", "header.a.b == true", R"(header."a.b" ~ ru)", "header.none == null"},
       {"key == inner", "header.try == 1", "header.gone != 1", "header.none ~ null"});
   check_where({}, {"key == null", "key != a"}, {"key == ''", "key < a"});
+}
+
+TEST_CASE("--where orders the infinities, and finds NaN equal only to itself") {
+  check_where({.value = R"({"nan":NaN,"up":Infinity,"down":-Infinity,"n":1,"s":"NaN"})"},
+              {"nan == NaN", "nan != 1", "up > 1e999", "down < -1e999", "n < Infinity",
+               "down < Infinity", "s == NaN", "nan ~ ^N"},
+              {"nan < 1", "nan >= 1", "nan == 0", "up < 1", "n > Infinity", "n == NaN"});
+}
+
+TEST_CASE("erasure's verdict is sure only where no other reading would change it") {
+  const std::vector<std::tuple<std::string, std::string, Match>> cases{
+      {"n == 42", R"({"n":42})", Match::yes},
+      {"n == 42", R"({"n":"42"})", Match::ambiguous},
+      {"n == 42", R"({"n":"+042.0"})", Match::ambiguous},
+      {"n == 42", R"({"n":"43"})", Match::no},
+      {"n == '42'", R"({"n":4.2e1})", Match::ambiguous},
+      {"n == '42'", R"({"n":"042"})", Match::no},
+      {"n != 3", R"({"n":"3"})", Match::ambiguous},
+      {"n != 3", R"({"n":"6"})", Match::yes},
+      {"n != true", R"({"n":"true"})", Match::ambiguous},
+      {"n < 2024-01-01", R"({"n":1709424000})", Match::ambiguous},
+      {"n ~ 1$", R"({"n":"1\r"})", Match::ambiguous},
+      {"n == ann", "n=ann", Match::untested},
+      {"n == ann", "n=bob", Match::no},
+      {"n == a/b", R"({"n":"a\/b")", Match::untested},
+      {"age > 3", "{'age': 4}", Match::untested},
+      {"age > 3", "started", Match::no},
+      {"n ~ (?i)ann", "ANN", Match::untested}};
+  for (const auto& [test, value, match] : cases) {
+    const std::string claim = format("{} on {}", test, value);
+    CAPTURE(claim);
+    const Filter filter({.wheres = {test}});
+    CHECK((filter.judge({.value = value}) == match));
+    CHECK((filter.may_match_or_doubt("before" + value + "after") || match == Match::no));
+    CHECK((filter.can_be_ambiguous() || match != Match::ambiguous));
+  }
 }
 
 TEST_CASE("a test that may not mean what was typed is a usage error") {

@@ -1,0 +1,30 @@
+#include "stream/deleted_topics.hpp"
+
+#include <utility>
+
+#include "base/quote.hpp"
+
+namespace bark {
+
+DeletedTopics::DeletedTopics(Selection selection, Reporter& reporter)
+    : selection_(std::move(selection)), reporter_(reporter) {}
+
+bool DeletedTopics::excuse(const std::string& topic) {
+  if (selection_.names(topic)) return false;
+  if (noted_.insert(topic).second) {
+    reporter_.note(format("topic {} was deleted; going on without it", quote(topic)));
+  }
+  return true;
+}
+
+bool was_deleted(PartitionLog& log) {
+  try {
+    log.refresh();
+    return false;
+  } catch (const Error& error) {
+    if (error.fault() != Fault::not_found) throw;
+    return true;
+  }
+}
+
+}  // namespace bark

@@ -1,0 +1,120 @@
+#include "stream/filter_check.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/format.hpp"
+#include "base/quote.hpp"
+#include "base/suggest.hpp"
+
+namespace bark {
+namespace {
+
+constexpr std::int64_t records_searched_for_names = 20;
+constexpr std::int64_t records_to_await_a_field = 100;
+
+// The paths of the first members of an object, and of the objects in those.
+void collect_field_names(JsonValue value, const FieldPath& path, std::vector<std::string>& names) {
+  constexpr std::size_t most_names = 200;
+  if (value.kind() != JsonKind::object) return;
+  Buffer scratch;
+  for (const auto& [name, member] : JsonChildren(value)) {
+    if (names.size() == most_names || name.text().size() > 256) return;
+    const FieldPath inner = path.member(name.string(scratch));
+    names.push_back(inner.text().substr(1));
+    if (inner.steps().size() < 4) collect_field_names(member, inner, names);
+  }
+}
+
+// "; did you mean 'level'?", or "".
+std::string suggest_field(const FieldPath& path, std::string_view value) {
+  std::vector<std::string> names;
+  if (const auto json = parse_json(value).value) collect_field_names(*json, {}, names);
+  const std::string typed = path.text().substr(path.text().starts_with('.') ? 1 : 0);
+  const auto nested = std::ranges::find_if(
+      names, [&](const std::string& name) { return name.ends_with('.' + typed); });
+  if (nested != names.end()) return format("; did you mean {}?", quote(*nested));
+  // The object that should hold the field is no misspelling of it.
+  std::erase_if(names, [&](const std::string& name) { return typed.starts_with(name + '.'); });
+  return did_you_mean(typed, names);
+}
+
+// A field of another type says more than a missing one, and that more than text that is not JSON.
+int nearness_of(Obstacle obstacle) {
+  if (obstacle == Obstacle::none) return 0;
+  if (obstacle == Obstacle::other_type) return 3;
+  return obstacle == Obstacle::no_field ? 2 : 1;
+}
+
+}  // namespace
+
+FilterCheck::FilterCheck(Filter filter, Reporter& reporter)
+    : filter_(std::move(filter)), reporter_(reporter), findings_(filter_.wheres().size()) {}
+
+FilterCheck::Sample& FilterCheck::sample_of(const std::string& topic) {
+  if (findings_.empty()) return samples_[""] = {0, 0};
+  return samples_[topic];
+}
+
+void FilterCheck::examine(Records records, Sample& sample) {
+  if (has_warned_) sample = {0, 0};
+  for (const Record& record : records) {
+    if (!sample.wants_more()) return;
+    --sample.records;
+    sample.bytes -= static_cast<std::int64_t>(record.size());
+    if (!record.value) continue;
+    ++examined_;
+    for (std::size_t index = 0; index < findings_.size(); ++index) {
+      examine_with(filter_.wheres()[index], record, findings_[index]);
+    }
+  }
+}
+
+void FilterCheck::examine_with(const Where& where, const Record& record, Findings& findings) {
+  const TestResult verdict = where.examine(record);
+  if (verdict.deserves_warning()) return notice(record);
+  findings.was_tested = findings.was_tested || verdict.obstacle == Obstacle::none;
+  if (findings.was_tested) return;
+  if (nearness_of(verdict.obstacle) > nearness_of(findings.obstacle)) {
+    findings.obstacle = verdict.obstacle;
+    findings.explanation = where.explain(verdict.obstacle, record);
+  }
+  if (verdict.obstacle == Obstacle::no_field && where.path() != nullptr &&
+      findings.suggestion.empty() && examined_ <= records_searched_for_names) {
+    findings.suggestion = suggest_field(*where.path(), *record.value);
+  }
+}
+
+void FilterCheck::notice(const Record& record) {
+  if (!has_warned_) warn_once(filter_.explain(record));
+}
+
+void FilterCheck::report() {
+  for (std::size_t index = 0; index < findings_.size(); ++index) warn_of_untested(index);
+}
+
+void FilterCheck::report_so_far() {
+  for (std::size_t index = 0; index < findings_.size(); ++index) {
+    const Findings& findings = findings_[index];
+    const bool may_be_rare = findings.obstacle == Obstacle::no_field && findings.suggestion.empty();
+    if (!may_be_rare || examined_ >= records_to_await_a_field) warn_of_untested(index);
+  }
+}
+
+void FilterCheck::warn_of_untested(std::size_t index) {
+  const Findings& findings = findings_[index];
+  if (has_match_ || has_warned_ || findings.was_tested || findings.explanation.empty()) return;
+  std::string advice;
+  if (findings.obstacle == Obstacle::no_field) {
+    advice = findings.suggestion.empty() ? "; 'bark tail TOPIC -n 1 -J' shows what a record has"
+                                         : findings.suggestion;
+  }
+  warn_once(format("--where {} could test none of the first records read: {}{}",
+                   quote(filter_.wheres()[index].text()), findings.explanation, advice));
+}
+
+void FilterCheck::warn_once(const std::string& message) {
+  if (!has_warned_.exchange(true)) reporter_.warn(message);
+}
+
+}  // namespace bark

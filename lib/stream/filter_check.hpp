@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/reporter.hpp"
+#include "stream/filter.hpp"
+
+namespace bark {
+
+// Warns, once for a command, when its filter cannot test the records as its user meant.
+//
+// A filter passes over most records without parsing them. So the first records of each topic are a
+// sample that is examined in full, which finds a misspelt field or a topic that is not JSON. Use
+// from one thread, except for notice().
+class FilterCheck {
+ public:
+  // How much more of one topic is to be examined.
+  struct Sample {
+    std::int64_t records = 1000;
+    std::int64_t bytes = std::int64_t{4} << 20;
+
+    [[nodiscard]] bool wants_more() const { return records > 0 && bytes > 0; }
+  };
+
+  FilterCheck(Filter filter, Reporter& reporter);
+
+  // It lasts as long as this does.
+  [[nodiscard]] Sample& sample_of(const std::string& topic);
+  // For records that have not been filtered yet.
+  void examine(Records records, Sample& sample);
+  // For a record whose verdict deserves a warning.
+  void notice(const Record& record);
+  void note_match() { has_match_ = true; }
+
+  // At the end. If nothing has matched, and no sampled record could be tested, it says why.
+  void report();
+  // The same when a follower has caught up, except that a rare field gets more time to appear.
+  void report_so_far();
+
+ private:
+  // What the sample has shown of one --where.
+  struct Findings {
+    bool was_tested = false;
+    Obstacle obstacle = Obstacle::none;  // of the record that came nearest to being tested
+    std::string explanation;
+    std::string suggestion;  // a field with a similar name
+  };
+
+  void examine_with(const Where& where, const Record& record, Findings& findings);
+  void warn_of_untested(std::size_t index);
+  void warn_once(const std::string& message);
+
+  Filter filter_;
+  Reporter& reporter_;
+  std::map<std::string, Sample> samples_;
+  std::vector<Findings> findings_;  // one for each --where
+  std::int64_t examined_ = 0;
+  bool has_match_ = false;
+  std::atomic<bool> has_warned_ = false;
+};
+
+}  // namespace bark

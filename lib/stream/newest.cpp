@@ -1,0 +1,75 @@
+#include "stream/newest.hpp"
+
+#include <deque>
+#include <map>
+#include <vector>
+
+#include "stream/merge.hpp"
+
+namespace bark {
+namespace {
+
+// Up to this many records are chosen by remembering the last offsets of the merge. More are chosen
+// by dropping the surplus, which takes no memory, but gives too few if compaction runs meanwhile.
+constexpr std::int64_t most_remembered_offsets = 100'000;
+
+// The records of a merge, as the offset and the range of each.
+template <class Visit>
+void for_each_merged(std::span<LogRange> parts, const ReadRules& rules, Visit visit) {
+  std::deque<FilteredReader> readers;
+  std::vector<FilteredReader*> inputs;
+  std::map<std::string_view, std::map<PartitionId, OffsetRange*>> ranges;
+  for (LogRange& part : parts) {
+    if (part.range.empty()) continue;
+    inputs.push_back(&readers.emplace_back(*part.log, rules, part.range));
+    ranges[part.log->topic()][part.log->id()] = &part.range;
+  }
+  Merge merge(inputs);
+  while (const std::optional<Run> run = merge.next()) {
+    const std::map<PartitionId, OffsetRange*>& of_topic = ranges.at(run->topic);
+    for (const Record& record : run->records) {
+      if (!visit(record.offset, *of_topic.at(record.partition))) return;
+    }
+    if (rules.on_silence) rules.on_silence();
+  }
+}
+
+void drop_oldest(std::span<LogRange> parts, std::int64_t surplus, const ReadRules& rules) {
+  for_each_merged(parts, rules, [&](Offset offset, OffsetRange& range) {
+    range.begin = offset + 1;
+    return --surplus > 0;
+  });
+}
+
+void keep_last_offsets(std::span<LogRange> parts, std::int64_t wanted, const ReadRules& rules) {
+  std::deque<std::pair<Offset, OffsetRange*>> last;
+  for_each_merged(parts, rules, [&](Offset offset, OffsetRange& range) {
+    last.emplace_back(offset, &range);
+    if (std::ssize(last) > wanted) {
+      last.front().second->begin = last.front().first + 1;
+      last.pop_front();
+    }
+    return true;
+  });
+  // This spares the reader a second search of what holds no match.
+  for (LogRange& part : parts) part.range.begin = part.range.end;
+  for (auto entry = last.rbegin(); entry != last.rend(); ++entry) {
+    entry->second->begin = entry->first;
+  }
+}
+
+}  // namespace
+
+void keep_newest(std::span<LogRange> parts, std::int64_t wanted, std::int64_t counted,
+                 const ReadRules& rules) {
+  if (counted <= wanted) return;
+  try {
+    if (wanted > most_remembered_offsets) return drop_oldest(parts, counted - wanted, rules);
+    keep_last_offsets(parts, wanted, rules);
+  } catch (const Error& error) {
+    // The reader meets the damage too, after it has given the records before it.
+    if (error.fault() != Fault::damaged) throw;
+  }
+}
+
+}  // namespace bark
