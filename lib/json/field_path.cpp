@@ -117,6 +117,29 @@ class FieldSearch {
   std::optional<JsonValue> found_flat_;
 };
 
+// Steps over the value at `at`. If it reaches `place`, it gives null, and lists the steps that led
+// there from the last to the first. One pass: a deep value is not scanned again for each level.
+const char* step_towards(const char* place, JsonScanner& scanner, const char* at,
+                         std::vector<FieldPath::Step>& steps_back) {
+  if (at >= place) return nullptr;
+  if (*at == '[') {
+    std::size_t index = 0;
+    return scanner.array(at, 0, [&](const char* from) {
+      const char* const end = step_towards(place, scanner, from, steps_back);
+      if (end == nullptr) steps_back.push_back({"", index});
+      ++index;
+      return end;
+    });
+  }
+  if (*at != '{') return scanner.value(at, 0);
+  return scanner.object(at, 0, [&](JsonValue name, bool /*escaped*/, const char* from) {
+    const char* const end = step_towards(place, scanner, from, steps_back);
+    Buffer scratch;
+    if (end == nullptr) steps_back.push_back({std::string(name.string(scratch)), std::nullopt});
+    return end;
+  });
+}
+
 }  // namespace
 
 FieldPath FieldPath::parse(std::string_view text) {
@@ -138,17 +161,12 @@ FieldPath FieldPath::parse(std::string_view text) {
 }
 
 FieldPath FieldPath::to(const char* place, JsonValue record) {
+  JsonScanner scanner(record.text());
+  std::vector<Step> steps_back;
+  step_towards(place, scanner, scanner.start(), steps_back);
   FieldPath path;
-  Buffer scratch;
-  for (JsonValue within = record; within.text().data() < place;) {
-    std::size_t index = 0;
-    JsonChildren child(within);
-    for (; &(*child).value.text().back() < place; ++child) ++index;
-    path.add(within.kind() == JsonKind::array
-                 ? Step{"", index}
-                 : Step{std::string((*child).name.string(scratch)), std::nullopt});
-    within = (*child).value;
-  }
+  for (auto step = steps_back.rbegin(); step != steps_back.rend(); ++step)
+    path.add(std::move(*step));
   return path;
 }
 

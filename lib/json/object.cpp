@@ -1,9 +1,14 @@
 #include "json/object.hpp"
 
+#include <nettle/sha2.h>
+
 #include <algorithm>
+#include <array>
+#include <cstdint>
 #include <map>
 
 #include "json/decimal.hpp"
+#include "json/extents.hpp"
 #include "json/scanner.hpp"
 
 namespace bark {
@@ -35,6 +40,19 @@ void append_canonical_scalar(JsonValue value, std::string& out) {
   out += value.text();
 }
 
+// Each object around this one would otherwise copy all of its bytes again.
+void digest_if_long(std::string& out, std::size_t start) {
+  if (out.size() - start <= 256) return;
+  sha256_ctx context{};
+  sha256_init(&context);
+  sha256_update(&context, out.size() - start, reinterpret_cast<const std::uint8_t*>(&out[start]));
+  std::array<std::uint8_t, SHA256_DIGEST_SIZE> digest{};
+  sha256_digest(&context, digest.size(), digest.data());
+  out.resize(start);
+  out += '#';
+  out.append(digest.begin(), digest.end());
+}
+
 // One pass: to take each container apart by itself would scan a deep value once for each level.
 const char* canonical_step(JsonScanner& scanner, const char* at, std::string& out) {
   const char* end = nullptr;
@@ -50,9 +68,11 @@ const char* canonical_step(JsonScanner& scanner, const char* at, std::string& ou
       append_canonical_scalar(name, key);
       return canonical_step(scanner, from, members.insert_or_assign(key, "").first->second);
     });
+    const std::size_t start = out.size();
     out += '{';
     for (const auto& [name, value] : members) out.append(name).append(value);
     out += '}';
+    digest_if_long(out, start);
   } else {
     end = scanner.value(at, 0);
     append_canonical_scalar(json_between(at, end), out);
@@ -62,11 +82,12 @@ const char* canonical_step(JsonScanner& scanner, const char* at, std::string& ou
 
 }  // namespace
 
-JsonObject::JsonObject(JsonValue object) {
+JsonObject::JsonObject(JsonValue object, JsonExtents* extents) {
   members_.reserve(few_members);
   JsonScanner scanner(object.text());
   scanner.object(scanner.start(), 0, [&](JsonValue name, bool escaped, const char* from) {
-    const char* const end = scanner.value(from, 0);
+    const char* const end =
+        extents != nullptr ? extents->skip(scanner, from) : scanner.value(from, 0);
     add({escaped ? name.string(unescaped_.emplace_front()) : name.between_quotes(), name,
          json_between(from, end)});
     return end;

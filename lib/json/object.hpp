@@ -10,6 +10,8 @@
 
 namespace bark {
 
+class JsonExtents;
+
 // The members of an object, by name. Of members with the same name, only the last is here.
 class JsonObject {
  public:
@@ -19,7 +21,8 @@ class JsonObject {
     JsonValue value;
   };
 
-  explicit JsonObject(JsonValue object);
+  // `extents`, if given, are those of a value that the object is a part of.
+  explicit JsonObject(JsonValue object, JsonExtents* extents = nullptr);
   JsonObject(JsonObject&&) = default;
   JsonObject& operator=(JsonObject&&) = default;
 
@@ -42,7 +45,7 @@ class JsonObject {
 };
 
 // Appends bytes that are the same for two values exactly if the values are equal: numbers by their
-// worth, strings by their characters, and objects in any order.
+// worth, strings by their characters, and objects in any order. A large object is its SHA-256.
 void append_canonical(JsonValue value, std::string& out);
 
 }  // namespace bark

@@ -269,7 +269,7 @@ class SchemaCheck {
     std::optional<JsonObject>& object = instance.object();
     if (object) return *object;
     const std::int64_t skipped_before = extents_.bytes_skipped();
-    object.emplace(instance.value());
+    object.emplace(instance.value(), &extents_);
     spend(instance.bytes() - (extents_.bytes_skipped() - skipped_before));
     return *object;
   }
