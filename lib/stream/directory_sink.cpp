@@ -26,11 +26,16 @@ class DirectorySink final : public Sink {
         pipeline_([this](PartitionId partition, Batch& batch) {
           appenders_.append(partition, batch);
           note_stored(partition, batch);
+          ++batches_stored_;
         }) {
     fit_to_topic();
   }
 
   [[nodiscard]] const SinkLimits& limits() const override { return gate_.limits(); }
+  [[nodiscard]] SinkTopic topic() const override {
+    const Topic& topic = gate_.topic();
+    return {topic.partitions(), topic.settings().timestamp_type() == TimestampType::log_append};
+  }
 
   std::optional<Refusal> add(Records records) override {
     const Attempt attempt(failed_);
@@ -42,10 +47,11 @@ class DirectorySink final : public Sink {
       BatchBuilder& builder = lanes_[*partition].builder;
       if (builder.would_outgrow(record, batch_bytes_) && !builder.empty()) {
         if (options_.expectation) return Refusal{index, too_large_for_one_batch()};
-        pipeline_.submit(*partition, builder, gate_.batch_options());
+        submit(*partition);
       }
       if (builder.empty()) note_waiting(*partition);
       builder.add(record);
+      ++added_;
       placed_in_turn_ = placed_in_turn_ || (!record.key && record.partition == any_partition);
       if (options_.receipts) unreceipted_.push_back(*partition);
     }
@@ -56,11 +62,12 @@ class DirectorySink final : public Sink {
     const Attempt attempt(failed_);
     next_look_ = {};
     if (options_.expectation) return flush_expecting();
-    for (const PartitionId partition : std::exchange(waiting_, {})) {
+    for (const PartitionId partition : waiting_) {
       Lane& lane = lanes_[partition];
       lane.is_waiting = false;
-      if (!lane.builder.empty()) pipeline_.submit(partition, lane.builder, gate_.batch_options());
+      if (!lane.builder.empty()) submit(partition);
     }
+    waiting_.clear();
     pipeline_.drain();
   }
 
@@ -85,10 +92,29 @@ class DirectorySink final : public Sink {
   std::vector<Receipt> take_receipts() override { return std::exchange(receipts_, {}); }
   [[nodiscard]] std::int64_t stored() const override { return stored_; }
 
+  [[nodiscard]] std::int64_t stored_prefix() const override {
+    std::int64_t prefix = added_;
+    for (const PartitionId partition : waiting_) {
+      prefix = std::min(prefix, lanes_[partition].first_record.value_or(prefix));
+    }
+    const std::int64_t stored = batches_stored_;
+    for (const SubmittedBatch& batch : submitted_) {
+      if (batch.number >= stored) prefix = std::min(prefix, batch.first_record);
+    }
+    return prefix;
+  }
+
  private:
   struct Lane {
     BatchBuilder builder;
     bool is_waiting = false;
+    std::optional<std::int64_t> first_record;  // of the builder, in the order of adding
+  };
+
+  // The pipeline stores batches in order, so one is stored once batches_stored_ passes its number.
+  struct SubmittedBatch {
+    std::int64_t first_record = 0;
+    std::int64_t number = 0;
   };
 
   // Sets the flag if its scope is left by a throw.
@@ -124,7 +150,17 @@ class DirectorySink final : public Sink {
     fit_to_topic();
   }
 
+  void submit(PartitionId partition) {
+    Lane& lane = lanes_[partition];
+    while (!submitted_.empty() && submitted_.front().number < batches_stored_)
+      submitted_.pop_front();
+    submitted_.push_back({*lane.first_record, batches_submitted_++});
+    lane.first_record.reset();
+    pipeline_.submit(partition, lane.builder, gate_.batch_options());
+  }
+
   void note_waiting(PartitionId partition) {
+    lanes_[partition].first_record = added_;
     if (!std::exchange(lanes_[partition].is_waiting, true)) waiting_.push_back(partition);
   }
 
@@ -186,6 +222,10 @@ class DirectorySink final : public Sink {
   bool expectation_tried_ = false;
   bool placed_in_turn_ = false;
 
+  std::int64_t added_ = 0;
+  std::deque<SubmittedBatch> submitted_;  // at least those that are not yet stored
+  std::int64_t batches_submitted_ = 0;
+  std::atomic<std::int64_t> batches_stored_ = 0;
   std::atomic<std::int64_t> stored_ = 0;
   std::deque<PartitionId> unreceipted_;  // for each record, in the order of adding
   std::map<PartitionId, std::deque<OffsetRange>> appended_;

@@ -38,7 +38,7 @@ void RecordGate::take_up_settings() {
          quote(topic_.name()), quote(source), topic_.name(), topic_.directory().path());
   }
   if (topic_.schema_version() > 0) {
-    schema_ = Schema::compile(topic_.schema_text(topic_.schema_version()));
+    schema_ = Schema::load(topic_.schema_text(topic_.schema_version()));
   }
   limits_ = {static_cast<std::size_t>(settings.size("max.message.bytes")), schema_.has_value()};
   const std::optional<Duration> retention = settings.age_limit("retention.ms");

@@ -54,9 +54,9 @@ keys=(ada bob cy dee eve flo)
   mkfifo input
   background bark produce u -k ada --expect-key-offset none input
   exec 4>input
+  seq 100000 >&4 # more than a pipe holds, so the producer has placed some of it
   bark topic alter u -p 8
   bark produce u -k ada -v quick --expect-key-offset none
-  echo slow >&4
   exec 4>&-
   ends_with 7 "$pid"
 }

@@ -20,14 +20,15 @@ make_topics() {
 # write_in_every_way COMMAND...
 write_in_every_way() {
   seq -f 'k:%g' 200 | "$@" produce t -K: --batch-size 300
+  "$@" compact t --erase -k k --yes
+  seq -f 'k:%g' 200 | "$@" produce t -K: --batch-size 300
   local segments=("$BARK_DIR"/t-0/*.log)
   echo torn >>"${segments[-1]}"
   "$@" produce t -k j -v 1
-  flip_bit "$(segment 0)" 70
+  flip_bit "${segments[-2]}" 70
   rm "$BARK_DIR/t-0/bark/append.lock"
   "$@" repair t
   "$@" compact t
-  "$@" compact t --erase -k j --yes
   "$@" topic alter t -p 2
   echo true | "$@" topic schema t -
   "$@" consume t -g readers

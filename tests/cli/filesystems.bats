@@ -42,6 +42,7 @@ mount_with_fuse() {
   bark topic create t -c segment.bytes=2k
   mount_with_fuse
   for ((last = 50; last <= 600; last += 50)); do
+    stat fuse/t-0/*.log >/dev/null # fills the cache
     seq $((last - 49)) "$last" | bark produce t
     ((last % 100)) || bark -d fuse inspect t --verify
     prints "$(seq "$last")" bark -d fuse replay t
