@@ -34,7 +34,8 @@ constexpr std::array pipe_destination_options{
            .help = "Take each new record's key from a JSON field of its value."},
     Option{.letter = 'Z',
            .name = "tombstones",
-           .help = "Store an empty value that COMMAND prints as null, which deletes its key."},
+           .help = "Store an empty value that COMMAND prints as null, which deletes its key. With "
+                   "-K, an empty key is then no key."},
     Option{.letter = 'z',
            .name = "compression",
            .value = "CODEC",
@@ -113,7 +114,7 @@ void run_pipe(const Arguments& arguments, Context& context) {
   if (options.read.at_end == AtEnd::stop) {
     // A typing mistake in a source must not leave a new destination behind.
     const auto source = open_directory_source(directory, ReadLevel::written);
-    static_cast<void>(options.read.selection.partitions_in(*source, IfMissing::fail));
+    options.read.selection.check_exists(*source);
   }
   std::optional<Topic> destination = Topic::find(directory, name);
   if (!destination) {

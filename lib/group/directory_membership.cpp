@@ -44,6 +44,7 @@ class DirectoryMembership final : public Membership {
     Rebalance change;
     const Clock::time_point now = Clock::now();
     if (options_.follows && now >= next_rescan_) look_for_partitions(now);
+    recall_dropped(change);
     if (roster_.own_name().empty() || now < std::min(next_scan_, next_round_)) return change;
     if (now >= next_scan_) {
       if (must_scan(now)) scan_roster(now);
@@ -70,6 +71,7 @@ class DirectoryMembership final : public Membership {
     return !options_.follows && (roster_.own_name().empty() || seats_.all_finished());
   }
   void check_topics_exist() override { seats_.check_topics_exist(); }
+  bool drop_deleted(const PartitionLog& log) override { return seats_.drop_deleted(log); }
   [[nodiscard]] bool can_be_reset() const override { return true; }
 
   Changes wait(Clock::time_point deadline, const Output* output) override {
@@ -80,11 +82,20 @@ class DirectoryMembership final : public Membership {
     }
     Changes changes = watch_.wait(std::min(deadline, next_rescan_), output);
     may_have_missed_events_ = may_have_missed_events_ || changes.unknown;
-    if (std::erase(changes.tokens, members_token) > 0) {
+    if (std::erase(changes.tokens, members_token) == 0) return changes;
+    if (watch_.is_polled(members_token)) {
+      may_have_missed_events_ = true;
+    } else {
       last_stir_ = Clock::now();
       next_scan_ = std::min(next_scan_, last_scan_ + shortest_scan_gap());
     }
     return changes;
+  }
+
+  void add_rechecks(Changes& changes) override {
+    changes.unknown = changes.unknown || !options_.follows;
+    watch_.add_rechecks(changes);
+    std::erase(changes.tokens, members_token);  // the members take turns at that
   }
 
  private:
@@ -105,6 +116,14 @@ class DirectoryMembership final : public Membership {
     pools_.clear();
     last_stir_ = Clock::now();
     next_scan_ = {};
+  }
+
+  void recall_dropped(Rebalance& change) {
+    const std::vector<ShareId> dropped = seats_.take_dropped();
+    for (const ShareId id : dropped) {
+      if (seats_[id].state == SeatState::recalled) change.recalled.push_back(id);
+    }
+    if (!dropped.empty() && !roster_.own_name().empty()) announce();
   }
 
   void look_for_partitions(Clock::time_point now) {

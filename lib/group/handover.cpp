@@ -12,16 +12,16 @@ namespace {
 
 // `topic delete` marks the topic and then looks for pending chunks, and we save the chunk and then
 // look for the mark. So either it waits for this chunk, or we append none of it.
-void save_unless_deleted(const PendingFile& file, const PendingChunk& chunk,
+bool save_unless_deleted(const PendingFile& file, const PendingChunk& chunk,
                          const PartitionPlace& source) {
   try {
     file.save(chunk);
   } catch (const Error&) {
     if (source.topic_exists()) throw;
   }
-  if (source.topic_exists()) return;
+  if (source.topic_exists()) return true;
   remove_path(file.path());
-  throw source.deleted();
+  return false;
 }
 
 }  // namespace
@@ -57,7 +57,11 @@ void Handover::store(const PartitionLog& source, Offset end, ChunkOutput output,
       sequence = lane.batches.emplace_back(builder.finish(options)).view().next_sequence();
     }
   }
-  save_unless_deleted(file, chunk, place);
+  if (!save_unless_deleted(file, chunk, place)) {
+    chunk.lanes.clear();
+    if (!on_deleted_(source)) throw place.deleted();
+    return;
+  }
   for (auto& [partition, lane] : chunk.lanes) {
     for (Batch& batch : lane.batches) appenders_.append(partition, batch);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -14,11 +15,15 @@ namespace bark {
 using ChunkOutput = std::map<PartitionId, std::vector<BatchBuilder>>;
 
 // Puts the output of each chunk of a source into a destination exactly once, through any crash.
-// For each chunk: store(), commit its end, retire(). After a throw it must not be used again,
-// except for the other sources when one source was deleted.
+// For each chunk: store(), commit its end, retire(). After a throw it must not be used again.
 class Handover {
  public:
-  explicit Handover(Topic destination) : appenders_(std::move(destination)) {}
+  // Asked when store() finds its source deleted. If it says true, the chunk is dropped whole, and
+  // otherwise store() throws.
+  using OnDeleted = std::function<bool(const PartitionLog&)>;
+
+  Handover(Topic destination, OnDeleted on_deleted)
+      : appenders_(std::move(destination)), on_deleted_(std::move(on_deleted)) {}
 
   // The same topic, after a change.
   void update(Topic destination) { appenders_.update(std::move(destination)); }
@@ -40,6 +45,7 @@ class Handover {
   };
 
   TopicAppenders appenders_;
+  OnDeleted on_deleted_;
   std::map<std::pair<std::string, PartitionId>, Claim> claims_;
 };
 

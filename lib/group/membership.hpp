@@ -26,9 +26,6 @@ struct Rebalance {
   std::vector<Grant> granted;
   // To be read no further, and released once what was handed out of them is committed.
   std::vector<ShareId> recalled;
-  // Of a topic that was deleted: to be released at once, with no commit. They may be among the
-  // granted ones.
-  std::vector<ShareId> lost;
 };
 
 struct Progress {
@@ -50,7 +47,7 @@ class Membership {
   [[nodiscard]] virtual Rebalance rebalance() = 0;
   // Durably, for partitions that are ours. A member that must not commit only takes note.
   virtual void commit(std::span<const Progress> progress) = 0;
-  // For a partition that was recalled or lost, or is committed up to its `until`.
+  // For a partition that was recalled or deleted, or is committed up to its `until`.
   virtual void release(ShareId id) = 0;
 
   // Asked while we hold no partition: whether the group has reached every end that was noted at
@@ -59,10 +56,12 @@ class Membership {
   // As Watch::wait, with the ids of the partitions that may have grown as tokens. It also returns
   // when rebalance() is due.
   [[nodiscard]] virtual Changes wait(Clock::time_point deadline, const Output* output) = 0;
+  // As Watch::add_rechecks.
+  virtual void add_rechecks(Changes& changes) { changes.unknown = true; }
   // When the wait for records is given up: throws Fault::not_found if a topic never appeared.
   virtual void check_topics_exist() = 0;
   // Called when the topic of one of our logs turns out to be deleted. True if only a glob had
-  // chosen it: the member then goes on without it, and rebalance() reports its partitions as lost.
+  // chosen it: the member then goes on without it, and its partitions are released.
   [[nodiscard]] virtual bool drop_deleted(const PartitionLog& /*log*/) { return false; }
   // Whether `bark group reset` can move the offsets.
   [[nodiscard]] virtual bool can_be_reset() const { return false; }

@@ -9,7 +9,7 @@
 namespace bark {
 
 struct WantedPartition {
-  std::string topic_id;
+  std::string topic_id;  // empty once the topic was deleted, so that no other member wants it
   PartitionId id = 0;
 };
 

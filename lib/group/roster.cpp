@@ -92,12 +92,15 @@ bool Roster::scan() {
 }
 
 std::optional<Member> Roster::probe(const std::string& name) {
-  const std::optional<File> file = File::open_if_exists(folder_ / name, Access::read);
-  if (!file) return std::nullopt;
   if (name.starts_with(joining_mark)) {
-    if (wall_time() - file->status().modified > longest_join.count()) remove_path(file->path());
+    // Another user's file may not have its final owner and mode yet, so it is not opened.
+    const std::optional<FileStatus> status = status_of(folder_ / name);
+    if (status && wall_time() - status->modified > longest_join.count())
+      remove_path(folder_ / name);
     return std::nullopt;
   }
+  const std::optional<File> file = File::open_if_exists(folder_ / name, Access::read);
+  if (!file) return std::nullopt;
   if (file->lock(LockAction::shared)) {
     remove_path(file->path());
     return std::nullopt;

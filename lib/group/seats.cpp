@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "group/pending.hpp"
+#include "os/folder.hpp"
 #include "partition/stored_log.hpp"
 #include "stream/directory_source.hpp"
 
@@ -11,30 +12,87 @@ namespace bark {
 Seats::Seats(Group group, const JoinOptions& options)
     : group_(std::move(group)),
       options_(options),
-      source_(open_directory_source(group_.directory(), ReadLevel::durable)) {
+      source_(open_directory_source(group_.directory(), ReadLevel::durable)),
+      deleted_(options.selection, group_.directory().reporter()) {
   group_.directory().check_writable();
   add(options.partitions_at_launch(*source_), Arrival::at_launch);
 }
 
+template <class Work>
+void Seats::unless_deleted(GroupOffsets& offsets, const Work& work) {
+  try {
+    work();
+  } catch (const Error&) {
+    if (!drop_if_deleted(offsets)) throw;
+  }
+}
+
+bool Seats::drop_if_deleted(GroupOffsets& offsets) {
+  const std::string name = offsets.topic().name();
+  if (offsets.topic().place(0).topic_exists() || !deleted_.excuse(name)) return false;
+  for (ShareId id = 0; id < seats_.size(); ++id) {
+    Seat& seat = seats_[id];
+    if (seat.offsets != &offsets) continue;
+    seat.offsets = nullptr;
+    seat.state = seat.log ? SeatState::recalled : SeatState::finished;
+    wanted_[id].topic_id.clear();
+    dropped_.push_back(id);
+  }
+  known_.erase(known_.lower_bound({name, 0}), known_.upper_bound({name, max_partitions}));
+  topics_.erase(name);
+  must_rescan_ = true;
+  return true;
+}
+
+bool Seats::drop_deleted(const PartitionLog& log) {
+  const auto seat =
+      std::ranges::find(seats_, &log, [](const Seat& each) { return each.log.get(); });
+  return seat->offsets == nullptr || drop_if_deleted(*seat->offsets);
+}
+
 bool Seats::add_new() {
-  for (auto& [name, offsets] : topics_) offsets.refresh();
+  const bool may_have_changed = options_.selection.may_have_changed(*source_);
+  if (!std::exchange(must_rescan_, false) && !may_have_changed) return false;
+  for (auto entry = topics_.begin(); entry != topics_.end();) {
+    GroupOffsets& offsets = (entry++)->second;
+    unless_deleted(offsets, [&] { offsets.refresh(); });
+  }
   return add(options_.selection.partitions_in(*source_, IfMissing::ignore), Arrival::late);
 }
 
 bool Seats::add(const std::vector<PartitionName>& names, Arrival arrival) {
   std::vector<std::pair<std::string, std::vector<PartitionId>>> fresh;
   for (const PartitionName& name : names) {
-    if (!known_.emplace(name.topic, name.id).second) continue;
+    if (known_.contains({name.topic, name.id})) continue;
     if (fresh.empty() || fresh.back().first != name.topic) fresh.push_back({name.topic, {}});
     fresh.back().second.push_back(name.id);
   }
-  for (const auto& [topic, ids] : fresh) {
-    const auto [entry, is_new] =
-        topics_.try_emplace(topic, group_, Topic::open(group_.directory(), topic));
-    if (!is_new) entry->second.refresh();
-    add_of_topic(entry->second, ids, arrival);
-  }
+  has_new_folder_ = false;
+  for (const auto& [topic, ids] : fresh) add_topic(topic, ids, arrival);
+  if (has_new_folder_) discard_replaced_topics(group_);
   return !fresh.empty();
+}
+
+void Seats::add_topic(const std::string& name, const std::vector<PartitionId>& ids,
+                      Arrival arrival) {
+  const bool is_new = !topics_.contains(name);
+  try {
+    if (is_new) {
+      const Topic topic = Topic::open(group_.directory(), name);
+      has_new_folder_ = has_new_folder_ || !exists(group_.folder_for(topic));
+      topics_.try_emplace(name, group_, topic);
+      deleted_.forget(name);
+    }
+  } catch (const Error& error) {
+    if (error.fault() != Fault::not_found || !deleted_.excuse(name)) throw;
+    return;
+  }
+  for (const PartitionId id : ids) known_.emplace(name, id);
+  GroupOffsets& offsets = topics_.at(name);
+  unless_deleted(offsets, [&] {
+    if (!is_new) offsets.refresh();
+    add_of_topic(offsets, ids, arrival);
+  });
 }
 
 void Seats::add_of_topic(GroupOffsets& offsets, const std::vector<PartitionId>& ids,
@@ -75,7 +133,7 @@ void Seats::add_of_topic(GroupOffsets& offsets, const std::vector<PartitionId>& 
 std::vector<std::string> Seats::missing_topics() const {
   std::vector<std::string> missing = options_.selection.topics;
   std::erase_if(missing, [&](const std::string& topic) {
-    return is_glob(topic) ? !topics_.empty() : topics_.contains(topic);
+    return is_glob(topic) ? !seats_.empty() : topics_.contains(topic);
   });
   return missing;
 }
@@ -88,12 +146,18 @@ void Seats::check_topics_exist() const {
 Subscriptions Seats::subscriptions() const {
   Subscriptions subscriptions;
   for (const WantedPartition& partition : wanted_) {
-    subscriptions[partition.topic_id].push_back(partition.id);
+    if (!partition.topic_id.empty()) subscriptions[partition.topic_id].push_back(partition.id);
   }
   return subscriptions;
 }
 
 std::optional<Grant> Seats::take(ShareId id) {
+  std::optional<Grant> grant;
+  unless_deleted(*seats_[id].offsets, [&] { grant = own(id); });
+  return grant;
+}
+
+std::optional<Grant> Seats::own(ShareId id) {
   Seat& seat = seats_[id];
   GroupOffsets& offsets = *seat.offsets;
   if (!offsets.try_own(seat.id)) return std::nullopt;
@@ -117,26 +181,30 @@ std::optional<Grant> Seats::take(ShareId id) {
 void Seats::commit(std::span<const Progress> progress) {
   std::map<GroupOffsets*, PartitionOffsets> by_topic;
   for (const auto& [id, next] : progress) by_topic[seats_[id].offsets][seats_[id].id] = next;
-  if (options_.commits) {
-    for (auto& [offsets, moved] : by_topic) offsets->commit(std::move(moved));
+  for (auto& entry : by_topic) {
+    if (!options_.commits || entry.first == nullptr) continue;
+    unless_deleted(*entry.first, [&] { entry.first->commit(std::move(entry.second)); });
   }
   for (const auto& [id, next] : progress) seats_[id].reached = next;
 }
 
 void Seats::release(ShareId id) {
   Seat& seat = seats_[id];
-  seat.offsets->disown(seat.id);
+  if (seat.offsets != nullptr) seat.offsets->disown(seat.id);
   seat.log.reset();
-  seat.state = seat.reached >= seat.until ? SeatState::finished : SeatState::away;
+  const bool is_over = seat.offsets == nullptr || seat.reached >= seat.until;
+  seat.state = is_over ? SeatState::finished : SeatState::away;
 }
 
 bool Seats::all_finished() {
   return std::ranges::all_of(seats_, [&](Seat& seat) {
     if (seat.state != SeatState::away) return seat.state == SeatState::finished;
     const bool is_anothers = seat.offsets->is_owned_by_another(seat.id);
-    if (seat.offsets->committed(seat.id) >= seat.until && (is_anothers || !seat.was_pending)) {
-      seat.state = SeatState::finished;
-    }
+    unless_deleted(*seat.offsets, [&] {
+      if (seat.offsets->committed(seat.id) >= seat.until && (is_anothers || !seat.was_pending)) {
+        seat.state = SeatState::finished;
+      }
+    });
     return seat.state == SeatState::finished || (is_anothers && !options_.commits);
   });
 }

@@ -4,11 +4,13 @@
 #include <map>
 #include <memory>
 #include <set>
+#include <utility>
 
 #include "group/group_offsets.hpp"
 #include "group/join_options.hpp"
 #include "group/membership.hpp"
 #include "group/quota.hpp"
+#include "stream/deleted_topics.hpp"
 
 namespace bark {
 
@@ -16,7 +18,7 @@ enum class SeatState { away, held, recalled, finished };
 
 // A partition that a member wants, whoever has it now.
 struct Seat {
-  GroupOffsets* offsets = nullptr;
+  GroupOffsets* offsets = nullptr;  // null once the topic was deleted
   PartitionId id = 0;
   SeatState state = SeatState::away;
   Offset until = Offset::max();
@@ -33,9 +35,14 @@ class Seats {
   // Commits the starting position wherever the group has no offset.
   Seats(Group group, const JoinOptions& options);
 
-  // Adds the topics and partitions that have appeared, and says whether there were any. Throws if
-  // one was deleted.
+  // Adds the topics and partitions that have appeared, and says whether there were any.
   bool add_new();
+  // As Membership::drop_deleted. Every other call also drops a deleted topic that it meets, or
+  // throws if that was given by name.
+  [[nodiscard]] bool drop_deleted(const PartitionLog& log);
+  // The seats of the topics that were dropped since the last call. Those that were held are
+  // recalled, and the others finished.
+  [[nodiscard]] std::vector<ShareId> take_dropped() { return std::exchange(dropped_, {}); }
   [[nodiscard]] std::vector<std::string> missing_topics() const;
   void check_topics_exist() const;
 
@@ -55,11 +62,21 @@ class Seats {
   enum class Arrival { at_launch, late };
 
   bool add(const std::vector<PartitionName>& names, Arrival arrival);
+  void add_topic(const std::string& name, const std::vector<PartitionId>& ids, Arrival arrival);
   void add_of_topic(GroupOffsets& offsets, const std::vector<PartitionId>& ids, Arrival arrival);
+  [[nodiscard]] std::optional<Grant> own(ShareId id);
+  // Runs `work`, which may fail because the topic was deleted. `offsets` is then destroyed.
+  template <class Work>
+  void unless_deleted(GroupOffsets& offsets, const Work& work);
+  [[nodiscard]] bool drop_if_deleted(GroupOffsets& offsets);
 
   Group group_;
   const JoinOptions& options_;
   std::unique_ptr<Source> source_;
+  DeletedTopics deleted_;
+  std::vector<ShareId> dropped_;
+  bool must_rescan_ = false;
+  bool has_new_folder_ = false;  // made for a topic during this add()
   std::map<std::string, GroupOffsets> topics_;
   std::set<std::pair<std::string, PartitionId>> known_;
   std::deque<Seat> seats_;

@@ -24,8 +24,12 @@ class Consuming {
         options_(options),
         delivery_(delivery),
         reporter_(reporter),
-        rules_{Filter(options.filter), options.gaps == Gaps::skip ? &reporter : nullptr,
-               [this] { on_silence(); }},
+        rules_{.filter = Filter(options.filter),
+               .skip_missing = options.gaps == Gaps::skip ? &reporter : nullptr,
+               .on_silence = [this] { on_silence(); },
+               .check = options.filter_check.get(),
+               .on_deleted =
+                   [this](const PartitionLog& log) { return membership_.drop_deleted(log); }},
         shares_(membership),
         left_(options.limit.value_or(std::numeric_limits<std::int64_t>::max())) {}
   Consuming(const Consuming&) = delete;
@@ -47,6 +51,7 @@ class Consuming {
     attempt([&] { loop(); });
     attempt([&] { delivery_.finish(); });
     attempt([&] { shares_.commit(); });
+    if (rules_.check != nullptr) rules_.check->report();
     if (failure) throw Error(*failure);
   }
 
@@ -69,6 +74,7 @@ class Consuming {
       const Clock::time_point give_up =
           options_.timeout && is_idle ? last_record + *options_.timeout : Clock::time_point::max();
       if (started >= give_up && refreshed_ >= give_up) return time_out();
+      if (is_idle && rules_.check != nullptr) rules_.check->report_so_far();
       if (is_idle) pace_.nap_if_busy(options_.output);
       const bool woken = wait(released ? started : std::min(step.resume, commit_if_due()), give_up);
       if (woken && is_idle) pace_.note_wake();
@@ -103,8 +109,8 @@ class Consuming {
   bool release_settled() {
     std::vector<ShareId> settled;
     for (const auto& [id, share] : shares_.all()) {
-      const bool is_over =
-          share.is_recalled || (share.given >= share.until && !delivery_.is_mid_pass());
+      const bool is_at_end = share.given >= share.until || share.reader.is_deleted();
+      const bool is_over = share.is_recalled || (is_at_end && !delivery_.is_mid_pass());
       if (is_over && share.delivered == share.given) settled.push_back(id);
     }
     if (settled.empty()) return false;
@@ -130,15 +136,20 @@ class Consuming {
     return Clock::time_point::max();
   }
 
-  // Says whether a log was seen to change. Now and then, and before giving up, all are looked at.
+  // Says whether a log was seen to change. Before giving up, all are looked at.
   bool wait(Clock::time_point deadline, Clock::time_point give_up) {
     const Clock::time_point next_refresh = std::min(refreshed_ + refresh_interval, give_up);
-    const Changes changes = membership_.wait(std::min(deadline, next_refresh), options_.output);
+    Changes changes = membership_.wait(std::min(deadline, next_refresh), options_.output);
     const Clock::time_point now = Clock::now();
     const auto stir = [](Share& share) {
       share.may_have_grown = !share.is_recalled && share.reader.end() < share.until;
     };
-    if (changes.unknown || now >= next_refresh) {
+    const bool woken = !changes.tokens.empty();
+    if (now >= next_refresh) {
+      refreshed_ = now;
+      membership_.add_rechecks(changes);
+    }
+    if (changes.unknown || now >= give_up) {
       refreshed_ = now;
       for (auto& [id, share] : shares_.all()) stir(share);
     }
@@ -147,7 +158,7 @@ class Consuming {
         stir(found->second);
       }
     }
-    return !changes.tokens.empty();
+    return woken;
   }
 
   void on_silence() {

@@ -33,7 +33,12 @@ class SoleMembership final : public Membership {
   }
 
   void commit(std::span<const Progress> /*progress*/) override {}
-  void release(ShareId /*id*/) override {}
+  // A follower releases only the partitions of a deleted topic.
+  void release(ShareId id) override {
+    if (follows()) plan_.close(id);
+  }
+  bool drop_deleted(const PartitionLog& log) override { return plan_.drop_deleted(log); }
+  void add_rechecks(Changes& changes) override { source_.add_rechecks(changes); }
   bool is_done() override { return !follows(); }
 
   Changes wait(Clock::time_point deadline, const Output* output) override {

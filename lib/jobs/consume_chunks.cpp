@@ -31,7 +31,7 @@ class ChunkDelivery final : public Delivery {
       if (!share.has_backlog()) continue;
       Lane& lane = lanes_.try_emplace(id, Lane{&share}).first->second;
       const std::optional<Chunk> chunk = gather(lane, std::min(options_.records, most));
-      if (shares.all().size() > most_open_readers()) {
+      if (!may_stay_open(share.reader, shares.all().size())) {
         rewind(lane, chunk ? chunk->end : share.given);
       }
       if (!chunk) {
@@ -105,9 +105,8 @@ class ChunkDelivery final : public Delivery {
         return true;
       }
       if (lane.unused.empty()) return false;
-      const auto count = std::min(std::ssize(lane.unused), wanted - std::ssize(store_.records()));
-      store_.add(lane.unused.first(count));
-      lane.unused = lane.unused.subspan(count);
+      store_.add(lane.unused.front());
+      lane.unused = lane.unused.subspan(1);
     }
     return true;
   }

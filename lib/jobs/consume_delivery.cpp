@@ -14,13 +14,13 @@ Share::Share(const Grant& grant, const ReadRules& rules, Offset from)
 
 void Share::catch_up() {
   if (!std::exchange(may_have_grown, false) || is_recalled || reader.end() >= until) return;
-  reader.log().refresh();
-  reader.extend_to(std::min(until, reader.log().bounds().end));
+  reader.catch_up(until);
 }
 
 void Shares::commit() {
   std::vector<Progress> progress;
   for (const auto& [id, share] : all_) {
+    if (share.reader.is_deleted()) continue;  // its position is at the end, read or not
     if (share.delivered > share.committed) progress.push_back({id, share.delivered});
   }
   if (progress.empty()) return;

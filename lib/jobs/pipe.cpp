@@ -22,11 +22,11 @@ bool has_schema_for_arrays(const Topic& topic) {
 
 class Piping final : public ChunkHandler {
  public:
-  Piping(const Topic& destination, const PipeOptions& options)
+  Piping(const Topic& destination, const PipeOptions& options, Handover::OnDeleted on_deleted)
       : options_(options),
         formatter_(options.feed),
         gate_(destination, {.codec = options.codec}),
-        handover_(destination),
+        handover_(destination, std::move(on_deleted)),
         warnings_(destination.directory().reporter()),
         wants_arrays_(has_schema_for_arrays(destination)) {
     if (options.command) runner_.emplace(*options.command, formatter_, &printed_);
@@ -194,11 +194,13 @@ class Piping final : public ChunkHandler {
 
 void pipe_records(const Group& group, const Topic& destination, const PipeOptions& options) {
   Reporter& reporter = group.directory().reporter();
-  Piping piping(destination, options);
+  std::unique_ptr<Membership> membership;
+  Piping piping(destination, options,
+                [&](const PartitionLog& log) { return membership->drop_deleted(log); });
   JoinOptions join = join_options_of(options.read);
   join.on_ignored_from = options.on_ignored_from;
   join.on_claim = [&](GroupOffsets& offsets, PartitionId id) { piping.claim(offsets, id); };
-  const std::unique_ptr<Membership> membership = join_group(group, std::move(join));
+  membership = join_group(group, std::move(join));
   consume(*membership, options.read, *deliver_in_chunks(piping, options.chunks, reporter),
           reporter);
 }
