@@ -8,7 +8,7 @@ namespace bark {
 namespace {
 
 void run_group_list(const Arguments& /*arguments*/, Context& context) {
-  const LogDirectory directory = context.log_directory();
+  const LogDirectory directory = context.log_directory_to_survey();
   const std::vector<std::string> names = directory.kind() == DirectoryKind::foreign
                                              ? BrokerGroups(directory).names()
                                              : Group::names_in(directory);

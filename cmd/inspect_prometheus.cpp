@@ -1,6 +1,7 @@
 #include "base/quote.hpp"
 #include "group/all_groups.hpp"
 #include "inspect.hpp"
+#include "partition/tail.hpp"
 
 namespace bark {
 namespace {
@@ -58,6 +59,10 @@ void add_topic_gauges(const TopicView& topic, Gauges& gauges) {
     gauges.add("partition_records", "Records that a consumer can read.", labels, facts.records);
     gauges.add("partition_segments", "Segment files.", labels, facts.segments);
     gauges.add("partition_size_bytes", "Size of the segment files.", labels, facts.bytes);
+    if (topic.ours) {
+      gauges.add("partition_sync_failed", "1 if a sync failed and no writer has recovered since.",
+                 labels, has_failed_sync(topic.ours->place(id)) ? 1 : 0);
+    }
     if (facts.times.greatest.value < 0) continue;
     gauges.add("partition_newest_timestamp_seconds", "The greatest time of any record.", labels,
                seconds_of(facts.times.greatest));
