@@ -4,11 +4,13 @@
 #include "base/units.hpp"
 #include "group/admin.hpp"
 #include "group/directory_membership.hpp"
+#include "group/finish_pending.hpp"
 #include "jobs/consume.hpp"
 #include "jobs/pipe.hpp"
 #include "support/actors.hpp"
 #include "support/checks.hpp"
 #include "support/sweep.hpp"
+#include "topic/lifecycle.hpp"
 
 namespace bark {
 namespace {
@@ -130,6 +132,34 @@ TEST_CASE("a reset that is cut short leaves the old offset or the new one") {
 TEST_CASE("through any fault, pipe stores each record's output exactly once") {
   History history;
   sweep_faults(piping(history));
+}
+
+TEST_CASE("after any fault in a pipe, deleting its source leaves only whole chunks") {
+  History history;
+  sweep_faults({.name = "pipe, then delete",
+                .set_up =
+                    [&] {
+                      history = {};
+                      make_topic("in");
+                      make_topic("out", 2);
+                      produce_values(history, "in", "source", {.batches = 1, .records = 2});
+                    },
+                .act = pipe_with_run_numbers,
+                .recover =
+                    [] {
+                      const LogDirectory directory = simulated_directory();
+                      const std::optional<TopicFile> source = load_topic_file(directory, "in");
+                      if (!source) return;
+                      finish_chunks_from(directory, source->id);
+                      delete_topic(directory, "in");
+                      forget_topic(directory, source->id);
+                    },
+                .check =
+                    [] {
+                      const std::size_t stored = read_topic(open_topic("out")).size();
+                      REQUIRE((stored == 0 || stored == 2));
+                    },
+                .cut_recovery_every = 400});
 }
 
 }  // namespace bark
