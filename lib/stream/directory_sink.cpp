@@ -42,8 +42,9 @@ class DirectorySink final : public Sink {
     take_up_changes();
     for (std::size_t index = 0; index < records.size(); ++index) {
       const Record& record = records[index];
-      const std::optional<PartitionId> partition = gate_.admit(record);
+      std::optional<PartitionId> partition = gate_.admit(record);
       if (!partition) return Refusal{index, gate_.refusal()};
+      if (follows_key_) partition = keep_with_key(record, *partition);
       BatchBuilder& builder = lanes_[*partition].builder;
       if (builder.would_outgrow(record, batch_bytes_) && !builder.empty()) {
         if (options_.expectation) return Refusal{index, too_large_for_one_batch()};
@@ -171,6 +172,13 @@ class DirectorySink final : public Sink {
     appended_[partition].push_back({batch.view().base_offset(), batch.view().end_offset()});
   }
 
+  // The records of the expected key stay in one batch, even if partitions are added between them.
+  PartitionId keep_with_key(const Record& record, PartitionId placed) {
+    follows_key_ = options_.expectation && record.key == options_.expectation->key &&
+                   record.partition == any_partition;
+    return follows_key_ && !waiting_.empty() ? waiting_[0] : placed;
+  }
+
   void flush_expecting() {
     if (std::exchange(expectation_tried_, true) && waiting_.empty()) return;
     const Expectation expectation = options_.expectation.value_or(Expectation{});
@@ -178,8 +186,7 @@ class DirectorySink final : public Sink {
     Batch batch = lanes_[partition].builder.finish(gate_.batch_options());
     lanes_[partition].is_waiting = false;
     waiting_.clear();
-    if (expectation.key && !options_.partition &&
-        partition == partition_of_key(*expectation.key, gate_.topic().partitions())) {
+    if (follows_key_ && expectation.key) {
       partition = append_expecting_key(appenders_, batch, *expectation.key, expectation.offset);
       std::ranges::fill(unreceipted_, partition);
     } else {
@@ -221,6 +228,8 @@ class DirectorySink final : public Sink {
   bool failed_ = false;
   bool expectation_tried_ = false;
   bool placed_in_turn_ = false;
+  // While every record has the expected key, and none names its partition.
+  bool follows_key_ = options_.expectation && options_.expectation->key && !options_.partition;
 
   std::int64_t added_ = 0;
   std::deque<SubmittedBatch> submitted_;  // at least those that are not yet stored
