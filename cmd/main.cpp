@@ -8,6 +8,7 @@
 #include "cli/help_text.hpp"
 #include "os/process.hpp"
 #include "os/signals.hpp"
+#include "time_zone_check.hpp"
 
 namespace bark {
 namespace {
@@ -51,6 +52,7 @@ void dispatch(std::span<char*> words, Output& out, Console& console) {
     fail(Fault::usage, "no command was given");
   } else {
     arguments.check_operands();
+    check_time_zone(arguments, console);
     line.command().run(arguments, context);
   }
 }
