@@ -20,7 +20,8 @@ BrokerSource::BrokerSource(const LogDirectory& directory, ReadLevel level)
     : root_(std::make_shared<BrokerRoot>(directory.path(), directory.reporter())),
       level_(level),
       reporter_(directory.reporter()),
-      watch_(reporter_) {}
+      watch_(reporter_),
+      changes_(directory) {}
 
 // Listing the root for each topic would take quadratic time, so a listing is kept until the root is
 // modified. Two changes close together may leave the same time, so a recent one proves nothing.

@@ -6,6 +6,7 @@
 
 #include "foreign/broker_log.hpp"
 #include "stream/source.hpp"
+#include "stream/topic_changes.hpp"
 #include "topic/log_directory.hpp"
 
 namespace bark {
@@ -26,6 +27,11 @@ class BrokerSource final : public Source {
     return watch_.wait(deadline, output);
   }
 
+  bool topics_may_have_changed() override { return changes_.poll(); }
+  void unwatch(std::size_t token) override { watch_.remove(token); }
+  void add_rechecks(Changes& changes) override { watch_.add_rechecks(changes); }
+  [[nodiscard]] Reporter* reporter() const override { return &reporter_; }
+
   [[nodiscard]] BrokerPlace place(const std::string& topic, PartitionId id) const;
 
  private:
@@ -39,6 +45,7 @@ class BrokerSource final : public Source {
   ReadLevel level_;
   Reporter& reporter_;
   Watch watch_;
+  TopicChanges changes_;
 };
 
 inline constexpr std::string_view kraft_log_name = "__cluster_metadata";
