@@ -44,7 +44,8 @@ extern constexpr Command group_describe_command{
     .summary = "show how far a group has read",
     .description =
         "For each partition, shows the committed offset, the end, the lag in real records, the "
-        "offsets that retention took unread, the process that owns it, and the last commit's time.",
+        "unread offsets that are lost (to retention, repair or a gap in a mirror), the process "
+        "that owns it, and the last commit's time.",
     .operands = {.least = 1, .most = 1, .first = Completes::group},
     .groups = group_describe_groups,
     .run = run_group_describe};

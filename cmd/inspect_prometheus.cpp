@@ -73,7 +73,7 @@ void add_lag_gauges(const std::string& group, const PartitionLag& lag, Gauges& g
   const std::string labels =
       metric_label("group", group) + "," + partition_labels(lag.topic, lag.partition);
   gauges.add("group_lag_records", "Records that the group has yet to read.", labels, lag.lag);
-  gauges.add("group_lost_offsets", "Offsets that retention took unread.", labels, lag.lost);
+  gauges.add("group_lost_offsets", "Unread offsets whose records are gone.", labels, lag.lost);
   if (const std::optional<Offset> committed = lag.position.committed) {
     gauges.add("group_committed_offset", "Where the group goes on.", labels, *committed);
   }

@@ -95,7 +95,8 @@ void print_topic(const TopicView& topic, const InspectScope& scope, Form form, C
   report.add_table("partitions", "partitions", partition_columns, std::move(partitions));
   report.add_table("groups", "groups", group_summary_columns, group_summary_rows(topic));
   report.add_table("time spans", "", time_columns, std::move(times));
-  report.add_table("offsets lost to repair", "lost", lost_columns, std::move(lost));
+  report.add_table("offsets lost to repair or skipped by a mirror", "lost", lost_columns,
+                   std::move(lost));
   report.add_table("open transactions", "open_transactions", transaction_columns,
                    std::move(transactions));
   report.add_table("locks", "locks", lock_columns, std::move(holders));

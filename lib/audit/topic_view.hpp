@@ -31,7 +31,7 @@ struct PartitionFacts {
   std::int64_t segments = 0;
   std::int64_t bytes = 0;
   TimeSpan times;
-  std::vector<OffsetRange> lost;                     // to repair
+  std::vector<OffsetRange> lost;                     // to repair, or skipped by a mirror
   std::map<std::int64_t, Offset> open_transactions;  // where each producer's began
 };
 

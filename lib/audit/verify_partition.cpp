@@ -94,8 +94,10 @@ class PartitionVerifier {
     if (!stored_state_) return;
     for (const OffsetRange lost : stored_state_->lost) {
       if (lost.end <= stored_state_->log_start) continue;
-      verdict.notes.push_back(format("partition {} of {} lost {} to damage, which was repaired",
-                                     place_.id, quote(place_.topic), format_offsets(lost)));
+      verdict.notes.push_back(
+          format("partition {} of {} lost {} to damage, which was repaired, or to a gap that a "
+                 "mirror skipped",
+                 place_.id, quote(place_.topic), format_offsets(lost)));
     }
   }
 

@@ -20,7 +20,7 @@ struct PartitionLag {
   GroupPosition position;
   Offset end;
   std::int64_t lag = 0;   // real records still to read: all of them, if nothing is committed
-  std::int64_t lost = 0;  // offsets that retention took unread
+  std::int64_t lost = 0;  // unread offsets that retention took, a mirror skipped or repair gave up
 };
 
 // The position should be older than the log's bounds. It may refresh the log.

@@ -63,6 +63,7 @@ class ClusterTarget final : public MirrorTarget {
     sent_[log.id()] = from;
     const Offset end = log.bounds().end;
     if (from >= end) return;
+    log.warn_of_lost({from, end});
     const std::unique_ptr<RecordCursor> cursor = log.open(from);
     for (bool wanted = true; wanted && cursor->position() < end;) {
       const Records records = cursor->next(end);

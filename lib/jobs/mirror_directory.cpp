@@ -117,6 +117,8 @@ class DirectoryTarget final : public MirrorTarget {
         continue;
       }
       const OffsetRange range{partition.end.value_or(end), end};
+      lane.log->warn_of_lost(range);
+      record_lost(copy_.place(lane.log->id()), lane.log->lost_within(range));
       make_dense_batches(*lane.log, range, copy_.settings().codec(), [&](Batch& batch) {
         const BatchView view = batch.view();
         if (batch.tally.records < view.end_offset() - view.base_offset()) {
@@ -217,6 +219,7 @@ class DirectoryTarget final : public MirrorTarget {
     } else if (end >= start || !may_be_new || !is_unstarted(copy)) {
       next = lane.offset_after(end);
       verify(lane, partition, copy);
+      if (end < next) record_lost(place, {{end, next}});
     }
     partition.end = partition.verified = end;
     if (!make_empty_batches({end, next},
@@ -250,6 +253,16 @@ class DirectoryTarget final : public MirrorTarget {
   // A first run was cut short between covering the offsets below its start and storing that start.
   static bool is_unstarted(StoredLog& copy) {
     return has_no_records(copy) && copy.bounds().begin == Offset{0} && copy.state().rewrites == 0;
+  }
+
+  // Before the empty batches that cover the ranges, so that no reader passes them unwarned.
+  void record_lost(const PartitionPlace& place, const std::vector<OffsetRange>& ranges) const {
+    if (ranges.empty()) return;
+    const LogDirectory& directory = copy_.directory();
+    Maintenance::begin(place, directory.lock_timeout(), directory.reporter())
+        .change_state([&](PartitionState& state) {
+          for (const OffsetRange range : ranges) state.add_lost(range);
+        });
   }
 
   void start_copy_at(const PartitionPlace& place, Offset start) {

@@ -15,17 +15,6 @@
 namespace bark {
 namespace {
 
-// Keeps the ranges sorted and apart, so that a second try adds nothing.
-void record_loss(std::vector<OffsetRange>& lost, OffsetRange range) {
-  if (range.empty()) return;
-  std::erase_if(lost, [&](OffsetRange other) {
-    if (other.end < range.begin || other.begin > range.end) return false;
-    range = {std::min(range.begin, other.begin), std::max(range.end, other.end)};
-    return true;
-  });
-  lost.insert(std::ranges::upper_bound(lost, range.begin, {}, &OffsetRange::begin), range);
-}
-
 std::string action_for(const BadSpan& span) {
   const std::string aside =
       format("move {} to quarantine/", format_count(span.bytes.end - span.bytes.begin, "byte"));
@@ -99,7 +88,7 @@ class SegmentMender {
 
   void install(SegmentDraft& draft, Timestamp modified, const std::vector<OffsetRange>& lost) {
     job_.replace(draft, modified, [&](PartitionState& state) {
-      for (const OffsetRange range : lost) record_loss(state.lost, range);
+      for (const OffsetRange range : lost) state.add_lost(range);
     });
   }
 

@@ -79,6 +79,12 @@ class PartitionLog {
 
   // The highest tombstone that compaction is known to have dropped, or -1.
   [[nodiscard]] virtual Offset dropped_tombstone() const { return {-1}; }
+  // The parts of `range` whose records repair gave up, or a mirror never got.
+  [[nodiscard]] virtual std::vector<OffsetRange> lost_within(OffsetRange /*range*/) const {
+    return {};
+  }
+  // Warns of those parts, for a reader that has passed `range`. Each gets one warning.
+  virtual void warn_of_lost(OffsetRange /*range*/) {}
   // A number that is known to rise before records are removed from the log's midst, or 0.
   [[nodiscard]] virtual std::int64_t rewrites() const { return 0; }
 

@@ -1,5 +1,7 @@
 #include "partition/state.hpp"
 
+#include <algorithm>
+
 #include "base/limits.hpp"
 #include "base/wire.hpp"
 #include "codec/frame.hpp"
@@ -24,6 +26,16 @@ std::string encode_state(const PartitionState& state) {
 }
 
 }  // namespace
+
+void PartitionState::add_lost(OffsetRange range) {
+  if (range.empty()) return;
+  std::erase_if(lost, [&](OffsetRange other) {
+    if (other.end < range.begin || other.begin > range.end) return false;
+    range = {std::min(range.begin, other.begin), std::max(range.end, other.end)};
+    return true;
+  });
+  lost.insert(std::ranges::upper_bound(lost, range.begin, {}, &OffsetRange::begin), range);
+}
 
 std::optional<PartitionState> decode_state(std::string_view bytes) {
   const std::optional<std::string_view> payload = open_frame(state_kind, bytes);

@@ -23,7 +23,11 @@ struct PartitionState {
   std::int64_t rewrites = 0;  // rises before any segment is rewritten
   // By producer id, the sequence after the last one whose batch maintenance may have removed.
   std::map<std::int64_t, std::int32_t> next_sequences;
-  std::vector<OffsetRange> lost;  // to repair
+  // Offsets whose records repair gave up, or a mirror never got. Sorted and apart.
+  std::vector<OffsetRange> lost;
+
+  // Adding a range again changes nothing.
+  void add_lost(OffsetRange range);
 };
 
 // Nothing if the bytes are not an intact state.

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "base/time.hpp"
+#include "segment/names.hpp"
 
 namespace bark {
 
@@ -118,6 +119,23 @@ void StoredLog::make_durable() {
     if (error.system_code() != EROFS && error.system_code() != EINVAL) throw;  // read-only media
   }
   end_ = tail_.end();
+}
+
+std::vector<OffsetRange> StoredLog::lost_within(OffsetRange range) const {
+  std::vector<OffsetRange> parts;
+  for (const OffsetRange lost : state_.lost) {
+    append_range(parts, {std::max(lost.begin, range.begin), std::min(lost.end, range.end)});
+  }
+  return parts;
+}
+
+void StoredLog::warn_of_lost(OffsetRange range) {
+  for (const OffsetRange lost : state_.lost) {
+    const bool overlaps = std::max(lost.begin, range.begin) < std::min(lost.end, range.end);
+    if (!overlaps || !warned_of_lost_.insert(lost.begin).second) continue;
+    reporter_.warn(format("{} lacks {}: a mirror skipped them, or repair gave them up", describe(),
+                          format_offsets(lost)));
+  }
 }
 
 std::unique_ptr<BatchCursor> StoredLog::open_batches(Offset from) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "base/reporter.hpp"
 #include "partition/batch_log.hpp"
@@ -23,6 +24,8 @@ class StoredLog final : public BatchLog {
   [[nodiscard]] std::vector<OffsetRange> narrow(OffsetRange range, TimeRange times) override;
   [[nodiscard]] bool allows_parallel_cursors() const override { return true; }
   [[nodiscard]] Offset dropped_tombstone() const override { return state_.dropped_tombstone; }
+  [[nodiscard]] std::vector<OffsetRange> lost_within(OffsetRange range) const override;
+  void warn_of_lost(OffsetRange range) override;
   [[nodiscard]] std::int64_t rewrites() const override { return state_.rewrites; }
 
   // Visits the segments that hold `range`, in order, each with the part of the range that it holds.
@@ -48,6 +51,7 @@ class StoredLog final : public BatchLog {
   PartitionState state_;
   Tail tail_;
   Offset end_;
+  std::set<Offset> warned_of_lost_;  // the first offsets of those ranges
   bool warned_of_failed_sync_ = false;
 };
 

@@ -8,7 +8,11 @@
 namespace bark {
 
 FilteredReader::FilteredReader(PartitionLog& log, const ReadRules& rules, OffsetRange range)
-    : log_(&log), rules_(&rules), cursor_(log.open(range.begin)), end_(range.begin) {
+    : log_(&log),
+      rules_(&rules),
+      cursor_(log.open(range.begin)),
+      begin_(range.begin),
+      end_(range.begin) {
   if (rules.check != nullptr) {
     sample_ = &rules.check->sample_of(log.topic());
     on_obstacle_ = [check = rules.check](const Record& record) { check->notice(record); };
@@ -68,6 +72,8 @@ std::span<Record> FilteredReader::next() {
   while (position() < end_) {
     try {
       const std::span<Record> records = read();
+      // From the beginning, since a follower may learn of a loss one refresh after passing it.
+      log_->warn_of_lost({begin_, position()});
       if (!records.empty()) {
         if (rules_->check != nullptr) rules_->check->note_match();
         return records;
@@ -128,6 +134,7 @@ std::int64_t count_matches(PartitionLog& log, OffsetRange range, const ReadRules
   if (!rules.filter.tests_content() && options.times == all_time) {
     try {
       const RecordCount count = log.count(range);
+      log.warn_of_lost(range);
       return count.records - (options.tombstones == Tombstones::drop ? count.tombstones : 0);
     } catch (const Error& error) {
       // A reader knows what to do about a gap or a deleted topic.

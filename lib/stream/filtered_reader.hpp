@@ -71,6 +71,7 @@ class FilteredReader {
   PartitionLog* log_;
   const ReadRules* rules_;
   std::unique_ptr<RecordCursor> cursor_;
+  Offset begin_;
   Offset end_;
   std::vector<OffsetRange> parts_;  // of the range, that may hold records in the filter's times
   std::unique_ptr<Scout> scout_;
