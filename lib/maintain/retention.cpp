@@ -56,6 +56,7 @@ void apply_retention(Maintenance& job, const RetentionPolicy& policy,
   std::optional<SegmentVerdict> active = apply_to_closed(job, policy, done);
   if (!active || active->fate == SegmentFate::keep) return;
   job.roll_if([&](const Head& head) { return head.segment == active->range.begin; });
+  job.remove_passed_segments();  // all of its records may have been trimmed
   active->fate = SegmentFate::roll;
   done(*active);
   // Judged anew, since records may have come before it was closed.

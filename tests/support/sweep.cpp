@@ -43,6 +43,16 @@ class Sweeper {
     }
   }
 
+  void sweep_followed_by(const std::vector<NamedStep>& others) {
+    for (const NamedStep& other : others) {
+      for (Plan plan{.mishap = Mishap::kill}; run_followed_by(plan, other);) ++plan.call;
+    }
+    const auto any = [&] { return others[seeds_.between(0, std::ssize(others) - 1)]; };
+    for (const Mishap mishap : {Mishap::power_cut, Mishap::fail_once}) {
+      for (Plan plan{.mishap = mishap}; run_followed_by(plan, any());) ++plan.call;
+    }
+  }
+
   void print_counts() const {
     std::puts(format("sweep {}: {} failures, {} kills, {} power cuts, {} cut recoveries, {} pauses",
                      scenario_.name, failures_, kills_, power_cuts_, cut_recoveries_, pauses_)
@@ -68,6 +78,24 @@ class Sweeper {
     recover_and_check(story);
     cut_power(Loss::dropped, story);
     recover_and_check(story);
+    return struck;
+  }
+
+  bool run_followed_by(const Plan& plan, const NamedStep& other) {
+    SimulatedDisk disk(seeds_.next());
+    std::string story = scenario_.name + ": ";
+    INFO(story);
+    scenario_.set_up();
+    const bool struck = run_victim(plan, scenario_.act, story);
+    if (struck) count({.plan = plan});
+    const std::optional<Error> error = error_of([&] {
+      story += format("then {}; ", other.name);
+      other.run();
+      if (seeds_.one_in(4)) cut_power(Loss::scrambled, story);
+      story += "then the check; ";
+      scenario_.check();
+    });
+    if (error) FAIL(std::string(error->what()));
     return struck;
   }
 
@@ -141,6 +169,12 @@ void sweep_faults(const Scenario& scenario) {
       }
     }
   }
+  sweeper.print_counts();
+}
+
+void sweep_followed_by(const Scenario& scenario, const std::vector<NamedStep>& others) {
+  Sweeper sweeper(scenario);
+  for (int round = 0; round < sweep_rounds(); ++round) sweeper.sweep_followed_by(others);
   sweeper.print_counts();
 }
 

@@ -49,6 +49,17 @@ void sweep_faults(const Scenario& scenario);
 // meanwhile, so `meanwhile` must not wait for its locks.
 void sweep_pauses(const Scenario& scenario, const std::function<void()>& meanwhile);
 
+struct NamedStep {
+  std::string name;
+  std::function<void()> run;
+};
+
+// For each call at which `act` can be killed, and each of `others`: set_up, act, that other step,
+// a power cut in one run of four, and check. The other step meets no fault, and must not throw. A
+// power cut and a failure in place of the kill are tried at each call too, but with one other step,
+// drawn at random. `recover` and `mishaps` are not used.
+void sweep_followed_by(const Scenario& scenario, const std::vector<NamedStep>& others);
+
 // The SimulatedDisk that stands behind disk() just now.
 [[nodiscard]] SimulatedDisk& simulated_disk();
 
