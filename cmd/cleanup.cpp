@@ -21,7 +21,7 @@ void clean_topic(const Topic& topic, const Arguments& arguments, Chores& chores)
 }
 
 void run_cleanup(const Arguments& arguments, Context& context) {
-  const LogDirectory directory = context.log_directory();
+  const LogDirectory directory = context.log_directory_to_survey();
   Chores chores(context);
   for (const std::string& name : topics_to_maintain(arguments.operands(), directory)) {
     chores.attempt([&] {

@@ -20,6 +20,11 @@ Maintenance begin_maintenance(const Topic& topic, PartitionId id) {
   Maintenance job = Maintenance::begin(topic.place(id), topic.directory().lock_timeout(),
                                        topic.directory().reporter());
   job.on_full_disk_keep([directory = topic.directory()] { return pending_producers(directory); });
+  try {
+    recover_failed_sync(job.place(), topic.directory().lock_timeout(), job.reporter());
+  } catch (const Error& error) {
+    if (!error.is_disk_full()) throw;  // the job may be about to make room
+  }
   return job;
 }
 

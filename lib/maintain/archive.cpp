@@ -39,7 +39,7 @@ void verify_copy(const SegmentName& copy, const Segment& original, Offset end) {
 void copy_segment(const Maintenance& job, const Segment& original, Offset end) {
   const std::string task = format("archiving {}", original.file().path());
   const SegmentName copy{job.state().archive, original.base()};
-  SegmentDraft draft(copy);
+  SegmentDraft draft(copy, original.file().path());
   BatchWalk walk(original, end);
   while (const std::optional<BatchView> batch = walk.next_batch()) {
     Tally tally;
@@ -109,13 +109,20 @@ bool owns_archive(const PartitionPlace& place, const PartitionState& state) {
          owner_of_archive(place.folder.parent(), state.archive.parent()) == ArchiveOwner::this_log;
 }
 
+// The folder may be a symbolic link, which remove_tree() does not follow.
+void remove_partition_folder(const Path& folder) {
+  remove_tree(metadata_folder(folder));
+  for (const Offset base : list_segment_bases(folder)) remove_path(log_path(folder, base));
+  remove_tree(folder);
+}
+
 // The owner's file goes last, so that a delete that is cut short can be finished.
 void remove_owned_archive(const Path& topic_archive) {
   for (const std::string& name : list_folder(topic_archive)) {
-    const Path entry = topic_archive / name;
-    if (entry != archive_owner_file(topic_archive)) remove_tree(entry);
+    if (to_integer(name)) remove_partition_folder(topic_archive / name);
   }
   sync_folder(topic_archive);
+  remove_path(archive_owner_file(topic_archive));
   remove_tree(topic_archive);
 }
 
@@ -130,14 +137,10 @@ Path archive_of_partition(const PartitionPlace& place, const Path& archive_dir) 
   return archive_of_topic(archive_dir, place.topic_id) / std::to_string(place.id);
 }
 
-void make_archive(const Path& archive_dir, std::string_view topic_id) {
+void make_archive(const Path& log, const Path& archive_dir, std::string_view topic_id) {
   make_folder(archive_dir);
   make_folders_durably(archive_dir);
   make_folders_durably(archive_of_topic(archive_dir, topic_id));
-}
-
-void make_archive(const Path& log, const Path& archive_dir, std::string_view topic_id) {
-  make_archive(archive_dir, topic_id);
   take_archive(log, archive_of_topic(archive_dir, topic_id));
 }
 
@@ -207,8 +210,8 @@ void archive_segments(Maintenance& job, std::span<const OffsetRange> ranges,
   };
   if (!claim_archive(place, folder.parent())) refuse();
   tidy_archive(job);  // it may have had no owner until now
-  make_folder(folder);
-  make_folder(metadata_folder(folder));
+  make_folder(folder, place.folder);
+  make_folder(metadata_folder(folder), metadata_folder(place.folder));
   sync_folder(folder.parent());
   quarantine_overlapping(job, {ranges.front().begin, ranges.back().end});
   for (std::size_t index = 0; index < ranges.size(); ++index) {
@@ -255,7 +258,7 @@ void remove_partition_archive(const PartitionPlace& place, Reporter& reporter) {
     return reporter.warn(
         format("cannot reach the archive {}; remove it when it is back", state->archive));
   }
-  remove_tree(state->archive);
+  remove_partition_folder(state->archive);
   const Path topic_archive = state->archive.parent();
   if (list_folder(topic_archive).size() == 1) remove_owned_archive(topic_archive);
 }

@@ -16,7 +16,6 @@ namespace bark {
 // Makes the topic's folder, durably, and `archive_dir` if need be, but nothing above it. The log
 // directory `log` becomes the folder's owner.
 void make_archive(const Path& log, const Path& archive_dir, std::string_view topic_id);
-void make_archive(const Path& archive_dir, std::string_view topic_id);
 
 // Throws unless `archive_dir` is fit to be the partition's archive: a new one must hold all of the
 // segments that were archived. An empty path stands for no archive.

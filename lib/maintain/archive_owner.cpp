@@ -13,8 +13,6 @@ namespace {
 
 constexpr FrameKind owner_kind{"OWNR", 1};
 
-std::int64_t born_of(const FileStatus& /*folder*/) { return 0; }
-
 struct OwnerRecord {
   std::uint64_t inode = 0;
   std::int64_t born = 0;
@@ -22,8 +20,7 @@ struct OwnerRecord {
 
   // A filesystem, or a way of mounting it, may not tell the birth time.
   [[nodiscard]] bool matches(const FileStatus& folder) const {
-    return inode == folder.id.inode &&
-           (born == born_of(folder) || born == 0 || born_of(folder) == 0);
+    return inode == folder.id.inode && (born == folder.born || born == 0 || folder.born == 0);
   }
 };
 
@@ -80,7 +77,7 @@ ArchiveOwner owner_of_archive(const Path& log, const Path& topic_archive) {
 void take_archive(const Path& log, const Path& topic_archive) {
   const FileStatus ours = identity_of(log);
   WireWriter wire;
-  wire(ours.id.inode, born_of(ours), log.absolute().native());
+  wire(ours.id.inode, ours.born, log.absolute().native());
   const std::string bytes = make_frame(owner_kind, wire.bytes());
   const Path file = archive_owner_file(topic_archive);
   if (read_file(file) != bytes) return replace_file(file, bytes);

@@ -99,7 +99,7 @@ void Maintenance::change_state(const StateEdit& edit) {
   PartitionState next = state_;
   edit(next);
   try {
-    lacks_reserve_ = save_state(place_, next) == StateReserve::lacking;
+    save_state(place_, next);
   } catch (const Error& error) {
     if (!error.is_disk_full() || !pending_producers_ || next.next_sequences.empty()) throw;
     // A chunk is pending from before its first batch is appended. So a producer with none pending
@@ -107,7 +107,7 @@ void Maintenance::change_state(const StateEdit& edit) {
     const std::set<std::int64_t> pending = pending_producers_();
     std::erase_if(next.next_sequences,
                   [&](const auto& entry) { return !pending.contains(entry.first); });
-    lacks_reserve_ = save_state(place_, next) == StateReserve::lacking;
+    save_state(place_, next);
   }
   state_ = std::move(next);
 }
@@ -198,7 +198,7 @@ void Maintenance::remove_passed_segments() {
     remove_segment({place_.folder, base});
   }
   sync_folder(place_.folder);
-  if (lacks_reserve_) lacks_reserve_ = reserve_for_state(place_, state_) == StateReserve::lacking;
+  reserve_for_state(place_, state_);  // the disk may have been full until now
 }
 
 void Maintenance::remove_temporary_files() const {

@@ -88,7 +88,6 @@ class Maintenance {
   PartitionState state_;
   PendingProducers pending_producers_;
   bool awaits_roll_ = false;
-  bool lacks_reserve_ = false;
   // One listing serves all of a job's rewrites. It is complete below `listed_end_`.
   std::set<Offset> listed_;
   Offset listed_end_;

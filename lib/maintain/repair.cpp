@@ -58,7 +58,7 @@ class SegmentMender {
       if (check.wrong_row || only_a_hole) remove_path(summary_path(segment.folder, segment.base));
       mend_closed_summary(segment.folder, segment.base);
     }
-    if (only_a_hole) fill_hole(check.damage[0].offsets, check.file);
+    if (only_a_hole) fill_hole(check.damage[0].offsets, log_path(segment.folder, segment.base));
   }
 
  private:
@@ -76,14 +76,14 @@ class SegmentMender {
     install(draft, file.status().modified, lost);
   }
 
-  // The new file is as old as its neighbour, so that it does not hold up retention.
-  void fill_hole(OffsetRange hole, std::optional<FileStatus> neighbour) {
+  // The new file has its neighbour's permissions and time, so that it does not hold up retention.
+  void fill_hole(OffsetRange hole, const Path& before) {
     const PartitionState& state = job_.state();
     const Path folder = hole.begin < state.local_start ? state.archive : job_.place().folder;
-    if (!neighbour) neighbour = status_of(log_path(folder, hole.end));
-    SegmentDraft draft({folder, hole.begin});
+    const Path neighbour = exists(before) ? before : log_path(folder, hole.end);
+    SegmentDraft draft({folder, hole.begin}, neighbour);
     draft.cover_until(hole.end);
-    install(draft, neighbour.value_or(FileStatus{}).modified, {hole});
+    install(draft, status_of(neighbour).value_or(FileStatus{}).modified, {hole});
   }
 
   void install(SegmentDraft& draft, Timestamp modified, const std::vector<OffsetRange>& lost) {

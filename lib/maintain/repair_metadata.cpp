@@ -39,7 +39,7 @@ void start_segment_after(const PartitionPlace& place, const PartitionLayout& lay
   if (const auto old = File::open_if_exists(log_path(place.folder, last.base), Access::read)) {
     old->sync();
   }
-  File next(log_path(place.folder, end), Access::ensure);
+  File next(log_path(place.folder, end), Access::ensure, log_path(place.folder, last.base));
   if (next.end().value > 0) {
     quarantine_bytes(place, next, {{}, next.end()});
     next.truncate({});
@@ -56,7 +56,7 @@ void start_segment_after(const PartitionPlace& place, const PartitionLayout& lay
   head.boot_id = disk().boot_id();
   head.begin_segment(end);
   ++head.setbacks;  // a running producer cannot know that its unsynced records are still there
-  File file(place.head(), Access::ensure);
+  File file(place.head(), Access::ensure, place.state());
   write_head_durably(file, head);
   sync_folder(metadata_folder(place.folder));
 }

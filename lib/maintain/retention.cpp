@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "maintain/archive.hpp"
-#include "maintain/producer_retention.hpp"
 
 namespace bark {
 namespace {
@@ -61,11 +60,6 @@ void apply_retention(Maintenance& job, const RetentionPolicy& policy,
   done(*active);
   // Judged anew, since records may have come before it was closed.
   apply_to_closed(job, policy, done);
-}
-
-bool retain_after_roll(const PartitionPlace& place, Offset active, const RetentionLimits& limits,
-                       Reporter& reporter) {
-  return ProducerRetention(place, reporter).after_roll(active, limits);
 }
 
 void trim_partition(Maintenance& job, Offset start) {

@@ -14,10 +14,10 @@ constexpr std::int64_t draft_writeback_bytes = 8 * mib;
 }  // namespace
 
 // In the archive, a draft that a killed job has left may still be there.
-SegmentDraft::SegmentDraft(SegmentName name)
+SegmentDraft::SegmentDraft(SegmentName name, const Path& model)
     : name_(std::move(name)),
       file_(metadata_folder(name_.folder) / segment_name(name_.base, draft_suffix),
-            Access::overwrite),
+            Access::overwrite, model.empty() ? log_path(name_.folder, name_.base) : model),
       progress_(SegmentProgress::empty(name_.base)) {}
 
 // If this fails, a later job removes the file.
@@ -70,7 +70,7 @@ void SegmentDraft::install() {
   const Path aside = summary.with_suffix(draft_suffix);
   try {
     // Written aside, since a summary that a power cut has torn would pass for damage.
-    File file(aside, Access::overwrite);
+    File file(aside, Access::overwrite, log_path(name_.folder, name_.base));
     write_rows(file, name_.base, 0, rows_);
     file.sync();
     rename_path(aside, summary);

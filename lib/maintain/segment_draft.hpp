@@ -13,7 +13,8 @@ inline constexpr std::string_view draft_suffix = ".draft";
 // Maintenance::replace() puts it in place; otherwise it is removed with this object.
 class SegmentDraft {
  public:
-  explicit SegmentDraft(SegmentName name);
+  // It gets the permissions of the file `model`, or by default, of the segment that it replaces.
+  explicit SegmentDraft(SegmentName name, const Path& model = {});
   SegmentDraft(const SegmentDraft&) = delete;
   SegmentDraft& operator=(const SegmentDraft&) = delete;
   ~SegmentDraft();

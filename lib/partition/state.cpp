@@ -5,7 +5,6 @@
 #include "base/limits.hpp"
 #include "base/wire.hpp"
 #include "codec/frame.hpp"
-#include "os/file.hpp"
 #include "os/folder.hpp"
 
 namespace bark {
@@ -71,21 +70,13 @@ PartitionState load_state(const PartitionPlace& place) {
   return std::move(*state);
 }
 
-StateReserve save_state(const PartitionPlace& place, const PartitionState& state) {
+void save_state(const PartitionPlace& place, const PartitionState& state) {
   replace_file(place.state(), encode_state(state));
-  return reserve_for_state(place, state);
+  reserve_for_state(place, state);
 }
 
-StateReserve reserve_for_state(const PartitionPlace& place, const PartitionState& state) {
-  try {
-    // replace_file() writes over this.
-    File(place.state().with_suffix(".new"), Access::ensure)
-        .write_at({}, std::string(encode_state(state).size() + 2 * kib, '\0'));
-    return StateReserve::held;
-  } catch (const Error& error) {
-    if (!error.is_disk_full()) throw;
-    return StateReserve::lacking;
-  }
+void reserve_for_state(const PartitionPlace& place, const PartitionState& state) {
+  reserve_replacement(place.state(), encode_state(state).size() + 2 * kib);
 }
 
 Error missing_file_error(const PartitionPlace& place, const Path& file) {

@@ -36,14 +36,10 @@ struct PartitionState {
 // Throws Fault::damaged if it is unreadable, and Fault::not_found if the topic was deleted.
 [[nodiscard]] PartitionState load_state(const PartitionPlace& place);
 
-// Whether the file state.new holds disk space for the next save, so that retention can run on a
-// full disk.
-enum class StateReserve { held, lacking };
-
 // Durably. It needs no free space on the disk unless the state has grown by over 2 KiB.
-StateReserve save_state(const PartitionPlace& place, const PartitionState& state);
-// Tries again, once there may be room.
-StateReserve reserve_for_state(const PartitionPlace& place, const PartitionState& state);
+void save_state(const PartitionPlace& place, const PartitionState& state);
+// Holds disk space for the next save, if there is any. save_state() ends with this.
+void reserve_for_state(const PartitionPlace& place, const PartitionState& state);
 
 // The error for one of the partition's files that is missing: its topic was deleted, or else it is
 // damaged.
