@@ -115,3 +115,29 @@ delete_c_under() {
   ends_with 3 "$pid"
   prints 0 bark replay d --count
 }
+
+# frees_a_full_disk COMMAND...: runs it on a copy of the log, on a tmpfs with no room left.
+frees_a_full_disk() {
+  set -e
+  mount -t tmpfs -o size=8m small disk
+  mkdir disk/log
+  cp -a "$BARK_DIR"/{.bark,t-0} disk/log
+  cat /dev/zero >disk/ballast 2>/dev/null || true
+  "$@" -d disk/log
+  bark produce t -v after -d disk/log
+  bark replay t --count -d disk/log
+}
+
+@test "cleanup and trim free a full disk after a pipe from many partitions" {
+  mkdir disk
+  unshare -Urm mount -t tmpfs small disk 2>/dev/null || skip 'it needs leave to mount'
+  bark topic create source --partitions 400
+  bark topic create t -c segment.bytes=64k
+  seq 400 | jq -c '{partition: (. - 1), payload: "piped"}' | bark produce source -J
+  bark pipe source t -g p
+  bark produce t -v "$(printf %060000d 0)"
+  bark topic config t retention.bytes=50k
+  export -f frees_a_full_disk
+  prints 2 unshare -Urm bash -c 'frees_a_full_disk bark cleanup t'
+  prints 2 unshare -Urm bash -c 'frees_a_full_disk bark topic trim t --before 400 --yes'
+}

@@ -228,13 +228,15 @@ class CommandPairs {
       clean_up(*copy, 0, JobMode::apply, [](const CleanupStep&) {});
     }
     mirror(source, standby, {.topics = {"t"}, .gaps = Gaps::skip}, source.reporter());
-    result_check_ = [standby] {
+    result_check_ = [this, standby] {
       check_needs_no_repair(Topic::open(standby, "t"));
       StoredLog log(Topic::open(standby, "t").place(0), ReadLevel::durable, standby.reporter());
       const OwnedRecords copied = records_of(log, log.bounds());
       for (const OwnedRecord& record : last_of_keys(read_keyed(), Tombstones::keep)) {
-        const bool has_expired = record.offset < Offset{2};
-        REQUIRE((has_expired || std::ranges::count(copied, record) == 1));
+        // A power cut may undo an erasure that was cut short, after the copy has followed it.
+        const bool may_lack =
+            record.offset < Offset{2} || (may_be_erased_ && record.key == "secret");
+        REQUIRE((may_lack || std::ranges::count(copied, record) == 1));
       }
     };
   }
