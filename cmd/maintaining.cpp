@@ -1,22 +1,18 @@
 #include "maintaining.hpp"
 
-#include <algorithm>
-
 #include "base/units.hpp"
 #include "json/schema.hpp"
 #include "os/input.hpp"
+#include "stream/deleted_topics.hpp"
 #include "stream/directory_source.hpp"
 #include "stream/selection.hpp"
 
 namespace bark {
 namespace {
 
-bool is_named_outright(const std::string& name, const std::vector<std::string>& patterns) {
-  return std::ranges::find(patterns, name) != patterns.end();
-}
-
-void note_deleted_meanwhile(const std::string& name, const LogDirectory& directory) {
-  directory.reporter().note(format("topic {} was deleted meanwhile, and is skipped", quote(name)));
+bool goes_on_without(const std::string& name, const std::vector<std::string>& patterns,
+                     const LogDirectory& directory) {
+  return DeletedTopics(Selection{patterns}, directory.reporter()).excuse(name);
 }
 
 }  // namespace
@@ -36,10 +32,9 @@ std::vector<std::string> topics_to_maintain(const std::vector<std::string>& patt
 std::optional<Topic> open_to_maintain(const std::string& name,
                                       const std::vector<std::string>& patterns,
                                       const LogDirectory& directory) {
-  if (is_named_outright(name, patterns)) return Topic::open(directory, name);
   std::optional<Topic> topic = Topic::find(directory, name);
-  if (!topic) note_deleted_meanwhile(name, directory);
-  return topic;
+  if (topic || goes_on_without(name, patterns, directory)) return topic;
+  return Topic::open(directory, name);
 }
 
 void require_consent(const Arguments& arguments, Context& context, const std::string& deed) {
@@ -80,8 +75,7 @@ bool Chores::attempt_partitions(const Topic& topic, const std::vector<std::strin
         const PartitionPlace place = topic.place(id);
         is_deleted = !place.topic_exists();
         if (!is_deleted) throw;
-        if (is_named_outright(topic.name(), patterns)) throw place.deleted();
-        note_deleted_meanwhile(topic.name(), topic.directory());
+        if (!goes_on_without(topic.name(), patterns, topic.directory())) throw place.deleted();
       }
     });
   }
