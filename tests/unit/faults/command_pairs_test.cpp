@@ -34,10 +34,12 @@ std::string files_holding(const Path& path, std::string_view text) {
   return files;
 }
 
-// A power cut may tear both slots of a head, which is reported until the next writer rebuilds it.
+// A failed sync, and a head that a power cut has torn, are reported until the next append.
 void check_needs_no_repair(const Topic& topic) {
   for (PartitionId id = 0; id < topic.partitions(); ++id) {
-    if (!load_head(topic.place(id))) TopicAppenders(topic).settle(id);
+    if (!load_head(topic.place(id)) || has_failed_sync(topic.place(id))) {
+      TopicAppenders(topic).settle(id);
+    }
   }
   std::string findings;
   for (const Finding& finding : verify_topic(topic.directory(), topic.name()).findings) {
@@ -234,8 +236,8 @@ class CommandPairs {
       const OwnedRecords copied = records_of(log, log.bounds());
       for (const OwnedRecord& record : last_of_keys(read_keyed(), Tombstones::keep)) {
         // A power cut may undo an erasure that was cut short, after the copy has followed it.
-        const bool may_lack =
-            record.offset < Offset{2} || (may_be_erased_ && record.key == "secret");
+        const bool may_lack = record.offset < Offset{2} || !acknowledged_.contains(record.offset) ||
+                              (may_be_erased_ && record.key == "secret");
         REQUIRE((may_lack || std::ranges::count(copied, record) == 1));
       }
     };
