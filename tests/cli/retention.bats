@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 
 load helpers
+load faults
 
 # age_files TOPIC WHEN
 age_files() { touch -d "$2" "$BARK_DIR/$1"-0/*.log; }
@@ -140,4 +141,19 @@ frees_a_full_disk() {
   export -f frees_a_full_disk
   prints 2 unshare -Urm bash -c 'frees_a_full_disk bark cleanup t'
   prints 2 unshare -Urm bash -c 'frees_a_full_disk bark topic trim t --before 400 --yes'
+}
+
+@test "a trim to the end that is killed at any sync needs no repair after a cleanup" {
+  can_trace
+  seq 5 | bark produce t
+  mv "$BARK_DIR" original
+  for ((call = 1; ; call++)); do
+    rm -rf "$BARK_DIR"
+    cp -a original "$BARK_DIR"
+    inject "fdatasync:signal=KILL:when=$call" bark topic trim t --before end --yes && break
+    bark cleanup
+    bark inspect t --verify
+    prints $'0\t5' bark produce t -v next --receipts
+  done
+  ((call > 5))
 }
