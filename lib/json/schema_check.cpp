@@ -297,7 +297,7 @@ class SchemaCheck {
   }
 
   bool search(const SchemaPattern& pattern, std::string_view text) {
-    spend(4 * (work_per_step + std::ssize(text)) * pattern.searches());
+    spend(4 * (work_per_step + std::ssize(text)) * pattern.searches(std::ssize(text)));
     return pattern.occurs_in(text);
   }
 

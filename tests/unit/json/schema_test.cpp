@@ -200,8 +200,15 @@ TEST_CASE("a pattern means what it does in ECMA-262") {
   check_pattern(R"(^(?!^[-+.]*$)[+-]?0*\d*\.?\d*$)", {R"("-1.5")"}, {R"("-.")", R"("")"});
   // What only RE2 allows keeps its meaning.
   check_pattern(R"((?is)^a.[[:digit:]][]x][^]]\Q.\E\pL\z)", {R"("A\n1]y.é")"}, {R"("A\n1]].é")"});
-  check_refused(R"x({"pattern":"^a(?!b)"})x", "a look-ahead only right after");
-  check_refused(R"x({"pattern":"^(?!b)?a"})x", "a look-ahead only right after");
+  // Look-aheads further in: pydantic's for a Decimal of limited digits, and zod's for a duration.
+  check_pattern(R"(^(?!^[-+.]*$)[+-]?0*(?:\d{0,3}$|(?=[\d.]{1,6}0*$)\d{0,3}\.\d{0,2}0*$))",
+                {R"("-00123.4500")", R"("12")"}, {R"("1.234")", R"("1234")", R"(".")"});
+  check_pattern(R"(^P(?:(\d+W)|(?!.*W)(?=\d|T\d)(\d+D)?(T(?=\d)(\d+H)?)?)$)",
+                {R"("P2W")", R"("P1DT2H")"}, {R"("P")", R"("P1DT")", R"("m0cP")"});
+  for (const char* pattern :
+       {"a(?!b)", "^(?!b)?a", "^(a(?!b))+", "^(?=a(?!b))", "^a(?<=a)", "^a(?!^)"}) {
+    check_refused(bark::format(R"({{"pattern":"{}"}})", pattern), "a look-ahead only in");
+  }
   check_refused(R"x({"pattern":"(a)\\1"})x", "back-reference");
   check_refused(R"x({"pattern":"(a.){999999999}"})x", "is too long");
 }
