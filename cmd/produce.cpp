@@ -307,14 +307,19 @@ void note_surprises(const Arguments& arguments, const SinkOptions& sink, Context
 
 void run_produce(const Arguments& arguments, Context& context) {
   refuse_produce_conflicts(arguments);
-  const ProduceOptions options = produce_options_from(arguments);
+  ProduceOptions options = produce_options_from(arguments);
   const SinkOptions sink_options = produce_sink_from(arguments);
   check_produce_files(options.files, options.input);
   const std::optional<ClusterConfig> cluster = cluster_of(arguments, context);
   if (!cluster && context.terminal().is_present()) note_surprises(arguments, sink_options, context);
   const std::unique_ptr<Sink> sink =
       open_produce_sink(cluster, context, arguments.operands().front(), sink_options);
-  warn_of_idle_options(arguments, options.input, sink_options, sink->topic(), context.reporter());
+  if (!cluster) {
+    options.is_expired = [&](Timestamp time) {
+      return is_past_retention(context.log_directory(), arguments.operands().front(), time);
+    };
+  }
+  warn_of_idle_options(arguments, options, sink_options, sink->topic(), context.reporter());
   std::unique_ptr<Sink> dead_letters;
   if (const std::optional<std::string> topic = arguments.value("dead-letter")) {
     SinkOptions plain;

@@ -4,14 +4,23 @@
 #include "base/time.hpp"
 #include "base/units.hpp"
 #include "cli/arguments.hpp"
+#include "topic/topic.hpp"
 
 namespace bark {
 
-void warn_of_idle_options(const Arguments& arguments, const InputOptions& input,
+bool is_past_retention(const LogDirectory& directory, std::string_view name, Timestamp time) {
+  const std::optional<Topic> topic = Topic::find(directory, name);
+  if (!topic || !topic->settings().expires()) return false;
+  const std::optional<Duration> retention = topic->settings().age_limit("retention.ms");
+  return retention && time < wall_time() - retention->count();
+}
+
+void warn_of_idle_options(const Arguments& arguments, const ProduceOptions& options,
                           const SinkOptions& sink, SinkTopic topic, Reporter& reporter) {
   const auto warn_if_given = [&](std::string_view option, std::string_view reason) {
     if (arguments.has(option)) reporter.warn(bark::format("--{} has no effect{}", option, reason));
   };
+  const InputOptions& input = options.input;
   const std::string name = quote(arguments.operands().front());
   const bool on_cluster = arguments.has("brokers");
   if (topic.partitions < sink.create_partitions) {
@@ -27,7 +36,8 @@ void warn_of_idle_options(const Arguments& arguments, const InputOptions& input,
                                          name));
     }
   } else if (input.timestamp && arguments.value("timestamp")->starts_with('@') &&
-             !usual_times.contains(*input.timestamp)) {
+             !usual_times.contains(*input.timestamp) &&
+             !(options.is_expired && options.is_expired(*input.timestamp))) {
     reporter.warn(
         bark::format("--timestamp {} is {}; if that is wrong, write it like 2026-12-25T10:00:00Z",
                      quote(*arguments.value("timestamp")), format_time(*input.timestamp)));

@@ -18,7 +18,7 @@ class Producer {
         sink_(outlets.sink),
         reporter_(reporter),
         intake_(outlets, options.on_bad_line, reporter),
-        warnings_(reporter),
+        warnings_(reporter, options.is_expired),
         pace_(options.durability, options.linger) {}
 
   void run() {

@@ -20,6 +20,7 @@ struct ProduceOptions {
   std::optional<Duration> linger;
   // The sink has an expectation: it gets one flush, and only if all of the input was read.
   bool all_or_nothing = false;
+  InputWarnings::IsExpired is_expired;
 };
 
 // Appends the inputs' records to the sink. Once asked to stop, it stores the whole records that it

@@ -70,11 +70,20 @@ std::optional<std::int64_t> whole_number_in(JsonValue value) {
   return to_integer(text);
 }
 
+JsonValue EnvelopeParser::as_scanned(JsonValue part) const {
+  return JsonValue({scanned_.data() + (part.text().data() - text_.data()), part.text().size()});
+}
+
+JsonValue EnvelopeParser::as_written(JsonValue part) const {
+  return JsonValue({text_.data() + (part.text().data() - scanned_.data()), part.text().size()});
+}
+
 MaybeFlaw EnvelopeParser::find_members(std::string_view text, Members& members) {
-  const std::string_view scanned = is_utf8(text) ? text : mask_high_bytes(text, masked_);
-  JsonScanner scanner(scanned);
+  text_ = text;
+  scanned_ = is_utf8(text) ? text : mask_high_bytes(text, masked_);
+  JsonScanner scanner(scanned_);
   if (!scanner.is(scanner.start(), '{')) {
-    const JsonParse other = parse_json(scanned);
+    const JsonParse other = parse_json(scanned_);
     if (!other.value) return InputFlaw::of(other.error, text);
     return InputFlaw{bark::format(R"(expected an envelope such as {{"payload":"hi"}}, not {})",
                                   describe(other.value->kind()))};
@@ -88,16 +97,13 @@ MaybeFlaw EnvelopeParser::find_members(std::string_view text, Members& members) 
     if (is_envelope_metadata(plain_name)) return to;
     Members::Slot* const slot = members.find(plain_name);
     if (slot == nullptr) {
-      if (!members.dropped) {
-        members.dropped =
-            JsonValue(text.substr(name.text().data() - scanned.data(), name.text().size()));
-      }
+      if (!members.dropped) members.dropped = as_written(name);
       return to;
     }
     if (*slot && slot != &members.error) {
       repeated = InputFlaw{bark::format("the envelope gives {} a second time", quote(plain_name))};
     }
-    *slot = JsonValue(text.substr(from - scanned.data(), to - from));
+    *slot = as_written(json_between(from, to));
     return to;
   });
   return scanner.finish(end) ? repeated : InputFlaw::of(scanner.error(), text);
@@ -163,12 +169,12 @@ MaybeFlaw EnvelopeParser::read_header_object(JsonValue object, Coding coding) {
   std::optional<JsonValue> name;
   std::optional<JsonValue> value;
   bool is_go_struct = false;
-  for (const JsonChild& member : JsonChildren(object)) {
+  for (const JsonChild& member : JsonChildren(as_scanned(object))) {
     const std::string_view word = member.name.between_quotes();
     const bool is_name = word == "key" || word == "Key";
     std::optional<JsonValue>& slot = is_name ? name : value;
     if (slot || (!is_name && word != "value" && word != "Value")) return refuse();
-    slot = member.value;
+    slot = as_written(member.value);
     is_go_struct = is_go_struct || word == "Key";
   }
   if (!name || name->kind() != JsonKind::string) return refuse();
@@ -191,17 +197,18 @@ MaybeFlaw EnvelopeParser::read_headers(JsonValue list, JsonValue flag, Headers& 
   if (MaybeFlaw flaw = read_coding(flag, coding)) return flaw;
   headers_.clear();
   std::optional<JsonValue> name;
-  for (const JsonChild& child : JsonChildren(list)) {
-    if (list.kind() == JsonKind::object) name = child.name;
-    if (!name && child.value.kind() == JsonKind::object) {
-      if (MaybeFlaw flaw = read_header_object(child.value, coding)) return flaw;
+  for (const JsonChild& child : JsonChildren(as_scanned(list))) {
+    const JsonValue value = as_written(child.value);
+    if (list.kind() == JsonKind::object) name = as_written(child.name);
+    if (!name && value.kind() == JsonKind::object) {
+      if (MaybeFlaw flaw = read_header_object(value, coding)) return flaw;
       continue;
     }
     if (!name) {
-      name = child.value;
+      name = value;
       continue;
     }
-    if (MaybeFlaw flaw = read_header(*name, child.value, coding)) return flaw;
+    if (MaybeFlaw flaw = read_header(*name, value, coding)) return flaw;
     name.reset();
   }
   if (name) return InputFlaw{R"("headers" ends with a name that has no value)"};

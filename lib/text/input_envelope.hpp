@@ -26,6 +26,9 @@ class EnvelopeParser {
   enum class Coding { text, base64 };
 
   [[nodiscard]] MaybeFlaw find_members(std::string_view text, Members& members);
+  // A part of the envelope as the scanner can take it apart, and such a part as it was written.
+  [[nodiscard]] JsonValue as_scanned(JsonValue part) const;
+  [[nodiscard]] JsonValue as_written(JsonValue part) const;
   [[nodiscard]] static MaybeFlaw read_coding(JsonValue flag, Coding& coding);
   [[nodiscard]] MaybeFlaw read_bytes(JsonValue value, Coding coding, NullableBytes& bytes);
   [[nodiscard]] MaybeFlaw read_field(JsonValue value, JsonValue flag, NullableBytes& bytes);
@@ -39,6 +42,8 @@ class EnvelopeParser {
   const InputOptions& options_;
   InputWarnings* warnings_;
   HeadersBuilder headers_;
+  std::string_view text_;     // the envelope that is being read
+  std::string_view scanned_;  // text_, or if that is not UTF-8, its copy in masked_
   Buffer masked_;
   Buffer unescaped_;
   Buffer decoded_;

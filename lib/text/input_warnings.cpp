@@ -60,7 +60,7 @@ void InputWarnings::unreachable_tombstones() {
 
 void InputWarnings::odd_epoch_in_field(const FieldPath& path, std::string_view text,
                                        Timestamp time) {
-  if (!is_first(epoch)) return;
+  if (!is_first(epoch) || (is_expired_ && is_expired_(time))) return;
   reporter_.warn(bark::format(
       "the field {} holds {}, which as an epoch number is {}; if that is wrong, write the time as "
       R"(a string such as "2026-12-25T10:00:00Z")",
@@ -68,7 +68,7 @@ void InputWarnings::odd_epoch_in_field(const FieldPath& path, std::string_view t
 }
 
 void InputWarnings::odd_epoch_in_envelope(std::string_view text, Timestamp time) {
-  if (!is_first(epoch)) return;
+  if (!is_first(epoch) || (is_expired_ && is_expired_(time))) return;
   reporter_.warn(bark::format(
       "the envelope's timestamp {} is {}; if that is wrong, write milliseconds since 1970, or a "
       R"(string such as "2026-12-25T10:00:00Z")",

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <bitset>
+#include <functional>
 #include <string_view>
+#include <utility>
 
 #include "base/ids.hpp"
 #include "base/reporter.hpp"
@@ -13,7 +15,11 @@ namespace bark {
 // given once, so all the parsers of a command share one of these. Use from one thread.
 class InputWarnings {
  public:
-  explicit InputWarnings(Reporter& reporter) : reporter_(reporter) {}
+  // Whether the topic itself warns of a timestamp, as past its retention. One warning is enough.
+  using IsExpired = std::function<bool(Timestamp)>;
+
+  explicit InputWarnings(Reporter& reporter, IsExpired is_expired = {})
+      : reporter_(reporter), is_expired_(std::move(is_expired)) {}
 
   void empty_key();
   void spaced_key(std::string_view key, std::string_view minified);
@@ -32,6 +38,7 @@ class InputWarnings {
   [[nodiscard]] bool is_first(Kind kind);
 
   Reporter& reporter_;
+  IsExpired is_expired_;
   std::bitset<kinds> seen_;
 };
 

@@ -48,6 +48,8 @@ TEST_CASE("the bytes that kcat leaves unescaped are kept") {
       "{\"tstype\":\"unknown\",\"ts\":-1,\"broker\":1,\"key\":\"\xff\",\"payload\":"
       "\"\\u0001\xc3\"}",
       ":\xff|\x01\xc3 @-1");
+  check_envelope("{\"headers\":[\"\xff\",\"1\",\"h\",\"\xfe\"],\"payload\":\"\"}",
+                 ":~| \xff=1 h=\xfe");
   check_envelope("{\"payload\":\xff}", "!invalid JSON: expected a value, at '\\xff}'");
 }
 
