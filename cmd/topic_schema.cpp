@@ -21,8 +21,9 @@ void run_topic_schema(const Arguments& arguments, Context& context) {
         arguments.has("force") ? StoredRecords::ignore : StoredRecords::check,
         [](const Topic& topic) { finish_chunks_into(topic.directory(), topic.id()); });
   }
-  if (arguments.has("force"))
+  if (arguments.has("force")) {
     context.reporter().warn("--force has no effect without a FILE to register");
+  }
   const Topic topic = Topic::open(context.log_directory(), operands[0]);
   if (topic.schema_version() == 0) {
     fail(Fault::not_found, "topic {} has no schema; 'bark topic schema {} FILE' registers one",

@@ -145,8 +145,9 @@ std::optional<ParsedDate> latest_date_by(const DateFields& fields, Timestamp wri
 int take_milliseconds(std::string_view& text) {
   const std::size_t digits = count_digits(text);
   int milliseconds = 0;
-  for (std::size_t i = 0; i < 3; ++i)
+  for (std::size_t i = 0; i < 3; ++i) {
     milliseconds = milliseconds * 10 + (i < digits ? text[i] - '0' : 0);
+  }
   text.remove_prefix(digits);
   return milliseconds;
 }

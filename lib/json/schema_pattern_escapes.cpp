@@ -141,8 +141,9 @@ std::string take_pattern_escape(std::string_view& rest, EscapePlace place) {
          quote(rest.substr(0, 2)));
   }
   const std::string_view escape = take_pattern_bytes(rest, 2);
-  if (letter == 's' || letter == 'S')
+  if (letter == 's' || letter == 'S') {
     return as_class(letter == 's' ? ecma_spaces : ecma_non_spaces, place);
+  }
   return std::string(letter == 'b' && place == EscapePlace::inside_class ? "\\x08" : escape);
 }
 
@@ -152,8 +153,9 @@ std::string take_pattern_class(std::string_view& rest) {
     rest.remove_prefix(1);
     // In ECMA-262, [] matches nothing and [^] any character. []a] would leave a stray bracket, so
     // there the first bracket is a member of the class, as it is in RE2.
-    if (!closes_before_opening(rest))
+    if (!closes_before_opening(rest)) {
       return result == "[" ? R"([^\x00-\x{10ffff}])" : R"([\x00-\x{10ffff}])";
+    }
     result += ']';
   }
   while (!rest.empty() && rest[0] != ']') {

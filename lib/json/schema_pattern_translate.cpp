@@ -87,8 +87,9 @@ class PatternTranslator {
     switch (rest_[0]) {
       case '\\':
         if (tagged_ && rest_.substr(1, 1).find_first_of("bBAzQC01234567") == 0 &&
-            !in_leading_look_ahead())
+            !in_leading_look_ahead()) {
           refuse_look_around();
+        }
         return add_atom(take_pattern_escape(rest_, EscapePlace::outside_class));
       case '[':
         return add_atom(take_pattern_class(rest_));
@@ -101,8 +102,9 @@ class PatternTranslator {
         if (groups_.size() > 1) return close_group();
         break;
       case '{':
-        if (const auto repeat = atom_ ? counted_repeat_at(rest_) : std::nullopt)
+        if (const auto repeat = atom_ ? counted_repeat_at(rest_) : std::nullopt) {
           return add_repeat(*repeat);
+        }
         break;
       case '|':
         if (groups_.size() > 1) break;
@@ -116,8 +118,9 @@ class PatternTranslator {
   }
 
   void add_operator() {
-    if (rest_[0] == '^' && tagged_ && !out_.empty() && !in_leading_look_ahead())
+    if (rest_[0] == '^' && tagged_ && !out_.empty() && !in_leading_look_ahead()) {
       refuse_look_around();
+    }
     if (rest_[0] == '$' && writes_tags()) out_ += any_tags;
     out_ += take_pattern_bytes(rest_, 1);
     atom_.reset();
@@ -154,8 +157,9 @@ class PatternTranslator {
       if (tagged_ && flags != "(?:") refuse_look_around();
       out_ += flags;
       Group& flagged = flags.ends_with(':') ? group : groups_.back();
-      if (flags.find('s') != std::string_view::npos)
+      if (flags.find('s') != std::string_view::npos) {
         flagged.dot_matches_all = flags.rfind('s') < flags.find('-');
+      }
       if (flags.ends_with(')')) return;
     } else {
       out_ += take_pattern_bytes(rest_, 1);
@@ -190,15 +194,18 @@ class PatternTranslator {
     out_ += take_pattern_bytes(rest_, 1);
     // A tag can be read only once, so a look-ahead may be optional but not repeated.
     const bool has_look_ahead = group.must_match || group.holds_look_ahead;
-    if (has_look_ahead && rest_.substr(0, 1).find_first_of(group.must_match ? "*+{?" : "*+{") == 0)
+    if (has_look_ahead &&
+        rest_.substr(0, 1).find_first_of(group.must_match ? "*+{?" : "*+{") == 0) {
       refuse_look_around();
+    }
     groups_.back().holds_look_ahead |= has_look_ahead;
     if (!group.must_match) return note_atom(group.atom);
     SchemaPattern::Test test{Regex("^" + out_.substr(group.atom.start), pattern_),
                              *group.must_match};
     out_.resize(group.atom.start);
-    if (!in_leading_look_ahead())
+    if (!in_leading_look_ahead()) {
       out_ += bark::format("{}m{}", any_tags, current_.inner_look_aheads.size());
+    }
     (in_leading_look_ahead() ? current_.tests : current_.inner_look_aheads)
         .push_back(std::move(test));
     look_ahead_start_.reset();
@@ -267,9 +274,8 @@ class PatternTranslator {
 
   std::string_view pattern_;
   std::string_view rest_;
-  std::string_view
-      alternative_;  // rest_ at the start of the top-level alternative that is being read
-  std::string out_;  // and its translation so far
+  std::string_view alternative_;  // rest_ at the start of the current top-level alternative
+  std::string out_;               // that alternative's translation so far
   bool tagged_ = false;
   std::optional<std::size_t> look_ahead_start_;  // in out_, of one that is open
   std::optional<Atom> atom_;

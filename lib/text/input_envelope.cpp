@@ -181,8 +181,9 @@ MaybeFlaw EnvelopeParser::read_header_object(JsonValue object, Coding coding) {
   if (is_go_struct) {
     // A plain name such as "host" is also valid base64, but hardly of printable text.
     NullableBytes decoded;
-    if (read_bytes(*name, Coding::base64, decoded) || printable(*decoded) != *decoded)
+    if (read_bytes(*name, Coding::base64, decoded) || printable(*decoded) != *decoded) {
       return refuse();
+    }
   }
   return read_header(*name, value.value_or(JsonValue()), is_go_struct ? Coding::base64 : coding);
 }

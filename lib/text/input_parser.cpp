@@ -93,8 +93,9 @@ void InputParser::choose_framer(std::string_view text) {
     framer_ = std::make_unique<DelimitedFramer>(std::move(delimiter), blank, limit);
     splits_lines_ = detects;
     const bool needs_blanks = options_.tombstones && !options_.envelopes && !options_.key_delimiter;
-    if (warnings_ != nullptr && needs_blanks && blank == BlankLines::drop)
+    if (warnings_ != nullptr && needs_blanks && blank == BlankLines::drop) {
       warnings_->unreachable_tombstones();
+    }
   } else {
     framer_ = std::make_unique<JsonFramer>(*layout, limit);
     spacing_ = Spacing::minify;

@@ -114,8 +114,9 @@ MaybeFlaw PieceParser::parse_one(std::string_view bytes, Spacing spacing, Record
   }
   if (options_.tombstones && record.value && record.value->empty()) record.value.reset();
   if (!record.value) {
-    if (options_.key_field && warnings_ != nullptr)
+    if (options_.key_field && warnings_ != nullptr) {
       warnings_->tombstone_without_field(*options_.key_field);
+    }
     return std::nullopt;
   }
   const std::string_view value = *record.value;
@@ -140,8 +141,9 @@ MaybeFlaw PieceParser::minify(std::string_view& bytes) {
 
 MaybeFlaw PieceParser::open_envelope(std::string_view bytes, Record& record) {
   record.headers = {};
-  if (MaybeFlaw flaw = envelopes_.parse(bytes, modified_.value_or(record.timestamp), record))
+  if (MaybeFlaw flaw = envelopes_.parse(bytes, modified_.value_or(record.timestamp), record)) {
     return flaw;
+  }
   if (options_.key) record.key = blank_.key;
   if (options_.timestamp) record.timestamp = blank_.timestamp;
   if (blank_.headers.empty()) return std::nullopt;
