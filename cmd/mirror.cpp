@@ -1,6 +1,7 @@
 #include "jobs/mirror.hpp"
 
 #include "base/units.hpp"
+#include "os/local_path.hpp"
 #include "os/signals.hpp"
 #include "reading.hpp"
 
@@ -44,7 +45,6 @@ bool names_cluster(std::string_view place) { return place.starts_with(ClusterCon
 
 // A slip must not fill a new directory called "kafka1:9092".
 Path parse_mirror_directory(const std::string& text) {
-  if (text.empty()) fail(Fault::usage, "the directory's name is empty");
   const std::size_t colon = text.rfind(':');
   const bool is_address = colon != std::string::npos && text.find('/') == std::string::npos &&
                           to_integer(std::string_view(text).substr(colon + 1));
@@ -53,7 +53,7 @@ Path parse_mirror_directory(const std::string& text) {
         Fault::usage,
         "write a cluster as kafka://HOST:PORT, and a directory with a colon in its name as ./NAME");
   }
-  return Path(text);
+  return parse_local_path(text);
 }
 
 MirrorPlace mirror_place(const Arguments& arguments, std::string_view name, Context& context) {

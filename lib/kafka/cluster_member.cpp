@@ -106,6 +106,7 @@ class ClusterMember final : public Membership {
       ends_[key] = bounds.end;
       if (reached.contains(key)) {
         if (reached[key] > bounds.end) throw log->out_of_range(reached[key], bounds);
+        options_.report_ignored_from(key.first, key.second);
       } else if (options_.from) {
         const bool is_new = !options_.from->names_offsets() && was_added(key, by_bark);
         starts_[key] = is_new ? bounds.begin : options_.start_in(*log);

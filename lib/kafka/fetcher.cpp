@@ -27,6 +27,8 @@ Client::Role fetching_role(FetchPace pace, std::size_t partitions) {
                        {"fetch.error.backoff.ms", "50"},
                        // From librdkafka 2.2 on, the pause after a fetch that fills the queue.
                        {"fetch.queue.backoff.ms", "2"},
+                       // Newer versions wait this long before they report a deleted topic.
+                       {"topic.metadata.propagation.max.ms", "2000"},
                        {"fetch.wait.max.ms", standing ? "200" : "5"},
                        {"queued.min.messages", standing ? "10000" : "1"},
                        {"queued.max.messages.kbytes", "8192"}},

@@ -300,6 +300,10 @@ same_on_both() {
   bark produce orders -v 1
   fails 2 'needs --to' bark mirror orders
   fails 2 'kafka://HOST:PORT' bark mirror orders --to 127.0.0.1:9092
+  for place in me@standby:bark standby:/srv/log - s3://bucket/log; do
+    fails 2 ./NAME bark mirror orders --to "$place"
+    fails 2 ./NAME bark mirror orders --source "$place" --to copy
+  done
   fails 2 'is empty' bark mirror orders --to ''
   fails 2 'onto itself' bark mirror orders --to "$BARK_DIR"
   fails 2 'needs a cluster' bark mirror orders --to copy -X client.id=me

@@ -2,8 +2,8 @@
 #
 # shellcheck disable=SC2034  # the tests use these variables
 
-load ../cli/helpers
-load broker
+load "${BASH_SOURCE[0]%/*}/../cli/helpers"
+load "${BASH_SOURCE[0]%/*}/broker"
 
 setup() {
   common_setup
