@@ -195,7 +195,7 @@ class DirectoryTarget final : public MirrorTarget {
     // The source has held its records to its own schemas already.
     own_schema_.reset();
     if (has_only_inherited_schemas(copy_.file())) return;
-    own_schema_ = Schema::compile(copy_.schema_text(copy_.schema_version()));
+    own_schema_ = Schema::load(copy_.schema_text(copy_.schema_version()));
   }
 
   // Finds the copy's end, and moves it up to where the source can go on.

@@ -70,6 +70,10 @@ class ClusterSink final : public Sink {
   ~ClusterSink() override { drop(RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT); }
 
   [[nodiscard]] const SinkLimits& limits() const override { return limits_; }
+  [[nodiscard]] SinkTopic topic() const override {
+    const auto type = settings_.find("message.timestamp.type");
+    return {partitions_, type != settings_.end() && type->second == "LogAppendTime"};
+  }
 
   std::optional<Refusal> add(Records records) override {
     take_up_new_partitions();
@@ -102,6 +106,7 @@ class ClusterSink final : public Sink {
 
   std::vector<Receipt> take_receipts() override { return std::exchange(receipts_, {}); }
   [[nodiscard]] std::int64_t stored() const override { return stored_; }
+  [[nodiscard]] std::int64_t stored_prefix() const override { return stored_prefix_; }
 
  private:
   static constexpr Duration look_interval{10'000};
@@ -183,7 +188,7 @@ class ClusterSink final : public Sink {
   void send(const Record& record, PartitionId partition) {
     Owned<rd_kafka_headers_t> headers = library_headers(record.headers);
     // A deque's elements stay where they are.
-    Receipt* receipt = options_.receipts ? &unreceipted_.emplace_back() : nullptr;
+    std::optional<Receipt>* receipt = &awaited_.emplace_back();
     const std::int64_t time =
         record.timestamp.value != 0 ? record.timestamp.value : time_for_zero();
     for (;;) {
@@ -228,8 +233,11 @@ class ClusterSink final : public Sink {
       return note_failure(message.err);
     }
     ++stored_;
-    if (auto* receipt = static_cast<Receipt*>(message._private)) {
-      *receipt = {message.partition, {std::max<std::int64_t>(message.offset, -1)}};
+    *static_cast<std::optional<Receipt>*>(message._private) =
+        Receipt{message.partition, {std::max<std::int64_t>(message.offset, -1)}};
+    for (; !awaited_.empty() && awaited_.front(); awaited_.pop_front()) {
+      ++stored_prefix_;
+      if (options_.receipts) unreceipted_.push_back(*awaited_.front());
     }
   }
 
@@ -253,6 +261,9 @@ class ClusterSink final : public Sink {
   std::int64_t sent_ = 0;
   std::int64_t answered_ = 0;
   std::int64_t stored_ = 0;
+  std::int64_t stored_prefix_ = 0;
+  std::deque<std::optional<Receipt>>
+      awaited_;  // for each record after those; set once it is stored
   std::int64_t in_doubt_ = 0;
   std::optional<KafkaCode> failure_;  // the first
   std::deque<Receipt> unreceipted_;
