@@ -68,7 +68,8 @@ class Mirroring {
     MirrorOrigin origin;
     std::unique_ptr<MirrorTarget> target;  // opened when its turn comes
     std::map<PartitionId, std::size_t> lanes;
-    std::optional<Fault> fault;  // for which it was given up
+    std::optional<Fault> fault;     // for which it was given up
+    bool may_have_changed = false;  // its settings, schemas or partitions, since the last look
   };
 
   // What is wrong with one topic must not keep the others from being copied. A failure of the disk
@@ -210,15 +211,15 @@ class Mirroring {
       Changes changes = source_->wait(next_look, nullptr);
       if (!changes.tokens.empty()) pace.note_wake();
       if (Clock::now() >= next_look) {
-        look_around();
+        look_around(changes);
         next_look = Clock::now() + look_interval;
-        changes.unknown = true;
       }
       const std::size_t count = changes.unknown ? lanes_.size() : changes.tokens.size();
       for (std::size_t at = 0; at < count && !stop_requested(); ++at) {
         const MirrorLane& lane = lanes_[changes.unknown ? at : changes.tokens[at]];
         MirroredTopic& topic = topics_.at(lane.log->topic());
         if (topic.fault) continue;
+        topic.may_have_changed = true;
         attempt(topic, [&] {
           refresh_source([&] { lane.log->refresh(); });
           copy(lane);
@@ -233,10 +234,19 @@ class Mirroring {
            });
   }
 
-  void look_around() {
-    add_lanes(IfMissing::ignore);
+  // Adds new lanes to `changes`, and those that are due for a check. An idle topic costs no system
+  // call until its turn comes.
+  void look_around(Changes& changes) {
+    const std::size_t known = lanes_.size();
+    if (Selection{options_.topics}.may_have_changed(*source_)) add_lanes(IfMissing::ignore);
+    for (std::size_t index = known; index < lanes_.size(); ++index) changes.tokens.push_back(index);
+    source_->add_rechecks(changes);
+    for (const std::size_t index : changes.tokens) {
+      topics_.at(lanes_[index].log->topic()).may_have_changed = true;
+    }
     for (auto& entry : topics_) {
       MirroredTopic& topic = entry.second;
+      if (!std::exchange(topic.may_have_changed, false) && !changes.unknown) continue;
       attempt(topic, [&] {
         if (topic.fault) return finish(topic);
         MirrorOrigin& origin = topic.origin;

@@ -27,6 +27,11 @@ KafkaCode check_result(const Client& client, std::string_view task, rd_kafka_eve
 
 }  // namespace
 
+Error deleted_from_cluster(std::string_view topic, std::string_view cluster) {
+  return {Fault::not_found,
+          bark::format("topic {} was deleted from {} while in use", quote(topic), cluster)};
+}
+
 std::vector<Offset> list_offsets(Client& client, const std::string& topic,
                                  std::span<const PartitionId> partitions, std::int64_t question) {
   const Rdkafka& api = rdkafka();

@@ -55,6 +55,9 @@ class Cluster {
   std::int32_t answering_broker_ = -1;
 };
 
+// The Fault::not_found for a topic that was there before.
+[[nodiscard]] Error deleted_from_cluster(std::string_view topic, std::string_view cluster);
+
 // What the partitions' leaders say to `question`: a time, RD_KAFKA_OFFSET_BEGINNING or _END.
 [[nodiscard]] std::vector<Offset> list_offsets(Client& client, const std::string& topic,
                                                std::span<const PartitionId> partitions,

@@ -75,6 +75,7 @@ std::vector<OffsetRange> ClusterLog::narrow(OffsetRange range, TimeRange times) 
 }
 
 void ClusterLog::refresh() {
+  if (deletion_) throw Error(*deletion_);
   // The stream must stay where the reader is.
   if (pace_ == FetchPace::on_demand || !is_read_to_end()) return look_up_bounds();
   const Offset end = bounds_.end;
@@ -158,8 +159,8 @@ void ClusterLog::look_up_bounds() {
     bounds_ = reading_.cluster.bounds(topic(), {&partition, 1}).front();
   } catch (const Error& error) {
     if (error.fault() != Fault::not_found) throw;
-    fail(Fault::not_found, "topic {} was deleted from {} while in use", quote(topic()),
-         reading_.cluster.config().name());
+    deletion_ = deleted_from_cluster(topic(), reading_.cluster.config().name());
+    throw Error(*deletion_);
   }
 }
 

@@ -55,6 +55,7 @@ class ClusterLog final : public PartitionLog {
 
   ClusterReading& reading_;
   OffsetRange bounds_;
+  std::optional<Error> deletion_;  // of the topic, once it is seen
   FetchPace pace_ = FetchPace::on_demand;
   Fetcher* fetcher_ = nullptr;
   Offset reader_at_ = Offset::max();  // the position of the cursor that was last used, if it lives

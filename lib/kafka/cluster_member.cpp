@@ -4,9 +4,11 @@
 
 #include "base/quote.hpp"
 #include "base/time.hpp"
+#include "kafka/cluster.hpp"
 #include "kafka/cluster_source.hpp"
 #include "kafka/group_client.hpp"
 #include "os/signals.hpp"
+#include "stream/deleted_topics.hpp"
 
 namespace bark {
 namespace {
@@ -17,7 +19,8 @@ class ClusterMember final : public Membership {
       : options_(std::move(options)),
         reporter_(config.reporter()),
         source_(open_cluster_source(config)),
-        group_(config, group) {
+        group_(config, group),
+        deleted_(options_.selection, reporter_) {
     const std::vector<PartitionName> names = options_.partitions_at_launch(*source_);
     if (names.empty()) reporter_.note("waiting for the topic to appear in " + source_->name());
     note_launch(names);
@@ -33,17 +36,20 @@ class ClusterMember final : public Membership {
     }
     if (stage_ != Stage::giving_up && now >= next_poll_) {
       next_poll_ = now + poll_interval;
-      if (!verdict_) verdict_ = group_.poll();
+      if (!verdict_) verdict_ = poll_group();
     }
     if (const auto verdict = std::exchange(verdict_, std::nullopt)) obey(*verdict, change);
     grant(std::exchange(to_grant_, {}), change);
+    for (const ShareId id : std::exchange(lost_, {})) change.recalled.push_back(id);
     return change;
   }
 
   void commit(std::span<const Progress> progress) override {
     GroupPlaces places;
-    for (const Progress& each : progress) places[shares_.at(each.id).key] = each.next;
-    if (!options_.commits || group_.commit(places)) return note_reached(places);
+    for (const Progress& each : progress) {
+      if (const Share& share = shares_.at(each.id); !share.is_lost) places[share.key] = each.next;
+    }
+    if (!options_.commits || commit_to_group(places)) return note_reached(places);
     reporter_.warn(bark::format(
         "group {} went on without this member, so its last records will be delivered again",
         quote(group_.name())));
@@ -51,6 +57,7 @@ class ClusterMember final : public Membership {
 
   void release(ShareId id) override {
     shares_.erase(id);
+    std::erase(lost_, id);
     if (revoked_.erase(id) > 0 && revoked_.empty()) give_up();
   }
 
@@ -74,9 +81,9 @@ class ClusterMember final : public Membership {
     return {};
   }
 
-  void check_topics_exist() override {
-    std::ignore = options_.selection.partitions_in(*source_, IfMissing::fail);
-  }
+  void check_topics_exist() override { options_.selection.check_exists(*source_); }
+
+  bool drop_deleted(const PartitionLog& log) override { return drop_topic(log.topic()); }
 
  private:
   static constexpr Duration poll_interval{5};
@@ -89,6 +96,7 @@ class ClusterMember final : public Membership {
   struct Share {
     PartitionKey key;
     std::unique_ptr<PartitionLog> log;
+    bool is_lost = false;  // its topic was deleted
   };
 
   // To join takes a while, and what is appended meanwhile must change neither ends nor starts.
@@ -136,19 +144,69 @@ class ClusterMember final : public Membership {
     const std::size_t before = topics_.size();
     for (const PartitionName& name : names) {
       topics_.insert(name.topic);
-      const bool is_new = known_.emplace(name.topic, name.id).second;
-      if (is_new && !options_.commits) to_grant_.emplace(name.topic, name.id);
+      const auto [key, is_new] = known_.emplace(name.topic, name.id);
+      if (!is_new) continue;
+      deleted_.forget(name.topic);
+      // The group may not have noticed that a topic was deleted and made again.
+      if (!options_.commits || dropped_.erase(*key) > 0) to_grant_.insert(*key);
     }
     if (options_.commits && topics_.size() > before) group_.subscribe(topics_);
+  }
+
+  // False if the topic was given by name. We stay subscribed, in case it is made again.
+  bool drop_topic(const std::string& topic) {
+    if (!deleted_.excuse(topic)) return false;
+    const auto is_of_topic = [&](const PartitionKey& key) { return key.first == topic; };
+    std::erase_if(unfinished_, is_of_topic);
+    std::erase_if(known_, is_of_topic);
+    std::erase_if(starts_, [&](const auto& entry) { return is_of_topic(entry.first); });
+    for (auto& [id, share] : shares_) {
+      if (!is_of_topic(share.key) || std::exchange(share.is_lost, true)) continue;
+      lost_.push_back(id);
+      if (!revoked_.contains(id)) dropped_.insert(share.key);
+    }
+    return true;
+  }
+
+  // Whether the topic was deleted. Throws if we cannot go on without it.
+  bool drop_if_deleted(const std::string& topic) {
+    if (!source_->partitions(topic).empty()) return false;
+    if (drop_topic(topic)) return true;
+    throw deleted_from_cluster(topic, source_->name());
+  }
+
+  std::optional<GroupClient::Verdict> poll_group() {
+    try {
+      return group_.poll();
+    } catch (const Error& error) {
+      if (error.fault() != Fault::not_found) throw;
+    }
+    for (const std::string& topic : topics_) drop_if_deleted(topic);
+    return std::nullopt;
+  }
+
+  // As GroupClient::commit, but it leaves out the topics that turn out to be deleted.
+  bool commit_to_group(GroupPlaces& places) {
+    try {
+      return group_.commit(places);
+    } catch (const Error& error) {
+      if (error.fault() != Fault::not_found) throw;
+    }
+    std::erase_if(places, [&](const auto& entry) { return drop_if_deleted(entry.first.first); });
+    return group_.commit(places);
   }
 
   // To join may take seconds, which must not count as a time in which no records came.
   void await_verdict(const Output* output) {
     Clock::time_point next_check = Clock::now() + rescan_interval;
-    for (verdict_ = group_.poll(); !verdict_ && !stop_requested(); verdict_ = group_.poll()) {
+    for (verdict_ = poll_group(); !verdict_ && !stop_requested(); verdict_ = poll_group()) {
       sleep_until(Clock::now() + poll_interval, output);
       if (Clock::now() < next_check) continue;
-      std::ignore = source_->partitions(*topics_.begin());  // throws if the cluster has gone
+      // This throws if the cluster has gone. With no topic left, no verdict may ever come.
+      if (std::ranges::all_of(topics_, [&](const auto& topic) { return drop_if_deleted(topic); })) {
+        must_renew_ = false;
+        return;
+      }
       next_check = Clock::now() + rescan_interval;
     }
   }
@@ -158,13 +216,18 @@ class ClusterMember final : public Membership {
       group_.accept();
       stage_ = Stage::settled;
       if (std::exchange(must_renew_, false)) renew(verdict.partitions);
-      to_grant_ = verdict.partitions;
+      to_grant_.insert(verdict.partitions.begin(), verdict.partitions.end());
       return;
     }
     stage_ = Stage::giving_up;
     const bool revokes_all = !group_.is_cooperative();
+    const auto is_revoked = [&](const PartitionKey& key) {
+      return revokes_all || verdict.partitions.contains(key);
+    };
+    std::erase_if(dropped_, is_revoked);
+    std::erase_if(to_grant_, is_revoked);
     for (const auto& [id, share] : shares_) {
-      if (revokes_all || verdict.partitions.contains(share.key)) revoked_.insert(id);
+      if (is_revoked(share.key)) revoked_.insert(id);
     }
     change.recalled.assign(revoked_.begin(), revoked_.end());
     if (revoked_.empty()) give_up();
@@ -178,7 +241,8 @@ class ClusterMember final : public Membership {
   // A broker drops offsets after offsets.retention.minutes. It counts from when the group became
   // empty or, for some kinds of group, from each commit. So we both join and commit them again.
   void renew(const std::set<PartitionKey>& keys) {
-    std::ignore = group_.commit(group_.committed(keys).places);
+    GroupPlaces places = group_.committed(keys).places;
+    commit_to_group(places);
   }
 
   void grant(const std::set<PartitionKey>& keys, Rebalance& change) {
@@ -186,11 +250,12 @@ class ClusterMember final : public Membership {
     note_reached(committed);
     GroupPlaces first_places;
     std::string described;
+    bool is_deleted = false;
     for (const PartitionKey& key : keys) {
       if (!options_.follows && !unfinished_.contains(key)) continue;
-      // That lets the source look up all of a topic's bounds at once.
-      if (std::exchange(described, key.first) != key.first)
-        std::ignore = source_->partitions(key.first);
+      // That also lets the source look up all of a topic's bounds at once.
+      if (std::exchange(described, key.first) != key.first) is_deleted = drop_if_deleted(key.first);
+      if (is_deleted) continue;
       Share& share = shares_[++last_id_] = {key, source_->open(key.first, key.second)};
       Grant grant{last_id_, share.log.get(), share.log->bounds().begin};
       if (const auto place = committed.find(key); place != committed.end()) {
@@ -208,13 +273,14 @@ class ClusterMember final : public Membership {
       }
       change.granted.push_back(grant);
     }
-    if (!options_.commits || group_.commit(first_places)) note_reached(first_places);
+    if (!options_.commits || commit_to_group(first_places)) note_reached(first_places);
   }
 
   JoinOptions options_;
   Reporter& reporter_;
   std::unique_ptr<Source> source_;
   GroupClient group_;
+  DeletedTopics deleted_;
   Stage stage_ = Stage::joining;
   std::optional<GroupClient::Verdict> verdict_;  // not yet obeyed
   bool must_renew_ = false;                      // the offsets that the group had at launch
@@ -225,8 +291,10 @@ class ClusterMember final : public Membership {
   std::set<std::string> topics_;
   std::set<PartitionKey> known_;
   std::set<PartitionKey> to_grant_;
+  std::set<PartitionKey> dropped_;  // of deleted topics, and still assigned to us
   std::map<ShareId, Share> shares_;
   std::set<ShareId> revoked_;  // and not yet released
+  std::vector<ShareId> lost_;  // and not yet recalled
   ShareId last_id_ = 0;
 
   Clock::time_point next_poll_;

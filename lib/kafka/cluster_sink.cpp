@@ -8,6 +8,8 @@
 #include "base/units.hpp"
 #include "kafka/cluster.hpp"
 #include "record/batch_view.hpp"
+#include "record/dead_letter_header.hpp"
+#include "record/dead_letter_size.hpp"
 #include "record/field.hpp"
 #include "topic/log_directory.hpp"
 #include "topic/name.hpp"
@@ -66,6 +68,10 @@ class ClusterSink final : public Sink {
         client_(config, producing_role()),
         topic_(client_.topic(name_)) {
     std::ignore = client_.metadata(topic_.get());
+    // librdkafka asks for a producer id after each such answer, or else every 500 ms. Newer
+    // versions cannot do so after the first, when they drop their connection to the bootstrap
+    // address.
+    std::ignore = client_.metadata(topic_.get());
   }
   ~ClusterSink() override { drop(RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT); }
 
@@ -80,10 +86,11 @@ class ClusterSink final : public Sink {
     for (std::size_t index = 0; index < records.size(); ++index) {
       const Record& record = records[index];
       if (std::optional<std::string> reason = objection(record)) {
+        if (send_without_dead_letter_headers(record)) continue;
         return Refusal{index, std::move(*reason)};
       }
-      const PartitionId partition = options_.partition.value_or(record.partition);
-      send(record, partition != any_partition ? partition : choose_partition(record));
+      warn_if_expired(record);
+      send(record);
     }
     serve({});
     return std::nullopt;
@@ -161,6 +168,7 @@ class ClusterSink final : public Sink {
       std::ignore = client_.metadata(topic_.get());
       partitions_ = count;
     }
+    if (expired_before_ != Timestamp{}) expired_before_ = retention_horizon();
     next_look_ = Clock::now() + look_interval;
   }
 
@@ -180,12 +188,53 @@ class ClusterSink final : public Sink {
     return std::nullopt;
   }
 
+  // A broker counts those headers toward max.message.bytes. False if leaving them out does not
+  // help.
+  bool send_without_dead_letter_headers(const Record& record) {
+    HeadersBuilder headers;
+    const Record smaller = without_dead_letter_headers(record, headers);
+    if (objection(smaller)) return false;
+    if (!std::exchange(warned_of_headers_, true)) {
+      warn(
+          bark::format("bark.error and bark.source were left off a dead letter, which would exceed "
+                       "max.message.bytes of {} with them",
+                       quote(name_)));
+    }
+    warn_if_expired(record);
+    send(smaller);
+    return true;
+  }
+
+  // A broker's retention goes by a record's timestamp, and a dead letter keeps its old one.
+  void warn_if_expired(const Record& record) {
+    if (record.timestamp >= expired_before_ || record.timestamp.value < 0) return;
+    if (!is_dead_letter(record)) return;
+    expired_before_ = {};
+    warn(bark::format(
+        "a dead letter from {} is older than retention.ms of {}, so the broker may delete it at "
+        "once; raise that setting, or set message.timestamp.type=LogAppendTime",
+        format_time(record.timestamp), quote(name_)));
+  }
+
+  // 0 if the topic's records do not expire by their own timestamps.
+  [[nodiscard]] Timestamp retention_horizon() {
+    const std::int64_t retention = to_integer(settings_["retention.ms"]).value_or(-1);
+    if (retention < 0 || settings_["cleanup.policy"] == "compact" || topic().log_append_time)
+      return {};
+    return wall_time() - retention;
+  }
+
+  void warn(std::string_view message) const { cluster_.config().reporter().warn(message); }
+
   [[nodiscard]] PartitionId choose_partition(const Record& record) {
+    const PartitionId given = options_.partition.value_or(record.partition);
+    if (given != any_partition) return given;
     return library_partitions_ ? RD_KAFKA_PARTITION_UA
                                : partitioner_.choose(record.key, partitions_);
   }
 
-  void send(const Record& record, PartitionId partition) {
+  void send(const Record& record) {
+    const PartitionId partition = choose_partition(record);
     Owned<rd_kafka_headers_t> headers = library_headers(record.headers);
     // A deque's elements stay where they are.
     std::optional<Receipt>* receipt = &awaited_.emplace_back();
@@ -208,8 +257,7 @@ class ClusterSink final : public Sink {
 
   std::int64_t time_for_zero() {
     if (!std::exchange(warned_of_zero_, true)) {
-      cluster_.config().reporter().warn(
-          "a timestamp of 0 is stored as 1, since librdkafka would replace it with the present");
+      warn("a timestamp of 0 is stored as 1, since librdkafka would replace it with the present");
     }
     return 1;
   }
@@ -257,13 +305,15 @@ class ClusterSink final : public Sink {
   bool library_partitions_ = names_other_partitioner(cluster_.config());
   Clock::time_point next_look_ = Clock::now() + look_interval;
   bool warned_of_zero_ = false;
+  bool warned_of_headers_ = false;
+  Timestamp expired_before_ = retention_horizon();  // 0 after its one warning
 
   std::int64_t sent_ = 0;
   std::int64_t answered_ = 0;
   std::int64_t stored_ = 0;
   std::int64_t stored_prefix_ = 0;
-  std::deque<std::optional<Receipt>>
-      awaited_;  // for each record after those; set once it is stored
+  // One for each record after the stored prefix. It is set once the record is stored.
+  std::deque<std::optional<Receipt>> awaited_;
   std::int64_t in_doubt_ = 0;
   std::optional<KafkaCode> failure_;  // the first
   std::deque<Receipt> unreceipted_;

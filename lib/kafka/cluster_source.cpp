@@ -14,6 +14,9 @@ class ClusterSource final : public Source {
   ClusterSource(const ClusterConfig& config, HeaderUse headers) : reading_(config, headers) {}
 
   [[nodiscard]] std::string name() const override { return reading_.cluster.config().name(); }
+  [[nodiscard]] Reporter* reporter() const override {
+    return &reading_.cluster.config().reporter();
+  }
   std::vector<std::string> topic_names() override { return reading_.cluster.topic_names(); }
 
   std::vector<PartitionId> partitions(const std::string& topic) override {

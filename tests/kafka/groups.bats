@@ -19,6 +19,8 @@ load helpers
   prints '' bark consume "$t" -g "$t" --from end "${b[@]}"
   bark produce "$t" -v new "${b[@]}"
   prints new bark consume "$t" -g "$t" --from beginning "${b[@]}"
+  run -0 --separate-stderr bark consume "$t" -g "$t" --from -3d "${b[@]}"
+  contains "$stderr" --from
   fails 2 --partition bark consume "$t" -g "$t" -p 0 "${b[@]}"
 }
 
@@ -123,4 +125,31 @@ has_all() { [[ $(sort -nu "$@") == "$(seq "$sent")" ]]; }
   background bark consume "$t" -g "$t" -f --kafka-config settings "${b[@]}" >ours
   eventually gets_some ours
   eventually has_all other ours
+}
+
+@test "a topic that is deleted ends a member that named it, and not one that chose it by a glob" {
+  for name in a b; do bark produce "$t-$name" -v "$name" "${b[@]}"; done
+  background bark consume "$t-a" -g "$t-named" -f "${b[@]}" >named
+  named=$pid
+  background bark consume "$t-*" -g "$t" -f "${b[@]}" >member 2>member-notes
+  background bark tail "$t-*" -f "${b[@]}" >follower 2>follower-notes
+  both_have() { prints "$1" sort member && prints "$1" sort follower; }
+  eventually has_lines 1 named
+  eventually both_have 'a b'
+  t=$t-a topic_tool --delete
+  ends_with 3 "$named"
+  eventually grep -q 'going on without it' member-notes
+  eventually grep -q 'going on without it' follower-notes
+  bark produce "$t-b" -v later "${b[@]}"
+  eventually both_have 'a b later'
+  bark produce "$t-a" -v anew "${b[@]}"
+  eventually both_have 'a anew b later'
+}
+
+@test "a dead letter that is too large with its headers, or too old for retention, gets a warning" {
+  t=$t-dead topic_tool --create --config max.message.bytes=1000 --config retention.ms=86400000
+  bark produce "$t" -v "$(printf %0900d 1)" --timestamp -30d "${b[@]}"
+  run -0 --separate-stderr bark consume "$t" -g "$t" --dead-letter "$t-dead" "${b[@]}" -- false
+  contains "$stderr" 'were left off a dead letter'
+  contains "$stderr" "is older than retention.ms of '$t-dead'"
 }

@@ -45,6 +45,9 @@ void MockCluster::create(const char* topic, int partitions) {
 }
 
 void MockCluster::answer_for_topic(const char* topic, KafkaCode code) {
+  // A broker lists no partitions beside such an error. The mock would, and that crashes
+  // librdkafka 2.8.
+  create(topic, 0);
   BARK_MOCK(topic_set_error)(cluster_, topic, code);
 }
 
