@@ -146,7 +146,7 @@ class DirectoryTarget final : public MirrorTarget {
 
   struct Partition {
     std::optional<Offset> end;  // nothing until it is looked up
-    // The copy is known to match the source below this. Nothing until they are first compared.
+    // The copy is known to match the source below this. Nothing until it is started or compared.
     std::optional<Offset> verified;
     std::optional<Offset> checkpoint;  // as it is stored
     bool was_added = false;            // to the source, since the copy was started
@@ -166,7 +166,7 @@ class DirectoryTarget final : public MirrorTarget {
 
   void save_checkpoints() {
     for (auto& [id, partition] : partitions_) {
-      if (!partition.verified || partition.verified == partition.checkpoint) continue;
+      if (partition.verified <= Offset{0} || partition.verified == partition.checkpoint) continue;
       save_mirror_checkpoint(copy_.place(id), {source_name(), *partition.verified});
       partition.checkpoint = partition.verified;
     }
@@ -213,7 +213,7 @@ class DirectoryTarget final : public MirrorTarget {
     if (end == Offset{0} && may_be_new) {
       start = next = partition.was_added ? lane.first_offset_if_added() : lane.first_offset();
       // Otherwise a later run would take the end of 0 for a partition that was never started.
-      if (start == end && (lane.from != nullptr || lane.log->bounds().empty())) {
+      if (start == end && (partition.was_added || lane.log->bounds().empty())) {
         mark_as_started(place);
       }
     } else if (end >= start || !may_be_new || !is_unstarted(copy)) {
@@ -221,12 +221,13 @@ class DirectoryTarget final : public MirrorTarget {
       verify(lane, partition, copy);
       if (end < next) record_lost(place, {{end, next}});
     }
-    partition.end = partition.verified = end;
+    partition.end = end;
     if (!make_empty_batches({end, next},
                             [&](Batch& gap) { return append(lane, partition, gap); })) {
       return;
     }
     if (copy.bounds().begin < start && has_no_records(copy)) start_copy_at(place, start);
+    partition.verified = next;
   }
 
   // Records after the checkpoint may have been written while the copy was promoted.
@@ -239,6 +240,7 @@ class DirectoryTarget final : public MirrorTarget {
     const Offset verified = partition.verified.value_or(partition.checkpoint.value_or(assumed));
     const std::int64_t unconfirmed =
         compare_with_source(lane, copy, {std::min(verified, end), end});
+    partition.verified = end;
     if (unconfirmed == 0 || was_made_by_mirror) return;
     lane.reporter->warn(bark::format(
         "the copy of {} has {} that the source does not have; either the source has dropped them, "
@@ -285,7 +287,8 @@ class DirectoryTarget final : public MirrorTarget {
     if (!appenders_.append_if(lane.log->id(), batch, [&](Offset end) { return end == base; })) {
       return false;
     }
-    partition.end = partition.verified = batch.view().end_offset();
+    partition.end = batch.view().end_offset();
+    if (partition.verified) partition.verified = partition.end;
     return true;
   }
 

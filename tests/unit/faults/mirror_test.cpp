@@ -160,30 +160,34 @@ TEST_CASE("compaction at any step of a mirror leaves a true copy, or one that sa
 TEST_CASE("the copy's retention, at any step of a mirror, does not stop it") {
   MirrorSource source;
   Offset copied;
+  bool has_expired = false;
   const auto expire_old_records = [&] {
     const Topic copy = Topic::open(simulated_directory("/standby"), "t");
     Maintenance job = Maintenance::begin(copy.place(0), {}, copy.directory().reporter());
     job.change_state([&](PartitionState& state) { state.log_start = copied; });
     job.remove_passed_segments();
+    has_expired = true;
   };
-  sweep_pauses({.name = "mirror beside the copy's retention",
-                .set_up =
-                    [&] {
-                      source.create();
-                      source.append({"abcd", "efgh", "ijkl"});
-                      mirror_to_standby();
-                      const Topic copy = Topic::open(simulated_directory("/standby"), "t");
-                      Maintenance::begin(copy.place(0), {}, copy.directory().reporter()).roll();
-                      copied = {std::ssize(source.written)};
-                      source.append({"mn"});
-                    },
-                .act = mirror_to_standby,
-                .check =
-                    [&] {
-                      REQUIRE(mirrored_records("/standby") ==
-                              std::vector(source.written.end() - 2, source.written.end()));
-                    }},
-               expire_old_records);
+  sweep_pauses(
+      {.name = "mirror beside the copy's retention",
+       .set_up =
+           [&] {
+             source.create();
+             source.append({"abcd", "efgh", "ijkl"});
+             mirror_to_standby();
+             const Topic copy = Topic::open(simulated_directory("/standby"), "t");
+             Maintenance::begin(copy.place(0), {}, copy.directory().reporter()).roll();
+             copied = {std::ssize(source.written)};
+             source.append({"mn"});
+             has_expired = false;
+           },
+       .act = mirror_to_standby,
+       .check =
+           [&] {
+             const auto first = source.written.begin() + (has_expired ? copied.value : 0);
+             REQUIRE(mirrored_records("/standby") == std::vector(first, source.written.end()));
+           }},
+      expire_old_records);
 }
 
 }  // namespace bark
