@@ -24,7 +24,7 @@ is_silent() {
   bark topic create t -c 'cleanup.policy=compact, delete' -c retention.ms=$most \
     -c segment.ms=$most -c delete.retention.ms=$most
   printf 'a:1\nb:2\nb:\n' | bark produce t -K: -Z
-  is_silent bark produce t -k c -v old --timestamp @1
+  is_silent bark produce t -k c -v old --timestamp 2001-01-01T00:00:00Z
   bark compact t
   bark cleanup
   bark compact t
