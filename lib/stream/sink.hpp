@@ -11,7 +11,7 @@ namespace bark {
 
 // What a sink's topic is like, for a caller whose options may have no effect on it.
 struct SinkTopic {
-  PartitionId partitions = max_partitions;
+  PartitionId partitions = 1;
   bool log_append_time = false;  // the log replaces each record's timestamp
 };
 
@@ -26,7 +26,7 @@ class Sink {
   virtual ~Sink() = default;
 
   [[nodiscard]] virtual const SinkLimits& limits() const = 0;
-  [[nodiscard]] virtual SinkTopic topic() const { return {}; }
+  [[nodiscard]] virtual SinkTopic topic() const = 0;
 
   // Copies the records into batches, and sends on those that fill up. It stops at the first record
   // that the topic does not accept: the ones before it are taken, and the rest may be added again.
@@ -43,7 +43,7 @@ class Sink {
   [[nodiscard]] virtual std::int64_t stored() const = 0;
   // How many records, from the first that was added, have all reached the log. It is less than
   // stored() where one partition is behind another, as after a failure.
-  [[nodiscard]] virtual std::int64_t stored_prefix() const { return stored(); }
+  [[nodiscard]] virtual std::int64_t stored_prefix() const = 0;
 };
 
 }  // namespace bark
