@@ -7,6 +7,15 @@
 #include "base/quote.hpp"
 
 namespace bark {
+namespace {
+
+bool holds_or_reports(TestResult result, const Record& record,
+                      const Filter::OnObstacle& on_obstacle) {
+  if (result.deserves_warning() && on_obstacle) on_obstacle(record);
+  return result.passes;
+}
+
+}  // namespace
 
 Filter::Filter(FilterOptions options)
     : options_(std::move(options)), key_(options_.key.value_or("")) {
@@ -27,15 +36,20 @@ inline bool Filter::passes_metadata(const Record& record) const {
 
 inline bool Filter::passes_content(const Record& record, const OnObstacle& on_obstacle) const {
   if (options_.key && record.key != *options_.key) return false;
-  const auto holds = [&](TestResult verdict) {
-    if (verdict.deserves_warning() && on_obstacle) on_obstacle(record);
-    return verdict.passes;
-  };
-  return std::ranges::all_of(
-             greps_,
-             [&](const Grep& grep) { return record.value && holds(grep.test(*record.value)); }) &&
-         std::ranges::all_of(wheres_,
-                             [&](const Where& where) { return holds(where.test(record)); });
+  for (const Grep& grep : greps_) {
+    if (!record.value) return false;
+    // Most patterns have no anchor, and then no obstacle either.
+    if (!(grep.is_anchored() ? holds_or_reports(grep.test(*record.value), record, on_obstacle)
+                             : grep.regex().occurs_in(*record.value))) {
+      return false;
+    }
+  }
+  for (const Where& where : wheres_) {
+    // Searching a value costs a fraction of parsing it.
+    if (where.path() != nullptr && record.value && !where.may_pass(*record.value)) return false;
+    if (!holds_or_reports(where.test(record), record, on_obstacle)) return false;
+  }
+  return true;
 }
 
 std::span<Record> Filter::apply(std::span<Record> records, const OnObstacle& on_obstacle) const {
@@ -60,8 +74,8 @@ bool Filter::may_match(std::string_view encoded_records) const {
                              [&](const Where& where) { return where.may_pass(encoded_records); });
 }
 
-TestResult Filter::verdict_of(std::size_t test, const Record& record) const {
-  if (test >= greps_.size()) return wheres_[test - greps_.size()].examine(record);
+TestResult Filter::result_of(std::size_t test, const Record& record) const {
+  if (test >= greps_.size()) return wheres_[test - greps_.size()].test(record);
   return record.value ? greps_[test].test(*record.value) : TestResult{};
 }
 
@@ -74,10 +88,10 @@ Match Filter::judge(const Record& record) const {
   }
   Match match = Match::yes;
   for (std::size_t test = 0; test < greps_.size() + wheres_.size(); ++test) {
-    const TestResult verdict = verdict_of(test, record);
-    if (!verdict.is_doubtful && !verdict.passes) return Match::no;
-    if (!verdict.is_doubtful) continue;
-    match = std::max(match, verdict.is_unreadable() ? Match::untested : Match::ambiguous);
+    const TestResult result = result_of(test, record);
+    if (!result.is_doubtful && !result.passes) return Match::no;
+    if (!result.is_doubtful) continue;
+    match = std::max(match, result.is_unreadable() ? Match::untested : Match::ambiguous);
   }
   return match;
 }
@@ -99,15 +113,15 @@ bool Filter::can_be_ambiguous() const {
 std::string Filter::explain(const Record& record) const {
   std::string explanation;
   for (std::size_t test = 0; test < greps_.size() + wheres_.size(); ++test) {
-    const TestResult verdict = verdict_of(test, record);
-    if (!verdict.is_doubtful && !verdict.deserves_warning()) continue;
+    const TestResult result = result_of(test, record);
+    if (!result.is_doubtful && !result.deserves_warning()) continue;
     if (test < greps_.size()) {
-      return format("--grep {}: {}", quote(options_.greps[test]), Grep::explain(verdict.obstacle));
+      return format("--grep {}: {}", quote(options_.greps[test]), Grep::explain(result.obstacle));
     }
     const Where& where = wheres_[test - greps_.size()];
     explanation =
-        format("--where {}: {}", quote(where.text()), where.explain(verdict.obstacle, record));
-    if (verdict.is_doubtful) break;
+        format("--where {}: {}", quote(where.text()), where.explain(result.obstacle, record));
+    if (result.is_doubtful) break;
   }
   return explanation;
 }

@@ -77,7 +77,7 @@ class Filter {
   [[nodiscard]] bool passes_metadata(const Record& record) const;
   [[nodiscard]] bool passes_content(const Record& record, const OnObstacle& on_obstacle) const;
   // Those of the greps, and then those of the wheres.
-  [[nodiscard]] TestResult verdict_of(std::size_t test, const Record& record) const;
+  [[nodiscard]] TestResult result_of(std::size_t test, const Record& record) const;
 
   FilterOptions options_;
   Literal key_;

@@ -71,15 +71,15 @@ void FilterCheck::examine(Records records, Sample& sample) {
 }
 
 void FilterCheck::examine_with(const Where& where, const Record& record, Findings& findings) {
-  const TestResult verdict = where.examine(record);
-  if (verdict.deserves_warning()) return notice(record);
-  findings.was_tested = findings.was_tested || verdict.obstacle == Obstacle::none;
+  const TestResult result = where.test(record);
+  if (result.deserves_warning()) return notice(record);
+  findings.was_tested = findings.was_tested || result.obstacle == Obstacle::none;
   if (findings.was_tested) return;
-  if (nearness_of(verdict.obstacle) > nearness_of(findings.obstacle)) {
-    findings.obstacle = verdict.obstacle;
-    findings.explanation = where.explain(verdict.obstacle, record);
+  if (nearness_of(result.obstacle) > nearness_of(findings.obstacle)) {
+    findings.obstacle = result.obstacle;
+    findings.explanation = where.explain(result.obstacle, record);
   }
-  if (verdict.obstacle == Obstacle::no_field && where.path() != nullptr &&
+  if (result.obstacle == Obstacle::no_field && where.path() != nullptr &&
       findings.suggestion.empty() && examined_ <= records_searched_for_names) {
     findings.suggestion = suggest_field(*where.path(), *record.value);
   }

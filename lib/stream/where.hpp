@@ -30,10 +30,7 @@ class Where {
     return subject_ == Subject::field ? &path_ : nullptr;
   }
 
-  // Reports no obstacle in a value that may_pass() rules out, since it does not parse that.
   [[nodiscard]] TestResult test(const Record& record) const;
-  // The same verdict, with any obstacle.
-  [[nodiscard]] TestResult examine(const Record& record) const;
   // The cause of an obstacle that this record has met, and what to write.
   [[nodiscard]] std::string explain(Obstacle obstacle, const Record& record) const;
 

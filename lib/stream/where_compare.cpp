@@ -25,12 +25,6 @@ bool is_non_finite(std::string_view text) {
 }
 
 TestResult Where::test(const Record& record) const {
-  // Searching a record costs a fraction of parsing it.
-  if (subject_ == Subject::field && record.value && !may_pass(*record.value)) return {};
-  return examine(record);
-}
-
-TestResult Where::examine(const Record& record) const {
   if (subject_ == Subject::key) return test_bytes(record.key);
   if (subject_ == Subject::header) {
     std::optional<Header> last;
