@@ -69,7 +69,7 @@ class JsonLinesWriter {
     do {
       const JsonParse json = parse_json_prefix(rest_);
       if (!(json.value ? pass_value(*json.value) : pass_invalid(json.error))) return false;
-      rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t"), rest_.size()));
+      rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r"), rest_.size()));
     } while (rest_.starts_with('{') || rest_.starts_with('['));
     return true;
   }

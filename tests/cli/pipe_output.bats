@@ -25,6 +25,7 @@ at_any_chunk_size() {
   at_any_chunk_size '{}' '{} {"a": 1} 7 {"b": [2]}' -- cat
   at_any_chunk_size '{}' '{} {"a":1} 7 {"b":[2]}' -- jq .
   at_any_chunk_size '{}' '{} {"a":1} {"b":[2]}' -- jq -cj objects
+  at_any_chunk_size '{}' '{} {"a":1} {"b":[2]}' -- sh -c "jq -c objects | tr '\n' '\r'"
 }
 
 @test "an array that the command makes of objects is split" {
