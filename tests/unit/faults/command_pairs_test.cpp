@@ -214,11 +214,17 @@ class CommandPairs {
     pipe_records({simulated_directory(), "g"}, open_topic("t"), {.read = {.selection = {{"in"}}}});
   }
 
-  // Trimmed ones stay noted, so that a second copy is found though the first is gone.
+  // Trimmed ones stay noted, so that a second copy is found though the first is gone. A trim also
+  // takes those that a failed sync holds back from durable readers.
   void note_piped() {
-    for (const LogEntry& entry : read_topic(open_topic("t"))) {
-      if (!entry.value.starts_with("piped")) continue;
-      REQUIRE((piped_.try_emplace(entry.value, entry).first->second == entry));
+    const Topic topic = open_topic("t");
+    for (PartitionId id = 0; id < topic.partitions(); ++id) {
+      StoredLog log(topic.place(id), ReadLevel::written, topic.directory().reporter());
+      for (const OwnedRecord& record : records_of(log, log.bounds())) {
+        const LogEntry entry{id, record.offset, record.value.value_or("")};
+        if (!entry.value.starts_with("piped")) continue;
+        REQUIRE((piped_.try_emplace(entry.value, entry).first->second == entry));
+      }
     }
   }
 
