@@ -59,17 +59,17 @@ FormatOptions format_of(const Arguments& arguments, const Context& context) {
   if (arguments.value("format") == "json") {
     fail(Fault::usage, "--format takes a template, such as '%k %s\\n'; for JSON, write -J");
   }
-  FormatOptions format{.key_delimiter = arguments.parsed("key-delimiter", parse_escapes),
-                       .pattern = arguments.value("format"),
-                       .delimiter = arguments.parsed("delimiter", parse_escapes)};
-  if (arguments.has("null")) format.delimiter = std::string(1, '\0');
+  FormatOptions form{.key_delimiter = arguments.parsed("key-delimiter", parse_escapes),
+                     .pattern = arguments.value("format"),
+                     .delimiter = arguments.parsed("delimiter", parse_escapes)};
+  if (arguments.has("null")) form.delimiter = std::string(1, '\0');
   if (arguments.has("json")) {
-    format.envelope = arguments.has("payload-json") ? PayloadForm::json : PayloadForm::string;
+    form.envelope = arguments.has("payload-json") ? PayloadForm::json : PayloadForm::string;
   }
   if (context.terminal().is_present()) {
-    format.display = context.terminal().has_colour() ? Display::colour : Display::terminal;
+    form.display = context.terminal().has_colour() ? Display::colour : Display::terminal;
   }
-  return format;
+  return form;
 }
 
 std::optional<Position> position_of(const Arguments& arguments, std::string_view name) {

@@ -38,9 +38,13 @@ template <class... Arguments>
 using Pattern = fmt::format_string<decltype(detail::plain(std::declval<const Arguments&>()))...>;
 
 // fmt::format that also takes points and paths, and whose implementation is compiled only once.
-template <class... Arguments>
-[[nodiscard]] std::string format(Pattern<Arguments...> pattern, const Arguments&... arguments) {
-  return detail::format_erased(pattern, fmt::make_format_args(detail::plain(arguments)...));
-}
+// It is an object, so that a std::string argument does not bring std::format into the lookup.
+inline constexpr struct {
+  template <class... Arguments>
+  [[nodiscard]] std::string operator()(Pattern<Arguments...> pattern,
+                                       const Arguments&... arguments) const {
+    return detail::format_erased(pattern, fmt::make_format_args(detail::plain(arguments)...));
+  }
+} format;
 
 }  // namespace bark
