@@ -1,5 +1,7 @@
 #include "kafka/client_settings.hpp"
 
+#include <tuple>
+
 #include "support/checks.hpp"
 
 namespace bark {
