@@ -24,31 +24,45 @@ std::string see_help(std::string_view name) {
   return format("; see '{} --help'", invocation(name));
 }
 
+bool any_command_has(std::string_view spelling) {
+  return std::ranges::any_of(all_commands(), [&](const Command* command) {
+    return command->find_option(spelling) != nullptr;
+  });
+}
+
+// Another command's option is no slip of the fingers, so --to must not lead to --tombstones. Only
+// its singular or plural is offered.
+std::string near_long_option(const Command& command, const std::string& typed) {
+  const bool is_misspelt = !any_command_has(typed);
+  std::vector<std::string> candidates;
+  for (const Option* option : command.options()) {
+    for (std::string& other : option->spellings()) {
+      const bool may_be_meant = is_misspelt || other == typed + "s" || typed == other + "s";
+      if (may_be_meant && other.starts_with("--")) candidates.push_back(std::move(other));
+    }
+  }
+  return typed.size() > 3 ? did_you_mean(typed, candidates) : "";
+}
+
 std::string advice_on_option(const CommandLine& line, std::string_view spelling,
                              std::string_view word) {
   const Command& command = line.command();
-  for (const Habit& habit : command.habits) {
-    if (habit.word == spelling) return format("; {}", habit.hint);
+  // A long option that was typed with one dash is looked up whole, ahead of its first letter.
+  const std::string whole =
+      spelling.starts_with("--") ? std::string(spelling) : "-" + std::string(word);
+  if (command.find_option(whole) != nullptr) return format("; did you mean {}?", quote(whole));
+  for (const std::string_view typed : {std::string_view(whole), spelling}) {
+    const auto habit = std::ranges::find(command.habits, typed, &Habit::word);
+    if (habit != command.habits.end()) return format("; {}", habit->hint);
   }
   if (command.run == nullptr && spelling.starts_with("--")) {
     const std::string name = format("{} {}", line.name(), spelling.substr(2));
     if (find_command(name) != nullptr) return format("; did you mean '{}'?", invocation(name));
   }
-  if (command.run == nullptr && std::ranges::any_of(all_commands(), [&](const Command* other) {
-        return other->find_option(spelling) != nullptr;
-      })) {
+  if (command.run == nullptr && any_command_has(spelling)) {
     return "; a command's own options go after its name";
   }
-  std::vector<std::string> known;
-  for (const Option* option : command.options()) {
-    for (std::string& other : option->spellings()) {
-      if (other.starts_with("--")) known.push_back(std::move(other));
-    }
-  }
-  // A long option that was typed with one dash is looked up whole.
-  const std::string typed =
-      spelling.starts_with("--") ? std::string(spelling) : "-" + std::string(word);
-  const std::string near = typed.size() > 3 ? did_you_mean(typed, known) : "";
+  const std::string near = near_long_option(command, whole);
   return near.empty() ? see_help(line.name()) : near;
 }
 
