@@ -45,10 +45,16 @@ PathKind kind_of_path(const Path& path, Reporter& reporter) {
   const std::optional<FileStatus> status = status_of(path);
   if (!status) fail(Fault::not_found, "cannot inspect {}: there is no such file or folder", path);
   if (status->is_folder) {
-    if (LogDirectory(path, {}, reporter).kind() != DirectoryKind::unused) {
-      return PathKind::log_directory;
-    }
+    const auto is_log_directory = [&](const Path& folder) {
+      return LogDirectory(folder, {}, reporter).kind() != DirectoryKind::unused;
+    };
+    if (is_log_directory(path)) return PathKind::log_directory;
     if (std::ranges::any_of(list_folder(path), is_segment_file)) return PathKind::partition;
+    // A partition that has lost every segment is still one, and its damage is reported.
+    const Path folder = path.absolute();
+    if (PartitionName::of_folder(folder.name()) && is_log_directory(folder.parent())) {
+      return PathKind::partition;
+    }
     fail(Fault::not_found, "cannot inspect {}: it holds neither topics nor segments", path);
   }
   const std::optional<PathKind> kind = kind_of_file_name(path.name());

@@ -214,6 +214,8 @@ committed() { bark group describe "$1" --json | jq 'select(.partition == 0) | .c
   rm data/orders-0/0* data/empty-0/0*
   fails 5 'audit failed' bark inspect --verify
   [[ $output == *'orders-0: offsets 0 to 157: '*'no segment' && $output != *empty* ]]
+  fails 5 'audit failed' bark inspect data/orders-0 --verify
+  fails 5 'orders-0 has no segment' bark inspect data/orders-0
   for command in replay tail consume inspect seal; do
     fails 5 'orders-0 has no segment' bark "$command" orders
   done
