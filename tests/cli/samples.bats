@@ -44,6 +44,19 @@ sample() {
   prints 'ann bob cy bob' bark replay clicks.enriched --format '%k\n' -d kept/log
 }
 
+@test "enrichment joins against 200,000 profiles" {
+  needs jq
+  skip_if_sanitized
+  mkdir kept
+  sample enrichment.sh kept
+  cd kept
+  export BARK_DIR=$PWD/log
+  seq 200000 | sed 's/.*/u&={"city":"c&"}/' | bark produce profiles -K =
+  # The limit only ends a join that is quadratic, which takes over ten minutes.
+  prints '{"user":"u199999","city":"c199999"}' \
+    bash -c 'ulimit -t 60 && ./enrich' <<<'{"user":"u199999"}'
+}
+
 @test "the moving average is over each symbol's last three trades" {
   needs sqlite3
   sample moving-average.sh
