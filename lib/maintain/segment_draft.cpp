@@ -66,16 +66,9 @@ void SegmentDraft::install() {
   sync_folder(metadata_folder(name_.folder));
   rename_path(file_.path(), log_path(name_.folder, name_.base));
   sync_folder(name_.folder);
-  const Path summary = summary_path(name_.folder, name_.base);
-  const Path aside = summary.with_suffix(draft_suffix);
   try {
-    // Written aside, since a summary that a power cut has torn would pass for damage.
-    File file(aside, Access::overwrite, log_path(name_.folder, name_.base));
-    write_rows(file, name_.base, 0, rows_);
-    file.sync();
-    rename_path(aside, summary);
+    replace_summary(name_.folder, name_.base, rows_);
   } catch (const Error& error) {
-    disk().remove(aside);
     // It is only a cache, and the members of a merge are about to make room.
     if (!error.is_disk_full()) throw;
   }

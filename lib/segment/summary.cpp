@@ -4,6 +4,7 @@
 
 #include "base/wire.hpp"
 #include "codec/crc32c.hpp"
+#include "os/folder.hpp"
 #include "segment/names.hpp"
 
 namespace bark {
@@ -31,6 +32,13 @@ std::string encode_row(const SummaryRow& row, Offset base, std::int64_t index) {
   wire_row(wire, row);
   wire(row_checksum(wire.bytes(), base, index));
   return wire.bytes();
+}
+
+void write_summary(const Path& path, const Path& folder, Offset base,
+                   std::span<const SummaryRow> rows) {
+  File summary(path, Access::overwrite, log_path(folder, base));
+  write_rows(summary, base, 0, rows);
+  summary.sync();
 }
 
 }  // namespace
@@ -78,16 +86,26 @@ void write_rows(File& summary, Offset base, std::int64_t first_index,
 }
 
 void replace_summary(const Path& folder, Offset base, std::span<const SummaryRow> rows) {
-  File summary(summary_path(folder, base), Access::overwrite, log_path(folder, base));
-  write_rows(summary, base, 0, rows);
-  summary.sync();
+  const Path path = summary_path(folder, base);
+  // Written aside, since a summary that a power cut has torn would pass for damage. Maintenance
+  // removes a draft that a killed process has left.
+  const Path draft = path.with_suffix(".draft");
+  try {
+    write_summary(draft, folder, base, rows);
+    rename_path(draft, path);
+  } catch (const Error&) {
+    disk().remove(draft);
+    throw;
+  }
+  sync_folder(path.parent());
 }
 
 SegmentProgress rebuild_open_summary(const Path& folder, Offset base) {
   SegmentProgress progress = SegmentProgress::empty(base);
   std::vector<SummaryRow> rows;
   progress.scan(File(log_path(folder, base), Access::read), rows);
-  replace_summary(folder, base, rows);
+  // In place, since the writer has it open. Recovery drops the rows that a power cut has torn.
+  write_summary(summary_path(folder, base), folder, base, rows);
   return progress;
 }
 

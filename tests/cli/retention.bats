@@ -157,3 +157,16 @@ frees_a_full_disk() {
   done
   ((call > 5))
 }
+
+@test "a cleanup that is killed while it rebuilds a summary leaves none that is half written" {
+  can_trace
+  bark topic create t -c segment.bytes=1k
+  seq 500 | bark produce t
+  local summary=$BARK_DIR/t-0/bark/00000000000000000000.summary
+  mv "$summary" whole
+  run ! inject pwrite64:signal=KILL:when=1 bark cleanup
+  [[ ! -e $summary ]]
+  bark cleanup
+  cmp whole "$summary"
+  prints '' find "$BARK_DIR" -name '*.draft'
+}
