@@ -1,7 +1,11 @@
+#include <cerrno>
+
 #include "cli/arguments.hpp"
 #include "cli/context.hpp"
 #include "cli/table.hpp"
+#include "group/group.hpp"
 #include "maintaining.hpp"
+#include "os/file.hpp"
 #include "topic/topic_repair.hpp"
 
 namespace bark {
@@ -31,6 +35,17 @@ std::string mend_json(const std::string& topic, const Mend& mend) {
       .json();
 }
 
+// repair_topic() does this for the other lock files, but does not know of groups.
+void restrict_group_locks(const Topic& topic) {
+  try {
+    for (const Group& group : Group::all_in(topic.directory())) {
+      File::restrict_lock_file(group.folder_for(topic) / "lock");
+    }
+  } catch (const Error& error) {
+    if (error.system_code() != EACCES) throw;  // the groups are another user's
+  }
+}
+
 void run_repair(const Arguments& arguments, Context& context) {
   const std::string& topic = arguments.operands()[0];
   const RepairMode mode = arguments.has("dry-run") ? RepairMode::dry_run : RepairMode::mend;
@@ -42,9 +57,11 @@ void run_repair(const Arguments& arguments, Context& context) {
     context.out().buffer().append(lines);
   };
   try {
-    repair_topic(context.log_directory(), topic, mode, [&](const Mend& mend) {
+    const LogDirectory directory = context.log_directory();
+    repair_topic(directory, topic, mode, [&](const Mend& mend) {
       lines += (form == Form::json ? mend_json(topic, mend) : mend_line(mend, mode)) + "\n";
     });
+    if (mode == RepairMode::mend) restrict_group_locks(Topic::open(directory, topic));
   } catch (const Error&) {
     print();
     throw;

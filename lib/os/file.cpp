@@ -76,7 +76,10 @@ File File::ensure_lock_file(Path path) {
 }
 
 void File::restrict_lock_file(const Path& path) {
-  const File file(path, disk().open(path, O_WRONLY | O_NOFOLLOW, 0));
+  const int handle = disk().open(path, O_WRONLY | O_NOFOLLOW, 0);
+  // There is no lock file, or it is not ours to change.
+  if (handle == -ENOENT || handle == -ENOTDIR || handle == -ELOOP || handle == -EACCES) return;
+  const File file(path, handle);
   const auto permissions = Permissions::for_new(path, Permissions::Kind::lock_file, path);
   if (permissions) file.check(permissions->apply_to(file.handle_), "set the permissions of");
 }

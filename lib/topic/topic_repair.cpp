@@ -64,6 +64,9 @@ void repair_topic(const LogDirectory& directory, std::string_view name, RepairMo
       File::restrict_lock_file(place.maintain_lock());
     });
   }
+  if (mode == RepairMode::mend) {
+    File::restrict_lock_file(directory.metadata_folder() / "topics.lock");
+  }
   if (const int newest = topic.schema_version(); newest > 0) {
     attempt([&] { static_cast<void>(topic.schema_text(newest)); });
   }

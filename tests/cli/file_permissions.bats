@@ -138,9 +138,16 @@ goes_on() {
 
 @test "repair closes lock files that were opened to readers" {
   bark topic create t
-  chmod 664 "$BARK_DIR"/t-0/bark/*.lock
+  bark produce t -v 1
+  bark consume t -g readers
+  bark produce other -v 1
+  bark consume other -g others
+  local locks=("$BARK_DIR"/{t-0/bark/*.lock,.bark/topics.lock,.bark/groups/readers/*/lock})
+  chmod 664 "${locks[@]}"
+  bark repair t --dry-run
+  prints '664 664 664 664' stat -c %a "${locks[@]}"
   bark repair t
-  prints '660 660' stat -c %a "$BARK_DIR"/t-0/bark/*.lock
+  prints '660 660 660 660' stat -c %a "${locks[@]}"
 }
 
 @test "root locks nobody out if it is killed before it has given a file away" {
