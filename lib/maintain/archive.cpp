@@ -175,6 +175,13 @@ void use_archive(Maintenance& job, const Path& archive_dir) {
   check_archive_holds_all(place, job.state(), archive_dir);
   if (folder == job.state().archive) return;
   tidy_archive(job);
+  // No later erasure, trim or delete will look there.
+  if (archive_needs_tidying(place, job.state())) {
+    const Path& old = job.state().archive;
+    job.reporter().warn(
+        format("{}, so the dropped segments in {} stay; remove them by hand if no log needs them",
+               describe_archive_owner(place.folder.parent(), old.parent()), old));
+  }
   job.change_state([&](PartitionState& state) { state.archive = folder; });
 }
 

@@ -165,3 +165,13 @@ forget_owner() { rm cold/*/owner; }
   quietly bark cleanup
   prints 0 archived_bytes
 }
+
+@test "leaving an archive warns of dropped segments that had to stay there" {
+  archive_and_copy
+  in_copy topic trim t --before end --yes
+  fails 0 "the dropped segments in $PWD/cold/" in_copy topic config t archive.dir=
+  (($(archived_bytes) > 0))
+  bark topic trim t --before end --yes
+  quietly bark topic config t archive.dir=
+  prints 0 archived_bytes
+}
