@@ -118,9 +118,9 @@ void LockedHead::rewrite_after_failed_sync(FailedSync failure) {
   }
   if (head_.synced.end.offset < end()) {
     reporter_.warn(
-        format("offsets {} to {} of partition {} of {} were held back after a failed sync; they "
-               "are now stored, so do not send them again",
-               head_.synced.end.offset, end() - 1, place_.id, quote(place_.topic)));
+        format("stored {} of partition {} of {}, which a failed sync had held back; do not send "
+               "those records again",
+               format_offsets({head_.synced.end.offset, end()}), place_.id, quote(place_.topic)));
   }
   head_.failed_sync.reset();
   head_.synced = head_.written;

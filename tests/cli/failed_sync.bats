@@ -35,7 +35,7 @@ fail_a_sync() {
 @test "a producer recovers a partition that it does not write to, and says what it stored" {
   bark topic create t -p 2
   fail_a_sync -p 1
-  fails 0 "offsets 1 to 1 of partition 1 of 't' were held back" bark produce t -p 0 -v other
+  fails 0 "stored offset 1 of partition 1 of 't', which a failed sync had held back" bark produce t -p 0 -v other
   prints 'one two' bark replay t -p 1
   run bark produce t -p 0 -v again
   [[ -z $output ]]
