@@ -10,7 +10,7 @@ namespace bark {
 namespace {
 
 // Up to this many records are chosen by remembering the last offsets of the merge. More are chosen
-// by dropping the surplus, which takes no memory, but gives too few if compaction runs meanwhile.
+// by dropping the surplus, which takes no memory, but needs a second count.
 constexpr std::int64_t most_remembered_offsets = 100'000;
 
 // The records of a merge, as the offset and the range of each.
@@ -34,11 +34,27 @@ void for_each_merged(std::span<LogRange> parts, const ReadRules& rules, Visit vi
   }
 }
 
-void drop_oldest(std::span<LogRange> parts, std::int64_t surplus, const ReadRules& rules) {
+void drop_oldest(std::span<LogRange> parts, std::int64_t count, const ReadRules& rules) {
   for_each_merged(parts, rules, [&](Offset offset, OffsetRange& range) {
     range.begin = offset + 1;
-    return --surplus > 0;
+    return --count > 0;
   });
+}
+
+// If compaction has removed records since they were counted, too few are left after the drop. It
+// is then repeated with a surplus that is smaller by that many.
+void drop_surplus(std::span<LogRange> parts, std::int64_t wanted, std::int64_t surplus,
+                  const ReadRules& rules) {
+  std::vector<OffsetRange> whole;
+  for (const LogRange& part : parts) whole.push_back(part.range);
+  while (surplus > 0) {
+    drop_oldest(parts, surplus, rules);
+    std::int64_t left = 0;
+    for (const LogRange& part : parts) left += count_matches(*part.log, part.range, rules);
+    if (left >= wanted) return;
+    surplus -= wanted - left;
+    for (std::size_t index = 0; index < parts.size(); ++index) parts[index].range = whole[index];
+  }
 }
 
 void keep_last_offsets(std::span<LogRange> parts, std::int64_t wanted, const ReadRules& rules) {
@@ -64,7 +80,8 @@ void keep_newest(std::span<LogRange> parts, std::int64_t wanted, std::int64_t co
                  const ReadRules& rules) {
   if (counted <= wanted) return;
   try {
-    if (wanted > most_remembered_offsets) return drop_oldest(parts, counted - wanted, rules);
+    if (wanted > most_remembered_offsets)
+      return drop_surplus(parts, wanted, counted - wanted, rules);
     keep_last_offsets(parts, wanted, rules);
   } catch (const Error& error) {
     // The reader meets the damage too, after it has given the records before it.

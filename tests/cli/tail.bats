@@ -112,6 +112,21 @@ load faults
   prints 100001 bark tail t -n 100001 --count
 }
 
+@test "a large count is exact beside compaction too" {
+  can_trace
+  bark topic create t -p 3 -c cleanup.policy=compact
+  seq 5000 | bark produce t -p 0 -k same --timestamp 2026-01-01
+  seq 100000 | bark produce t -p 1 --timestamp 2026-01-02
+  seq 10 | bark produce t -p 2 --timestamp 2026-01-03
+  background strace -o trace -P "$BARK_DIR/t-2/00000000000000000000.log" \
+    -e inject=openat:signal=STOP:when=1 bark tail t -n 100001 >out
+  eventually grep -q 'stopped by SIGSTOP' trace
+  bark compact t >/dev/null
+  kill -CONT -- "-$pid"
+  ends_with 0 "$pid"
+  cmp <(seq 10 100000 && seq 10) out
+}
+
 @test "-n with --from gets a warning, and --from decides" {
   seq 5 | bark produce t
   fails 0 '-n has no effect with --from;' bark tail t -n 3 --from today
