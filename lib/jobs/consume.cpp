@@ -5,6 +5,7 @@
 
 #include "base/units.hpp"
 #include "os/signals.hpp"
+#include "stream/deleted_topics.hpp"
 #include "stream/directory_source.hpp"
 #include "stream/follow_pace.hpp"
 
@@ -191,6 +192,29 @@ class Consuming {
   Clock::time_point next_glance_ = refreshed_ + silence_interval;
 };
 
+// The options narrowed to one topic, which they read from where the group would.
+ReadOptions options_for_unread(const Group& group, const Topic& topic, Source& source,
+                               ReadOptions options, const JoinOptions& join) {
+  std::vector<GroupPosition> positions = group.positions(topic);
+  positions.resize(topic.partitions());
+  options.selection.topics = {topic.name()};
+  const std::vector<bool> placed = options.from ? group.partitions_started_by(*options.from, topic)
+                                                : std::vector<bool>(topic.partitions());
+  Position::ByPartition starts;
+  for (const auto& [name, id] : options.selection.partitions_in(source, IfMissing::fail)) {
+    if (id >= topic.partitions()) continue;  // added just now, so all of it is unread
+    std::optional<Offset> start = positions[id].committed;
+    if (!start && options.from && placed[id]) {
+      start = options.from->resolve(*source.open(name, id), options.filter.tombstones);
+    } else {
+      join.report_ignored_from(name, id);
+    }
+    if (start) starts[id] = *start;
+  }
+  options.from = starts.empty() ? std::nullopt : std::optional(Position(starts));
+  return options;
+}
+
 }  // namespace
 
 void consume(Membership& membership, const ReadOptions& options, Delivery& delivery,
@@ -208,31 +232,24 @@ JoinOptions join_options_of(const ReadOptions& options) {
 }
 
 std::int64_t count_unread(const Group& group, const ReadOptions& options, const JoinOptions& join) {
+  Reporter& reporter = group.directory().reporter();
   const auto source = open_directory_source(group.directory(), ReadLevel::durable);
+  DeletedTopics deleted(options.selection, reporter);
   std::int64_t count = 0;
   for (const std::string& name : options.selection.topics_in(*source, IfMissing::fail)) {
-    const Topic topic = Topic::open(group.directory(), name);
-    std::vector<GroupPosition> positions = group.positions(topic);
-    positions.resize(topic.partitions());
-    ReadOptions of_topic = options;
-    of_topic.selection.topics = {name};
-    const std::vector<bool> placed = options.from
-                                         ? group.partitions_started_by(*options.from, topic)
-                                         : std::vector<bool>(topic.partitions());
-    Position::ByPartition starts;
-    for (const PartitionName& chosen : of_topic.selection.partitions_in(*source, IfMissing::fail)) {
-      std::optional<Offset> start = positions.at(chosen.id).committed;
-      if (!start && options.from && placed.at(chosen.id)) {
-        start = options.from->resolve(*source->open(name, chosen.id), options.filter.tombstones);
-      } else {
-        join.report_ignored_from(name, chosen.id);
-      }
-      if (start) starts[chosen.id] = *start;
+    std::optional<Topic> topic;
+    try {
+      topic = Topic::open(group.directory(), name);
+      ReadOptions of_topic = options_for_unread(group, *topic, *source, options, join);
+      if (options.limit) of_topic.limit = *options.limit - count;
+      count += count_part_of_job(*source, of_topic, reporter);
+    } catch (const Error& error) {
+      const bool is_deleted =
+          topic ? !topic->place(0).topic_exists() : error.fault() == Fault::not_found;
+      if (!is_deleted || !deleted.excuse(name)) throw;
     }
-    of_topic.from = starts.empty() ? std::nullopt : std::optional(Position(starts));
-    if (options.limit) of_topic.limit = *options.limit - count;
-    count += count_records(*source, of_topic, group.directory().reporter());
   }
+  if (options.filter_check) options.filter_check->report();
   return count;
 }
 

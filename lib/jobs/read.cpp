@@ -42,7 +42,6 @@ class Reading {
     end_progress();
     if (options_.at_end == AtEnd::follow) follow();
     receiver_.flush();
-    if (options_.filter_check) options_.filter_check->report();
     return handed_out_;
   }
 
@@ -219,9 +218,16 @@ class Reading {
 void read_records(Source& source, const ReadOptions& options, Receiver& receiver,
                   Reporter& reporter) {
   Reading(source, options, receiver, reporter).run();
+  if (options.filter_check) options.filter_check->report();
 }
 
 std::int64_t count_records(Source& source, const ReadOptions& options, Reporter& reporter) {
+  const std::int64_t count = count_part_of_job(source, options, reporter);
+  if (options.filter_check) options.filter_check->report();
+  return count;
+}
+
+std::int64_t count_part_of_job(Source& source, const ReadOptions& options, Reporter& reporter) {
   Discard discard;
   Reading reading(source, options, discard, reporter);
   const bool by_index =

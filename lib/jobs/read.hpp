@@ -52,5 +52,8 @@ void read_records(Source& source, const ReadOptions& options, Receiver& receiver
 // How many it would hand out.
 [[nodiscard]] std::int64_t count_records(Source& source, const ReadOptions& options,
                                          Reporter& reporter);
+// The same for a job that adds up several counts, and has the filter check report after the last.
+[[nodiscard]] std::int64_t count_part_of_job(Source& source, const ReadOptions& options,
+                                             Reporter& reporter);
 
 }  // namespace bark

@@ -60,6 +60,44 @@ follows_past_a_deletion() {
   contains "$(<errors)" "topic 'x2' was deleted"
 }
 
+# Stops the command as it opens the segment of x1, and deletes x2 meanwhile.
+loses_topic_midway() {
+  can_trace
+  for topic in x1 x2 x3; do printf 'k:old\nk:%s\n' "$topic" | bark produce "$topic" -K:; done
+  background strace -o trace -P "$BARK_DIR/x1-0/00000000000000000000.log" \
+    -e inject=openat:signal=STOP:when=1 bark "$@" >out 2>errors
+  eventually grep -q 'stopped by SIGSTOP' trace
+  bark topic delete x2 --yes
+  kill -CONT -- "-$pid"
+  ends_with 0 "$pid"
+  prints "bark: topic 'x2' was deleted; going on without it" cat errors
+}
+
+@test "--count goes on when a topic of its glob is deleted" {
+  loses_topic_midway replay 'x*' --count
+  prints 4 cat out
+}
+
+@test "a group's --count goes on when a topic of its glob is deleted" {
+  loses_topic_midway consume 'x*' -g g --count
+  prints 4 cat out
+}
+
+@test "--latest goes on when a topic of its glob is deleted" {
+  loses_topic_midway replay 'x*' --latest
+  prints 'x1 x3' cat out
+}
+
+@test "compact goes on when a topic of its glob is deleted" {
+  loses_topic_midway compact 'x*' --force
+  prints 'x1 x3' bark replay 'x*'
+}
+
+@test "erasure goes on when a topic of its glob is deleted" {
+  loses_topic_midway compact 'x*' --erase --grep old --yes
+  prints 'x1 x3' bark replay 'x*'
+}
+
 @test "among many topics, a follower takes up a new topic and a new partition" {
   for number in $(seq 120); do bark topic create "t$number"; done
   bark produce t1 -v first
