@@ -61,6 +61,7 @@ void Eraser::refuse_if_ambiguous(std::span<const Topic> topics) const {
 
 void Eraser::erase(const Topic& topic, PartitionId id, JobMode mode, Erasure& result) {
   FilterCheck::Sample& sample = check_.sample_of(topic.name());
+  sample.has_oldest = true;
   OffsetSet undecided;  // a segment may be searched twice
   const auto may_match = [&](std::string_view bytes) {
     return sample.wants_more() || filter_.may_match_or_doubt(bytes);

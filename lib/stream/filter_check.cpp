@@ -63,15 +63,25 @@ void FilterCheck::examine(Records records, Sample& sample) {
     --sample.records;
     sample.bytes -= static_cast<std::int64_t>(record.size());
     if (!record.value) continue;
-    ++examined_;
-    for (std::size_t index = 0; index < findings_.size(); ++index) {
-      examine_with(filter_.wheres()[index], record, findings_[index]);
-    }
+    has_fair_sample_ = has_fair_sample_ || sample.has_oldest || !sample.wants_more();
+    examine_record(record);
   }
 }
 
-void FilterCheck::examine_with(const Where& where, const Record& record, Findings& findings) {
-  const TestResult result = where.test(record);
+void FilterCheck::examine_record(const Record& record) {
+  ++examined_;
+  bool is_rejected = false;
+  for (std::size_t index = 0; index < findings_.size(); ++index) {
+    const Where& where = filter_.wheres()[index];
+    const TestResult result = where.test(record);
+    is_rejected = is_rejected || (result.obstacle == Obstacle::none && !result.passes);
+    note_result(where, record, result, findings_[index]);
+  }
+  has_candidate_ = has_candidate_ || !is_rejected;
+}
+
+void FilterCheck::note_result(const Where& where, const Record& record, TestResult result,
+                              Findings& findings) {
   if (result.deserves_warning()) return notice(record);
   findings.was_tested = findings.was_tested || result.obstacle == Obstacle::none;
   if (findings.was_tested) return;
@@ -89,15 +99,21 @@ void FilterCheck::notice(const Record& record) {
   if (!has_warned_) warn_once(filter_.explain(record));
 }
 
-void FilterCheck::report() {
-  for (std::size_t index = 0; index < findings_.size(); ++index) warn_of_untested(index);
-}
+void FilterCheck::report() { report_untested(has_fair_sample_); }
 
 void FilterCheck::report_so_far() {
+  report_untested(has_fair_sample_ && examined_ >= records_to_await_a_field);
+}
+
+// A missing field with no similar name may just be rare. Then it is no news that a few recent
+// records lack it, or records that another test rejects anyway.
+void FilterCheck::report_untested(bool has_seen_enough) {
   for (std::size_t index = 0; index < findings_.size(); ++index) {
     const Findings& findings = findings_[index];
     const bool may_be_rare = findings.obstacle == Obstacle::no_field && findings.suggestion.empty();
-    if (!may_be_rare || examined_ >= records_to_await_a_field) warn_of_untested(index);
+    const bool is_surprising =
+        has_seen_enough && has_candidate_ && !filter_.wheres()[index].tests_presence();
+    if (!may_be_rare || is_surprising) warn_of_untested(index);
   }
 }
 

@@ -21,6 +21,7 @@ class FilterCheck {
   struct Sample {
     std::int64_t records = 1000;
     std::int64_t bytes = std::int64_t{4} << 20;
+    bool has_oldest = false;  // it has records from the beginning of a partition
 
     [[nodiscard]] bool wants_more() const { return records > 0 && bytes > 0; }
   };
@@ -35,7 +36,8 @@ class FilterCheck {
   void notice(const Record& record);
   void note_match() { has_match_ = true; }
 
-  // At the end. If nothing has matched, and no sampled record could be tested, it says why.
+  // At the end. If nothing has matched, and no sampled record could be tested, it says why, unless
+  // a field may just be rare.
   void report();
   // The same when a follower has caught up, except that a rare field gets more time to appear.
   void report_so_far();
@@ -49,7 +51,9 @@ class FilterCheck {
     std::string suggestion;  // a field with a similar name
   };
 
-  void examine_with(const Where& where, const Record& record, Findings& findings);
+  void examine_record(const Record& record);
+  void note_result(const Where& where, const Record& record, TestResult result, Findings& findings);
+  void report_untested(bool has_seen_enough);
   void warn_of_untested(std::size_t index);
   void warn_once(const std::string& message);
 
@@ -58,6 +62,8 @@ class FilterCheck {
   std::map<std::string, Sample> samples_;
   std::vector<Findings> findings_;  // one for each --where
   std::int64_t examined_ = 0;
+  bool has_fair_sample_ = false;  // a full one, or one with the oldest records
+  bool has_candidate_ = false;    // a sampled record that no --where has tested and rejected
   bool has_match_ = false;
   std::atomic<bool> has_warned_ = false;
 };

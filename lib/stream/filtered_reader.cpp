@@ -100,7 +100,10 @@ std::span<Record> FilteredReader::read() {
     return findings;
   }
   const std::span<Record> records = cursor_->next(scout_ ? scout_->begin() : part->end);
-  if (rules_->check != nullptr && is_sampling()) rules_->check->examine(records, *sample_);
+  if (rules_->check != nullptr && is_sampling() && !records.empty()) {
+    sample_->has_oldest = sample_->has_oldest || begin_ <= log_->bounds().begin;
+    rules_->check->examine(records, *sample_);
+  }
   return rules_->filter.apply(records, on_obstacle_);
 }
 

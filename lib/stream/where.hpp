@@ -30,6 +30,11 @@ class Where {
     return subject_ == Subject::field ? &path_ : nullptr;
   }
 
+  // FIELD != null, which asks for the records that have the field.
+  [[nodiscard]] bool tests_presence() const {
+    return kind_ == JsonKind::null && operator_ == Operator::unequal;
+  }
+
   [[nodiscard]] TestResult test(const Record& record) const;
   // The cause of an obstacle that this record has met, and what to write.
   [[nodiscard]] std::string explain(Obstacle obstacle, const Record& record) const;

@@ -71,6 +71,27 @@ erase() { bark compact "$1" --erase --yes "${@:2}"; }
   quietly_prints '' bark replay t --where 'n < 0'
   quietly_prints '' bark replay t --grep 'nothing$'
   quietly_prints '' bark replay t --from end --where 'other == 1'
+  store u '{"other":1}'
+  quietly_prints 1 bark consume t u -g counter --where 'other == 1' --count
+}
+
+@test "a field that only some kinds of record have gets no warning while those are absent" {
+  store t '{"type":"view"}' '{"type":"click"}'
+  quietly_prints '' bark replay t --where 'error != null'
+  quietly_prints '' bark replay t --where 'amount > 100' --where 'type == buy'
+  warns "no field 'amount'" '' bark replay t --where 'amount > 100' --where 'type == view'
+  warns "did you mean 'type'?" '' bark replay t --where 'tpye != null'
+}
+
+@test "a group's next run warns of a missing field only if it looks misspelt, or many lack it" {
+  store t '{"amount":500}'
+  quietly_prints '{"amount":500}' bark consume t -g cron --where 'amount > 100'
+  store t '{"type":"view"}'
+  quietly_prints '' bark consume t -g cron --where 'amount > 100'
+  store t '{"amuont":500}'
+  warns "did you mean 'amuont'?" '' bark consume t -g cron --where 'amount > 100'
+  seq -f '{"n":%.0f}' 1000 | bark produce t
+  warns "no field 'amount'" '' bark consume t -g cron --where 'amount > 100'
 }
 
 @test "filters read NaN, Infinity and a byte-order mark" {
