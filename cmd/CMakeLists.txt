@@ -1,14 +1,24 @@
+# Apart from the rest, so that the library's tests can read messages as a user does.
+add_library(bark_hints STATIC cli/hints.cpp)
+target_include_directories(bark_hints PUBLIC .)
+target_link_libraries(bark_hints PUBLIC bark_lib)
+
 # The framework. Whoever links it provides the command table, all_commands().
 file(GLOB framework CONFIGURE_DEPENDS cli/*.cpp)
+list(FILTER framework EXCLUDE REGEX /hints[.]cpp$)
 add_library(bark_cli STATIC ${framework})
 # CLI11 alone takes as long to compile as a whole folder, and seldom has to be compiled again.
 set_source_files_properties(cli/option_values.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_include_directories(bark_cli PUBLIC .)
-target_link_libraries(bark_cli PUBLIC bark_lib PRIVATE CLI11::CLI11)
+target_link_libraries(bark_cli PUBLIC bark_hints PRIVATE CLI11::CLI11)
 
-file(GLOB commands CONFIGURE_DEPENDS *.cpp)
-add_executable(bark ${commands})
-set_target_properties(bark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_executable(bark)
+foreach(folder IN ITEMS . group inspect options topic)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  target_sources(bark PRIVATE ${sources})
+  string(REPLACE . commands group ${folder})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+set_target_properties(bark PROPERTIES UNITY_BUILD_MODE GROUP RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(bark PRIVATE BARK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(bark PRIVATE bark_cli)
 if(NOT BARK_SANITIZE)

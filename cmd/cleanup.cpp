@@ -1,4 +1,4 @@
-#include "maintaining.hpp"
+#include "options/maintenance.hpp"
 
 namespace bark {
 namespace {
@@ -20,8 +20,8 @@ void clean_topic(const Topic& topic, const Arguments& arguments, Chores& chores)
   if (still_exists) warn_unless_archive_is_owned(topic);
 }
 
-void run_cleanup(const Arguments& arguments, Context& context) {
-  const LogDirectory directory = context.log_directory_to_survey();
+void run_cleanup(const Arguments& arguments, CommandContext& context) {
+  const LogDirectory directory = context.log_directory_to_list();
   Chores chores(context);
   for (const std::string& name : topics_to_maintain(arguments.operands(), directory)) {
     chores.attempt([&] {

@@ -1,10 +1,10 @@
 #include <map>
 
 #include "base/units.hpp"
-#include "group/pending.hpp"
-#include "jobs/eraser.hpp"
-#include "maintaining.hpp"
-#include "reading.hpp"
+#include "group/offsets/pending.hpp"
+#include "jobs/cleanup/eraser.hpp"
+#include "options/maintenance.hpp"
+#include "options/reading.hpp"
 #include "stream/directory_source.hpp"
 
 namespace bark {
@@ -36,16 +36,16 @@ constexpr std::array compact_columns{Column{"TOPIC", "topic"},
                                      Column{"AFTER", "bytes_after"},
                                      Column{"", "passes"}};
 
-void check_may_compact(const Topic& topic, const Arguments& arguments, Context& context) {
+void check_may_compact(const Topic& topic, const Arguments& arguments, CommandContext& context) {
   const std::string_view policy = topic.settings().get("cleanup.policy");
   if (!topic.settings().archive_dir().empty()) {
-    fail(Fault::failure,
+    fail(ErrorKind::failure,
          "cannot compact {}: it has an archive.dir, and a topic is archived or compacted, not both",
          quote(topic.name()));
   }
   if (arguments.has("force")) return;
   if (policy == "delete") {
-    fail(Fault::failure,
+    fail(ErrorKind::failure,
          "will not compact {}: its cleanup.policy is delete, so it keeps every record of a key; "
          "--force overrides that",
          quote(topic.name()));
@@ -86,7 +86,8 @@ struct ErasedPartition {
   Erasure erasure;
 };
 
-void print_erased(const std::vector<ErasedPartition>& partitions, Form form, Context& context) {
+void print_erased(const std::vector<ErasedPartition>& partitions, Form form,
+                  CommandContext& context) {
   context.make_way_for_output();
   for (const auto& [topic, id, erasure] : partitions) {
     const std::string lead =
@@ -112,11 +113,11 @@ void refuse_remains(const Remains& remains) {
     places += format("{}in {}; {}", places.empty() ? "" : "; and ", list, remedy);
   }
   if (places.empty()) return;
-  fail(Fault::failure, "a copy of a matching record may remain {}, and run this again", places);
+  fail(ErrorKind::failure, "a copy of a matching record may remain {}, and run this again", places);
 }
 
 void ask_before_erasing(const Topic& topic, const Filter& filter, const Arguments& arguments,
-                        Context& context) {
+                        CommandContext& context) {
   if (arguments.has("yes") || arguments.has("dry-run")) return;
   std::int64_t matches = 0;
   for (PartitionId id = 0; id < topic.partitions() && context.can_ask(); ++id) {
@@ -132,7 +133,7 @@ void ask_before_erasing(const Topic& topic, const Filter& filter, const Argument
 }
 
 void erase_matches(const std::vector<Topic>& topics, const Filter& filter,
-                   const Arguments& arguments, Context& context) {
+                   const Arguments& arguments, CommandContext& context) {
   Eraser eraser(filter, context.reporter());
   eraser.refuse_if_ambiguous(topics);
   for (const Topic& topic : topics) ask_before_erasing(topic, filter, arguments, context);
@@ -178,7 +179,7 @@ std::vector<std::string> topics_to_erase_in(const Arguments& arguments,
   return chosen.names;
 }
 
-void run_compact(const Arguments& arguments, Context& context) {
+void run_compact(const Arguments& arguments, CommandContext& context) {
   for (const Option& option : filter_options) arguments.require_with(option.name, {"erase"});
   arguments.require_with("erase", {"key", "grep", "where"});
   arguments.refuse_with("erase", {"drop-tombstones"});

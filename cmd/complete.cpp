@@ -2,10 +2,10 @@
 
 #include "base/units.hpp"
 #include "cli/arguments.hpp"
+#include "cli/command_context.hpp"
 #include "cli/command_line.hpp"
-#include "cli/context.hpp"
 #include "codec/compression.hpp"
-#include "group/group.hpp"
+#include "group/offsets/group.hpp"
 #include "stream/directory_source.hpp"
 #include "topic/settings.hpp"
 
@@ -34,7 +34,8 @@ std::vector<std::string> setting_assignments(std::string_view typed) {
   return assignments;
 }
 
-std::vector<std::string> known_names(Completes kind, std::string_view typed, Context& context) {
+std::vector<std::string> known_names(Completes kind, std::string_view typed,
+                                     CommandContext& context) {
   switch (kind) {
     case Completes::codec:
       return values_of_setting(SettingKind::codec);
@@ -62,7 +63,7 @@ std::string expanded(const std::string& word) {
 // Works out what may stand in the word under the cursor.
 class Completer {
  public:
-  Completer(std::span<const std::string> words, Context& context)
+  Completer(std::span<const std::string> words, CommandContext& context)
       : context_(context), line_(words.front()), typed_(words.back()) {
     for (const std::string& word : words.subspan(1, words.size() - 2)) add(expanded(word));
   }
@@ -157,7 +158,7 @@ class Completer {
       if (const Arguments given(line); given.declares("source") && given.has("source")) {
         line.add("--dir=" + given.value("source").value_or(""));
       }
-      Context of_line(Arguments(line), context_.out(), console);
+      CommandContext of_line(Arguments(line), context_.out(), console);
       for (const std::string& name : known_names(kind, typed_.substr(stem_.size()), of_line))
         offer(name);
     } catch (const Error&) {
@@ -165,14 +166,14 @@ class Completer {
     }
   }
 
-  Context& context_;
+  CommandContext& context_;
   CommandLine line_;
   std::string typed_;
   std::string stem_;  // "--name=", if the word starts so
   std::string answer_ = "words\n";
 };
 
-void run_complete(const Arguments& arguments, Context& context) {
+void run_complete(const Arguments& arguments, CommandContext& context) {
   context.out().write(Completer(arguments.operands(), context).answer());
 }
 

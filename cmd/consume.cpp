@@ -1,10 +1,10 @@
-#include "jobs/consume.hpp"
+#include "jobs/consume/consume.hpp"
 
-#include "chunking.hpp"
-#include "group/directory_membership.hpp"
-#include "jobs/consume_print.hpp"
+#include "group/membership/directory_membership.hpp"
+#include "jobs/consume/print.hpp"
 #include "kafka/cluster_member.hpp"
-#include "os/signals.hpp"
+#include "options/chunks.hpp"
+#include "process/signals.hpp"
 
 namespace bark {
 namespace {
@@ -24,22 +24,22 @@ void refuse_consume_conflicts(const Arguments& arguments) {
   arguments.require_with("no-commit", {"group"});
   for (const std::string& word : std::span(arguments.operands()).subspan(1)) {
     if (word.find('/') == std::string::npos) continue;
-    fail(Fault::usage, "{} is no topic's name; to run it, write -- {}", quote(word),
+    fail(ErrorKind::usage, "{} is no topic's name; to run it, write -- {}", quote(word),
          printable(word));
   }
   const std::optional<std::string> group = arguments.value("group");
   if (group && !arguments.has("brokers")) check_name("group", *group);
   if (arguments.has("count") && !arguments.child().empty()) {
-    fail(Fault::usage, "--count runs no command; leave out one or the other");
+    fail(ErrorKind::usage, "--count runs no command; leave out one or the other");
   }
   for (const Option& option : chunk_options) {
     if (!arguments.has(option.name) || !arguments.child().empty()) continue;
-    fail(Fault::usage, "--{} needs a command to run, as in 'bark consume TOPIC -- ./handle'",
+    fail(ErrorKind::usage, "--{} needs a command to run, as in 'bark consume TOPIC -- ./handle'",
          option.name);
   }
 }
 
-JoinOptions join_options_from(const Arguments& arguments, Context& context,
+JoinOptions join_options_from(const Arguments& arguments, CommandContext& context,
                               const ReadOptions& options) {
   JoinOptions join = join_options_of(options);
   join.commits = !arguments.has("no-commit");
@@ -47,9 +47,10 @@ JoinOptions join_options_from(const Arguments& arguments, Context& context,
   return join;
 }
 
-void print_unread_count(const Arguments& arguments, Context& context, const std::string& group,
-                        const ReadOptions& options) {
-  if (cluster_of(arguments, context)) fail(Fault::usage, "--count with -g does not work with -b");
+void print_unread_count(const Arguments& arguments, CommandContext& context,
+                        const std::string& group, const ReadOptions& options) {
+  if (cluster_of(arguments, context))
+    fail(ErrorKind::usage, "--count with -g does not work with -b");
   refuse_endless_count(options);
   const std::int64_t count = count_unread(Group(context.log_directory(), group), options,
                                           join_options_from(arguments, context, options));
@@ -57,12 +58,12 @@ void print_unread_count(const Arguments& arguments, Context& context, const std:
   context.out().write(format("{}\n", count));
 }
 
-std::unique_ptr<Membership> join_named_group(const Arguments& arguments, Context& context,
+std::unique_ptr<Membership> join_named_group(const Arguments& arguments, CommandContext& context,
                                              const std::string& group, const ReadOptions& options) {
   JoinOptions join = join_options_from(arguments, context, options);
   if (const auto cluster = cluster_of(arguments, context)) {
     if (join.commits && arguments.has("partition")) {
-      fail(Fault::usage,
+      fail(ErrorKind::usage,
            "--partition with -g does not work with -b: the cluster assigns partitions");
     }
     return join_cluster_group(*cluster, group, std::move(join));
@@ -70,8 +71,9 @@ std::unique_ptr<Membership> join_named_group(const Arguments& arguments, Context
   return join_group(Group(context.log_directory(), group), std::move(join));
 }
 
-void consume_by_command(const Arguments& arguments, Context& context, const ChunkCommand& command,
-                        const Formatter& formatter, const ReadOptions& options) {
+void consume_by_command(const Arguments& arguments, CommandContext& context,
+                        const ChunkCommand& command, const Formatter& formatter,
+                        const ReadOptions& options) {
   ChunkOptions chunks = chunk_options_of(arguments, context, options.selection);
   const std::optional<std::string> group = arguments.value("group");
   const auto membership = group ? join_named_group(arguments, context, *group, options) : nullptr;
@@ -86,7 +88,7 @@ void consume_by_command(const Arguments& arguments, Context& context, const Chun
                 context.reporter());
 }
 
-void run_consume(const Arguments& arguments, Context& context) {
+void run_consume(const Arguments& arguments, CommandContext& context) {
   refuse_consume_conflicts(arguments);
   const std::optional<ChunkCommand> command = chunk_command_of(arguments);
   FormatOptions form = format_of(arguments, context);

@@ -1,11 +1,11 @@
 #include "cli/arguments.hpp"
-#include "cli/context.hpp"
+#include "cli/command_context.hpp"
 #include "cli/help_text.hpp"
 
 namespace bark {
 namespace {
 
-void run_help(const Arguments& arguments, Context& context) {
+void run_help(const Arguments& arguments, CommandContext& context) {
   CommandLine subject("bark");
   for (const std::string& word : arguments.operands()) subject.add(word);
   context.out().write(help_text(subject, context.terminal()));

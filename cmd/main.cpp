@@ -4,35 +4,35 @@
 #include <span>
 
 #include "cli/arguments.hpp"
-#include "cli/context.hpp"
+#include "cli/command_context.hpp"
 #include "cli/help_text.hpp"
-#include "os/process.hpp"
-#include "os/signals.hpp"
-#include "time_zone_check.hpp"
+#include "options/time_zone.hpp"
+#include "process/setup.hpp"
+#include "process/signals.hpp"
 
 namespace bark {
 namespace {
 
-int exit_status(Fault fault) {
+int exit_status(ErrorKind fault) {
   switch (fault) {
-    case Fault::output_closed:
+    case ErrorKind::output_closed:
       return 0;
-    case Fault::failure:
-    case Fault::interrupted:
+    case ErrorKind::failure:
+    case ErrorKind::interrupted:
       return 1;
-    case Fault::usage:
+    case ErrorKind::usage:
       return 2;
-    case Fault::not_found:
+    case ErrorKind::not_found:
       return 3;
-    case Fault::bad_input:
+    case ErrorKind::bad_input:
       return 4;
-    case Fault::damaged:
+    case ErrorKind::damaged:
       return 5;
-    case Fault::busy:
+    case ErrorKind::busy:
       return 6;
-    case Fault::conflict:
+    case ErrorKind::conflict:
       return 7;
-    case Fault::timed_out:
+    case ErrorKind::timed_out:
       return 124;
   }
   return 1;
@@ -42,14 +42,14 @@ void dispatch(std::span<char*> words, Output& out, Console& console) {
   CommandLine line(words.empty() ? "bark" : words.front());
   for (const char* word : words.subspan(words.empty() ? 0 : 1)) line.add(word);
   const Arguments arguments(line);
-  Context context(arguments, out, console);
+  CommandContext context(arguments, out, console);
   if (line.command().find_option("-V") != nullptr && arguments.has("version")) {
     out.write("bark " BARK_VERSION "\n");
   } else if (arguments.has("help")) {
     out.write(help_text(line, context.terminal()));
   } else if (line.command().run == nullptr) {
     out.write(help_text(line, context.terminal()));
-    fail(Fault::usage, "no command was given");
+    fail(ErrorKind::usage, "no command was given");
   } else {
     arguments.check_operands();
     check_time_zone(arguments, console);
@@ -65,18 +65,18 @@ std::optional<Error> failure_of(const Work& work) {
   } catch (const Error& error) {
     return error;
   } catch (const std::bad_alloc&) {
-    return Error(Fault::failure, "out of memory");
+    return Error(ErrorKind::failure, "out of memory");
   } catch (const std::exception& error) {
-    return Error(Fault::failure, format("internal error: {}; please report it", error.what()));
+    return Error(ErrorKind::failure, format("internal error: {}; please report it", error.what()));
   }
 }
 
 int report_failure(const std::optional<Error>& error, Console& console) {
   if (!error) return 0;
-  const bool speaks_for_itself = error->fault() == Fault::output_closed ||
-                                 (error->fault() == Fault::interrupted && stop_requested());
-  if (!speaks_for_itself) console.error(error->what());
-  return exit_status(error->fault());
+  const bool speaks_for_itself = error->kind() == ErrorKind::output_closed ||
+                                 (error->kind() == ErrorKind::interrupted && stop_requested());
+  if (!speaks_for_itself) console.error(error->message());
+  return exit_status(error->kind());
 }
 
 int run_program(std::span<char*> words) {

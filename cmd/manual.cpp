@@ -1,15 +1,15 @@
 #include "base/time.hpp"
 #include "cli/arguments.hpp"
-#include "cli/context.hpp"
+#include "cli/command_context.hpp"
 #include "cli/manual_page.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 
 namespace bark {
 namespace {
 
 void update_page(const Path& path, const Command* command, Reporter& reporter) {
   const std::optional<std::string> old = read_file(path);
-  if (!old && command == nullptr) fail(Fault::failure, "cannot find {}", path);
+  if (!old && command == nullptr) fail(ErrorKind::failure, "cannot find {}", path);
   const std::string today = format_time(wall_time()).substr(0, std::size("YYYY-MM-DD") - 1);
   const std::string fresh =
       refresh_manual_page(old ? *old : new_manual_page(*command, today), command);
@@ -18,8 +18,8 @@ void update_page(const Path& path, const Command* command, Reporter& reporter) {
   reporter.note(format("{} {}", old ? "updated" : "started", path));
 }
 
-void run_manual(const Arguments& arguments, Context& context) {
-  const Path folder(arguments.operands().front());
+void run_manual(const Arguments& arguments, CommandContext& context) {
+  const Path folder = context.path(arguments.operands().front());
   update_page(folder / "bark.1", nullptr, context.reporter());
   for (const Command* command : all_commands()) {
     if (command->visibility == Visibility::hidden) continue;

@@ -1,9 +1,9 @@
-#include "jobs/mirror.hpp"
+#include "jobs/mirror/mirror.hpp"
 
 #include "base/units.hpp"
-#include "os/local_path.hpp"
-#include "os/signals.hpp"
-#include "reading.hpp"
+#include "fs/local_path.hpp"
+#include "options/reading.hpp"
+#include "process/signals.hpp"
 
 namespace bark {
 namespace {
@@ -44,50 +44,51 @@ constexpr std::array mirror_habits{
 bool names_cluster(std::string_view place) { return place.starts_with(ClusterConfig::scheme); }
 
 // A slip must not fill a new directory called "kafka1:9092".
-Path parse_mirror_directory(const std::string& text) {
+std::string parse_mirror_directory(const std::string& text) {
   const std::size_t colon = text.rfind(':');
   const bool is_address = colon != std::string::npos && text.find('/') == std::string::npos &&
                           to_integer(std::string_view(text).substr(colon + 1));
   if (is_address || text.find("://") != std::string::npos) {
     fail(
-        Fault::usage,
+        ErrorKind::usage,
         "write a cluster as kafka://HOST:PORT, and a directory with a colon in its name as ./NAME");
   }
   return parse_local_path(text);
 }
 
-MirrorPlace mirror_place(const Arguments& arguments, std::string_view name, Context& context) {
+MirrorEndpoint mirror_place(const Arguments& arguments, std::string_view name,
+                            CommandContext& context) {
   const std::optional<std::string> text = arguments.value(name);
   if (text && names_cluster(*text)) return cluster_at(*text, arguments, context);
-  const std::optional<Path> path = arguments.parsed(name, parse_mirror_directory);
+  const std::optional<std::string> path = arguments.parsed(name, parse_mirror_directory);
   if (!path) return context.log_directory();
-  return LogDirectory(*path, context.lock_timeout(), context.reporter());
+  return LogDirectory(context.path(*path));
 }
 
 void check_mirror_places(const Arguments& arguments) {
   if (!arguments.has("to")) {
-    fail(Fault::usage, "mirror needs --to PLACE: a directory, or kafka://HOST:PORT");
+    fail(ErrorKind::usage, "mirror needs --to PLACE: a directory, or kafka://HOST:PORT");
   }
   arguments.refuse_with("source", {"dir"});
   const bool from_cluster = names_cluster(arguments.value("source").value_or(""));
   const bool to_cluster = names_cluster(arguments.value("to").value_or(""));
   if (from_cluster && to_cluster) {
-    fail(Fault::usage, "--source and --to cannot both be clusters; go by way of a directory");
+    fail(ErrorKind::usage, "--source and --to cannot both be clusters; go by way of a directory");
   }
   for (const std::string_view name : {"kafka-setting", "kafka-config"}) {
     if (!arguments.has(name) || from_cluster || to_cluster) continue;
-    fail(Fault::usage, "--{} needs a cluster, as kafka://HOST:PORT", name);
+    fail(ErrorKind::usage, "--{} needs a cluster, as kafka://HOST:PORT", name);
   }
 }
 
-void run_mirror(const Arguments& arguments, Context& context) {
+void run_mirror(const Arguments& arguments, CommandContext& context) {
   check_mirror_places(arguments);
   const MirrorOptions options{.topics = arguments.operands(),
                               .from = position_of(arguments, "from"),
                               .gaps = arguments.has("skip-missing") ? Gaps::skip : Gaps::fail,
                               .at_end = arguments.has("follow") ? AtEnd::follow : AtEnd::stop};
-  const MirrorPlace source = mirror_place(arguments, "source", context);
-  const MirrorPlace target = mirror_place(arguments, "to", context);
+  const MirrorEndpoint source = mirror_place(arguments, "source", context);
+  const MirrorEndpoint target = mirror_place(arguments, "to", context);
   catch_stop_signals();
   const std::int64_t copied = mirror(source, target, options, context.reporter());
   if (context.terminal().is_present()) {

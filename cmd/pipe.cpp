@@ -1,9 +1,9 @@
-#include "jobs/pipe.hpp"
+#include "jobs/pipe/pipe.hpp"
 
 #include "base/quote.hpp"
 #include "base/units.hpp"
-#include "chunking.hpp"
-#include "os/signals.hpp"
+#include "options/chunks.hpp"
+#include "process/signals.hpp"
 #include "stream/directory_source.hpp"
 #include "topic/lifecycle.hpp"
 
@@ -54,7 +54,7 @@ constexpr std::array pipe_groups{OptionGroup{"Pipe", pipe_options},
 // A chunk costs a few syncs, and with no command there is no reason to keep it small.
 constexpr std::int64_t copied_chunk_records = 100'000;
 
-void warn_of_options_for_a_command(const Arguments& arguments, Context& context) {
+void warn_of_options_for_a_command(const Arguments& arguments, CommandContext& context) {
   std::string ignored;
   const auto check = [&](std::string_view name) {
     if (arguments.has(name)) ignored += format("{}--{}", ignored.empty() ? "" : ", ", name);
@@ -67,14 +67,14 @@ void warn_of_options_for_a_command(const Arguments& arguments, Context& context)
              ignored));
 }
 
-PipeOptions pipe_options_of(const Arguments& arguments, Context& context) {
+PipeOptions pipe_options_of(const Arguments& arguments, CommandContext& context) {
   arguments.refuse_with("key-delimiter", {"key-field"});
   PipeOptions options{.command = chunk_command_of(arguments),
                       .feed = format_of(arguments, context),
                       .codec = arguments.parsed("compression", parse_codec)};
   options.feed.display = Display::bytes;
   if (options.feed.delimiter == "" || options.feed.key_delimiter == "") {
-    fail(Fault::usage, "a delimiter cannot be empty");
+    fail(ErrorKind::usage, "a delimiter cannot be empty");
   }
   options.parse = {.delimiter = options.feed.delimiter,
                    .envelopes = options.feed.envelope.has_value(),
@@ -89,7 +89,7 @@ PipeOptions pipe_options_of(const Arguments& arguments, Context& context) {
   options.chunks.output = nullptr;
   options.on_ignored_from = ignored_from_warner(arguments, context);
   if (options.command) return options;
-  if (options.parse.tombstones) fail(Fault::usage, "--tombstones needs a command to run");
+  if (options.parse.tombstones) fail(ErrorKind::usage, "--tombstones needs a command to run");
   warn_of_options_for_a_command(arguments, context);
   options.read.filter.tombstones = Tombstones::keep;
   if (!arguments.has("chunk") && !arguments.has("each")) {
@@ -98,14 +98,15 @@ PipeOptions pipe_options_of(const Arguments& arguments, Context& context) {
   return options;
 }
 
-void run_pipe(const Arguments& arguments, Context& context) {
+void run_pipe(const Arguments& arguments, CommandContext& context) {
   const std::optional<std::string> group_name = arguments.value("group");
-  if (!group_name) fail(Fault::usage, "pipe keeps its place as a group; name one with -g GROUP");
+  if (!group_name)
+    fail(ErrorKind::usage, "pipe keeps its place as a group; name one with -g GROUP");
   PipeOptions options = pipe_options_of(arguments, context);
   const std::string& name = arguments.operands().back();
   check_name("topic", name);
   if (options.read.selection.covers(name)) {
-    fail(Fault::usage, "cannot pipe {} into itself; name another destination", quote(name));
+    fail(ErrorKind::usage, "cannot pipe {} into itself; name another destination", quote(name));
   }
   const auto partitions = arguments.integer("partitions", 1, max_partitions).value_or(1);
   const LogDirectory directory = context.log_directory();

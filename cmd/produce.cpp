@@ -1,21 +1,21 @@
-#include "jobs/produce.hpp"
+#include "jobs/produce/produce.hpp"
 
 #include <algorithm>
 #include <cerrno>
 #include <limits>
 #include <memory>
 
+#include "append/directory_sink.hpp"
 #include "base/quote.hpp"
 #include "base/units.hpp"
 #include "cli/arguments.hpp"
-#include "cli/context.hpp"
-#include "cluster_options.hpp"
+#include "cli/command_context.hpp"
+#include "fs/folder.hpp"
 #include "kafka/cluster_sink.hpp"
-#include "os/folder.hpp"
-#include "os/input.hpp"
-#include "os/signals.hpp"
+#include "options/cluster.hpp"
+#include "process/input.hpp"
+#include "process/signals.hpp"
 #include "produce_warnings.hpp"
-#include "stream/directory_sink.hpp"
 #include "text/escapes.hpp"
 #include "topic/topic.hpp"
 
@@ -152,17 +152,18 @@ void refuse_produce_conflicts(const Arguments& arguments) {
   arguments.require_with("keep-partition", {"json"});
   arguments.require_with("expect-key-offset", {"key"});
   if (arguments.has("value") && arguments.operands().size() > 1) {
-    fail(Fault::usage, "--value cannot be used with a file such as {}; give each value its own -v",
+    fail(ErrorKind::usage,
+         "--value cannot be used with a file such as {}; give each value its own -v",
          quote(arguments.operands()[1]));
   }
   if (arguments.value("dead-letter") == arguments.operands().front()) {
-    fail(Fault::usage, "--dead-letter must name a topic other than {}",
+    fail(ErrorKind::usage, "--dead-letter must name a topic other than {}",
          quote(arguments.operands().front()));
   }
 }
 
 std::string parse_input_delimiter(std::string_view text) {
-  if (text.empty()) fail(Fault::usage, "a delimiter cannot be empty");
+  if (text.empty()) fail(ErrorKind::usage, "a delimiter cannot be empty");
   return parse_escapes(text);
 }
 
@@ -173,14 +174,15 @@ GivenHeader parse_given_header(std::string_view text) {
     return {std::string(name), std::string(text.substr(equals + 1))};
   }
   if (name.empty() || name.find(':') != std::string_view::npos) {
-    fail(Fault::usage, "{} is not a header; write it as NAME=VALUE", quote(text));
+    fail(ErrorKind::usage, "{} is not a header; write it as NAME=VALUE", quote(text));
   }
   return {std::string(name), std::nullopt};
 }
 
 Timestamp parse_given_timestamp(std::string_view text) {
   const Timestamp time = parse_time(text, wall_time());
-  if (time.value < 0) fail(Fault::usage, "{} is before 1970, where timestamps start", quote(text));
+  if (time.value < 0)
+    fail(ErrorKind::usage, "{} is before 1970, where timestamps start", quote(text));
   return time;
 }
 
@@ -188,7 +190,7 @@ OnBadLine parse_on_error(std::string_view text) {
   if (text == "stop") return OnBadLine::stop;
   if (text == "skip") return OnBadLine::skip;
   if (text == "keep") return OnBadLine::keep;
-  fail(Fault::usage, "{} is not stop, skip or keep", quote(text));
+  fail(ErrorKind::usage, "{} is not stop, skip or keep", quote(text));
 }
 
 InputOptions produce_input_from(const Arguments& arguments) {
@@ -208,7 +210,7 @@ InputOptions produce_input_from(const Arguments& arguments) {
   const std::string delimiter = input.delimiter.value_or("\n");
   if (input.key_delimiter && !arguments.has("value") &&
       input.key_delimiter->find(delimiter) != std::string::npos) {
-    fail(Fault::usage, "--key-delimiter cannot hold {}, which ends a record", quote(delimiter));
+    fail(ErrorKind::usage, "--key-delimiter cannot hold {}, which ends a record", quote(delimiter));
   }
   return input;
 }
@@ -228,7 +230,8 @@ std::optional<Expectation> expectation_from(const Arguments& arguments) {
 std::size_t parse_batch_size(std::string_view text) {
   const std::int64_t size = parse_size(text);
   if (size < 1 || size > max_record_bytes) {
-    fail(Fault::usage, "{} is not between 1 and {}", quote(text), format_size(max_record_bytes));
+    fail(ErrorKind::usage, "{} is not between 1 and {}", quote(text),
+         format_size(max_record_bytes));
   }
   return size;
 }
@@ -260,7 +263,7 @@ void check_produce_files(const std::vector<std::string>& files, const InputOptio
     } catch (const Error& error) {
       const bool missing = error.system_code() == ENOENT || error.system_code() == ENAMETOOLONG;
       if (!missing || input.delimiter || input.text) throw;  // -v is refused with those options
-      fail(error.fault(), "{}; to store that text as a record, use -v {}", error.what(),
+      fail(error.kind(), "{}; to store that text as a record, use -v {}", error.what(),
            quote(file));
     }
   }
@@ -283,29 +286,29 @@ ProduceOptions produce_options_from(const Arguments& arguments) {
 }
 
 std::unique_ptr<Sink> open_produce_sink(const std::optional<ClusterConfig>& cluster,
-                                        Context& context, const std::string& topic,
+                                        CommandContext& context, const std::string& topic,
                                         const SinkOptions& options) {
   if (cluster) return open_cluster_sink(*cluster, topic, options);
   return open_directory_sink(context.log_directory(), topic, options);
 }
 
 // For a person, who may have left out the topic, or expects --partitions to change it.
-void note_surprises(const Arguments& arguments, const SinkOptions& sink, Context& context) {
+void note_surprises(const Arguments& arguments, const SinkOptions& sink, CommandContext& context) {
   const std::string& name = arguments.operands().front();
   const std::optional<Topic> topic = Topic::find(context.log_directory(), name);
-  if (!topic && sink.create_partitions && arguments.operands().size() == 1 && exists(Path(name)) &&
-      context.can_ask()) {
+  if (!topic && sink.create_partitions && arguments.operands().size() == 1 &&
+      exists(context.path(name)) && context.can_ask()) {
     context.reporter().note(
         format("{} names the topic; to store that file, write 'bark produce TOPIC {}'", quote(name),
                name));
   }
   if (topic && arguments.has("partitions") && topic->partitions() > sink.create_partitions) {
-    context.reporter().note(bark::format("topic {} exists, and keeps its {}", quote(name),
-                                         format_count(topic->partitions(), "partition")));
+    context.reporter().note(format("topic {} exists, and keeps its {}", quote(name),
+                                   format_count(topic->partitions(), "partition")));
   }
 }
 
-void run_produce(const Arguments& arguments, Context& context) {
+void run_produce(const Arguments& arguments, CommandContext& context) {
   refuse_produce_conflicts(arguments);
   ProduceOptions options = produce_options_from(arguments);
   const SinkOptions sink_options = produce_sink_from(arguments);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/reporter.hpp"
-#include "jobs/produce.hpp"
+#include "jobs/produce/produce.hpp"
 #include "topic/log_directory.hpp"
 
 namespace bark {

@@ -1,11 +1,12 @@
 #include <cerrno>
 
 #include "cli/arguments.hpp"
-#include "cli/context.hpp"
+#include "cli/command_context.hpp"
+#include "cli/hints.hpp"
 #include "cli/table.hpp"
-#include "group/group.hpp"
-#include "maintaining.hpp"
-#include "os/file.hpp"
+#include "fs/file.hpp"
+#include "group/offsets/group.hpp"
+#include "options/maintenance.hpp"
 #include "topic/topic_repair.hpp"
 
 namespace bark {
@@ -14,15 +15,15 @@ namespace {
 constexpr std::array repair_options{dry_run_option, json_option};
 constexpr std::array repair_groups{OptionGroup{"Options", repair_options}};
 
-std::string mend_line(const Mend& mend, RepairMode mode) {
+std::string mend_line(const RepairAction& mend, RepairMode mode) {
   std::string line = mend.file.native();
   if (mend.byte) line += format(": byte {}", *mend.byte);
   if (!mend.lost.empty()) line += format(": {} lost", format_offsets(mend.lost));
   return printable(format("{}: {}; {}: {}", line, mend.problem,
-                          mode == RepairMode::dry_run ? "to do" : "fix", mend.action));
+                          mode == RepairMode::dry_run ? "to do" : "fix", with_hints(mend.action)));
 }
 
-std::string mend_json(const std::string& topic, const Mend& mend) {
+std::string mend_json(const std::string& topic, const RepairAction& mend) {
   const auto offset = [&](Offset value) { return mend.lost.empty() ? Cell() : Cell(value); };
   return Cell::object({{"topic", topic},
                        {"partition", mend.partition},
@@ -31,7 +32,7 @@ std::string mend_json(const std::string& topic, const Mend& mend) {
                        {"start_offset", offset(mend.lost.begin)},
                        {"end_offset", offset(mend.lost.end)},
                        {"problem", mend.problem},
-                       {"action", mend.action}})
+                       {"action", with_hints(mend.action)}})
       .json();
 }
 
@@ -46,7 +47,7 @@ void restrict_group_locks(const Topic& topic) {
   }
 }
 
-void run_repair(const Arguments& arguments, Context& context) {
+void run_repair(const Arguments& arguments, CommandContext& context) {
   const std::string& topic = arguments.operands()[0];
   const RepairMode mode = arguments.has("dry-run") ? RepairMode::dry_run : RepairMode::mend;
   const Form form = form_of(arguments);
@@ -58,7 +59,7 @@ void run_repair(const Arguments& arguments, Context& context) {
   };
   try {
     const LogDirectory directory = context.log_directory();
-    repair_topic(directory, topic, mode, [&](const Mend& mend) {
+    repair_topic(directory, topic, mode, [&](const RepairAction& mend) {
       lines += (form == Form::json ? mend_json(topic, mend) : mend_line(mend, mode)) + "\n";
     });
     if (mode == RepairMode::mend) restrict_group_locks(Topic::open(directory, topic));

@@ -1,7 +1,7 @@
 #include <charconv>
 
 #include "base/quote.hpp"
-#include "reading.hpp"
+#include "options/reading.hpp"
 
 namespace bark {
 namespace {
@@ -49,10 +49,10 @@ double parse_speed(std::string_view text) {
   double speed = 0;
   const char* end = std::from_chars(digits.begin(), digits.end(), speed).ptr;
   if (end == digits.end() && speed > 0) return speed;
-  fail(Fault::usage, "{} is not a number above 0, such as 1, 0.5 or 60", quote(text));
+  fail(ErrorKind::usage, "{} is not a number above 0, such as 1, 0.5 or 60", quote(text));
 }
 
-void run_replay(const Arguments& arguments, Context& context) {
+void run_replay(const Arguments& arguments, CommandContext& context) {
   arguments.refuse_with("speed", {"count"});
   arguments.require_with("memory", {"latest"});
   const Formatter formatter(format_of(arguments, context));

@@ -1,14 +1,14 @@
 #include "audit/sealing.hpp"
 #include "base/units.hpp"
-#include "reading.hpp"
+#include "options/reading.hpp"
 
 namespace bark {
 namespace {
 
-void run_seal(const Arguments& arguments, Context& context) {
+void run_seal(const Arguments& arguments, CommandContext& context) {
   const std::string text = encode_seal(make_seal(context.log_directory(), arguments.operands()));
   if (std::ssize(text) > max_seal_bytes) {
-    fail(Fault::failure, "the seal would be over the limit of {}; seal fewer topics at a time",
+    fail(ErrorKind::failure, "the seal would be over the limit of {}; seal fewer topics at a time",
          format_size(max_seal_bytes));
   }
   context.make_way_for_output();

@@ -1,6 +1,6 @@
 #include "base/quote.hpp"
 #include "base/units.hpp"
-#include "reading.hpp"
+#include "options/reading.hpp"
 
 namespace bark {
 namespace {
@@ -30,14 +30,15 @@ constexpr std::array tail_habits = with_common_habits(
 
 std::int64_t parse_newest(std::string_view text) {
   if (const auto line = text.starts_with('+') ? to_integer(text.substr(1)) : std::nullopt) {
-    fail(Fault::usage, "{} starts at a line; for an offset, which counts from 0, write --from {}",
-         quote(text), std::max<std::int64_t>(*line, 1) - 1);
+    fail(ErrorKind::usage,
+         "{} starts at a line; for an offset, which counts from 0, write --from {}", quote(text),
+         std::max<std::int64_t>(*line, 1) - 1);
   }
   if (text.starts_with('-')) text.remove_prefix(1);  // tail(1) takes -n -5 too
   return parse_integer(text, 0, std::numeric_limits<std::int64_t>::max());
 }
 
-void run_tail(const Arguments& arguments, Context& context) {
+void run_tail(const Arguments& arguments, CommandContext& context) {
   const Formatter formatter(format_of(arguments, context));
   ReadOptions options = read_options_of(arguments, context, formatter);
   const std::int64_t newest = arguments.parsed("lines", parse_newest).value_or(10);

@@ -1,12 +1,14 @@
 # Each folder is one layer, and may include only the layers before it.
-set(layers base os codec record json segment partition maintain foreign topic text stream group
-           audit kafka jobs)
+set(layers base fs codec record json schema segment partition maintain foreign topic append text
+           filter stream group/offsets group/membership group audit process kafka jobs/read
+           jobs/produce jobs/consume jobs/pipe jobs/mirror jobs/cleanup)
 
 add_library(bark_lib STATIC)
 foreach(layer IN LISTS layers)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   target_sources(bark_lib PRIVATE ${sources})
-  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
+  string(REPLACE / _ group ${layer})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 # This file alone compiles fmt's implementation, so it must be the first to include fmt.
 set_source_files_properties(base/format.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -5,7 +5,7 @@ add_library(bark_test_support STATIC ${support})
 target_include_directories(bark_test_support PUBLIC .)
 set_source_files_properties(support/scratch.cpp PROPERTIES
   COMPILE_DEFINITIONS BARK_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(bark_test_support PUBLIC bark_lib doctest::doctest)
+target_link_libraries(bark_test_support PUBLIC bark_lib bark_hints doctest::doctest)
 set_source_files_properties(support/doctest.cpp support/main.cpp PROPERTIES
   COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -12,11 +12,11 @@ namespace bark {
 Arguments::Arguments(const CommandLine& line)
     : command_(&line.command()), operands_(line.operands()), child_(line.child()) {
   if (const Option* option = line.awaiting_value()) {
-    fail(Fault::usage, "{0} needs a value, as in '{0} {1}'", line.option_words().back(),
+    fail(ErrorKind::usage, "{0} needs a value, as in '{0} {1}'", line.option_words().back(),
          option->value);
   }
   if (command_->child == Child::accepted && line.options_ended() && child_.empty()) {
-    fail(Fault::usage, "'--' must be followed by the command to run");
+    fail(ErrorKind::usage, "'--' must be followed by the command to run");
   }
   for (const Option* option : command_->options()) {
     options_.push_back({option->name, option->spellings(), option->takes_value()});
@@ -50,7 +50,8 @@ void Arguments::refuse_with(std::string_view name,
                             std::initializer_list<std::string_view> others) const {
   for (const std::string_view other : others) {
     const bool has_other = has(other);
-    if (has(name) && has_other) fail(Fault::usage, "--{} cannot be used with --{}", name, other);
+    if (has(name) && has_other)
+      fail(ErrorKind::usage, "--{} cannot be used with --{}", name, other);
   }
 }
 
@@ -62,7 +63,7 @@ void Arguments::require_with(std::string_view name,
     has_other = has(other) || has_other;
     listed += format("{}--{}", listed.empty() ? "" : " or ", other);
   }
-  if (has(name) && !has_other) fail(Fault::usage, "--{} needs {}", name, listed);
+  if (has(name) && !has_other) fail(ErrorKind::usage, "--{} needs {}", name, listed);
 }
 
 void Arguments::check_operands() const {
@@ -71,9 +72,9 @@ void Arguments::check_operands() const {
   const std::vector<std::string_view> forms = split(command_->usage, '\n');
   const std::string name = invocation(command_->name);
   const std::string usage = name + (forms.front().empty() ? "" : format(" {}", forms.front()));
-  if (operands_.size() < wanted.least) fail(Fault::usage, "missing argument; usage: {}", usage);
+  if (operands_.size() < wanted.least) fail(ErrorKind::usage, "missing argument; usage: {}", usage);
   // Of several forms, the first may not be the one that was meant.
-  fail(Fault::usage, "unexpected argument {}; {}", quote(operands_[wanted.most]),
+  fail(ErrorKind::usage, "unexpected argument {}; {}", quote(operands_[wanted.most]),
        forms.size() == 1
            ? "usage: " + usage
            : format("'{0}' takes at most {1}; see '{0} --help'", name,

@@ -65,8 +65,8 @@ class Arguments {
     try {
       return parser(text);
     } catch (const Error& error) {
-      if (error.fault() != Fault::usage) throw;
-      fail(Fault::usage, "--{}: {}", name, error.what());
+      if (error.kind() != ErrorKind::usage) throw;
+      throw Error(ErrorKind::usage, format("--{}: ", name) + error.message());
     }
   }
 

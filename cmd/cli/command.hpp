@@ -15,7 +15,7 @@
 //       Option{.letter = 'b', .name = "before", .value = "POS", .help = "Drop what is before
 //       POS."}};
 //   constexpr std::array trim_groups{OptionGroup{"Options", trim_options}};
-//   void run_trim(const Arguments& arguments, Context& context) { ... }
+//   void run_trim(const Arguments& arguments, CommandContext& context) { ... }
 //
 //   extern constexpr Command topic_trim_command{.name = "topic trim", ..., .run = run_trim};
 //
@@ -23,7 +23,7 @@
 namespace bark {
 
 class Arguments;
-class Context;
+class CommandContext;
 
 // What a shell offers for a value or an operand.
 enum class Completes { nothing, topic, group, codec, setting, file, directory, command };
@@ -82,7 +82,7 @@ struct Command {
   std::span<const Habit> habits;
   std::string_view number_option;  // the name of the option that a bare -20 gives a value to
   Visibility visibility = Visibility::listed;
-  void (*run)(const Arguments&, Context&) = nullptr;
+  void (*run)(const Arguments&, CommandContext&) = nullptr;
 
   // "bark-topic-create"
   [[nodiscard]] std::string page_name() const;

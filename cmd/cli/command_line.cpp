@@ -118,7 +118,7 @@ void CommandLine::add_plain(std::string_view word) {
   if (const Command* found = find_command(longer)) {
     command_ = found;
   } else if (word.empty() || command_words_after(longer).empty()) {
-    fail(Fault::usage, "unknown command {}{}", quote(longer), advice_on_command(name_, word));
+    fail(ErrorKind::usage, "unknown command {}{}", quote(longer), advice_on_command(name_, word));
   }
   name_ = longer;
 }
@@ -127,7 +127,7 @@ void CommandLine::add_long_option(std::string_view word) {
   const std::size_t equals = word.find('=');
   const Option& option = add_option(word.substr(0, equals), word);
   if (equals == std::string_view::npos) return;
-  if (!option.takes_value()) fail(Fault::usage, "--{} takes no value", option.name);
+  if (!option.takes_value()) fail(ErrorKind::usage, "--{} takes no value", option.name);
   add(word.substr(equals + 1));
 }
 
@@ -150,7 +150,7 @@ const Option& CommandLine::add_option(std::string_view spelling, std::string_vie
   const Option* option = command_->find_option(spelling);
   if (option == nullptr) {
     const bool in_cluster = !word.starts_with("--") && word != spelling;
-    fail(Fault::usage, "unknown option {}{}{}", quote(spelling),
+    fail(ErrorKind::usage, "unknown option {}{}{}", quote(spelling),
          in_cluster ? " in " + quote(word) : "", advice_on_option(*this, spelling, word));
   }
   option_words_.emplace_back(spelling);

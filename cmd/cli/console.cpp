@@ -5,7 +5,8 @@
 
 #include "base/error.hpp"
 #include "base/quote.hpp"
-#include "os/output.hpp"
+#include "cli/hints.hpp"
+#include "process/output.hpp"
 
 namespace bark {
 namespace {
@@ -29,17 +30,20 @@ std::string draw_bar(std::string_view task, double share, std::size_t columns) {
 
 Console::Console(int descriptor) : terminal_(descriptor), wants_bar_(terminal_.is_capable()) {}
 
-void Console::warn(std::string_view message) {
-  say(format("bark: {} {}\n", terminal_.styled(Style::yellow, "warning:"), printable(message)));
+void Console::warn(const Message& message) {
+  say(format("bark: {} {}\n", terminal_.styled(Style::yellow, "warning:"),
+             printable(with_hints(message))));
 }
 
-void Console::note(std::string_view message) {
-  if (!quiet_) say(format("bark: {}\n", printable(message)));
+void Console::note(const Message& message) {
+  if (!quiet_) say(format("bark: {}\n", printable(with_hints(message))));
 }
 
-void Console::error(std::string_view message) {
-  say(format("{} {}\n", terminal_.styled(Style::red, "bark:"), printable(message)));
+void Console::error(const Message& message) {
+  say(format("{} {}\n", terminal_.styled(Style::red, "bark:"), printable(with_hints(message))));
 }
+
+std::string Console::describe(const Message& message) const { return with_hints(message); }
 
 void Console::prompt(std::string_view question) { say(format("bark: {} ", printable(question))); }
 

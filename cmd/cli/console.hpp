@@ -17,10 +17,11 @@ class Console final : public Reporter {
  public:
   explicit Console(int descriptor);
 
-  void warn(std::string_view message) override;
-  void note(std::string_view message) override;
+  void warn(const Message& message) override;
+  void note(const Message& message) override;
   void progress(std::string_view task, std::int64_t done, std::int64_t total) override;
-  void error(std::string_view message);
+  [[nodiscard]] std::string describe(const Message& message) const override;
+  void error(const Message& message);
   // Leaves the cursor after the question.
   void prompt(std::string_view question);
 

@@ -87,7 +87,7 @@ std::string roff_commands() {
 std::string generated_part(std::string_view part, const Command* command) {
   if (part == "head" && command != nullptr) return roff_head(*command);
   if (part == "commands") return roff_commands();
-  if (part != "options") fail(Fault::bad_input, "there is no generated part {}", quote(part));
+  if (part != "options") fail(ErrorKind::bad_input, "there is no generated part {}", quote(part));
   return command != nullptr ? roff_options(*command) : roff_options(global_options);
 }
 
@@ -114,7 +114,7 @@ std::string refresh_manual_page(std::string_view page, const Command* command) {
   for (std::size_t begin = 0; (begin = page.find(begin_marker)) != std::string_view::npos;) {
     const std::size_t name = begin + begin_marker.size();
     const std::size_t end = page.find(end_marker, name);
-    if (end == std::string_view::npos) fail(Fault::bad_input, "a generated part has no end");
+    if (end == std::string_view::npos) fail(ErrorKind::bad_input, "a generated part has no end");
     const std::size_t name_end = page.find('\n', name);
     fresh += page.substr(0, name_end + 1);
     fresh += generated_part(page.substr(name, name_end - name), command);

@@ -5,7 +5,7 @@
 
 #include "base/format.hpp"
 #include "base/quote.hpp"
-#include "cli/context.hpp"
+#include "cli/command_context.hpp"
 
 namespace bark {
 namespace {

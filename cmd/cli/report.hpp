@@ -13,7 +13,7 @@ namespace bark {
 // in a Column, an empty title leaves an entry out of the text, and an empty name out of the JSON.
 class Report {
  public:
-  Report(Context& context, Form form) : context_(context), form_(form) {}
+  Report(CommandContext& context, Form form) : context_(context), form_(form) {}
 
   // In text, the members of an object go on lines of their own under the title.
   void add(std::string_view title, std::string_view name, Cell cell);
@@ -27,7 +27,7 @@ class Report {
   void print_entries();
   void start_block();
 
-  Context& context_;
+  CommandContext& context_;
   Form form_;
   Cell::Object entries_;  // not yet printed: by title in text, and by name in JSON
   bool started_ = false;

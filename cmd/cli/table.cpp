@@ -5,7 +5,7 @@
 
 #include "base/limits.hpp"
 #include "cli/arguments.hpp"
-#include "cli/context.hpp"
+#include "cli/command_context.hpp"
 
 namespace bark {
 namespace {
@@ -35,7 +35,7 @@ Cell to_object(std::span<const Column> columns, Row row) {
   return Cell::object(std::move(members));
 }
 
-Table::Table(Context& context, Form form, std::span<const Column> columns)
+Table::Table(CommandContext& context, Form form, std::span<const Column> columns)
     : context_(context), form_(form), columns_(columns) {
   for (const Column& column : columns) {
     if (column.title.empty()) continue;

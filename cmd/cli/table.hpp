@@ -37,7 +37,7 @@ using Row = std::vector<Cell>;
 // wider widens its column from there on. `columns` must outlive it.
 class Table {
  public:
-  Table(Context& context, Form form, std::span<const Column> columns);
+  Table(CommandContext& context, Form form, std::span<const Column> columns);
   Table(const Table&) = delete;
   Table& operator=(const Table&) = delete;
   // Rows that were added before a failure are still printed, ahead of its message.
@@ -61,7 +61,7 @@ class Table {
   [[nodiscard]] std::string aligned(const Line& line) const;
   void print(std::string_view line);
 
-  Context& context_;
+  CommandContext& context_;
   Form form_;
   std::span<const Column> columns_;
   Line titles_;

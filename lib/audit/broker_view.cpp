@@ -1,14 +1,14 @@
 #include "audit/broker_view.hpp"
 
 #include "audit/each_record.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 
 namespace bark {
 namespace {
 
 class BrokerPartitionView final : public PartitionView {
  public:
-  BrokerPartitionView(const BrokerPlace& place, Reporter& reporter)
+  BrokerPartitionView(const BrokerPartitionPaths& place, Reporter& reporter)
       : log_(place, ReadLevel::written, nullptr), reporter_(reporter) {
     log_.report_left_out(reporter);
   }
@@ -25,7 +25,7 @@ class BrokerPartitionView final : public PartitionView {
         return fates.fate_of(batch, known_end);
       } catch (const Error& error) {
         // The batches before the damage are still shown, and the walk then reports it.
-        if (error.fault() != Fault::damaged) throw;
+        if (error.kind() != ErrorKind::damaged) throw;
         known_end = {};
         return BatchFate::open;
       }
@@ -96,7 +96,8 @@ class BrokerPartitionView final : public PartitionView {
 
 }  // namespace
 
-std::unique_ptr<PartitionView> open_broker_view(const BrokerPlace& place, Reporter& reporter) {
+std::unique_ptr<PartitionView> open_broker_view(const BrokerPartitionPaths& place,
+                                                Reporter& reporter) {
   return std::make_unique<BrokerPartitionView>(place, reporter);
 }
 

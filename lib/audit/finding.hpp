@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/ids.hpp"
-#include "os/path.hpp"
+#include "fs/path.hpp"
 
 namespace bark {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "foreign/indexes.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "topic/name.hpp"
 
 namespace bark {
@@ -41,12 +41,13 @@ bool is_path_operand(std::string_view operand) {
          is_segment_file(operand);
 }
 
-PathKind kind_of_path(const Path& path, Reporter& reporter) {
+PathKind kind_of_path(const Path& path) {
   const std::optional<FileStatus> status = status_of(path);
-  if (!status) fail(Fault::not_found, "cannot inspect {}: there is no such file or folder", path);
+  if (!status)
+    fail(ErrorKind::not_found, "cannot inspect {}: there is no such file or folder", path);
   if (status->is_folder) {
     const auto is_log_directory = [&](const Path& folder) {
-      return LogDirectory(folder, {}, reporter).kind() != DirectoryKind::unused;
+      return LogDirectory(folder).kind() != DirectoryKind::unused;
     };
     if (is_log_directory(path)) return PathKind::log_directory;
     if (std::ranges::any_of(list_folder(path), is_segment_file)) return PathKind::partition;
@@ -55,15 +56,15 @@ PathKind kind_of_path(const Path& path, Reporter& reporter) {
     if (PartitionName::of_folder(folder.name()) && is_log_directory(folder.parent())) {
       return PathKind::partition;
     }
-    fail(Fault::not_found, "cannot inspect {}: it holds neither topics nor segments", path);
+    fail(ErrorKind::not_found, "cannot inspect {}: it holds neither topics nor segments", path);
   }
   const std::optional<PathKind> kind = kind_of_file_name(path.name());
   if (!kind) {
-    fail(Fault::usage,
+    fail(ErrorKind::usage,
          "cannot inspect {}: name a .log, .index, .timeindex, .txnindex or .checkpoint file", path);
   }
   if (kind != PathKind::log && !offset_in_name(path.name())) {
-    fail(Fault::usage,
+    fail(ErrorKind::usage,
          "cannot inspect {}: an index counts from the offset in its name; give it back the twenty "
          "digits of its segment",
          path);
@@ -71,7 +72,7 @@ PathKind kind_of_path(const Path& path, Reporter& reporter) {
   return *kind;
 }
 
-BrokerPlace broker_place_of(const Path& folder, Reporter& reporter) {
+BrokerPartitionPaths broker_place_of(const Path& folder, Reporter& reporter) {
   const std::string name = folder.absolute().name();
   if (const std::optional<PartitionName> live = PartitionName::of_folder(name)) {
     return {live->topic, live->id, BrokerFolder(folder),
@@ -84,13 +85,13 @@ BrokerPlace broker_place_of(const Path& folder, Reporter& reporter) {
 }
 
 TopicView view_of_path(const Path& path, Reporter& reporter) {
-  if (kind_of_path(path, reporter) == PathKind::log) {
-    const BrokerPlace around = broker_place_of(path.parent(), reporter);
+  if (kind_of_path(path) == PathKind::log) {
+    const BrokerPartitionPaths around = broker_place_of(path.parent(), reporter);
     return TopicView::of_broker({{around.topic, around.id, BrokerFolder::of_file(path)}}, reporter);
   }
-  const BrokerPlace place = broker_place_of(path, reporter);
+  const BrokerPartitionPaths place = broker_place_of(path, reporter);
   if (place.root && exists(metadata_folder(path))) {
-    const LogDirectory directory(place.root->path(), {}, reporter);
+    const LogDirectory directory(place.root->path());
     if (directory.kind() == DirectoryKind::ours) {
       TopicView view = TopicView::open(directory, place.topic);
       view.partitions = {place.id};

@@ -18,13 +18,13 @@ enum class PathKind { log_directory, partition, log, offset_index, time_index, a
 
 // A file goes by its name, less any .deleted, .swap or .cleaned. Throws if the path is missing or
 // of no kind.
-[[nodiscard]] PathKind kind_of_path(const Path& path, Reporter& reporter);
+[[nodiscard]] PathKind kind_of_path(const Path& path);
 
 // A partition's folder of either kind, or one .log file, as a topic of one partition. A folder gets
 // its log start from the directory around it; a file is shown whole.
 [[nodiscard]] TopicView view_of_path(const Path& path, Reporter& reporter);
 
 // Where a broker's folder stands, also one that is being deleted or moved.
-[[nodiscard]] BrokerPlace broker_place_of(const Path& folder, Reporter& reporter);
+[[nodiscard]] BrokerPartitionPaths broker_place_of(const Path& folder, Reporter& reporter);
 
 }  // namespace bark

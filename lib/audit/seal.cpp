@@ -33,14 +33,14 @@ JsonValue seal_member(JsonValue object, std::string_view name) {
       if (member.name.string_equals(name)) found = member.value;
     }
   }
-  if (!found) fail(Fault::bad_input, "\"{}\" is missing", name);
+  if (!found) fail(ErrorKind::bad_input, "\"{}\" is missing", name);
   return *found;
 }
 
 std::int64_t seal_number(JsonValue object, std::string_view name, std::int64_t most = INT64_MAX) {
   const std::optional<std::int64_t> number = to_integer(seal_member(object, name).text());
   if (!number || *number < 0 || *number > most) {
-    fail(Fault::bad_input, "\"{}\" is not a whole number from 0 to {}", name, most);
+    fail(ErrorKind::bad_input, "\"{}\" is not a whole number from 0 to {}", name, most);
   }
   return *number;
 }
@@ -50,13 +50,13 @@ std::string seal_string(JsonValue object, std::string_view name) {
   Buffer scratch;
   const bool is_string = value.kind() == JsonKind::string;
   const std::string_view text = is_string ? value.string(scratch) : "";
-  if (!is_string || !is_utf8(text)) fail(Fault::bad_input, "\"{}\" is not a string", name);
+  if (!is_string || !is_utf8(text)) fail(ErrorKind::bad_input, "\"{}\" is not a string", name);
   return std::string(text);
 }
 
 JsonChildren seal_array(JsonValue object, std::string_view name) {
   const JsonValue array = seal_member(object, name);
-  if (array.kind() != JsonKind::array) fail(Fault::bad_input, "\"{}\" is not an array", name);
+  if (array.kind() != JsonKind::array) fail(ErrorKind::bad_input, "\"{}\" is not an array", name);
   return JsonChildren(array);
 }
 
@@ -74,13 +74,13 @@ SealedPartition decode_partition(JsonValue object) {
         SealedRange{seal_offsets(item), seal_number(item, "records"), seal_string(item, "sha256")});
     if (range.sha256.size() != 64 ||
         range.sha256.find_first_not_of("0123456789abcdef") != std::string::npos) {
-      fail(Fault::bad_input, "{} is not a SHA-256 in lower-case hex", quote(range.sha256));
+      fail(ErrorKind::bad_input, "{} is not a SHA-256 in lower-case hex", quote(range.sha256));
     }
     joined = joined && range.offsets.begin == reached && !range.offsets.empty();
     reached = range.offsets.end;
   }
   if (!joined || reached != partition.offsets.end) {
-    fail(Fault::bad_input, "the ranges of partition {} do not cover its offsets in order",
+    fail(ErrorKind::bad_input, "the ranges of partition {} do not cover its offsets in order",
          partition.id);
   }
   return partition;
@@ -88,31 +88,33 @@ SealedPartition decode_partition(JsonValue object) {
 
 SealedTopic decode_sealed_topic(JsonValue object) {
   SealedTopic topic{seal_string(object, "topic")};
-  if (!is_valid_name(topic.name)) fail(Fault::bad_input, "{} is no topic name", quote(topic.name));
+  if (!is_valid_name(topic.name))
+    fail(ErrorKind::bad_input, "{} is no topic name", quote(topic.name));
   if (seal_member(object, "id").kind() != JsonKind::null) topic.id = seal_string(object, "id");
   for (const auto& [no_name, item] : seal_array(object, "partitions")) {
     SealedPartition partition = decode_partition(item);
     if (!topic.partitions.empty() && partition.id <= topic.partitions.back().id) {
-      fail(Fault::bad_input, "the partitions of {} are out of order", quote(topic.name));
+      fail(ErrorKind::bad_input, "the partitions of {} are out of order", quote(topic.name));
     }
     topic.partitions.push_back(std::move(partition));
   }
-  if (topic.partitions.empty()) fail(Fault::bad_input, "{} has no partitions", quote(topic.name));
+  if (topic.partitions.empty())
+    fail(ErrorKind::bad_input, "{} has no partitions", quote(topic.name));
   return topic;
 }
 
 Seal decode_seal_document(JsonValue document) {
   if (const std::int64_t version = seal_number(document, "bark_seal"); version != seal_version) {
-    fail(Fault::bad_input, "it has version {}, and this bark knows {}", version, seal_version);
+    fail(ErrorKind::bad_input, "it has version {}, and this bark knows {}", version, seal_version);
   }
   Seal seal;
   std::set<std::string> names;
   for (const auto& [no_name, item] : seal_array(document, "topics")) {
     seal.push_back(decode_sealed_topic(item));
     if (names.insert(seal.back().name).second) continue;
-    fail(Fault::bad_input, "it has {} twice", quote(seal.back().name));
+    fail(ErrorKind::bad_input, "it has {} twice", quote(seal.back().name));
   }
-  if (seal.empty()) fail(Fault::bad_input, "it has no topics");
+  if (seal.empty()) fail(ErrorKind::bad_input, "it has no topics");
   return seal;
 }
 
@@ -139,13 +141,13 @@ Seal decode_seal(std::string_view text, std::string_view file) {
   try {
     const JsonParse json = parse_json(text);
     if (!json.value) {
-      fail(Fault::bad_input, "its JSON breaks off on line {}: {}",
+      fail(ErrorKind::bad_input, "its JSON breaks off on line {}: {}",
            std::ranges::count(text.substr(0, json.error.position), '\n') + 1,
            describe(json.error.flaw));
     }
     return decode_seal_document(*json.value);
   } catch (const Error& error) {
-    fail(Fault::bad_input, "{} is not a seal: {}", file, error.what());
+    fail(ErrorKind::bad_input, "{} is not a seal: {}", file, error.what());
   }
 }
 

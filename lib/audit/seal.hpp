@@ -36,7 +36,7 @@ struct SealedTopic {
 using Seal = std::vector<SealedTopic>;
 
 [[nodiscard]] std::string encode_seal(const Seal& seal);
-// Throws Fault::bad_input, naming `file` and the cause.
+// Throws ErrorKind::bad_input, naming `file` and the cause.
 [[nodiscard]] Seal decode_seal(std::string_view text, std::string_view file);
 
 }  // namespace bark

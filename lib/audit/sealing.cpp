@@ -19,15 +19,15 @@ class RangeChecker {
     try {
       judge(range, result);
     } catch (const Error& error) {
-      if (error.fault() != Fault::damaged && error.fault() != Fault::not_found) throw;
-      if (error.fault() == Fault::not_found) {
+      if (error.kind() != ErrorKind::damaged && error.kind() != ErrorKind::not_found) throw;
+      if (error.kind() == ErrorKind::not_found) {
         // Retention may have overtaken us, and then the range is judged by what is left of it.
         const Offset start = log_.bounds().begin;
         log_.refresh();
         cursor_->seek(std::max(range.offsets.begin, log_.bounds().begin));
         if (log_.bounds().begin > start) return check(range);
       }
-      result.detail = format("it cannot be read: {}", error.what());
+      result.detail = "it cannot be read: " + error.message();
       cursor_->seek(std::max(range.offsets.end, log_.bounds().begin));
     }
     return result;
@@ -85,7 +85,7 @@ SealedPartition seal_partition(BatchLog& log, Reporter& reporter) {
   const std::unique_ptr<BatchCursor> cursor = log.open_batches(bounds.begin);
   while (const std::optional<BatchView> batch = cursor->next(bounds.end)) {
     // Retention takes whole segments, and so it takes whole ranges.
-    if (BatchPlace place = cursor->place_of(*batch); place.file != file) {
+    if (BatchLocation place = cursor->place_of(*batch); place.file != file) {
       file = std::move(place.file);
       end_range(std::max(reached, offset_in_name(file.name()).value_or(reached)));
     }
@@ -128,8 +128,8 @@ void check_seal(const SealedPartition& sealed,
   try {
     view = open();
   } catch (const Error& error) {
-    if (error.fault() != Fault::damaged && error.fault() != Fault::not_found) throw;
-    const std::string detail = format("it cannot be read: {}", error.what());
+    if (error.kind() != ErrorKind::damaged && error.kind() != ErrorKind::not_found) throw;
+    const Message detail = "it cannot be read: " + error.message();
     if (sealed.ranges.empty()) visit({sealed.id, sealed.offsets, 0, SealVerdict::changed, detail});
     for (const SealedRange& range : sealed.ranges) {
       visit({sealed.id, range.offsets, range.records, SealVerdict::changed, detail});

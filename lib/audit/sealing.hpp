@@ -22,7 +22,7 @@ struct RangeCheck {
   OffsetRange offsets;
   std::int64_t records = 0;  // that were sealed
   SealVerdict verdict = SealVerdict::intact;
-  std::string detail;  // a clause; empty if it is intact
+  Message detail;  // a clause; empty if it is intact
 };
 
 using RangeVisitor = std::function<void(const RangeCheck&)>;

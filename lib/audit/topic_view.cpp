@@ -28,7 +28,7 @@ class StoredPartitionView final : public PartitionView {
           visit(facts_of(totals));
           return true;
         });
-    const Tail& tail = log_.tail();
+    const LogEnd& tail = log_.tail();
     const bool active_was_visited = !range.empty() && range.end > tail.head.segment;
     if (range.end != tail.end() || active_was_visited) return;
     visit({.file = log_path(log_.place().folder, tail.head.segment),
@@ -80,9 +80,9 @@ void PartitionView::for_each_batch(OffsetRange range, const BatchVisitor& visit)
   }
 }
 
-TopicView TopicView::of_broker(std::vector<BrokerPlace> places, Reporter& reporter) {
+TopicView TopicView::of_broker(std::vector<BrokerPartitionPaths> places, Reporter& reporter) {
   TopicView view{.name = places.front().topic, .reporter = &reporter};
-  for (const BrokerPlace& place : places) view.partitions.push_back(place.id);
+  for (const BrokerPartitionPaths& place : places) view.partitions.push_back(place.id);
   view.broker_places = std::move(places);
   return view;
 }
@@ -101,7 +101,7 @@ std::vector<std::string> TopicViews::names() {
 
 TopicView TopicViews::open(const std::string& name) {
   if (broker_) {
-    std::vector<BrokerPlace> places;
+    std::vector<BrokerPartitionPaths> places;
     for (const PartitionId id : broker_->partitions(name))
       places.push_back(broker_->place(name, id));
     if (places.empty()) throw no_such_topic(name, broker_->name(), names());
@@ -120,8 +120,8 @@ std::unique_ptr<PartitionView> TopicView::open_partition(PartitionId id) const {
   return open_broker_view(broker_place(id), *reporter);
 }
 
-const BrokerPlace& TopicView::broker_place(PartitionId id) const {
-  const auto place = std::ranges::find(broker_places, id, &BrokerPlace::id);
+const BrokerPartitionPaths& TopicView::broker_place(PartitionId id) const {
+  const auto place = std::ranges::find(broker_places, id, &BrokerPartitionPaths::id);
   if (place == broker_places.end()) throw no_such_partition(name, id, partitions.back() + 1);
   return *place;
 }

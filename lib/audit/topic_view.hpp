@@ -63,16 +63,17 @@ struct TopicView {
   std::string name;
   std::optional<Topic> ours;
   std::vector<PartitionId> partitions;
-  std::vector<BrokerPlace> broker_places;  // one for each partition, unless it is ours
+  std::vector<BrokerPartitionPaths> broker_places;  // one for each partition, unless it is ours
   Reporter* reporter = nullptr;
 
-  // Throws Fault::not_found if there is no such topic.
+  // Throws ErrorKind::not_found if there is no such topic.
   [[nodiscard]] static TopicView open(const LogDirectory& directory, const std::string& name);
-  [[nodiscard]] static TopicView of_broker(std::vector<BrokerPlace> places, Reporter& reporter);
+  [[nodiscard]] static TopicView of_broker(std::vector<BrokerPartitionPaths> places,
+                                           Reporter& reporter);
 
   // Empty if it is not known.
   [[nodiscard]] std::string id() const;
-  [[nodiscard]] const BrokerPlace& broker_place(PartitionId id) const;
+  [[nodiscard]] const BrokerPartitionPaths& broker_place(PartitionId id) const;
   [[nodiscard]] std::unique_ptr<PartitionView> open_partition(PartitionId id) const;
 };
 

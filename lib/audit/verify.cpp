@@ -4,12 +4,12 @@
 #include <atomic>
 
 #include "audit/verify_partition.hpp"
-#include "os/folder.hpp"
-#include "os/parallel.hpp"
+#include "base/parallel.hpp"
+#include "fs/folder.hpp"
 #include "partition/layout.hpp"
 #include "segment/segment_check.hpp"
 #include "topic/name.hpp"
-#include "topic/remains.hpp"
+#include "topic/reconstruct.hpp"
 
 namespace bark {
 namespace {
@@ -19,7 +19,7 @@ void verify_schemas(const Topic& topic, Verdict& verdict) {
     try {
       static_cast<void>(topic.schema_text(version));
     } catch (const Error& error) {
-      if (error.fault() != Fault::damaged) throw;
+      if (error.kind() != ErrorKind::damaged) throw;
       verdict.findings.push_back({.topic = topic.name(),
                                   .file = topic.schema_path(version),
                                   .problem = "it is not the schema that was registered"});

@@ -13,7 +13,7 @@ namespace bark {
 // Sorted. A topic that has lost its topic.json is among them.
 [[nodiscard]] std::vector<std::string> topics_to_verify(const LogDirectory& directory);
 
-// No partitions stands for all. Throws Fault::not_found if there is no such topic or partition.
+// No partitions stands for all. Throws ErrorKind::not_found if there is no such topic or partition.
 [[nodiscard]] Verdict verify_topic(const LogDirectory& directory, const std::string& name,
                                    std::vector<PartitionId> partitions = {});
 

@@ -4,7 +4,7 @@
 
 #include "audit/path_target.hpp"
 #include "audit/verify_indexes.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "record/record_decoder.hpp"
 #include "segment/names.hpp"
 #include "stream/broker_source.hpp"
@@ -15,7 +15,7 @@ namespace {
 // One pass over a partition's segments, oldest first.
 class BrokerVerifier {
  public:
-  BrokerVerifier(const BrokerPlace& place, const BrokerMarks& marks, LeaderEpochs epochs)
+  BrokerVerifier(const BrokerPartitionPaths& place, const BrokerMarks& marks, LeaderEpochs epochs)
       : place_(place), marks_(marks), epochs_(std::move(epochs)) {}
 
   // `next` is the base of the segment after it.
@@ -52,7 +52,7 @@ class BrokerVerifier {
     verdict.bytes += segment.file().status().size;
     BatchScanner scanner = segment.scan_from({});
     while (true) {
-      BatchPlace before = scanner.place();
+      BatchLocation before = scanner.place();
       while (const std::optional<BatchView> batch = scanner.next()) {
         if (overlaps_later(segment, scanner, *batch, before.offset, next)) {
           add(before.file, before.position, {before.offset, before.offset + 1},
@@ -96,10 +96,10 @@ class BrokerVerifier {
       segment.refuse_old_format(position);
       return scanner.offset() >= *next && segment.has_zeros_at(position);
     }
-    const TailKind kind = judge_tail(segment, scanner, marks_);
-    if (kind == TailKind::damaged) return false;
+    const LogEndKind kind = judge_tail(segment, scanner, marks_);
+    if (kind == LogEndKind::damaged) return false;
     if (marks_.state == BrokerState::running) return true;
-    if (kind == TailKind::whole) return !segment.batch_after(position);
+    if (kind == LogEndKind::whole) return !segment.batch_after(position);
     // With no checkpoint to say that a broker died here, nothing excuses the batch.
     if (marks_.state == BrokerState::stopped || !marks_.flushed) return false;
     verdict.notes.push_back(
@@ -108,7 +108,7 @@ class BrokerVerifier {
     return true;
   }
 
-  void check_batch(BatchView batch, const BatchPlace& place, IndexVerifier& indexes) {
+  void check_batch(BatchView batch, const BatchLocation& place, IndexVerifier& indexes) {
     const OffsetRange offsets{batch.base_offset(), batch.end_offset()};
     is_dense_ = is_dense_ && offsets.begin == reached_;
     reached_ = offsets.end;
@@ -122,7 +122,7 @@ class BrokerVerifier {
       verdict.records += batch.is_control() ? 0 : records;
       if (batch.is_transactional()) follow_transaction(batch, place, indexes);
     } catch (const Error& error) {
-      if (error.fault() != Fault::damaged) throw located(error, place);
+      if (error.kind() != ErrorKind::damaged) throw located(error, place);
       add(place.file, place.position, offsets,
           format("the batch cannot be decoded: {}", error.what()));
     }
@@ -137,7 +137,7 @@ class BrokerVerifier {
     return may_lag ? batch.leader_epoch() >= epoch : batch.leader_epoch() == epoch;
   }
 
-  void follow_transaction(BatchView batch, const BatchPlace& place, IndexVerifier& indexes) {
+  void follow_transaction(BatchView batch, const BatchLocation& place, IndexVerifier& indexes) {
     const std::int64_t producer = batch.producer().id;
     if (!batch.is_control()) {
       if (batch.record_count() > 0) open_.starts.emplace(producer, batch.base_offset());
@@ -155,7 +155,7 @@ class BrokerVerifier {
                  is_dense_});
   }
 
-  const BrokerPlace& place_;
+  const BrokerPartitionPaths& place_;
   BrokerMarks marks_;
   LeaderEpochs epochs_;
   RecordDecoder decoder_;
@@ -164,7 +164,8 @@ class BrokerVerifier {
   bool is_dense_ = true;  // every batch since offset 0 was seen
 };
 
-Verdict verify_broker_once(BrokerPlace& place, const BrokerMarks& marks, Reporter& reporter) {
+Verdict verify_broker_once(BrokerPartitionPaths& place, const BrokerMarks& marks,
+                           Reporter& reporter) {
   BrokerFolder& folder = place.folder;
   folder.list();
   BrokerVerifier verifier(place, marks, read_leader_epochs(folder.path()));
@@ -195,7 +196,7 @@ Verdict verify_broker_once(BrokerPlace& place, const BrokerMarks& marks, Reporte
 
 }  // namespace
 
-Verdict verify_broker_partition(BrokerPlace place, Reporter& reporter) {
+Verdict verify_broker_partition(BrokerPartitionPaths place, Reporter& reporter) {
   const BrokerMarks marks = place.marks();
   Verdict verdict = verify_broker_once(place, marks, reporter);
   if (verdict.findings.empty() || marks.state != BrokerState::running) return verdict;
@@ -210,13 +211,13 @@ Verdict verify_broker_partition(BrokerPlace place, Reporter& reporter) {
 }
 
 Verdict verify_file(const Path& file, Reporter& reporter) {
-  BrokerPlace place = broker_place_of(file.parent(), reporter);
+  BrokerPartitionPaths place = broker_place_of(file.parent(), reporter);
   place.folder.list();
   std::string name = file.name();
   for (const std::string_view suffix :
        {OffsetEntry::suffix, TimeEntry::suffix, AbortEntry::suffix}) {
     if (const std::size_t at = name.rfind(suffix);
-        at != std::string::npos && kind_of_path(file, reporter) != PathKind::log) {
+        at != std::string::npos && kind_of_path(file) != PathKind::log) {
       name.replace(at, suffix.size(), ".log");
     }
   }

@@ -7,7 +7,7 @@
 // index. What a running broker does meanwhile makes no finding, and nor does what a kill leaves.
 namespace bark {
 
-[[nodiscard]] Verdict verify_broker_partition(BrokerPlace place, Reporter& reporter);
+[[nodiscard]] Verdict verify_broker_partition(BrokerPartitionPaths place, Reporter& reporter);
 
 // One .log file, of either kind, or one index, which is held against the .log beside it.
 [[nodiscard]] Verdict verify_file(const Path& file, Reporter& reporter);

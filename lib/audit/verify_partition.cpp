@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "os/folder.hpp"
-#include "os/parallel.hpp"
+#include "base/parallel.hpp"
+#include "fs/folder.hpp"
 #include "partition/layout.hpp"
 #include "segment/summary.hpp"
 
@@ -13,7 +13,7 @@ namespace {
 
 class PartitionVerifier {
  public:
-  PartitionVerifier(const PartitionPlace& place, std::size_t threads)
+  PartitionVerifier(const PartitionPaths& place, std::size_t threads)
       : place_(place), threads_(threads) {}
 
   // Maintenance may replace or remove a segment while it is being checked. So what is wrong with
@@ -127,7 +127,7 @@ class PartitionVerifier {
     return verdict;
   }
 
-  const PartitionPlace& place_;
+  const PartitionPaths& place_;
   std::size_t threads_;
   std::optional<PartitionState> stored_state_;
   PartitionLayout layout_;
@@ -136,7 +136,7 @@ class PartitionVerifier {
 
 }  // namespace
 
-Verdict verify_partition(const PartitionPlace& place, std::size_t threads) {
+Verdict verify_partition(const PartitionPaths& place, std::size_t threads) {
   return PartitionVerifier(place, threads).run();
 }
 

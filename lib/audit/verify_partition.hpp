@@ -1,11 +1,11 @@
 #pragma once
 
 #include "audit/finding.hpp"
-#include "partition/place.hpp"
+#include "partition/paths.hpp"
 
 namespace bark {
 
 // One partition's share of verify_topic(), on up to `threads` threads.
-[[nodiscard]] Verdict verify_partition(const PartitionPlace& place, std::size_t threads);
+[[nodiscard]] Verdict verify_partition(const PartitionPaths& place, std::size_t threads);
 
 }  // namespace bark

@@ -157,9 +157,9 @@ std::optional<ParsedDate> parse_date(std::string_view text, Timestamp written) {
   std::array<char, longest_date + 1> terminated{};
   text = {terminated.data(), text.copy(terminated.data(), longest_date)};
   const std::size_t digits = count_digits(text);
-  for (const DateFormat& format : date_formats) {
-    if (digits < format.least_digits || digits > format.most_digits) continue;
-    const std::optional<DateFields> fields = read_fields(text, format);
+  for (const DateFormat& candidate : date_formats) {
+    if (digits < candidate.least_digits || digits > candidate.most_digits) continue;
+    const std::optional<DateFields> fields = read_fields(text, candidate);
     if (!fields) continue;
     if (fields->civil.tm_year == no_year) return latest_date_by(*fields, written);
     const int year = fields->civil.tm_year + 1900;

@@ -11,6 +11,7 @@ inline constexpr std::int64_t gib = 1024 * mib;
 inline constexpr std::int64_t max_record_bytes = 256 * mib;  // the most for max.message.bytes
 inline constexpr std::int64_t max_batch_bytes = 512 * mib;   // after decompression
 inline constexpr std::int32_t max_partitions = 4096;
+inline constexpr int max_descriptors = 65536;
 inline constexpr int max_json_depth = 1024;
 inline constexpr std::int64_t max_schema_bytes = mib;
 

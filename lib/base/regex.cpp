@@ -88,8 +88,8 @@ class Regex::Engines {
         usual_(make_engine(pattern_, is_utf8(pattern) ? RE2::Options::EncodingUTF8
                                                       : RE2::Options::EncodingLatin1)) {
     if (usual_->ok()) return;
-    fail(Fault::usage, "cannot use {} as a regular expression (RE2 syntax): {}", quote(as_written),
-         printable(usual_->error().substr(0, 100)));
+    fail(ErrorKind::usage, "cannot use {} as a regular expression (RE2 syntax): {}",
+         quote(as_written), printable(usual_->error().substr(0, 100)));
   }
 
   [[nodiscard]] int instructions() const { return usual_->ProgramSize(); }

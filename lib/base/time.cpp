@@ -62,7 +62,7 @@ bool depends_on_zone(std::string_view text) {
 
 Timestamp parse_time(std::string_view text, Timestamp now) {
   if (const std::optional<Timestamp> time = to_time(text, now)) return *time;
-  fail(Fault::usage,
+  fail(ErrorKind::usage,
        "{} is not a time; write it like 2026-12-25, '2026-12-25 10:00', 2026-12-25T10:00:00Z, "
        "@1767225600, now, today, yesterday, -3d or '3d ago'",
        quote(text));
@@ -73,9 +73,9 @@ std::string format_time(Timestamp time) {
   const std::time_t seconds = time.value / 1000 - (time.value % 1000 < 0 ? 1 : 0);
   std::tm fields{};
   gmtime_r(&seconds, &fields);
-  return bark::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z", fields.tm_year + 1900,
-                      fields.tm_mon + 1, fields.tm_mday, fields.tm_hour, fields.tm_min,
-                      fields.tm_sec, ms);
+  return format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z", fields.tm_year + 1900,
+                fields.tm_mon + 1, fields.tm_mday, fields.tm_hour, fields.tm_min, fields.tm_sec,
+                ms);
 }
 
 }  // namespace bark

@@ -107,11 +107,11 @@ std::optional<std::string> unknown_zone_warning() {
   if (zone.empty() || zone == "UTC" || zone == "GMT") return std::nullopt;
   const char* folder = std::getenv("TZDIR");
   if (folder == nullptr || *folder == '\0') folder = "/usr/share/zoneinfo";
-  const std::string path = zone[0] == '/' ? std::string(zone) : bark::format("{}/{}", folder, zone);
+  const std::string path = zone[0] == '/' ? std::string(zone) : format("{}/{}", folder, zone);
   struct stat status {};
   if (stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) return std::nullopt;
   if (Regex("^([A-Za-z]{3,}|<[-+0-9A-Za-z]{3,}>)[-+]?[0-9]").occurs_in(zone)) return std::nullopt;
-  return bark::format(
+  return format(
       "TZ is {}, which is not a known time zone, so local times are read as UTC; set it to a name "
       "in {}, such as America/New_York",
       quote(variable), folder);

@@ -82,9 +82,9 @@ std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64
   const std::optional<std::int64_t> number = to_integer(text);
   if (number && least <= *number && *number <= most) return *number;
   if (most == std::numeric_limits<std::int64_t>::max()) {
-    fail(Fault::usage, "{} is not a whole number of {} or more", quote(text), least);
+    fail(ErrorKind::usage, "{} is not a whole number of {} or more", quote(text), least);
   }
-  fail(Fault::usage, "{} is not a whole number from {} to {}", quote(text), least, most);
+  fail(ErrorKind::usage, "{} is not a whole number from {} to {}", quote(text), least, most);
 }
 
 std::int64_t parse_size(std::string_view text) {
@@ -92,7 +92,7 @@ std::int64_t parse_size(std::string_view text) {
   const std::optional<Term> term = take_term(rest);
   const std::optional<double> scale = term && rest.empty() ? size_scale(term->unit) : std::nullopt;
   if (!term || !scale || term->number * *scale > 9e18) {
-    fail(Fault::usage, "{} is not a size; write it like 4096, 64k or 1.5GiB", quote(text));
+    fail(ErrorKind::usage, "{} is not a size; write it like 4096, 64k or 1.5GiB", quote(text));
   }
   return static_cast<std::int64_t>(term->number * *scale);
 }
@@ -106,8 +106,8 @@ std::optional<Duration> to_duration(std::string_view text) {
 Duration parse_duration(std::string_view text) {
   if (const std::optional<Duration> duration = to_duration(text)) return *duration;
   if (to_milliseconds(text))
-    fail(Fault::usage, "{} is longer than the limit of 100 years", quote(text));
-  fail(Fault::usage, "{} is not a duration; write it like 500ms, 90s, 15m, 1h30m or 7d",
+    fail(ErrorKind::usage, "{} is longer than the limit of 100 years", quote(text));
+  fail(ErrorKind::usage, "{} is not a duration; write it like 500ms, 90s, 15m, 1h30m or 7d",
        quote(text));
 }
 

@@ -37,7 +37,8 @@ class Deflater {
     stream_.avail_in = static_cast<uInt>(plain.size());
     stream_.avail_out = static_cast<uInt>(deflateBound(&stream_, plain.size()));
     stream_.next_out = reinterpret_cast<Bytef*>(out.room(stream_.avail_out));
-    if (deflate(&stream_, Z_FINISH) != Z_STREAM_END) fail(Fault::failure, "gzip cannot compress");
+    if (deflate(&stream_, Z_FINISH) != Z_STREAM_END)
+      fail(ErrorKind::failure, "gzip cannot compress");
     out.grow(stream_.total_out);
   }
 
@@ -70,7 +71,7 @@ void compress_lz4(std::string_view plain, Buffer& out) {
   const std::size_t bound = LZ4F_compressFrameBound(plain.size(), &preferences);
   const std::size_t size =
       LZ4F_compressFrame(out.room(bound), bound, plain.data(), plain.size(), &preferences);
-  if (LZ4F_isError(size) != 0) fail(Fault::failure, "lz4: {}", LZ4F_getErrorName(size));
+  if (LZ4F_isError(size) != 0) fail(ErrorKind::failure, "lz4: {}", LZ4F_getErrorName(size));
   out.grow(size);
 }
 
@@ -81,7 +82,7 @@ void compress_zstd(std::string_view plain, Buffer& out) {
   const std::size_t bound = ZSTD_compressBound(plain.size());
   const std::size_t size = ZSTD_compressCCtx(context.get(), out.room(bound), bound, plain.data(),
                                              plain.size(), ZSTD_CLEVEL_DEFAULT);
-  if (ZSTD_isError(size) != 0) fail(Fault::failure, "zstd: {}", ZSTD_getErrorName(size));
+  if (ZSTD_isError(size) != 0) fail(ErrorKind::failure, "zstd: {}", ZSTD_getErrorName(size));
   out.grow(size);
 }
 
@@ -90,7 +91,7 @@ void compress_zstd(std::string_view plain, Buffer& out) {
 Codec parse_codec(std::string_view name) {
   const auto* found = std::ranges::find(codec_names, name);
   if (found == codec_names.end()) {
-    fail(Fault::usage, "{} is not a codec; use none, gzip, snappy, lz4 or zstd", quote(name));
+    fail(ErrorKind::usage, "{} is not a codec; use none, gzip, snappy, lz4 or zstd", quote(name));
   }
   return static_cast<Codec>(found - codec_names.begin());
 }

@@ -25,8 +25,9 @@ inline constexpr std::array<std::string_view, 5> codec_names{"none", "gzip", "sn
 // Appends the compressed bytes to `out`.
 void compress(Codec codec, std::string_view plain, Buffer& out);
 
-// Replaces the content of `out`. A malformed stream throws Fault::damaged. One that gives more than
-// `limit` bytes is not damage, and throws Fault::failure before much more than that is allocated.
+// Replaces the content of `out`. A malformed stream throws ErrorKind::damaged. One that gives more
+// than `limit` bytes is not damage, and throws ErrorKind::failure before much more than that is
+// allocated.
 void decompress(Codec codec, std::string_view packed, Buffer& out, std::size_t limit);
 
 }  // namespace bark

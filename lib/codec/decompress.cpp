@@ -18,12 +18,12 @@ namespace bark {
 namespace {
 
 [[noreturn]] void fail_malformed(Codec codec) {
-  fail(Fault::damaged, "its {} data is malformed", name_of(codec));
+  fail(ErrorKind::damaged, "its {} data is malformed", name_of(codec));
 }
 
 void check_limit(std::size_t size, std::size_t limit) {
   if (size <= limit) return;
-  fail(Fault::failure, "it is too large: over {} when decompressed",
+  fail(ErrorKind::failure, "it is too large: over {} when decompressed",
        format_size(static_cast<std::int64_t>(limit)));
 }
 

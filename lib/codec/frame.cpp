@@ -27,8 +27,9 @@ std::optional<std::string_view> open_frame(FrameKind kind, std::string_view byte
   wire(checksum);
   if (!wire.ok() || checksum != crc32c(covered)) return std::nullopt;
   if (version > kind.version) {
-    fail(Fault::failure, "found {} metadata of version {}, and this bark knows {}; upgrade bark",
-         kind.letters, version, kind.version);
+    fail(ErrorCode::format_too_new,
+         "found {} metadata of version {}, and this bark knows {}; upgrade bark", kind.letters,
+         version, kind.version);
   }
   return payload;
 }

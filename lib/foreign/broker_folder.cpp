@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "segment/names.hpp"
 
 namespace bark {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/quote.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "segment/names.hpp"
 
 namespace bark {
@@ -26,7 +26,7 @@ class BrokerLog::Cursor final : public BatchCursor {
     return std::nullopt;
   }
 
-  [[nodiscard]] BatchPlace place_of(BatchView batch) const override {
+  [[nodiscard]] BatchLocation place_of(BatchView batch) const override {
     return walk_.place_of(batch);
   }
 
@@ -36,7 +36,7 @@ class BrokerLog::Cursor final : public BatchCursor {
   FateFinder fates_;
 };
 
-BrokerLog::BrokerLog(BrokerPlace place, ReadLevel level, Reporter* reporter,
+BrokerLog::BrokerLog(BrokerPartitionPaths place, ReadLevel level, Reporter* reporter,
                      AtOpenTransaction at_open)
     : BatchLog(place.topic, place.id), place_(std::move(place)), level_(level), at_open_(at_open) {
   BrokerLog::refresh();
@@ -57,7 +57,7 @@ void BrokerLog::refresh() {
   find_stored();
   find_stable();
   if (stable_ < was_stable && stored_.end < was_stable) {
-    fail(Fault::not_found, "the broker has cut {} back from offset {} to {}; read it again",
+    fail(ErrorKind::not_found, "the broker has cut {} back from offset {} to {}; read it again",
          describe(), was_stable, stored_.end);
   }
 }
@@ -73,17 +73,17 @@ void BrokerLog::find_stored() {
     return;
   }
   const Offset before = tail_.place.offset;
-  tail_ = BrokerTail::find(*last, marks_, tail_);
+  tail_ = BrokerLogEnd::find(*last, marks_, tail_);
   // Nothing says that a lone file was the last, so only a batch that is cut short is excused.
-  if (folder().is_one_file() && tail_.kind == TailKind::torn && tail_.stop == ScanEnd::invalid) {
-    tail_.kind = TailKind::damaged;
+  if (folder().is_one_file() && tail_.kind == LogEndKind::torn && tail_.stop == ScanEnd::invalid) {
+    tail_.kind = LogEndKind::damaged;
   }
   Offset end = tail_.place.offset;
   if (level_ == ReadLevel::durable && marks_.state == BrokerState::running && end > before) {
     last->file().sync();
   }
   // An end beyond the damage makes a reader meet it, after all that comes before.
-  if (tail_.kind == TailKind::damaged) end = std::max(end + 1, marks_.flushed.value_or(end));
+  if (tail_.kind == LogEndKind::damaged) end = std::max(end + 1, marks_.flushed.value_or(end));
   const Offset start = std::max(log_start, folder().segments().front().base);
   stored_ = {start, std::max(start, end)};
 }
@@ -104,9 +104,9 @@ void BrokerLog::find_stable() {
     open_.advance(walk, replicated_);
     stable_ = std::max(stored_.begin, open_.earliest());
   } catch (const Error& error) {
-    if (error.fault() == Fault::not_found) return refresh();  // retention has just run
+    if (error.kind() == ErrorKind::not_found) return refresh();  // retention has just run
     // A cursor stops at this damage, or at the first transaction that it leaves in doubt.
-    if (error.fault() != Fault::damaged) throw;
+    if (error.kind() != ErrorKind::damaged) throw;
   }
 }
 
@@ -122,7 +122,7 @@ void BrokerLog::report_held_back(Reporter& reporter) const {
 
 void BrokerLog::report_left_out(Reporter& reporter) const {
   if (const auto warning = tiered_storage_warning(place_, marks_)) reporter.warn(*warning);
-  if (tail_.kind == TailKind::torn && marks_.state != BrokerState::running) {
+  if (tail_.kind == LogEndKind::torn && marks_.state != BrokerState::running) {
     reporter.warn(format("{} ends in an unfinished batch at byte {}, which was left out",
                          tail_.place.file, tail_.place.position));
   }
@@ -149,7 +149,7 @@ std::vector<OffsetRange> BrokerLog::narrow(OffsetRange range, TimeRange times) {
   return ranges;
 }
 
-std::optional<std::string> tiered_storage_warning(const BrokerPlace& place,
+std::optional<std::string> tiered_storage_warning(const BrokerPartitionPaths& place,
                                                   const BrokerMarks& marks) {
   if (!marks.log_start || place.folder.segments().empty()) return std::nullopt;
   const OffsetRange remote{*marks.log_start, place.folder.segments().front().base};

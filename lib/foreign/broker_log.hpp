@@ -3,13 +3,13 @@
 #include <memory>
 #include <string>
 
-#include "foreign/broker_tail.hpp"
+#include "foreign/broker_log_end.hpp"
 #include "foreign/transactions.hpp"
 
 namespace bark {
 
 // Which partition of a broker is meant.
-struct BrokerPlace {
+struct BrokerPartitionPaths {
   std::string topic;
   PartitionId id = 0;
   BrokerFolder folder;
@@ -31,7 +31,7 @@ enum class AtOpenTransaction {
 class BrokerLog final : public BatchLog {
  public:
   // Tells `reporter`, unless that is null, of records that it holds back.
-  BrokerLog(BrokerPlace place, ReadLevel level, Reporter* reporter,
+  BrokerLog(BrokerPartitionPaths place, ReadLevel level, Reporter* reporter,
             AtOpenTransaction at_open = AtOpenTransaction::stop);
 
   [[nodiscard]] OffsetRange bounds() const override { return {stored_.begin, stable_}; }
@@ -55,12 +55,12 @@ class BrokerLog final : public BatchLog {
   void find_stable();
   void report_held_back(Reporter& reporter) const;
 
-  BrokerPlace place_;
+  BrokerPartitionPaths place_;
   ReadLevel level_;
   AtOpenTransaction at_open_;
   std::string topic_id_;
   BrokerMarks marks_;
-  BrokerTail tail_;
+  BrokerLogEnd tail_;
   OffsetRange stored_;
   Offset replicated_;  // as far as is known
   Offset stable_;
@@ -69,7 +69,7 @@ class BrokerLog final : public BatchLog {
 
 // A warning if the log starts below its first local segment, once for each topic. The folder must
 // have been listed.
-[[nodiscard]] std::optional<std::string> tiered_storage_warning(const BrokerPlace& place,
+[[nodiscard]] std::optional<std::string> tiered_storage_warning(const BrokerPartitionPaths& place,
                                                                 const BrokerMarks& marks);
 
 }  // namespace bark

@@ -106,7 +106,7 @@ void BrokerSegment::refuse_old_format(FilePosition position) const {
     crc = crc32_z(crc, reinterpret_cast<const Bytef*>(piece.data()), piece.size());
   }
   if (crc != load_big<std::uint32_t>(header.data() + batch_layout::leader_epoch)) return;
-  fail(Fault::failure,
+  fail(ErrorKind::failure,
        "cannot read {} at byte {}: it has message format v{} (magic {}), from before Kafka 0.11, "
        "and bark reads only v2; use Kafka's own tools on it",
        file_.path(), position, magic, magic);

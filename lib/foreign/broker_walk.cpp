@@ -1,12 +1,12 @@
 #include "foreign/broker_walk.hpp"
 
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "segment/names.hpp"
 
 namespace bark {
 
 Error broker_deleted(const PartitionLog& log, const Path& folder) {
-  return {Fault::not_found,
+  return {ErrorKind::not_found,
           format("{} was deleted or moved from {} while in use", log.describe(), folder.parent())};
 }
 
@@ -27,7 +27,7 @@ std::optional<BatchView> BrokerWalk::next(Offset end) {
 void BrokerWalk::open_segment() {
   if (folder_.segments().empty()) {
     if (!exists(folder_.path())) throw broker_deleted(log_, folder_.path());
-    fail(Fault::damaged, "{} has no segment, so {} cannot be read; restore its .log files",
+    fail(ErrorKind::damaged, "{} has no segment, so {} cannot be read; restore its .log files",
          folder_.path(), format_offsets({offset_, end_}));
   }
   const std::optional<BrokerSegmentName> name = folder_.segment_at(offset_);
@@ -70,7 +70,7 @@ void BrokerWalk::check_offsets(BatchView batch, Offset expected) {
 }
 
 // A scan starts at an index entry, and so may meet damage that lies before what was asked for.
-bool BrokerWalk::pass_unwanted_damage(const BatchPlace& damage) {
+bool BrokerWalk::pass_unwanted_damage(const BatchLocation& damage) {
   const auto position =
       damage.offset < offset_ ? segment_->batch_after(damage.position) : std::nullopt;
   if (!position) return false;
@@ -83,7 +83,7 @@ bool BrokerWalk::pass_unwanted_damage(const BatchPlace& damage) {
 }
 
 void BrokerWalk::leave_segment() {
-  const BatchPlace stop = scanner_->place();
+  const BatchLocation stop = scanner_->place();
   if (next_base() == Offset::max()) folder_.list();
   const Offset next = next_base();
   const bool is_padding = stop.offset >= next && segment_->has_zeros_at(stop.position);

@@ -13,7 +13,7 @@ class BrokerWalk final : public BatchCursor {
       : log_(log), folder_(folder), offset_(from) {}
 
   [[nodiscard]] std::optional<BatchView> next(Offset end) override;
-  [[nodiscard]] BatchPlace place_of(BatchView batch) const override {
+  [[nodiscard]] BatchLocation place_of(BatchView batch) const override {
     return scanner_->place_of(batch);
   }
   // No batch below this is left.
@@ -23,7 +23,7 @@ class BrokerWalk final : public BatchCursor {
   void open_segment();
   void scan();
   void check_offsets(BatchView batch, Offset expected);
-  [[nodiscard]] bool pass_unwanted_damage(const BatchPlace& damage);
+  [[nodiscard]] bool pass_unwanted_damage(const BatchLocation& damage);
   void leave_segment();
   [[nodiscard]] Offset next_base() const;
 
@@ -37,7 +37,7 @@ class BrokerWalk final : public BatchCursor {
   std::optional<BatchView> ahead_;  // scanned, and not yet given
 };
 
-// The Fault::not_found for a partition whose folder has gone.
+// The ErrorKind::not_found for a partition whose folder has gone.
 [[nodiscard]] Error broker_deleted(const PartitionLog& log, const Path& folder);
 
 }  // namespace bark

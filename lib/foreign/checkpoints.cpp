@@ -3,8 +3,8 @@
 #include "base/error.hpp"
 #include "base/quote.hpp"
 #include "base/units.hpp"
-#include "os/file.hpp"
-#include "os/folder.hpp"
+#include "fs/file.hpp"
+#include "fs/folder.hpp"
 
 namespace bark {
 namespace {
@@ -57,10 +57,11 @@ std::optional<Offset> BrokerRoot::look_up(const std::string& file, const std::st
     }
   }
   if (!known.readable && need == Need::required) {
-    fail(Fault::damaged,
-         "{} is unreadable, so deleted records cannot be told from live ones; restore it, or name "
-         "a .log file to 'bark inspect'",
-         opened->path());
+    throw Error(
+        ErrorKind::damaged,
+        format("{} is unreadable, so deleted records cannot be told from live ones; restore it",
+               opened->path()) +
+            hint(Hint::broker_checkpoint_damaged));
   }
   const auto found = known.offsets.find(key);
   return found != known.offsets.end() ? std::optional(found->second) : std::nullopt;

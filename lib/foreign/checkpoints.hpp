@@ -7,7 +7,7 @@
 #include <string>
 
 #include "base/reporter.hpp"
-#include "os/disk.hpp"
+#include "fs/disk.hpp"
 
 // The text files in which a broker notes offsets.
 namespace bark {

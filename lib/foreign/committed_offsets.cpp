@@ -68,7 +68,7 @@ void read_broker_commits(PartitionLog& log, std::map<std::string, BrokerCommits>
   while (cursor->position() < bounds.end) {
     for (const Record& record : cursor->next(bounds.end)) {
       if (apply_commit(record, groups)) continue;
-      fail(Fault::damaged, "the commit at offset {} of {} is malformed", record.offset,
+      fail(ErrorKind::damaged, "the commit at offset {} of {} is malformed", record.offset,
            log.describe());
     }
   }

@@ -19,7 +19,7 @@ struct BrokerCommit {
 using BrokerCommits = std::map<std::pair<std::string, PartitionId>, BrokerCommit>;
 
 // Plays one partition of __consumer_offsets into `groups`, which go by name. Records of other kinds
-// and of versions unknown to us are passed over; one that is malformed throws Fault::damaged.
+// and of versions unknown to us are passed over; one that is malformed throws ErrorKind::damaged.
 void read_broker_commits(PartitionLog& log, std::map<std::string, BrokerCommits>& groups);
 
 }  // namespace bark

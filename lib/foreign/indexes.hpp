@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/wire.hpp"
-#include "os/file.hpp"
+#include "fs/file.hpp"
 
 // A broker's three kinds of index. They have no checksum, and those of an active segment end in
 // zeros, so an entry is only a hint until the log bears it out.

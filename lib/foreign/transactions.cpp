@@ -3,7 +3,7 @@
 #include <array>
 
 #include "codec/crc32c.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "record/record_decoder.hpp"
 #include "segment/names.hpp"
 
@@ -41,7 +41,7 @@ std::string_view control_type(const Record& record) {
   return type < names.size() ? names.at(type) : "unknown";
 }
 
-std::optional<BatchFate> marker_verdict(BatchView batch, const BatchPlace& place) {
+std::optional<BatchFate> marker_verdict(BatchView batch, const BatchLocation& place) {
   try {
     RecordDecoder decoder;
     decoder.start(batch);

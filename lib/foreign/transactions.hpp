@@ -23,7 +23,7 @@ enum class BatchFate {
 // What a control record is, such as "commit" or "leader change".
 [[nodiscard]] std::string_view control_type(const Record& record);
 // Committed or aborted, if the batch is a marker. Throws, naming `place`, if it is malformed.
-[[nodiscard]] std::optional<BatchFate> marker_verdict(BatchView batch, const BatchPlace& place);
+[[nodiscard]] std::optional<BatchFate> marker_verdict(BatchView batch, const BatchLocation& place);
 
 // The transactions that have begun and not ended, at some offset.
 struct OpenTransactions {

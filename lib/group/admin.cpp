@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "base/units.hpp"
-#include "group/finish_pending.hpp"
-#include "group/group_offsets.hpp"
-#include "group/pending.hpp"
-#include "group/roster.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
+#include "group/membership/roster.hpp"
+#include "group/offsets/finish_pending.hpp"
+#include "group/offsets/group_offsets.hpp"
+#include "group/offsets/pending.hpp"
 #include "partition/stored_log.hpp"
 #include "stream/directory_source.hpp"
 #include "stream/selection.hpp"
@@ -25,8 +25,8 @@ void refuse_live_members(const Group& group, std::string_view verb) {
   for (std::size_t index = 0; index < std::min(members.size(), most_named); ++index) {
     pids += format("{}{}", index == 0 ? "" : ", ", members[index].pid);
   }
-  fail(Fault::busy, "cannot {} group {}: it has {} (process {}{}); stop {} first", verb,
-       quote(group.name()), format_count(std::ssize(members), "live member"), pids,
+  fail(ErrorCode::group_not_empty, "cannot {} group {}: it has {} (process {}{}); stop {} first",
+       verb, quote(group.name()), format_count(std::ssize(members), "live member"), pids,
        members.size() > most_named ? ", ..." : "", members.size() == 1 ? "it" : "them");
 }
 
@@ -37,8 +37,9 @@ void own_partitions(GroupOffsets& offsets, const std::vector<PartitionName>& nam
     // A member that was killed just now may not have lost all of its locks yet.
     constexpr Duration patience{500};
     if (offsets.try_own(name.id, patience)) continue;
-    fail(Fault::busy, "cannot {} group {}: a live member owns partition {} of {}; stop it first",
-         verb, quote(offsets.group().name()), name.id, quote(name.topic));
+    fail(ErrorCode::group_not_empty,
+         "cannot {} group {}: a live member owns partition {} of {}; stop it first", verb,
+         quote(offsets.group().name()), name.id, quote(name.topic));
   }
 }
 
@@ -52,7 +53,7 @@ std::optional<Offset> readable_offset(const Group& group, const Topic& topic, Pa
     const auto commit = OffsetFile(offsets_path(group.folder_for(topic)), Access::read).read(id);
     return commit ? std::optional(commit->offset) : std::nullopt;
   } catch (const Error& error) {
-    if (error.fault() != Fault::damaged) throw;
+    if (error.kind() != ErrorKind::damaged) throw;
     return std::nullopt;
   }
 }
@@ -71,7 +72,7 @@ std::vector<OffsetChange> plan_reset(const Group& group, const Topic& topic,
       change.lag = measure_lag(log, {target}).lag;
       change.records = measure_lag(log, {from}).lag - *change.lag;
     } catch (const Error& error) {
-      if (error.fault() != Fault::damaged) throw;
+      if (error.kind() != ErrorKind::damaged) throw;
     }
     changes.push_back(change);
   }
@@ -107,7 +108,7 @@ void delete_group(const Group& group, IfPending if_pending) {
     try {
       topic = group.topic_of(folder);
     } catch (const Error& error) {
-      if (error.fault() != Fault::damaged) throw;
+      if (error.kind() != ErrorKind::damaged) throw;
     }
     if (topic) own_partitions(owned.emplace_back(group, *topic), partitions_of(*topic), "delete");
     if (if_pending == IfPending::discard) continue;
@@ -121,7 +122,7 @@ void forget_topic(const LogDirectory& directory, const std::string& topic_id) {
     try {
       work();
     } catch (const Error& error) {
-      if (error.system_code() != ENOENT) directory.reporter().warn(error.what());
+      if (error.system_code() != ENOENT) directory.reporter().warn(error.message());
     }
   };
   for (const Group& group : Group::all_in(directory)) {

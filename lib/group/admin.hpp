@@ -3,11 +3,11 @@
 #include <optional>
 #include <vector>
 
-#include "group/group.hpp"
+#include "group/offsets/group.hpp"
 #include "stream/position.hpp"
 
-// Changing a group from outside. Unless it is a dry run, each throws Fault::busy while the group
-// has live members, and refuses while `pipe` has a chunk pending.
+// Changing a group from outside. Unless it is a dry run, each throws ErrorKind::busy while the
+// group has live members, and refuses while `pipe` has a chunk pending.
 namespace bark {
 
 struct ResetOptions {

@@ -151,7 +151,7 @@ FieldPath FieldPath::parse(std::string_view text) {
   do {
     std::optional<Step> step = take_step(rest);
     if (!step || !(rest.empty() || rest.starts_with('.') || rest.starts_with('['))) {
-      fail(Fault::usage,
+      fail(ErrorKind::usage,
            R"({} is not a field path; write it like user, .user.id, .items[0].sku or ."odd.name")",
            quote(text));
     }
@@ -179,7 +179,7 @@ FieldPath FieldPath::member(std::string_view name) const {
 void FieldPath::add(Step step) {
   if (!step.index && !steps_.empty()) text_ += '.';
   if (step.index) {
-    text_ += bark::format("[{}]", *step.index);
+    text_ += format("[{}]", *step.index);
   } else if (!step.name.empty() && step.name.find_first_of(".[]\" =!<>~") == std::string::npos) {
     text_ += step.name;
   } else {

@@ -7,8 +7,7 @@
 
 #include "base/time.hpp"
 #include "base/units.hpp"
-#include "kafka/topic_error.hpp"
-#include "os/signals.hpp"
+#include "process/signals.hpp"
 
 namespace bark {
 namespace {
@@ -79,7 +78,8 @@ void throw_for(KafkaCode code, const Error& error) {
       RD_KAFKA_RESP_ERR_INVALID_PARTITIONS,    RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE,
       RD_KAFKA_RESP_ERR_RECORD_LIST_TOO_LARGE, RD_KAFKA_RESP_ERR_INVALID_RECORD,
       RD_KAFKA_RESP_ERR_INVALID_TIMESTAMP};
-  if (std::ranges::count(of_one_topic, code) > 0) throw TopicError(error.what());
+  if (std::ranges::count(of_one_topic, code) > 0)
+    throw Error(ErrorCode::topic_refused, error.message());
   throw Error(error);
 }
 
@@ -109,7 +109,7 @@ Client::Client(ClusterConfig config, Role role)
   ErrorText why{};
   handle_.reset(api.create(role_.type, conf.get(), why.data(), why.size()));
   if (!handle_) {
-    fail(Fault::usage, "librdkafka refuses the settings for {}: {}", config_.name(),
+    fail(ErrorKind::usage, "librdkafka refuses the settings for {}: {}", config_.name(),
          config_.without_secrets(why.data()));
   }
   std::ignore = conf.release();  // the handle owns it now
@@ -123,7 +123,7 @@ void Client::apply(rd_kafka_conf_t& conf, const ClientSettings& settings,
         rdkafka().conf_set(&conf, name.c_str(), value.c_str(), why.data(), why.size());
     if (result == RD_KAFKA_CONF_OK) continue;
     if (result == RD_KAFKA_CONF_UNKNOWN && if_unknown == IfUnknown::skip) continue;
-    fail(Fault::usage, "{}: {}", origin.empty() ? "librdkafka" : origin,
+    fail(ErrorKind::usage, "{}: {}", origin.empty() ? "librdkafka" : origin,
          config_.without_secrets(why.data()));
   }
 }
@@ -164,7 +164,7 @@ bool Client::has_tried_every_address() {
 
 void Client::poll(Duration wait) {
   rdkafka().poll(handle(), static_cast<int>(wait.count()));
-  if (turned_away_) fail(Fault::failure, "cannot log in to {}: {}", config_.name(), trouble_);
+  if (turned_away_) fail(ErrorKind::failure, "cannot log in to {}: {}", config_.name(), trouble_);
 }
 
 void Client::persist(std::string_view task, const std::function<KafkaCode(int)>& attempt) {
@@ -203,9 +203,9 @@ Error Client::failure(std::string_view task, KafkaCode code, const char* detail)
   ErrorText cause{};
   if (rdkafka().fatal_error(handle(), cause.data(), cause.size()) != 0) detail = cause.data();
   std::string why = config_.without_secrets(detail != nullptr ? detail : rdkafka().err2str(code));
-  if (code < 0 && !trouble_.empty()) why += bark::format(" ({})", trouble_);
-  return {is_missing_topic(code) ? Fault::not_found : Fault::failure,
-          bark::format("cannot {} on {}: {}", task, config_.name(), why)};
+  if (code < 0 && !trouble_.empty()) why += format(" ({})", trouble_);
+  return {is_missing_topic(code) ? ErrorKind::not_found : ErrorKind::failure,
+          format("cannot {} on {}: {}", task, config_.name(), why)};
 }
 
 Error Client::unreachable(std::optional<Duration> waited) const {
@@ -216,9 +216,9 @@ Error Client::unreachable(std::optional<Duration> waited) const {
       if (!trouble_.starts_with(other)) why += "; " + other;
     }
   }
-  return {Fault::failure,
-          bark::format("cannot reach {}{}: {}; check the address, and security.protocol",
-                       config_.name(), waited ? " within " + format_duration(*waited) : "", why)};
+  return {ErrorKind::failure,
+          format("cannot reach {}{}: {}; check the address, and security.protocol", config_.name(),
+                 waited ? " within " + format_duration(*waited) : "", why)};
 }
 
 }  // namespace bark

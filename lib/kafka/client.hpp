@@ -75,7 +75,7 @@ class Client {
 // What a broker that restarts, or a leader that moves, gives rise to.
 [[nodiscard]] bool may_pass(KafkaCode code);
 [[nodiscard]] bool is_missing_topic(KafkaCode code);
-// Throws the error, as a TopicError if the code concerns only one topic.
+// Throws the error, as ErrorCode::topic_refused if the code concerns only one topic.
 [[noreturn]] void throw_for(KafkaCode code, const Error& error);
 
 }  // namespace bark

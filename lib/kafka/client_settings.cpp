@@ -45,7 +45,7 @@ void add_jaas_login(const ClientSetting& jaas, ClientSettings& settings) {
   const bool is_known =
       login.ends_with(".PlainLoginModule") || login.ends_with(".ScramLoginModule");
   if (!is_known || !user || !password) {
-    fail(Fault::usage,
+    fail(ErrorKind::usage,
          "{}: {} must name PlainLoginModule or ScramLoginModule, with a username and a password in "
          "quotes; for another login, use librdkafka's sasl settings",
          jaas.origin, jaas_setting);
@@ -61,7 +61,8 @@ ClientSetting parse_client_setting(std::string_view text, std::string origin) {
   const std::string_view name = trimmed(text.substr(0, equals), setting_blanks);
   if (equals == std::string_view::npos || name.empty() ||
       name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789._") != std::string_view::npos) {
-    fail(Fault::usage, "{}: write a setting as NAME=VALUE, as in security.protocol=ssl", origin);
+    fail(ErrorKind::usage, "{}: write a setting as NAME=VALUE, as in security.protocol=ssl",
+         origin);
   }
   return {std::string(name), std::string(text.substr(equals + 1)), std::move(origin)};
 }
@@ -76,7 +77,7 @@ ClientSettings parse_settings_file(std::string_view text, std::string_view file)
     };
     const std::string line = next_line();
     if (line.empty() || line.starts_with('#') || line.starts_with('!')) continue;
-    ClientSetting setting = parse_client_setting(line, bark::format("{}:{}", file, at));
+    ClientSetting setting = parse_client_setting(line, format("{}:{}", file, at));
     const bool is_jaas = setting.name == jaas_setting;
     while (is_jaas && setting.value.ends_with('\\') && at < lines.size()) {
       setting.value.pop_back();

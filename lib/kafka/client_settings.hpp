@@ -11,7 +11,7 @@ namespace bark {
 struct ClientSetting {
   std::string name;
   std::string value;
-  std::string origin;  // for messages: "-X" or "FILE:LINE"; empty for one of our own
+  std::string origin;  // for messages: an option, or "FILE:LINE"; empty for one of our own
 };
 using ClientSettings = std::vector<ClientSetting>;
 

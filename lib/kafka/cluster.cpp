@@ -28,8 +28,8 @@ KafkaCode check_result(const Client& client, std::string_view task, rd_kafka_eve
 }  // namespace
 
 Error deleted_from_cluster(std::string_view topic, std::string_view cluster) {
-  return {Fault::not_found,
-          bark::format("topic {} was deleted from {} while in use", quote(topic), cluster)};
+  return {ErrorKind::not_found,
+          format("topic {} was deleted from {} while in use", quote(topic), cluster)};
 }
 
 std::vector<Offset> list_offsets(Client& client, const std::string& topic,
@@ -162,7 +162,7 @@ PartitionId Cluster::await_partitions(std::string_view task, const std::string& 
       }
       std::ignore = list_offsets(client_, topic, found.led, RD_KAFKA_OFFSET_END);
     } catch (const Error& error) {
-      if (error.fault() != Fault::not_found) throw;
+      if (error.kind() != ErrorKind::not_found) throw;
       return RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE;
     }
     return RD_KAFKA_RESP_ERR_NO_ERROR;

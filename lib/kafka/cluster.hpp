@@ -55,7 +55,7 @@ class Cluster {
   std::int32_t answering_broker_ = -1;
 };
 
-// The Fault::not_found for a topic that was there before.
+// The ErrorKind::not_found for a topic that was there before.
 [[nodiscard]] Error deleted_from_cluster(std::string_view topic, std::string_view cluster);
 
 // What the partitions' leaders say to `question`: a time, RD_KAFKA_OFFSET_BEGINNING or _END.

@@ -9,7 +9,7 @@
 #include "base/quote.hpp"
 #include "base/trim.hpp"
 #include "base/units.hpp"
-#include "os/input.hpp"
+#include "process/input.hpp"
 
 namespace bark {
 namespace {
@@ -18,6 +18,7 @@ struct ReservedSetting {
   std::string_view name;
   std::string_view harmless;  // the values that agree with ours, between spaces
   std::string_view reason;
+  std::optional<Hint> hint;  // where the reason is an option of the command
 };
 
 constexpr std::string_view waits_for_replicas = "bark waits for all replicas";
@@ -33,10 +34,10 @@ constexpr std::array<ReservedSetting, 15> reserved_settings{{
     {"enable.auto.commit", "false", commits_itself},
     {"auto.commit.enable", "false", commits_itself},
     {"enable.auto.offset.store", "false", commits_itself},
-    {"auto.offset.reset", "error", "--from and --skip-missing say where to go on"},
+    {"auto.offset.reset", "error", "", Hint::offset_reset_reserved},
     {"enable.partition.eof", "true", "bark must know where a partition ends"},
     {"allow.auto.create.topics", "false", "only produce and mirror create topics"},
-    {"group.id", "", "'bark consume -g GROUP' names a group"},
+    {"group.id", "", "", Hint::group_id_reserved},
     {"partition.assignment.strategy",
      "range roundrobin range,roundrobin roundrobin,range cooperative-sticky",
      "librdkafka has range, roundrobin and cooperative-sticky, and the last must stand alone"},
@@ -45,13 +46,13 @@ constexpr std::array<ReservedSetting, 15> reserved_settings{{
 }};
 
 // Why the setting cannot be taken, or nothing if it can.
-std::optional<std::string_view> objection_to(const ClientSetting& setting) {
+std::optional<Message> objection_to(const ClientSetting& setting) {
   const auto* found = std::ranges::find(reserved_settings, setting.name, &ReservedSetting::name);
   if (found == reserved_settings.end()) return std::nullopt;
   const std::vector<std::string_view> harmless = split(found->harmless, ' ');
   if (std::ranges::count(harmless, setting.value) > 0 && !setting.value.empty())
     return std::nullopt;
-  return found->reason;
+  return found->hint ? hint(*found->hint) : std::string(found->reason);
 }
 
 bool holds_secret(std::string_view name) {
@@ -80,20 +81,23 @@ ClusterConfig::ClusterConfig(std::string brokers, Reporter& reporter)
   if (brokers_.starts_with(scheme)) brokers_.erase(0, scheme.size());
   if (brokers_.ends_with('/')) brokers_.pop_back();
   if (brokers_.find('@') != std::string::npos) {
-    fail(Fault::usage,
-         "a broker's address takes no user or password; set sasl.username and sasl.password with "
-         "--kafka-config");
+    throw Error(
+        ErrorKind::usage,
+        "a broker's address takes no user or password; set sasl.username and sasl.password" +
+            hint(Hint::client_settings_file));
   }
   if (!std::ranges::all_of(split(brokers_, ','), is_broker_address)) {
-    fail(Fault::usage, "{} is not a list of brokers; write it like kafka1:9092,kafka2:9092",
+    fail(ErrorKind::usage, "{} is not a list of brokers; write it like kafka1:9092,kafka2:9092",
          quote(brokers_));
   }
 }
 
 void ClusterConfig::add_setting(std::string_view assignment) {
-  ClientSetting setting = parse_client_setting(assignment, "-X");
+  ClientSetting setting =
+      parse_client_setting(assignment, reporter_->describe(hint(Hint::client_setting_label)));
   if (const auto objection = objection_to(setting)) {
-    fail(Fault::usage, "-X {} cannot be changed: {}", setting.name, *objection);
+    throw Error(ErrorKind::usage,
+                format("{} {} cannot be changed: ", setting.origin, setting.name) + *objection);
   }
   add(std::move(setting));
 }
@@ -101,13 +105,13 @@ void ClusterConfig::add_setting(std::string_view assignment) {
 void ClusterConfig::add_file(const std::string& file) {
   Input input(file);  // perhaps a pipe, from a program that keeps secrets
   const std::optional<std::string> content = input.read_all(mib);
-  if (!content) fail(Fault::usage, "{} is too large to be settings", input.name());
+  if (!content) fail(ErrorKind::usage, "{} is too large to be settings", input.name());
   for (ClientSetting& setting : parse_settings_file(*content, input.name())) {
     if (setting.name == "ssl.endpoint.identification.algorithm" && setting.value.empty()) {
       warn_ignored(setting, "it is empty; to skip the check of the broker's name, set it to none");
     } else if (const auto objection = objection_to(setting); !objection) {
       add(std::move(setting));
-    } else if (objection != has_brokers) {
+    } else if (objection->text() != has_brokers) {
       warn_ignored(setting, *objection);
     }
   }
@@ -122,8 +126,8 @@ void ClusterConfig::add(ClientSetting setting) {
   }
 }
 
-void ClusterConfig::warn_ignored(const ClientSetting& setting, std::string_view reason) const {
-  reporter_->warn(bark::format("{}: {} is ignored: {}", setting.origin, setting.name, reason));
+void ClusterConfig::warn_ignored(const ClientSetting& setting, const Message& reason) const {
+  reporter_->warn(format("{}: {} is ignored: ", setting.origin, setting.name) + reason);
 }
 
 std::vector<std::string> ClusterConfig::hosts() const {

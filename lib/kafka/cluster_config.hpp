@@ -38,7 +38,7 @@ class ClusterConfig {
 
  private:
   void add(ClientSetting setting);
-  void warn_ignored(const ClientSetting& setting, std::string_view reason) const;
+  void warn_ignored(const ClientSetting& setting, const Message& reason) const;
 
   std::string brokers_;
   ClientSettings settings_;

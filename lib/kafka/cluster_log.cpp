@@ -5,7 +5,7 @@
 #include "base/quote.hpp"
 #include "base/time.hpp"
 #include "base/units.hpp"
-#include "os/signals.hpp"
+#include "process/signals.hpp"
 
 namespace bark {
 
@@ -83,7 +83,7 @@ void ClusterLog::refresh() {
     if (latest_->range.contains(end) || collect(end, {})) bounds_.end = latest_->range.end;
   } catch (const Error& error) {
     // If retention has overtaken us, the bounds now say so, and the reader will meet the gap.
-    if (error.fault() != Fault::not_found || bounds_.begin <= end) throw;
+    if (error.kind() != ErrorKind::not_found || bounds_.begin <= end) throw;
   }
 }
 
@@ -116,7 +116,7 @@ std::shared_ptr<const Fetched> ClusterLog::fetch(Offset offset) {
     if (end <= offset) throw out_of_range(offset, {std::min(bounds_.begin, end), end});
     next_check = Clock::now() + check_interval;
     if (Clock::now() - start > client.patience()) {
-      fail(Fault::failure, "cannot read {} on {}: nothing came from offset {} within {}",
+      fail(ErrorKind::failure, "cannot read {} on {}: nothing came from offset {} within {}",
            describe(), client.config().name(), offset, format_duration(client.patience()));
     }
   }
@@ -150,7 +150,7 @@ void ClusterLog::judge(const FetchFault& fault, Offset offset) {
       reading_.pool(pace_).client().failure("read " + describe(), fault.code, fault.detail.c_str());
   const bool damaged =
       fault.code == RD_KAFKA_RESP_ERR__BAD_MSG || fault.code == RD_KAFKA_RESP_ERR__BAD_COMPRESSION;
-  throw_for(fault.code, {damaged ? Fault::damaged : error.fault(), error.what()});
+  throw_for(fault.code, damaged ? Error(ErrorKind::damaged, error.message()) : error);
 }
 
 void ClusterLog::look_up_bounds() {
@@ -158,7 +158,7 @@ void ClusterLog::look_up_bounds() {
   try {
     bounds_ = reading_.cluster.bounds(topic(), {&partition, 1}).front();
   } catch (const Error& error) {
-    if (error.fault() != Fault::not_found) throw;
+    if (error.kind() != ErrorKind::not_found) throw;
     deletion_ = deleted_from_cluster(topic(), reading_.cluster.config().name());
     throw Error(*deletion_);
   }

@@ -7,7 +7,7 @@
 #include "kafka/cluster.hpp"
 #include "kafka/cluster_source.hpp"
 #include "kafka/group_client.hpp"
-#include "os/signals.hpp"
+#include "process/signals.hpp"
 #include "stream/deleted_topics.hpp"
 
 namespace bark {
@@ -40,22 +40,23 @@ class ClusterMember final : public Membership {
     }
     if (const auto verdict = std::exchange(verdict_, std::nullopt)) obey(*verdict, change);
     grant(std::exchange(to_grant_, {}), change);
-    for (const ShareId id : std::exchange(lost_, {})) change.recalled.push_back(id);
+    for (const AssignmentId id : std::exchange(lost_, {})) change.revoked.push_back(id);
     return change;
   }
 
   void commit(std::span<const Progress> progress) override {
     GroupPlaces places;
     for (const Progress& each : progress) {
-      if (const Share& share = shares_.at(each.id); !share.is_lost) places[share.key] = each.next;
+      if (const AssignedPartition& share = shares_.at(each.id); !share.is_lost)
+        places[share.key] = each.next;
     }
     if (!options_.commits || commit_to_group(places)) return note_reached(places);
-    reporter_.warn(bark::format(
-        "group {} went on without this member, so its last records will be delivered again",
-        quote(group_.name())));
+    reporter_.warn(
+        format("group {} went on without this member, so its last records will be delivered again",
+               quote(group_.name())));
   }
 
-  void release(ShareId id) override {
+  void release(AssignmentId id) override {
     shares_.erase(id);
     std::erase(lost_, id);
     if (revoked_.erase(id) > 0 && revoked_.empty()) give_up();
@@ -93,7 +94,7 @@ class ClusterMember final : public Membership {
 
   enum class Stage { joining, settled, giving_up };
 
-  struct Share {
+  struct AssignedPartition {
     PartitionKey key;
     std::unique_ptr<PartitionLog> log;
     bool is_lost = false;  // its topic was deleted
@@ -179,7 +180,7 @@ class ClusterMember final : public Membership {
     try {
       return group_.poll();
     } catch (const Error& error) {
-      if (error.fault() != Fault::not_found) throw;
+      if (error.kind() != ErrorKind::not_found) throw;
     }
     for (const std::string& topic : topics_) drop_if_deleted(topic);
     return std::nullopt;
@@ -190,7 +191,7 @@ class ClusterMember final : public Membership {
     try {
       return group_.commit(places);
     } catch (const Error& error) {
-      if (error.fault() != Fault::not_found) throw;
+      if (error.kind() != ErrorKind::not_found) throw;
     }
     std::erase_if(places, [&](const auto& entry) { return drop_if_deleted(entry.first.first); });
     return group_.commit(places);
@@ -229,7 +230,7 @@ class ClusterMember final : public Membership {
     for (const auto& [id, share] : shares_) {
       if (is_revoked(share.key)) revoked_.insert(id);
     }
-    change.recalled.assign(revoked_.begin(), revoked_.end());
+    change.revoked.assign(revoked_.begin(), revoked_.end());
     if (revoked_.empty()) give_up();
   }
 
@@ -256,8 +257,8 @@ class ClusterMember final : public Membership {
       // That also lets the source look up all of a topic's bounds at once.
       if (std::exchange(described, key.first) != key.first) is_deleted = drop_if_deleted(key.first);
       if (is_deleted) continue;
-      Share& share = shares_[++last_id_] = {key, source_->open(key.first, key.second)};
-      Grant grant{last_id_, share.log.get(), share.log->bounds().begin};
+      AssignedPartition& share = shares_[++last_id_] = {key, source_->open(key.first, key.second)};
+      Assignment grant{last_id_, share.log.get(), share.log->bounds().begin};
       if (const auto place = committed.find(key); place != committed.end()) {
         grant.from = place->second;
       } else if (const auto start = starts_.find(key); start != starts_.end()) {
@@ -292,10 +293,10 @@ class ClusterMember final : public Membership {
   std::set<PartitionKey> known_;
   std::set<PartitionKey> to_grant_;
   std::set<PartitionKey> dropped_;  // of deleted topics, and still assigned to us
-  std::map<ShareId, Share> shares_;
-  std::set<ShareId> revoked_;  // and not yet released
-  std::vector<ShareId> lost_;  // and not yet recalled
-  ShareId last_id_ = 0;
+  std::map<AssignmentId, AssignedPartition> shares_;
+  std::set<AssignmentId> revoked_;  // and not yet released
+  std::vector<AssignmentId> lost_;  // and not yet revoked
+  AssignmentId last_id_ = 0;
 
   Clock::time_point next_poll_;
   Clock::time_point next_question_;

@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
-#include "group/join_options.hpp"
-#include "group/membership.hpp"
+#include "group/membership/join_options.hpp"
+#include "group/membership/membership.hpp"
 #include "kafka/cluster_config.hpp"
 
 namespace bark {

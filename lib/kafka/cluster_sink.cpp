@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "append/partitioner.hpp"
 #include "base/quote.hpp"
 #include "base/time.hpp"
 #include "base/units.hpp"
@@ -13,7 +14,6 @@
 #include "record/field.hpp"
 #include "topic/log_directory.hpp"
 #include "topic/name.hpp"
-#include "topic/partitioner.hpp"
 
 namespace bark {
 namespace {
@@ -175,12 +175,11 @@ class ClusterSink final : public Sink {
   [[nodiscard]] std::optional<std::string> objection(const Record& record) const {
     constexpr std::size_t most_overhead = 128;
     if (record.size() + most_overhead > batch_limit_ && size_as_batch(record) > batch_limit_) {
-      return bark::format("the record takes {} bytes as a batch, and max.message.bytes of {} is {}",
-                          size_as_batch(record), quote(name_), batch_limit_);
+      return format("the record takes {} bytes as a batch, and max.message.bytes of {} is {}",
+                    size_as_batch(record), quote(name_), batch_limit_);
     }
     if (needs_keys_ && !record.key) {
-      return bark::format("the record has no key, which Kafka requires as {} is compacted",
-                          quote(name_));
+      return format("the record has no key, which Kafka requires as {} is compacted", quote(name_));
     }
     if (!options_.partition && record.partition >= partitions_) {
       return no_such_partition(name_, record.partition, partitions_).what();
@@ -196,9 +195,9 @@ class ClusterSink final : public Sink {
     if (objection(smaller)) return false;
     if (!std::exchange(warned_of_headers_, true)) {
       warn(
-          bark::format("bark.error and bark.source were left off a dead letter, which would exceed "
-                       "max.message.bytes of {} with them",
-                       quote(name_)));
+          format("bark.error and bark.source were left off a dead letter, which would exceed "
+                 "max.message.bytes of {} with them",
+                 quote(name_)));
     }
     warn_if_expired(record);
     send(smaller);
@@ -210,7 +209,7 @@ class ClusterSink final : public Sink {
     if (record.timestamp >= expired_before_ || record.timestamp.value < 0) return;
     if (!is_dead_letter(record)) return;
     expired_before_ = {};
-    warn(bark::format(
+    warn(format(
         "a dead letter from {} is older than retention.ms of {}, so the broker may delete it at "
         "once; raise that setting, or set message.timestamp.type=LogAppendTime",
         format_time(record.timestamp), quote(name_)));
@@ -224,7 +223,7 @@ class ClusterSink final : public Sink {
     return wall_time() - retention;
   }
 
-  void warn(std::string_view message) const { cluster_.config().reporter().warn(message); }
+  void warn(const Message& message) const { cluster_.config().reporter().warn(message); }
 
   [[nodiscard]] PartitionId choose_partition(const Record& record) {
     const PartitionId given = options_.partition.value_or(record.partition);
@@ -271,7 +270,7 @@ class ClusterSink final : public Sink {
     const Error error = client_.failure("append to " + quote(name_), *failure_);
     const std::string doubt =
         in_doubt_ == 0 ? "" : "; outcome unknown for " + format_count(in_doubt_, "record");
-    throw_for(*failure_, {error.fault(), error.what() + doubt});
+    throw_for(*failure_, error.reworded(error.message() + doubt));
   }
 
   void note_answer(const rd_kafka_message_t& message) {

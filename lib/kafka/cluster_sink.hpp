@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
+#include "append/sink.hpp"
 #include "kafka/cluster_config.hpp"
-#include "stream/sink.hpp"
 
 namespace bark {
 

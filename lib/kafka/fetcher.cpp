@@ -135,7 +135,7 @@ bool Fetcher::read_headers(const rd_kafka_message_t& message, Record& record) {
   const KafkaCode code = api_.message_headers(&message, &headers);
   if (code == RD_KAFKA_RESP_ERR__NOENT) return true;
   if (code != RD_KAFKA_RESP_ERR_NO_ERROR) {
-    fault_ = {code, bark::format("librdkafka cannot read the headers at offset {}", record.offset)};
+    fault_ = {code, format("librdkafka cannot read the headers at offset {}", record.offset)};
     return false;
   }
   headers_.clear();

@@ -54,7 +54,7 @@ bool means_left_behind(KafkaCode code) {
 
 GroupClient::GroupClient(const ClusterConfig& config, std::string group)
     : group_(std::move(group)) {
-  if (group_.empty()) fail(Fault::usage, "the group's name is empty");
+  if (group_.empty()) fail(ErrorKind::usage, "the group's name is empty");
   connect(config);
 }
 

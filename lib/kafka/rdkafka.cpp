@@ -9,7 +9,7 @@ namespace bark {
 Rdkafka load_rdkafka(const char* file) {
   const auto require = [](void* found) {
     if (found != nullptr) return found;
-    fail(Fault::failure,
+    fail(ErrorKind::failure,
          "a Kafka cluster needs librdkafka 2.0 or later: {}; on Debian, install librdkafka1",
          dlerror());  // NOLINT(concurrency-mt-unsafe): glibc keeps it for each thread
   };

@@ -4,9 +4,9 @@
 
 #include "base/time.hpp"
 #include "base/units.hpp"
+#include "fs/folder.hpp"
 #include "maintain/archive_owner.hpp"
 #include "maintain/batch_walk.hpp"
-#include "os/folder.hpp"
 
 namespace bark {
 namespace {
@@ -31,7 +31,7 @@ void verify_copy(const SegmentName& copy, const Segment& original, Offset end) {
       scanner.position() == original.end().position) {
     return;
   }
-  fail(Fault::failure,
+  fail(ErrorKind::failure,
        "cannot archive {}: its copy {} reads back wrong at byte {}; check the archive's disk",
        original.file().path(), file.path(), scanner.position());
 }
@@ -85,12 +85,12 @@ bool is_spare_copy(const Path& archive, Offset base, const std::vector<Offset>& 
     const std::optional<Segment> copy = Segment::open(archive, base);
     return copy && copy->end().offset <= original[1];
   } catch (const Error& error) {
-    if (error.fault() != Fault::damaged) throw;
+    if (error.kind() != ErrorKind::damaged) throw;
     return true;
   }
 }
 
-std::vector<Offset> unneeded_in_archive(const PartitionPlace& place, const PartitionState& state) {
+std::vector<Offset> unneeded_in_archive(const PartitionPaths& place, const PartitionState& state) {
   const std::vector<Offset> bases = list_segment_bases(state.archive);
   const std::vector<Offset> local = list_segment_bases(place.folder);
   std::vector<Offset> unneeded;
@@ -104,7 +104,7 @@ std::vector<Offset> unneeded_in_archive(const PartitionPlace& place, const Parti
   return unneeded;
 }
 
-bool owns_archive(const PartitionPlace& place, const PartitionState& state) {
+bool owns_archive(const PartitionPaths& place, const PartitionState& state) {
   return !state.archive.empty() &&
          owner_of_archive(place.folder.parent(), state.archive.parent()) == ArchiveOwner::this_log;
 }
@@ -132,7 +132,7 @@ Path archive_of_topic(const Path& archive_dir, std::string_view topic_id) {
   return archive_dir / topic_id;
 }
 
-Path archive_of_partition(const PartitionPlace& place, const Path& archive_dir) {
+Path archive_of_partition(const PartitionPaths& place, const Path& archive_dir) {
   if (archive_dir.empty()) return {};
   return archive_of_topic(archive_dir, place.topic_id) / std::to_string(place.id);
 }
@@ -144,33 +144,33 @@ void make_archive(const Path& log, const Path& archive_dir, std::string_view top
   take_archive(log, archive_of_topic(archive_dir, topic_id));
 }
 
-void check_archive_holds_all(const PartitionPlace& place, const PartitionState& state,
+void check_archive_holds_all(const PartitionPaths& place, const PartitionState& state,
                              const Path& archive_dir) {
   if (!has_archived_segments(state)) return;
   if (archive_dir.empty()) {
-    fail(Fault::failure,
-         "topic {} still has records in the archive {}; keep archive.dir, or first drop them with "
-         "'bark topic trim {} --before {}={}'",
-         quote(place.topic), state.archive, place.topic, place.id, state.local_start);
+    throw Error(ErrorKind::failure,
+                format("topic {} still has records in the archive {}; keep archive.dir",
+                       quote(place.topic), state.archive) +
+                    hint(Hint::archive_in_use, place.topic, place.id, state.local_start));
   }
   const Path folder = archive_of_partition(place, archive_dir);
   // Damage must not keep a log from taking its own archive over, since repair needs that first.
   if (folder == state.archive) return require_archive(place, state);
   if (const std::optional<Offset> missing = first_missing(folder, state)) {
-    fail(Fault::failure,
+    fail(ErrorKind::failure,
          "cannot find offset {} of topic {} in {}; mount it, or first move {} into {}", *missing,
          quote(place.topic), folder, state.archive.parent(), archive_dir);
   }
 }
 
 void use_archive(Maintenance& job, const Path& archive_dir) {
-  const PartitionPlace& place = job.place();
+  const PartitionPaths& place = job.place();
   const Path folder = archive_of_partition(place, archive_dir);
   if (!folder.empty() && !exists(folder.parent())) {
-    fail(Fault::failure,
-         "cannot reach the archive of topic {}: {} is missing; mount it, or say where it is with "
-         "'bark topic config {} archive.dir=DIR'",
-         quote(place.topic), folder.parent(), place.topic);
+    throw Error(ErrorKind::failure,
+                format("cannot reach the archive of topic {}: {} is missing; mount it",
+                       quote(place.topic), folder.parent()) +
+                    hint(Hint::archive_missing, place.topic));
   }
   check_archive_holds_all(place, job.state(), archive_dir);
   if (folder == job.state().archive) return;
@@ -194,25 +194,25 @@ Offset first_in_archive(const PartitionState& state) {
   return bases.empty() ? state.local_start : std::min(bases.front(), state.local_start);
 }
 
-void require_archive(const PartitionPlace& place, const PartitionState& state) {
+void require_archive(const PartitionPaths& place, const PartitionState& state) {
   if (!has_archived_segments(state)) return;
   const Offset first = first_in_archive(state);
   if (first <= state.log_start) return;
   if (!archive_is_mounted(state)) throw archive_unreachable(place, state, state.log_start);
-  fail(Fault::failure,
-       "cannot find {} of {} in the archive {}; if this log is a copy, its original may have "
-       "dropped them, and 'bark topic trim {} --before {}={}' does the same here",
-       format_offsets({state.log_start, first}), quote(place.topic), state.archive, place.topic,
-       place.id, first);
+  throw Error(ErrorKind::failure,
+              format("cannot find {} of {} in the archive {}; if this log is a copy, its original "
+                     "may have dropped them",
+                     format_offsets({state.log_start, first}), quote(place.topic), state.archive) +
+                  hint(Hint::archived_segments_missing, place.topic, place.id, first));
 }
 
 void archive_segments(Maintenance& job, std::span<const OffsetRange> ranges,
                       const std::function<void(std::size_t)>& done) {
   if (ranges.empty()) return;
-  const PartitionPlace& place = job.place();
+  const PartitionPaths& place = job.place();
   const Path folder = job.state().archive;
   const auto refuse = [&] {
-    fail(Fault::failure, "stopped archiving {}: {}", quote(place.topic),
+    fail(ErrorKind::failure, "stopped archiving {}: {}", quote(place.topic),
          describe_archive_owner(place.folder.parent(), folder.parent()));
   };
   if (!claim_archive(place, folder.parent())) refuse();
@@ -247,16 +247,17 @@ void tidy_archive(const Maintenance& job) {
   if (!unneeded.empty()) sync_folder(state.archive);
 }
 
-bool archive_needs_tidying(const PartitionPlace& place, const PartitionState& state) {
+bool archive_needs_tidying(const PartitionPaths& place, const PartitionState& state) {
   return !state.archive.empty() && !unneeded_in_archive(place, state).empty();
 }
 
 Path archive_quarantine(const PartitionState& state) {
-  return PartitionPlace{state.archive}.quarantine();
+  return PartitionPaths{state.archive}.quarantine();
 }
 
-void remove_partition_archive(const PartitionPlace& place, Reporter& reporter) {
-  const std::optional<PartitionState> state = decode_state(read_file(place.state()).value_or(""));
+void remove_partition_archive(const PartitionPaths& place, Reporter& reporter) {
+  const std::optional<PartitionState> state =
+      decode_state(place.context(), read_file(place.state()).value_or(""));
   if (!state || state->archive.empty()) return;
   if (!owns_archive(place, *state)) {
     if (!has_archived_segments(*state) || archive_is_mounted(*state) || exists(state->archive)) {

@@ -5,7 +5,7 @@
 #include "base/units.hpp"
 #include "base/wire.hpp"
 #include "codec/frame.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "partition/state.hpp"
 
 namespace bark {
@@ -29,7 +29,7 @@ Path identity_folder(const Path& log) { return log / ".bark"; }
 
 FileStatus identity_of(const Path& log) {
   FileStatus status;
-  const int result = disk().status(identity_folder(log), status);
+  const int result = log.disk().status(identity_folder(log), status);
   if (result < 0) fail_on_path(-result, "examine", identity_folder(log));
   return status;
 }
@@ -43,20 +43,20 @@ std::optional<OwnerRecord> decode_owner(std::string_view bytes) {
 
 // A filesystem snapshot keeps inode numbers and birth times. It is recognised by the original,
 // which is still at the recorded path, on another device.
-bool is_snapshot_of(const OwnerRecord& owner, const FileStatus& ours) {
+bool is_snapshot_of(const Context& context, const OwnerRecord& owner, const FileStatus& ours) {
   FileStatus original;
-  return disk().status(identity_folder(Path(owner.log)), original) == 0 &&
+  return context.disk->status(identity_folder(context.path(owner.log)), original) == 0 &&
          owner.matches(original) && original.id != ours.id;
 }
 
-bool has_archived_all_of(const PartitionPlace& place, const Path& topic_archive) {
+bool has_archived_all_of(const PartitionPaths& place, const Path& topic_archive) {
   return std::ranges::all_of(list_folder(topic_archive), [&](const std::string& name) {
     if (!to_integer(name)) return true;
     const std::vector<Offset> bases = list_segment_bases(topic_archive / name);
     if (bases.empty()) return true;
-    const PartitionPlace sibling{place.folder.parent() / format("{}-{}", place.topic, name)};
+    const PartitionPaths sibling{place.folder.parent() / format("{}-{}", place.topic, name)};
     const std::optional<PartitionState> state =
-        decode_state(read_file(sibling.state()).value_or(""));
+        decode_state(place.context(), read_file(sibling.state()).value_or(""));
     return state && state->topic_id == place.topic_id && bases.back() < state->local_start;
   });
 }
@@ -70,8 +70,9 @@ ArchiveOwner owner_of_archive(const Path& log, const Path& topic_archive) {
   if (!bytes) return ArchiveOwner::nobody;
   const std::optional<OwnerRecord> owner = decode_owner(*bytes);
   const FileStatus ours = identity_of(log);
-  return owner && owner->matches(ours) && !is_snapshot_of(*owner, ours) ? ArchiveOwner::this_log
-                                                                        : ArchiveOwner::another_log;
+  return owner && owner->matches(ours) && !is_snapshot_of(log.context(), *owner, ours)
+             ? ArchiveOwner::this_log
+             : ArchiveOwner::another_log;
 }
 
 void take_archive(const Path& log, const Path& topic_archive) {
@@ -84,13 +85,13 @@ void take_archive(const Path& log, const Path& topic_archive) {
   sync_folder(topic_archive);  // its writer may have died before this step
 }
 
-bool may_write_archive(const PartitionPlace& place, const Path& topic_archive) {
+bool may_write_archive(const PartitionPaths& place, const Path& topic_archive) {
   const ArchiveOwner owner = owner_of_archive(place.folder.parent(), topic_archive);
   return owner == ArchiveOwner::this_log ||
          (owner == ArchiveOwner::nobody && has_archived_all_of(place, topic_archive));
 }
 
-bool claim_archive(const PartitionPlace& place, const Path& topic_archive) {
+bool claim_archive(const PartitionPaths& place, const Path& topic_archive) {
   if (!may_write_archive(place, topic_archive)) return false;
   take_archive(place.folder.parent(), topic_archive);
   return true;
@@ -113,9 +114,8 @@ std::string describe_archive_owner(const Path& log, const Path& topic_archive) {
   return format("the archive {} belongs to the log {}", topic_archive, printable(owner->log));
 }
 
-std::string how_to_take_archive(std::string_view topic, const Path& topic_archive) {
-  return format("if no other log uses it, take it over with 'bark topic config {} archive.dir={}'",
-                topic, topic_archive.parent());
+Message how_to_take_archive(std::string_view topic, const Path& topic_archive) {
+  return hint(Hint::archive_has_other_owner, topic, topic_archive.parent());
 }
 
 }  // namespace bark

@@ -2,7 +2,8 @@
 
 #include <string>
 
-#include "partition/place.hpp"
+#include "base/message.hpp"
+#include "partition/paths.hpp"
 
 // Which log directory may change a topic's folder in the archive. A copy of a log has the same
 // topic ids and settings as the original, so the folder's file `owner` records what a copy does not
@@ -26,13 +27,13 @@ void take_archive(const Path& log, const Path& topic_archive);
 
 // Whether the partition's log may write a segment there: it is the owner, or nobody is and this log
 // has archived every segment that the folder holds.
-[[nodiscard]] bool may_write_archive(const PartitionPlace& place, const Path& topic_archive);
+[[nodiscard]] bool may_write_archive(const PartitionPaths& place, const Path& topic_archive);
 // The same, and if so, takes the archive. Call it before writing there.
-[[nodiscard]] bool claim_archive(const PartitionPlace& place, const Path& topic_archive);
+[[nodiscard]] bool claim_archive(const PartitionPaths& place, const Path& topic_archive);
 
 // For a log that is not the owner: "the archive /cold/ID belongs to the log /srv/live".
 [[nodiscard]] std::string describe_archive_owner(const Path& log, const Path& topic_archive);
 // "to make this log its owner, run ..."
-[[nodiscard]] std::string how_to_take_archive(std::string_view topic, const Path& topic_archive);
+[[nodiscard]] Message how_to_take_archive(std::string_view topic, const Path& topic_archive);
 
 }  // namespace bark

@@ -3,7 +3,7 @@
 #include "base/wire.hpp"
 #include "codec/crc32c.hpp"
 #include "codec/frame.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 
 namespace bark {
 namespace {
@@ -22,11 +22,11 @@ void wire_clean_note(Wire& wire, Note& note) {
   wire(note.bounds.begin, note.bounds.end, note.rewrites, note.checksum, note.next_horizon);
 }
 
-Path clean_note_path(const PartitionPlace& place) {
+Path clean_note_path(const PartitionPaths& place) {
   return metadata_folder(place.folder) / "compacted";
 }
 
-std::optional<CleanNote> load_clean_note(const PartitionPlace& place) {
+std::optional<CleanNote> load_clean_note(const PartitionPaths& place) {
   const std::optional<File> file = File::open_if_readable(clean_note_path(place));
   const std::string bytes = file ? file->read_at({}, kib) : "";
   WireReader wire(open_frame(clean_note_kind, bytes).value_or(""));
@@ -36,7 +36,7 @@ std::optional<CleanNote> load_clean_note(const PartitionPlace& place) {
 }
 
 struct LogOutline {
-  std::vector<SurveyedSegment> segments;
+  std::vector<PlannedSegment> segments;
   std::uint32_t checksum = 0;
   Timestamp newest = Timestamp::min();  // as for the lag, no record is younger than its file
 };
@@ -63,7 +63,7 @@ LogOutline outline_of(StoredLog& log) {
 
 }  // namespace
 
-void save_clean_note(const Maintenance& job, const CompactionSurvey& survey) {
+void save_clean_note(const Maintenance& job, const CompactionPlan& survey) {
   StoredLog log(job.place(), ReadLevel::written, job.reporter());
   if (survey.segments.empty() || log.bounds().end != survey.limit) return;
   const CleanNote note{log.bounds(), log.rewrites(), outline_of(log).checksum, survey.next_horizon};
@@ -76,8 +76,8 @@ void save_clean_note(const Maintenance& job, const CompactionSurvey& survey) {
   }
 }
 
-std::optional<CompactionSurvey> survey_from_clean_note(StoredLog& log,
-                                                       const CompactionOptions& options) {
+std::optional<CompactionPlan> survey_from_clean_note(StoredLog& log,
+                                                     const CompactionOptions& options) {
   const std::optional<CleanNote> note = load_clean_note(log.place());
   if (!note || note->bounds != log.bounds() || note->rewrites != log.rewrites())
     return std::nullopt;
@@ -90,9 +90,9 @@ std::optional<CompactionSurvey> survey_from_clean_note(StoredLog& log,
   const bool may_be_young =
       options.lag.count() > 0 && outline.newest > options.now - options.lag.count();
   if (outline.checksum != note->checksum || may_be_young) return std::nullopt;
-  return CompactionSurvey{.segments = std::move(outline.segments),
-                          .limit = note->bounds.end,
-                          .next_horizon = note->next_horizon};
+  return CompactionPlan{.segments = std::move(outline.segments),
+                        .limit = note->bounds.end,
+                        .next_horizon = note->next_horizon};
 }
 
 }  // namespace bark

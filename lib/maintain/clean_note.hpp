@@ -1,6 +1,6 @@
 #pragma once
 
-#include "maintain/compaction_survey.hpp"
+#include "maintain/compaction_plan.hpp"
 
 // The file `compacted`, which says that compaction has left no obsolete record in a partition, so
 // that the next one need not read the log while nothing changes. It is a cache. It holds a checksum
@@ -10,11 +10,11 @@ namespace bark {
 
 // After the rewrites that `survey` called for. Saves nothing if there are records from its limit
 // on, or if the disk is full.
-void save_clean_note(const Maintenance& job, const CompactionSurvey& survey);
+void save_clean_note(const Maintenance& job, const CompactionPlan& survey);
 
 // A survey in which every record is kept, made from the summaries. Nothing unless the note applies,
 // no tombstone is due to go, and the lag holds no record back.
-[[nodiscard]] std::optional<CompactionSurvey> survey_from_clean_note(
+[[nodiscard]] std::optional<CompactionPlan> survey_from_clean_note(
     StoredLog& log, const CompactionOptions& options);
 
 }  // namespace bark

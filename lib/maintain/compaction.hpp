@@ -46,7 +46,7 @@ struct CompactionResult {
 CompactionResult compact_partition(Maintenance& job, const CompactionOptions& options);
 
 // What compact_partition() would do. It takes no lock and writes nothing.
-[[nodiscard]] CompactionResult preview_compaction(const PartitionPlace& place,
+[[nodiscard]] CompactionResult preview_compaction(const PartitionPaths& place,
                                                   const CompactionOptions& options,
                                                   Reporter& reporter);
 

@@ -1,8 +1,8 @@
 #include "maintain/erasure.hpp"
 
+#include "fs/folder.hpp"
 #include "maintain/archive.hpp"
 #include "maintain/rewrite.hpp"
-#include "os/folder.hpp"
 
 namespace bark {
 namespace {
@@ -56,12 +56,12 @@ bool may_hold_a_match(const SegmentName& name, const ErasureTest& test, Reporter
     const std::optional<Segment> segment = Segment::open(name.folder, name.base);
     return segment && find_matches(*segment, test, reporter).offsets.size() > 0;
   } catch (const Error& error) {
-    reporter.warn(error.what());
+    reporter.warn(error.message());
     return true;
   }
 }
 
-std::vector<Path> find_remains(const PartitionPlace& place, const PartitionState& state,
+std::vector<Path> find_remains(const PartitionPaths& place, const PartitionState& state,
                                const ErasureTest& test, Reporter& reporter) {
   std::vector<Path> remains;
   // What is set aside there cannot be decoded, so nothing clears it.
@@ -90,12 +90,12 @@ void erase_in_segment(Maintenance& job, const Segment& segment, const ErasureTes
   const Matches matches = find_matches(segment, test, job.reporter());
   if (matches.offsets.size() == 0) return;
   if (segment.is_active()) {
-    job.roll_if([&](const Head& head) { return head.segment == segment.base(); });
+    job.roll_if([&](const EndCheckpoint& head) { return head.segment == segment.base(); });
     // Searched again, since it may have grown.
     const Segment closed = job.open_segment({job.place().folder, segment.base()});
     return erase_in_segment(job, closed, test, erased);
   }
-  const Sieve sieve{matches.offsets, Sieve::Listed::dropped};
+  const KeepFilter sieve{matches.offsets, KeepFilter::Listed::dropped};
   Rewrite rewrite(job, segment.base(), sieve, format("rewriting {}", segment.file().path()));
   rewrite.add({segment.base(), segment.end().offset});
   rewrite.commit(matches.last_delete);
@@ -117,7 +117,7 @@ void erase_records(Maintenance& job, const ErasureTest& test, Erasure& result) {
   result.remains = find_remains(job.place(), job.state(), test, job.reporter());
 }
 
-void preview_erasure(const PartitionPlace& place, const ErasureTest& test, Reporter& reporter,
+void preview_erasure(const PartitionPaths& place, const ErasureTest& test, Reporter& reporter,
                      Erasure& result) {
   const StoredLog log(place, ReadLevel::written, reporter);
   if (log.tail().damage) throw Error(*log.tail().damage);

@@ -10,7 +10,7 @@
 namespace bark {
 
 struct ErasureTest {
-  BatchScreen may_match;
+  BatchPrefilter may_match;
   std::function<bool(const Record&)> matches;
 };
 
@@ -24,7 +24,7 @@ struct Erasure {
 void erase_records(Maintenance& job, const ErasureTest& test, Erasure& result);
 
 // What erase_records() would do. It takes no lock and writes nothing.
-void preview_erasure(const PartitionPlace& place, const ErasureTest& test, Reporter& reporter,
+void preview_erasure(const PartitionPaths& place, const ErasureTest& test, Reporter& reporter,
                      Erasure& result);
 
 }  // namespace bark

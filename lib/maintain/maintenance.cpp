@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "partition/appender.hpp"
 
 namespace bark {
@@ -30,20 +30,20 @@ void remove_segment(const SegmentName& name) {
   remove_path(log_path(name.folder, name.base));
 }
 
-Maintenance Maintenance::begin(const PartitionPlace& place, Duration lock_timeout,
+Maintenance Maintenance::begin(const PartitionPaths& place, Duration lock_timeout,
                                Reporter& reporter) {
   return {place, lock_partition(place, place.maintain_lock(), lock_timeout), lock_timeout,
           reporter};
 }
 
-std::optional<Maintenance> Maintenance::try_begin(const PartitionPlace& place, Reporter& reporter,
+std::optional<Maintenance> Maintenance::try_begin(const PartitionPaths& place, Reporter& reporter,
                                                   Leftovers leftovers) {
   std::optional<FileLock> lock = FileLock::try_acquire(place.maintain_lock());
   if (!lock) return std::nullopt;
   return Maintenance(place, std::move(*lock), Duration::zero(), reporter, leftovers);
 }
 
-Maintenance::Maintenance(PartitionPlace place, FileLock lock, Duration lock_timeout,
+Maintenance::Maintenance(PartitionPaths place, FileLock lock, Duration lock_timeout,
                          Reporter& reporter, Leftovers leftovers)
     : place_(std::move(place)),
       lock_(std::move(lock)),
@@ -60,16 +60,16 @@ Maintenance::Maintenance(PartitionPlace place, FileLock lock, Duration lock_time
   finish_merge();
 }
 
-Head Maintenance::settle() {
-  return roll_if([](const Head&) { return false; });
+EndCheckpoint Maintenance::settle() {
+  return roll_if([](const EndCheckpoint&) { return false; });
 }
 
-Head Maintenance::roll() {
-  return roll_if([](const Head&) { return true; });
+EndCheckpoint Maintenance::roll() {
+  return roll_if([](const EndCheckpoint&) { return true; });
 }
 
-Head Maintenance::roll_if(const std::function<bool(const Head&)>& due) {
-  Head head = Appender(place_, {.lock_timeout = lock_timeout_}, *reporter_).roll_if(due);
+EndCheckpoint Maintenance::roll_if(const std::function<bool(const EndCheckpoint&)>& due) {
+  EndCheckpoint head = Appender(place_, {.lock_timeout = lock_timeout_}, *reporter_).roll_if(due);
   if (awaits_roll_) remove_passed_segments();
   return head;
 }
@@ -87,8 +87,9 @@ Segment Maintenance::open_segment(const SegmentName& name) const {
 }
 
 Offset Maintenance::closed_end() const {
-  const std::optional<Head> head = load_head(place_);
-  if (!head) throw place_.with_remedy({Fault::damaged, format("{} is unreadable", place_.head())});
+  const std::optional<EndCheckpoint> head = load_head(place_);
+  if (!head)
+    throw place_.with_remedy({ErrorKind::damaged, format("{} is unreadable", place_.head())});
   // A writer may be in mid-roll, and a power cut must not bring back a head that names what we
   // drop.
   File(place_.head(), Access::read).sync();
@@ -147,7 +148,7 @@ void Maintenance::save_log_start(Offset start, std::span<const SegmentName> segm
 std::vector<Offset> Maintenance::later_members(OffsetRange range) {
   if (range.end > listed_end_) {
     // The head first: a listing may miss a segment that is made meanwhile.
-    listed_end_ = std::max(range.end, load_head(place_).value_or(Head{}).segment);
+    listed_end_ = std::max(range.end, load_head(place_).value_or(EndCheckpoint{}).segment);
     const std::vector<Offset> bases = list_segment_bases(place_.folder);
     listed_ = {bases.begin(), bases.end()};
   }

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "base/reporter.hpp"
+#include "fs/file_lock.hpp"
 #include "maintain/segment_draft.hpp"
-#include "os/file_lock.hpp"
-#include "partition/head.hpp"
+#include "partition/end_checkpoint.hpp"
 #include "partition/stored_log.hpp"
 
 namespace bark {
@@ -26,24 +26,24 @@ class Maintenance {
   enum class Leftovers { remove, ignore };
 
   // Waits for the lock.
-  [[nodiscard]] static Maintenance begin(const PartitionPlace& place, Duration lock_timeout,
+  [[nodiscard]] static Maintenance begin(const PartitionPaths& place, Duration lock_timeout,
                                          Reporter& reporter);
   // Nothing if another job is at work.
   [[nodiscard]] static std::optional<Maintenance> try_begin(
-      const PartitionPlace& place, Reporter& reporter, Leftovers leftovers = Leftovers::remove);
+      const PartitionPaths& place, Reporter& reporter, Leftovers leftovers = Leftovers::remove);
   // `lock` is maintain.lock. Makes durable what an earlier job left unsynced, loads the state, and
   // removes leftovers and temporary files. It neither takes append.lock nor looks into the archive.
-  Maintenance(PartitionPlace place, FileLock lock, Duration lock_timeout, Reporter& reporter,
+  Maintenance(PartitionPaths place, FileLock lock, Duration lock_timeout, Reporter& reporter,
               Leftovers leftovers = Leftovers::remove);
 
-  [[nodiscard]] const PartitionPlace& place() const { return place_; }
+  [[nodiscard]] const PartitionPaths& place() const { return place_; }
   [[nodiscard]] const PartitionState& state() const { return state_; }
   [[nodiscard]] Reporter& reporter() const { return *reporter_; }
 
   // As an Appender's: they recover the partition, sync all of it, and throw if its end is in doubt.
-  Head settle();
-  Head roll_if(const std::function<bool(const Head&)>& due);
-  Head roll();
+  EndCheckpoint settle();
+  EndCheckpoint roll_if(const std::function<bool(const EndCheckpoint&)>& due);
+  EndCheckpoint roll();
   // Settles, and opens the log for reading.
   [[nodiscard]] StoredLog settled_log();
   // A closed segment that must be there.
@@ -81,7 +81,7 @@ class Maintenance {
   void finish_merge();
   void remove_temporary_files() const;
 
-  PartitionPlace place_;
+  PartitionPaths place_;
   FileLock lock_;
   Duration lock_timeout_;
   Reporter* reporter_;

@@ -1,9 +1,9 @@
 #include "maintain/producer_retention.hpp"
 
 #include "base/time.hpp"
+#include "fs/folder.hpp"
 #include "maintain/maintenance.hpp"
 #include "maintain/segment_age.hpp"
-#include "os/folder.hpp"
 
 namespace bark {
 

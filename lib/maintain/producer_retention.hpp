@@ -13,7 +13,7 @@ namespace bark {
 // lock or touches the archive. `reporter` must outlive it.
 class ProducerRetention {
  public:
-  ProducerRetention(PartitionPlace place, Reporter& reporter)
+  ProducerRetention(PartitionPaths place, Reporter& reporter)
       : place_(std::move(place)), reporter_(reporter) {}
 
   // `active` is the segment that the writer has just begun. Drops enough for the partition to stay
@@ -34,7 +34,7 @@ class ProducerRetention {
   [[nodiscard]] std::size_t count_expired(const PartitionState& state,
                                           const RetentionLimits& limits);
 
-  PartitionPlace place_;
+  PartitionPaths place_;
   Reporter& reporter_;
   std::deque<ClosedSegment> closed_;  // oldest first
   std::int64_t closed_bytes_ = 0;

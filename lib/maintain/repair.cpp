@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "base/units.hpp"
+#include "fs/folder.hpp"
 #include "maintain/archive_owner.hpp"
 #include "maintain/maintenance.hpp"
 #include "maintain/repair_metadata.hpp"
-#include "os/folder.hpp"
 #include "partition/layout.hpp"
 #include "partition/locked_head.hpp"
 #include "partition/quarantine.hpp"
@@ -22,7 +22,7 @@ std::string action_for(const BadSpan& span) {
   return span.bytes.empty() ? "record the loss" : aside + ", and record the loss";
 }
 
-void tell_of_segment(const PartitionPlace& place, const ExpectedSegment& segment,
+void tell_of_segment(const PartitionPaths& place, const ExpectedSegment& segment,
                      const SegmentCheck& check, const RepairOptions& options) {
   for (const BadSpan& span : check.damage) {
     options.tell({place.id, log_path(segment.folder, segment.base), span.bytes.begin, span.offsets,
@@ -104,7 +104,7 @@ ExpectedSegment close_for_repair(Maintenance& job, Offset base) {
 }
 
 // With no job, it only tells.
-void mend_segments(const PartitionPlace& place, const PartitionState& state,
+void mend_segments(const PartitionPaths& place, const PartitionState& state,
                    const RepairOptions& options, Maintenance* job, Reporter& reporter) {
   const std::vector<ExpectedSegment> segments = find_layout(place, state).segments;
   const std::string task = "checking " + place.folder.name();
@@ -131,14 +131,15 @@ void mend_segments(const PartitionPlace& place, const PartitionState& state,
     reporter.progress(task, static_cast<std::int64_t>(index) + 1, std::ssize(segments));
   }
   if (!unmended) return;
-  fail(Fault::damaged, "cannot repair {}: {}; {}", *unmended,
-       describe_archive_owner(place.folder.parent(), topic_archive),
-       how_to_take_archive(place.topic, topic_archive));
+  throw Error(ErrorKind::damaged,
+              format("cannot repair {}: {}; ", *unmended,
+                     describe_archive_owner(place.folder.parent(), topic_archive)) +
+                  how_to_take_archive(place.topic, topic_archive));
 }
 
 }  // namespace
 
-void repair_partition(const PartitionPlace& place, const RepairOptions& options,
+void repair_partition(const PartitionPaths& place, const RepairOptions& options,
                       Reporter& reporter) {
   mend_lock_files(place, options);
   std::optional<FileLock> lock;

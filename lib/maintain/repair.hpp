@@ -5,18 +5,18 @@
 #include <string>
 
 #include "base/reporter.hpp"
-#include "partition/place.hpp"
+#include "partition/paths.hpp"
 
 namespace bark {
 
 // One thing that is wrong, and what repair does about it.
-struct Mend {
+struct RepairAction {
   std::optional<PartitionId> partition;
   Path file;
   std::optional<FilePosition> byte;
   OffsetRange lost;     // offsets whose records cannot be had; may be empty
   std::string problem;  // "it is missing"
-  std::string action;   // "rebuild it from the segments"
+  Message action;       // "rebuild it from the segments"
 };
 
 enum class RepairMode { mend, dry_run };
@@ -24,15 +24,15 @@ enum class RepairMode { mend, dry_run };
 struct RepairOptions {
   RepairMode mode = RepairMode::mend;
   Duration lock_timeout{};
-  Path archive_dir;                       // empty if there is none
-  std::function<void(const Mend&)> tell;  // is called before each mend is made
+  Path archive_dir;                               // empty if there is none
+  std::function<void(const RepairAction&)> tell;  // is called before each mend is made
 };
 
 // Leaves the partition so that it verifies. Every valid batch stays, bad bytes go to quarantine/,
 // lost offsets are covered with empty batches and recorded in the state, and the end offset never
 // falls. It may be cut short and run again. Producers and readers may be at work. A dry run takes
-// no lock and writes nothing. Throws Fault::damaged for what it must not mend unasked.
-void repair_partition(const PartitionPlace& place, const RepairOptions& options,
+// no lock and writes nothing. Throws ErrorKind::damaged for what it must not mend unasked.
+void repair_partition(const PartitionPaths& place, const RepairOptions& options,
                       Reporter& reporter);
 
 }  // namespace bark

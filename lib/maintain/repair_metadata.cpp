@@ -1,8 +1,8 @@
 #include "maintain/repair_metadata.hpp"
 
 #include "base/time.hpp"
+#include "fs/folder.hpp"
 #include "maintain/archive.hpp"
-#include "os/folder.hpp"
 #include "partition/layout.hpp"
 #include "partition/locked_head.hpp"
 #include "partition/quarantine.hpp"
@@ -11,11 +11,11 @@
 namespace bark {
 namespace {
 
-PartitionState rebuild_state(const PartitionPlace& place, const RepairOptions& options) {
+PartitionState rebuild_state(const PartitionPaths& place, const RepairOptions& options) {
   const Path archive = archive_of_partition(place, options.archive_dir);
   PartitionState state = guess_state(place, archive);
   if (!archive.empty() && state.log_start > Offset{0} && !exists(archive.parent())) {
-    fail(Fault::damaged,
+    fail(ErrorKind::damaged,
          "cannot rebuild {}: the archive {} is not there; mount it, or create it if it was never "
          "used",
          place.state(), archive.parent());
@@ -32,7 +32,7 @@ PartitionState rebuild_state(const PartitionPlace& place, const RepairOptions& o
 
 // A roll that asks nothing of the old head. The file comes first, so that no reader finds a head
 // that names a missing one.
-void start_segment_after(const PartitionPlace& place, const PartitionLayout& layout) {
+void start_segment_after(const PartitionPaths& place, const PartitionLayout& layout) {
   const ExpectedSegment& last = layout.segments.back();
   const SegmentCheck check = check_segment(last, 1);
   const Offset end = check.end;
@@ -52,8 +52,8 @@ void start_segment_after(const PartitionPlace& place, const PartitionLayout& lay
   }
   sync_folder(place.folder);
 
-  Head head = layout.head.value_or(Head{.topic_id = place.topic_id});
-  head.boot_id = disk().boot_id();
+  EndCheckpoint head = layout.head.value_or(EndCheckpoint{.topic_id = place.topic_id});
+  head.boot_id = place.folder.disk().boot_id();
   head.begin_segment(end);
   ++head.setbacks;  // a running producer cannot know that its unsynced records are still there
   File file(place.head(), Access::ensure, place.state());
@@ -63,10 +63,10 @@ void start_segment_after(const PartitionPlace& place, const PartitionLayout& lay
 
 }  // namespace
 
-void mend_lock_files(const PartitionPlace& place, const RepairOptions& options) {
+void mend_lock_files(const PartitionPaths& place, const RepairOptions& options) {
   if (!exists(place.folder)) {
     if (!place.topic_exists || !place.topic_exists()) throw place.deleted();
-    fail(Fault::damaged,
+    fail(ErrorKind::damaged,
          "{} is missing, and nothing tells which offsets it had; restore it, or to start it again "
          "from offset 0, create it empty and repair again",
          place.folder);
@@ -80,7 +80,7 @@ void mend_lock_files(const PartitionPlace& place, const RepairOptions& options) 
   }
 }
 
-PartitionState mend_state(const PartitionPlace& place, const RepairOptions& options) {
+PartitionState mend_state(const PartitionPaths& place, const RepairOptions& options) {
   const std::optional<PartitionState> stored = load_state_if_intact(place);
   if (stored && !merge_is_damaged(place, *stored)) return *stored;
   PartitionState state = stored ? *stored : rebuild_state(place, options);
@@ -92,7 +92,7 @@ PartitionState mend_state(const PartitionPlace& place, const RepairOptions& opti
   return state;
 }
 
-void mend_head(const PartitionPlace& place, const PartitionState& state,
+void mend_head(const PartitionPaths& place, const PartitionState& state,
                const RepairOptions& options) {
   std::optional<FileLock> lock;
   if (options.mode == RepairMode::mend) {

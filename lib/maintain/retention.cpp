@@ -54,7 +54,7 @@ void apply_retention(Maintenance& job, const RetentionPolicy& policy,
   if (job.awaits_roll() || !load_head(job.place())) job.settle();
   std::optional<SegmentVerdict> active = apply_to_closed(job, policy, done);
   if (!active || active->fate == SegmentFate::keep) return;
-  job.roll_if([&](const Head& head) { return head.segment == active->range.begin; });
+  job.roll_if([&](const EndCheckpoint& head) { return head.segment == active->range.begin; });
   job.remove_passed_segments();  // all of its records may have been trimmed
   active->fate = SegmentFate::roll;
   done(*active);
@@ -68,7 +68,7 @@ void trim_partition(Maintenance& job, Offset start) {
   move_start(job, cuts_active ? std::min(start, job.settle().written.end.offset) : start);
   if (cuts_active) {
     // If nothing of the active segment is to stay, closing it lets its file go too.
-    job.roll_if([&](const Head& head) { return head.written.end.offset <= start; });
+    job.roll_if([&](const EndCheckpoint& head) { return head.written.end.offset <= start; });
     job.remove_passed_segments();
   }
   tidy_archive(job);

@@ -71,9 +71,9 @@ struct DatedSegment {
 };
 
 // Nothing if maintenance removed one meanwhile.
-std::optional<std::vector<DatedSegment>> date_segments(const PartitionPlace& place,
+std::optional<std::vector<DatedSegment>> date_segments(const PartitionPaths& place,
                                                        const PartitionState& state,
-                                                       const Tail& tail) {
+                                                       const LogEnd& tail) {
   std::vector<DatedSegment> segments;
   SegmentDater dater(place, state);
   for (const SegmentName& name : list_live_segments(place, state)) {
@@ -93,7 +93,7 @@ std::optional<std::vector<DatedSegment>> date_segments(const PartitionPlace& pla
 }
 
 // Why the active segment is to be closed, if it is.
-std::optional<std::string> reason_to_roll(const Tail& tail, const RetentionPolicy& policy) {
+std::optional<std::string> reason_to_roll(const LogEnd& tail, const RetentionPolicy& policy) {
   const std::int64_t open_for = policy.now - tail.head.segment_started;
   if (open_for >= policy.segment_age.count()) {
     return format("active for {}, past segment.ms of {}", rough_age(open_for),
@@ -106,7 +106,7 @@ std::optional<std::string> reason_to_roll(const Tail& tail, const RetentionPolic
 }
 
 std::vector<SegmentVerdict> judge(const std::vector<DatedSegment>& segments,
-                                  const PartitionState& state, const Tail& tail,
+                                  const PartitionState& state, const LogEnd& tail,
                                   const RetentionPolicy& policy) {
   std::int64_t later_bytes = 0;
   for (const DatedSegment& segment : segments) later_bytes += segment.verdict.bytes;
@@ -143,7 +143,7 @@ std::vector<SegmentVerdict> judge(const std::vector<DatedSegment>& segments,
   return verdicts;
 }
 
-void keep_out_of_archive(std::vector<SegmentVerdict>& verdicts, const Tail& tail,
+void keep_out_of_archive(std::vector<SegmentVerdict>& verdicts, const LogEnd& tail,
                          const RetentionPolicy& policy) {
   for (SegmentVerdict& verdict : verdicts) {
     if (verdict.fate != SegmentFate::archive) continue;
@@ -155,11 +155,11 @@ void keep_out_of_archive(std::vector<SegmentVerdict>& verdicts, const Tail& tail
 
 }  // namespace
 
-std::vector<SegmentVerdict> judge_segments(const PartitionPlace& place,
+std::vector<SegmentVerdict> judge_segments(const PartitionPaths& place,
                                            const RetentionPolicy& policy) {
   for (int attempt = 0; attempt < 10; ++attempt) {
     const PartitionState state = load_state(place);
-    const Tail tail = find_tail(place);
+    const LogEnd tail = find_tail(place);
     if (tail.damage) throw Error(*tail.damage);
     const auto segments = date_segments(place, state, tail);
     if (!segments) continue;
@@ -170,7 +170,7 @@ std::vector<SegmentVerdict> judge_segments(const PartitionPlace& place,
     }
     return verdicts;
   }
-  fail(Fault::busy, "the segments of {} keep vanishing; try again when maintenance is over",
+  fail(ErrorKind::busy, "the segments of {} keep vanishing; try again when maintenance is over",
        place.folder);
 }
 

@@ -39,7 +39,7 @@ struct SegmentVerdict {
 
 // One for each segment, oldest first: those to drop come before those to archive. None is for the
 // archive if this log may not write there.
-[[nodiscard]] std::vector<SegmentVerdict> judge_segments(const PartitionPlace& place,
+[[nodiscard]] std::vector<SegmentVerdict> judge_segments(const PartitionPaths& place,
                                                          const RetentionPolicy& policy);
 
 }  // namespace bark

@@ -8,7 +8,7 @@ constexpr std::size_t copied_batch_bytes = 32 * kib;
 
 }  // namespace
 
-Rewrite::Rewrite(Maintenance& job, Offset base, const Sieve& sieve, std::string task)
+Rewrite::Rewrite(Maintenance& job, Offset base, const KeepFilter& sieve, std::string task)
     : job_(job),
       sieve_(sieve),
       task_(std::move(task)),

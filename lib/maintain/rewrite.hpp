@@ -11,7 +11,7 @@
 namespace bark {
 
 // Which records a rewrite keeps.
-struct Sieve {
+struct KeepFilter {
   enum class Listed { kept, dropped };
 
   const OffsetSet& offsets;
@@ -41,7 +41,7 @@ class Rewrite {
  public:
   // It does not read past the last record that is kept, so the caller notes the sequences of such
   // batches. `job` and `sieve` must outlive it.
-  Rewrite(Maintenance& job, Offset base, const Sieve& sieve, std::string task);
+  Rewrite(Maintenance& job, Offset base, const KeepFilter& sieve, std::string task);
 
   // The next of the segments, which holds `range`.
   void add(OffsetRange range);
@@ -56,7 +56,7 @@ class Rewrite {
   void close_batch(Offset end);
 
   Maintenance& job_;
-  const Sieve& sieve_;
+  const KeepFilter& sieve_;
   std::string task_;
   SegmentDraft draft_;
   Offset end_;

@@ -13,7 +13,7 @@ std::optional<SegmentPoint> end_unless_damaged(const Segment& segment) {
   try {
     return segment.end();
   } catch (const Error& error) {
-    if (error.fault() != Fault::damaged) throw;
+    if (error.kind() != ErrorKind::damaged) throw;
     return std::nullopt;
   }
 }
@@ -30,7 +30,7 @@ bool may_hold_dead_letter(const SegmentName& name, Offset end) {
     }
     return false;
   } catch (const Error& error) {
-    if (error.fault() != Fault::damaged) throw;
+    if (error.kind() != ErrorKind::damaged) throw;
     return true;
   }
 }
@@ -74,7 +74,7 @@ SegmentTimes SegmentDater::of_closed(const Segment& segment) {
                   last_write(segment));
 }
 
-SegmentTimes SegmentDater::of_active(const Tail& tail) const {
+SegmentTimes SegmentDater::of_active(const LogEnd& tail) const {
   return times_of({place_.folder, tail.head.segment}, tail.head.written.end, tail.file.modified);
 }
 

@@ -23,19 +23,19 @@ struct SegmentTimes {
 // Dates a partition's segments, oldest first. `place` and `state` must outlive it.
 class SegmentDater {
  public:
-  SegmentDater(const PartitionPlace& place, const PartitionState& state)
+  SegmentDater(const PartitionPaths& place, const PartitionState& state)
       : place_(place), state_(state) {}
 
   // The file's time. If that is in the future, the time of the first later segment whose time is
   // not, since that one was written afterwards.
   [[nodiscard]] Timestamp last_write(const Segment& segment);
   [[nodiscard]] SegmentTimes of_closed(const Segment& segment);
-  [[nodiscard]] SegmentTimes of_active(const Tail& tail) const;
+  [[nodiscard]] SegmentTimes of_active(const LogEnd& tail) const;
 
  private:
   [[nodiscard]] SegmentName name_of(Offset base) const;
 
-  const PartitionPlace& place_;
+  const PartitionPaths& place_;
   const PartitionState& state_;
   // The last search for a later segment: the bases that it passed, and the time that it found.
   OffsetRange searched_;

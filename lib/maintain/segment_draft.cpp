@@ -1,7 +1,7 @@
 #include "maintain/segment_draft.hpp"
 
 #include "base/limits.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "record/batch_builder.hpp"
 #include "segment/summary.hpp"
 
@@ -21,11 +21,11 @@ SegmentDraft::SegmentDraft(SegmentName name, const Path& model)
       progress_(SegmentProgress::empty(name_.base)) {}
 
 // If this fails, a later job removes the file.
-SegmentDraft::~SegmentDraft() { disk().remove(file_.path()); }
+SegmentDraft::~SegmentDraft() { file_.path().disk().remove(file_.path()); }
 
 void SegmentDraft::add(BatchView batch, const Tally& tally) {
   if (batch.base_offset() != end().offset) {
-    fail(Fault::failure, "cannot write {}: a batch at offset {} does not follow offset {}",
+    fail(ErrorKind::failure, "cannot write {}: a batch at offset {} does not follow offset {}",
          file_.path(), batch.base_offset(), end().offset);
   }
   if (const std::optional<SummaryRow> row = progress_.add(batch, tally)) rows_.push_back(*row);

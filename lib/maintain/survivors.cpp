@@ -1,6 +1,6 @@
 #include "maintain/survivors.hpp"
 
-#include "os/process.hpp"
+#include "base/random.hpp"
 
 namespace bark {
 

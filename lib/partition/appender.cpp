@@ -1,7 +1,7 @@
 #include "partition/appender.hpp"
 
 #include "base/time.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 
 namespace bark {
 namespace {
@@ -12,14 +12,14 @@ constexpr Duration mark_patience{1000};
 
 }  // namespace
 
-Appender::Appender(PartitionPlace place, AppendOptions options, Reporter& reporter)
+Appender::Appender(PartitionPaths place, AppendOptions options, Reporter& reporter)
     : place_(std::move(place)), options_(options), reporter_(reporter) {}
 
 bool Appender::append_if(Batch& batch, const std::function<bool(Offset)>& condition) {
   FilePosition end;
   {
     LockedHead locked = lock();
-    const Head& head = locked.head();
+    const EndCheckpoint& head = locked.head();
     if (dirty_) check_not_set_back(head, *dirty_);
     if (!condition(locked.end())) return false;
     batch.set_base_offset(locked.end());
@@ -70,11 +70,11 @@ void Appender::close() {
   segment_.reset();
 }
 
-Head Appender::settle() {
-  return roll_if([](const Head&) { return false; });
+EndCheckpoint Appender::settle() {
+  return roll_if([](const EndCheckpoint&) { return false; });
 }
 
-Head Appender::roll_if(const std::function<bool(const Head&)>& due) {
+EndCheckpoint Appender::roll_if(const std::function<bool(const EndCheckpoint&)>& due) {
   sync();
   LockedHead locked = lock();
   if (locked.end() > locked.head().segment && due(locked.head())) {
@@ -99,7 +99,7 @@ void Appender::mark_as_stamped() {
   marked_as_stamped_ = true;
 }
 
-bool Appender::must_roll(const Head& head, BatchView batch) const {
+bool Appender::must_roll(const EndCheckpoint& head, BatchView batch) const {
   const std::int64_t size = head.written.end.position.value;
   const bool too_far = batch.end_offset() - head.segment > max_offset_span;
   return size > 0 && (size + std::ssize(batch.bytes()) > options_.segment_bytes || too_far ||
@@ -114,7 +114,7 @@ void Appender::sync_segment(const std::function<void(FailedSync)>& flag) {
     try {
       flag(dirty_->start);
     } catch (const Error& error) {
-      reporter_.warn(format("the failed sync could not be recorded: {}", error.what()));
+      reporter_.warn("the failed sync could not be recorded: " + error.message());
     }
     give_up(cause);
   }
@@ -122,7 +122,7 @@ void Appender::sync_segment(const std::function<void(FailedSync)>& flag) {
 }
 
 void Appender::move_synced_mark(const Dirty& synced) {
-  std::optional<Head> head;
+  std::optional<EndCheckpoint> head;
   try {
     const Duration patience = std::min(options_.lock_timeout, mark_patience);
     LockedHead locked(place_, lock_partition(place_, place_.append_lock(), patience), reporter_);
@@ -132,7 +132,7 @@ void Appender::move_synced_mark(const Dirty& synced) {
     }
   } catch (const Error& error) {
     // The records are durable whether or not the mark moves, unless the head says otherwise.
-    if (error.fault() == Fault::not_found) failure_ = error;
+    if (error.kind() == ErrorKind::not_found) failure_ = error;
     if (failure_) throw;
     try {
       head = load_head(place_);
@@ -146,10 +146,11 @@ void Appender::move_synced_mark(const Dirty& synced) {
 }
 
 // If bytes before ours never reached the disk, recovery takes ours away with them.
-void Appender::check_not_set_back(const Head& head, const Dirty& ours) {
+void Appender::check_not_set_back(const EndCheckpoint& head, const Dirty& ours) {
   if (!head.failed_sync && head.setbacks == ours.setbacks) return;
-  give_up({Fault::failure, format("another process found that {} may have lost its newest records",
-                                  place_.folder)});
+  give_up(
+      {ErrorKind::failure,
+       format("another process found that {} may have lost its newest records", place_.folder)});
 }
 
 void Appender::give_up(const Error& cause) {
@@ -157,7 +158,7 @@ void Appender::give_up(const Error& cause) {
   throw Error(*failure_);
 }
 
-void recover_failed_sync(const PartitionPlace& place, Duration lock_timeout, Reporter& reporter) {
+void recover_failed_sync(const PartitionPaths& place, Duration lock_timeout, Reporter& reporter) {
   if (has_failed_sync(place)) Appender(place, {.lock_timeout = lock_timeout}, reporter).settle();
 }
 

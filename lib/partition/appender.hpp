@@ -19,7 +19,7 @@ struct AppendOptions {
 // at most one descriptor. Use from one thread at a time.
 class Appender {
  public:
-  Appender(PartitionPlace place, AppendOptions options, Reporter& reporter);
+  Appender(PartitionPaths place, AppendOptions options, Reporter& reporter);
 
   void set_options(AppendOptions options) { options_ = options; }
 
@@ -39,9 +39,9 @@ class Appender {
 
   // Recovers the partition, makes all that anybody appended durable, and the head too. Returns the
   // head. Maintenance starts with this: segments before head.segment are then closed for good.
-  Head settle();
+  EndCheckpoint settle();
   // The same, but first closes the active segment if it is not empty and `due` says so.
-  Head roll_if(const std::function<bool(const Head&)>& due);
+  EndCheckpoint roll_if(const std::function<bool(const EndCheckpoint&)>& due);
 
   // How many segments this object has closed.
   [[nodiscard]] std::int64_t rolls() const { return rolls_; }
@@ -56,13 +56,13 @@ class Appender {
 
   [[nodiscard]] LockedHead lock();
   void mark_as_stamped();
-  [[nodiscard]] bool must_roll(const Head& head, BatchView batch) const;
-  void check_not_set_back(const Head& head, const Dirty& ours);
+  [[nodiscard]] bool must_roll(const EndCheckpoint& head, BatchView batch) const;
+  void check_not_set_back(const EndCheckpoint& head, const Dirty& ours);
   void sync_segment(const std::function<void(FailedSync)>& flag);
   void move_synced_mark(const Dirty& synced);
   [[noreturn]] void give_up(const Error& cause);
 
-  PartitionPlace place_;
+  PartitionPaths place_;
   AppendOptions options_;
   Reporter& reporter_;
   std::optional<File> segment_;
@@ -76,6 +76,6 @@ class Appender {
 
 // If a sync of the partition has failed, writes its records again, so that readers get them. An
 // Appender does that by itself; this is for a writer that may have nothing to append there.
-void recover_failed_sync(const PartitionPlace& place, Duration lock_timeout, Reporter& reporter);
+void recover_failed_sync(const PartitionPaths& place, Duration lock_timeout, Reporter& reporter);
 
 }  // namespace bark

@@ -43,7 +43,7 @@ class DecodingCursor final : public RecordCursor {
     decoder_ = {};
   }
 
-  void set_screen(const BatchScreen& screen) override { screen_ = screen; }
+  void set_screen(const BatchPrefilter& screen) override { screen_ = screen; }
 
  private:
   bool decode_more(Offset end) {
@@ -75,7 +75,7 @@ class DecodingCursor final : public RecordCursor {
 
   BatchLog& log_;
   Offset position_;
-  BatchScreen screen_;
+  BatchPrefilter screen_;
   std::unique_ptr<BatchCursor> batches_;
   std::optional<BatchView> batch_;
   RecordDecoder decoder_;

@@ -20,7 +20,7 @@ class BatchCursor {
   // next call. The first may begin before the cursor's start, and the last may reach past `end`.
   [[nodiscard]] virtual std::optional<BatchView> next(Offset end) = 0;
   // Of the batch that next() has just given.
-  [[nodiscard]] virtual BatchPlace place_of(BatchView batch) const = 0;
+  [[nodiscard]] virtual BatchLocation place_of(BatchView batch) const = 0;
 };
 
 // A partition whose batches are in files that we can read.

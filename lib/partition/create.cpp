@@ -1,18 +1,19 @@
 #include "partition/create.hpp"
 
-#include "os/folder.hpp"
-#include "partition/head.hpp"
+#include "fs/folder.hpp"
+#include "partition/end_checkpoint.hpp"
+#include "partition/log_end.hpp"
 #include "partition/state.hpp"
-#include "partition/tail.hpp"
 
 namespace bark {
 
-void create_partition(const PartitionPlace& place, const PartitionPlace* sibling) {
+void create_partition(const PartitionPaths& place, const PartitionPaths* sibling) {
   Path segment_model;
   if (sibling != nullptr) {
     make_folder(place.folder, sibling->folder);
     make_folder(metadata_folder(place.folder), metadata_folder(sibling->folder));
-    segment_model = log_path(sibling->folder, load_head(*sibling).value_or(Head{}).segment);
+    segment_model =
+        log_path(sibling->folder, load_head(*sibling).value_or(EndCheckpoint{}).segment);
   } else {
     make_folder_by_umask(place.folder);
     make_folder(metadata_folder(place.folder));
@@ -21,7 +22,7 @@ void create_partition(const PartitionPlace& place, const PartitionPlace* sibling
   const File append_lock = File::ensure_lock_file(place.append_lock());
   const File maintain_lock = File::ensure_lock_file(place.maintain_lock());
 
-  Head head{.topic_id = place.topic_id};
+  EndCheckpoint head{.topic_id = place.topic_id};
   head.begin_segment(Offset{0});
   File head_file(place.head(), Access::create, sibling != nullptr ? sibling->head() : Path());
   write_head_durably(head_file, head);

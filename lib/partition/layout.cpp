@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "partition/segment_chain.hpp"
 
 namespace bark {
@@ -13,26 +13,26 @@ std::optional<SegmentPoint> end_if_intact(const Path& folder, Offset base) {
     const std::optional<Segment> segment = Segment::open(folder, base);
     return segment ? std::optional(segment->end()) : std::nullopt;
   } catch (const Error& error) {
-    if (error.fault() != Fault::damaged) throw;
+    if (error.kind() != ErrorKind::damaged) throw;
     return std::nullopt;
   }
 }
 
 // Where a merge's own file is damaged, its members count again.
-std::vector<SegmentName> list_despite_damage(const PartitionPlace& place, PartitionState state) {
+std::vector<SegmentName> list_despite_damage(const PartitionPaths& place, PartitionState state) {
   if (merge_is_damaged(place, state)) state.merge.reset();
   return list_live_segments(place, state);
 }
 
 // The head may be behind the listing by the rolls of a writer at work. Those that it has not caught
 // up with even afterwards, it does not know of.
-bool head_missed(const PartitionPlace& place, Offset last_base) {
-  const Tail tail = find_tail(place);
+bool head_missed(const PartitionPaths& place, Offset last_base) {
+  const LogEnd tail = find_tail(place);
   return last_base > tail.head.segment && (tail.damage || last_base >= tail.end());
 }
 
-ExpectedSegment last_segment(const PartitionPlace& place, const PartitionState& state,
-                             const std::optional<Tail>& tail, Offset last_base) {
+ExpectedSegment last_segment(const PartitionPaths& place, const PartitionState& state,
+                             const std::optional<LogEnd>& tail, Offset last_base) {
   const bool is_behind = tail && last_base > tail->head.segment && head_missed(place, last_base);
   if (tail && !tail->damage && !is_behind && tail->end() >= state.log_start) {
     const SegmentPoint& end = tail->head.written.end;
@@ -50,21 +50,21 @@ ExpectedSegment last_segment(const PartitionPlace& place, const PartitionState& 
 
 }  // namespace
 
-std::optional<PartitionState> load_state_if_intact(const PartitionPlace& place) {
+std::optional<PartitionState> load_state_if_intact(const PartitionPaths& place) {
   try {
     return load_state(place);
   } catch (const Error& error) {
-    if (error.fault() != Fault::damaged) throw;
+    if (error.kind() != ErrorKind::damaged) throw;
     return std::nullopt;
   }
 }
 
-PartitionState guess_state(const PartitionPlace& place, const Path& archive) {
+PartitionState guess_state(const PartitionPaths& place, const Path& archive) {
   PartitionState state{.topic_id = place.topic_id};
   const std::vector<Offset> bases = list_segment_bases(place.folder);
   if (!bases.empty()) {
     state.log_start = bases.front();
-  } else if (const std::optional<Head> head = load_head(place)) {
+  } else if (const std::optional<EndCheckpoint> head = load_head(place)) {
     state.log_start = head->segment;
   }
   const std::vector<Offset> archived =
@@ -87,7 +87,7 @@ PartitionState guess_state(const PartitionPlace& place, const Path& archive) {
   return state;
 }
 
-bool merge_is_damaged(const PartitionPlace& place, const PartitionState& state) {
+bool merge_is_damaged(const PartitionPaths& place, const PartitionState& state) {
   return state.merge && !end_if_intact(place.folder, state.merge->begin);
 }
 
@@ -95,8 +95,8 @@ std::string why_unusable(const Path& file) {
   return exists(file) ? "it is unreadable" : "it is missing";
 }
 
-PartitionLayout find_layout(const PartitionPlace& place, const PartitionState& state) {
-  std::optional<Tail> tail;
+PartitionLayout find_layout(const PartitionPaths& place, const PartitionState& state) {
+  std::optional<LogEnd> tail;
   if (load_head(place)) tail = find_tail(place);
   std::vector<SegmentName> names = list_despite_damage(place, state);
   const ExpectedSegment last =
@@ -114,7 +114,7 @@ PartitionLayout find_layout(const PartitionPlace& place, const PartitionState& s
   }
   layout.segments.push_back(last);
   // No writer has yet seen to the summaries that were open when the machine went down.
-  if (layout.head && layout.head->boot_id != disk().boot_id()) {
+  if (layout.head && layout.head->boot_id != place.folder.disk().boot_id()) {
     for (ExpectedSegment& segment : layout.segments) {
       if (segment.base >= layout.head->segment) segment.settled_rows = 0;
     }

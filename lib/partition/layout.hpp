@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "partition/head.hpp"
+#include "partition/end_checkpoint.hpp"
 #include "partition/state.hpp"
 #include "segment/segment_check.hpp"
 
@@ -10,15 +10,15 @@
 // and write nothing.
 namespace bark {
 
-// Nothing if it is missing or unreadable. Throws Fault::not_found if the topic was deleted.
-[[nodiscard]] std::optional<PartitionState> load_state_if_intact(const PartitionPlace& place);
+// Nothing if it is missing or unreadable. Throws ErrorKind::not_found if the topic was deleted.
+[[nodiscard]] std::optional<PartitionState> load_state_if_intact(const PartitionPaths& place);
 
 // The best that the files can tell of a state that is lost. `archive` is the partition's folder in
 // the archive, or empty.
-[[nodiscard]] PartitionState guess_state(const PartitionPlace& place, const Path& archive);
+[[nodiscard]] PartitionState guess_state(const PartitionPaths& place, const Path& archive);
 
 // Whether a merge is under way whose first file is too damaged to tell if it was committed.
-[[nodiscard]] bool merge_is_damaged(const PartitionPlace& place, const PartitionState& state);
+[[nodiscard]] bool merge_is_damaged(const PartitionPaths& place, const PartitionState& state);
 
 // For a finding about a file of metadata that could not be loaded.
 [[nodiscard]] std::string why_unusable(const Path& file);
@@ -26,7 +26,7 @@ namespace bark {
 struct PartitionLayout {
   // They cover the log with no gap, oldest first, also where files are missing. Never empty.
   std::vector<ExpectedSegment> segments;
-  std::optional<Head> head;  // as stored, unless it is unreadable
+  std::optional<EndCheckpoint> head;  // as stored, unless it is unreadable
 
   // Whether the head fails to tell where the last segment ends.
   [[nodiscard]] bool end_is_in_doubt() const {
@@ -34,6 +34,6 @@ struct PartitionLayout {
   }
 };
 
-[[nodiscard]] PartitionLayout find_layout(const PartitionPlace& place, const PartitionState& state);
+[[nodiscard]] PartitionLayout find_layout(const PartitionPaths& place, const PartitionState& state);
 
 }  // namespace bark

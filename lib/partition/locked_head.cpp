@@ -2,7 +2,7 @@
 
 #include "base/time.hpp"
 #include "base/units.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "partition/quarantine.hpp"
 #include "partition/state.hpp"
 #include "segment/summary.hpp"
@@ -38,7 +38,7 @@ bool differs_in_permissions(const FileStatus& file, const Path& other) {
          (file.owner != model->owner || file.group != model->group || file.mode != model->mode);
 }
 
-File open_head_file(const PartitionPlace& place) {
+File open_head_file(const PartitionPaths& place) {
   if (std::optional<File> file = File::open_if_exists(place.head(), Access::update)) {
     return std::move(*file);
   }
@@ -48,7 +48,7 @@ File open_head_file(const PartitionPlace& place) {
 
 }  // namespace
 
-FileLock lock_partition(const PartitionPlace& place, const Path& lock_file, Duration timeout) {
+FileLock lock_partition(const PartitionPaths& place, const Path& lock_file, Duration timeout) {
   try {
     return FileLock::acquire(lock_file, timeout);
   } catch (const Error& error) {
@@ -57,9 +57,9 @@ FileLock lock_partition(const PartitionPlace& place, const Path& lock_file, Dura
   }
 }
 
-LockedHead::LockedHead(const PartitionPlace& place, FileLock lock, Reporter& reporter)
+LockedHead::LockedHead(const PartitionPaths& place, FileLock lock, Reporter& reporter)
     : place_(place), lock_(std::move(lock)), reporter_(reporter), file_(open_head_file(place)) {
-  const Tail tail = survey_tail(place, read_head(file_));
+  const LogEnd tail = scan_log_end(place, read_head(file_));
   if (tail.damage) throw Error(*tail.damage);
   head_ = tail.head;
   segment_id_ = tail.file.id;
@@ -70,7 +70,7 @@ LockedHead::LockedHead(const PartitionPlace& place, FileLock lock, Reporter& rep
 }
 
 // Each step can be cut short and done again, because the head changes last.
-void LockedHead::recover(const Tail& tail) {
+void LockedHead::recover(const LogEnd& tail) {
   drop_rows_from(tail.extent().trusted_rows);
   if (tail.has_loose_bytes()) set_loose_bytes_aside(tail);
   if (!tail.new_rows.empty()) as_a_hint([&] { add_rows(tail.new_rows); });
@@ -94,7 +94,7 @@ void LockedHead::recover(const Tail& tail) {
   reporter_.warn(format("{} was unreadable, and was rebuilt from the log", place_.head()));
 }
 
-void LockedHead::set_loose_bytes_aside(const Tail& tail) {
+void LockedHead::set_loose_bytes_aside(const LogEnd& tail) {
   File segment(log_path(place_.folder, head_.segment), Access::update);
   const Range<FilePosition> loose{head_.written.end.position, {tail.file.size}};
   const Path copy = quarantine_bytes(place_, segment, loose);
@@ -199,10 +199,10 @@ void LockedHead::sync_or_flag(const File& segment) {
   }
 }
 
-void flag_failed_sync(const PartitionPlace& place, FailedSync failure) {
+void flag_failed_sync(const PartitionPaths& place, FailedSync failure) {
   as_a_hint([&] {
     File file(place.head(), Access::update);
-    std::optional<Head> head = read_head(file);
+    std::optional<EndCheckpoint> head = read_head(file);
     if (!head || head->topic_id != place.topic_id) return;
     head->failed_sync = std::min(head->failed_sync.value_or(failure), failure);
     write_head(file, *head);
@@ -211,12 +211,13 @@ void flag_failed_sync(const PartitionPlace& place, FailedSync failure) {
   });
 }
 
-Error outcome_unknown(const PartitionPlace& place, const Error& cause) {
-  return {Fault::failure,
-          format("{}; outcome unknown: records that were not yet acknowledged may or may not be in "
-                 "the log, so run 'bark repair {}' before you look for them",
-                 cause.what(), place.topic),
-          cause.system_code()};
+Error outcome_unknown(const PartitionPaths& place, const Error& cause) {
+  return {
+      ErrorCode::outcome_unknown,
+      cause.message() +
+          "; outcome unknown: records that were not yet acknowledged may or may not be in the log" +
+          hint(Hint::outcome_unknown, place.topic),
+      cause.system_code()};
 }
 
 }  // namespace bark

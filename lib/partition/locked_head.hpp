@@ -1,14 +1,14 @@
 #pragma once
 
 #include "base/reporter.hpp"
-#include "os/file_lock.hpp"
-#include "partition/tail.hpp"
+#include "fs/file_lock.hpp"
+#include "partition/log_end.hpp"
 
 namespace bark {
 
 // One of the partition's lock files, taken as FileLock::acquire does. If it is gone, the error
 // says whether the topic was deleted.
-[[nodiscard]] FileLock lock_partition(const PartitionPlace& place, const Path& lock_file,
+[[nodiscard]] FileLock lock_partition(const PartitionPaths& place, const Path& lock_file,
                                       Duration timeout);
 
 // Holds append.lock, and with it the right to change the end of the log. `place` and `reporter`
@@ -18,9 +18,9 @@ class LockedHead {
   // Brings the partition into a state to append to: it finishes a roll, sets an unfinished append
   // aside, rewrites what a failed sync left in doubt, and rebuilds an unreadable head. It throws,
   // and cuts nothing, if the end is in doubt.
-  LockedHead(const PartitionPlace& place, FileLock lock, Reporter& reporter);
+  LockedHead(const PartitionPaths& place, FileLock lock, Reporter& reporter);
 
-  [[nodiscard]] const Head& head() const { return head_; }
+  [[nodiscard]] const EndCheckpoint& head() const { return head_; }
   [[nodiscard]] Offset end() const { return head_.written.end.offset; }
   [[nodiscard]] FileId segment_id() const { return segment_id_; }
 
@@ -35,25 +35,25 @@ class LockedHead {
   void mark_synced(const SegmentProgress& target);
 
  private:
-  void recover(const Tail& tail);
-  void set_loose_bytes_aside(const Tail& tail);
+  void recover(const LogEnd& tail);
+  void set_loose_bytes_aside(const LogEnd& tail);
   void rewrite_after_failed_sync(FailedSync failure);
   void drop_rows_from(std::int64_t index);
   void add_rows(std::span<const SummaryRow> rows);
   void sync_or_flag(const File& segment);
 
-  const PartitionPlace& place_;
+  const PartitionPaths& place_;
   FileLock lock_;
   Reporter& reporter_;
   File file_;
-  Head head_;
+  EndCheckpoint head_;
   FileId segment_id_;
 };
 
 // Records in the head that a sync failed, as far as that can be done. The caller holds append.lock.
-void flag_failed_sync(const PartitionPlace& place, FailedSync failure);
+void flag_failed_sync(const PartitionPaths& place, FailedSync failure);
 
 // The error that ends a process whose sync failed.
-[[nodiscard]] Error outcome_unknown(const PartitionPlace& place, const Error& cause);
+[[nodiscard]] Error outcome_unknown(const PartitionPaths& place, const Error& cause);
 
 }  // namespace bark

@@ -44,7 +44,7 @@ std::string PartitionLog::describe() const {
 
 Error PartitionLog::out_of_range(Offset offset, OffsetRange valid) const {
   const bool may_be_time = offset.value >= 1'000'000'000 && offset.value / 2 > valid.end.value;
-  return {Fault::not_found,
+  return {ErrorCode::offset_out_of_range,
           format("offset {} of {} is {}; the valid range is {} to {}{}", offset, describe(),
                  offset < valid.begin ? "gone" : "not there yet", valid.begin, valid.end,
                  may_be_time ? format("; for a time, write @{}", offset) : "")};

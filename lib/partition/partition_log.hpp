@@ -25,10 +25,10 @@ struct RecordCount {
 };
 
 // Says from the decompressed bytes of a batch whether any of its records may be of interest.
-using BatchScreen = std::function<bool(std::string_view)>;
+using BatchPrefilter = std::function<bool(std::string_view)>;
 
-// Reads one partition forwards. Its log must outlive it. It throws Fault::not_found where its
-// position has fallen below the log's start, and Fault::damaged when it reaches damage.
+// Reads one partition forwards. Its log must outlive it. It throws ErrorKind::not_found where its
+// position has fallen below the log's start, and ErrorKind::damaged when it reaches damage.
 class RecordCursor {
  public:
   RecordCursor() = default;
@@ -44,7 +44,7 @@ class RecordCursor {
   // Also frees the cursor's buffers and descriptors until it is next read.
   virtual void seek(Offset offset) = 0;
   // Allows the cursor to pass over batches that the screen rejects.
-  virtual void set_screen(const BatchScreen& /*screen*/) {}
+  virtual void set_screen(const BatchPrefilter& /*screen*/) {}
 };
 
 // Adds a range that lies after the others, as a part of the last if the two touch.
@@ -93,7 +93,7 @@ class PartitionLog {
 
   // Such as "partition 0 of 'orders'".
   [[nodiscard]] std::string describe() const;
-  // The Fault::not_found for an offset outside `valid`, which it names.
+  // The ErrorKind::not_found for an offset outside `valid`, which it names.
   [[nodiscard]] Error out_of_range(Offset offset, OffsetRange valid) const;
   [[nodiscard]] std::string skipped_gap_warning(OffsetRange gap) const;
   // The warning for a reader that goes on from `offset`, at or below a dropped tombstone.
@@ -113,7 +113,7 @@ auto despite_retention(PartitionLog& log, Read read) {
     try {
       return read();
     } catch (const Error& error) {
-      if (error.fault() != Fault::not_found) throw;
+      if (error.kind() != ErrorKind::not_found) throw;
       log.refresh();
       if (log.bounds().begin == start) throw;
     }

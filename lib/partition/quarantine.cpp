@@ -2,11 +2,11 @@
 
 #include "base/limits.hpp"
 #include "codec/crc32c.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 
 namespace bark {
 
-Path quarantine_bytes(const PartitionPlace& place, const File& segment, Range<FilePosition> range) {
+Path quarantine_bytes(const PartitionPaths& place, const File& segment, Range<FilePosition> range) {
   std::uint32_t crc = 0;
   for (FilePosition at = range.begin; at < range.end; at = at + mib) {
     crc = crc32c(segment.read_at(at, std::min(range.end - at, mib)), crc);

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 
 namespace bark {
 namespace {
 
-std::vector<SegmentName> list_both_tiers(const PartitionPlace& place, const PartitionState& state,
+std::vector<SegmentName> list_both_tiers(const PartitionPaths& place, const PartitionState& state,
                                          Offset from) {
   std::vector<SegmentName> names;
   const std::vector<Offset> local = list_segment_bases(place.folder);
@@ -25,17 +25,18 @@ std::vector<SegmentName> list_both_tiers(const PartitionPlace& place, const Part
 
 }  // namespace
 
-Error archive_unreachable(const PartitionPlace& place, const PartitionState& state, Offset offset) {
-  return {Fault::failure, format("cannot find offset {} of {} in the archive {}; is it mounted?",
-                                 offset, quote(place.topic), state.archive)};
+Error archive_unreachable(const PartitionPaths& place, const PartitionState& state, Offset offset) {
+  return {ErrorKind::failure,
+          format("cannot find offset {} of {} in the archive {}; is it mounted?", offset,
+                 quote(place.topic), state.archive)};
 }
 
-bool merge_is_committed(const PartitionPlace& place, OffsetRange merge) {
+bool merge_is_committed(const PartitionPaths& place, OffsetRange merge) {
   const std::optional<Segment> first = Segment::open(place.folder, merge.begin);
   return first && first->end().offset >= merge.end;
 }
 
-std::vector<SegmentName> list_live_segments(const PartitionPlace& place,
+std::vector<SegmentName> list_live_segments(const PartitionPaths& place,
                                             const PartitionState& state, Offset from) {
   from = std::max(from, state.log_start);
   std::vector<SegmentName> names = list_both_tiers(place, state, from);
@@ -72,7 +73,7 @@ std::optional<Segment> SegmentChain::next(Offset offset) {
   for (const Offset base : list_segment_bases(place_.folder)) {
     if (base > offset) resumes = std::min(resumes, base);
   }
-  fail(Fault::damaged, "damage in {}: offsets {} to {} are missing: no segment holds them",
+  fail(ErrorKind::damaged, "damage in {}: offsets {} to {} are missing: no segment holds them",
        place_.folder, offset, resumes - 1);
 }
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "partition/log_end.hpp"
 #include "partition/state.hpp"
-#include "partition/tail.hpp"
 #include "segment/segment.hpp"
 
 namespace bark {
@@ -17,16 +17,16 @@ struct SegmentName {
 [[nodiscard]] inline bool has_archived_segments(const PartitionState& state) {
   return state.log_start < state.local_start;
 }
-[[nodiscard]] Error archive_unreachable(const PartitionPlace& place, const PartitionState& state,
+[[nodiscard]] Error archive_unreachable(const PartitionPaths& place, const PartitionState& state,
                                         Offset offset);
 
 // Whether the first member of a merge has been replaced by the file that covers them all.
-[[nodiscard]] bool merge_is_committed(const PartitionPlace& place, OffsetRange merge);
+[[nodiscard]] bool merge_is_committed(const PartitionPaths& place, OffsetRange merge);
 
 // The segments that make up the log from `from` on, oldest first: without those wholly below that
 // or the log start, and without the leftovers of a merge. Throws if the archive is needed and
 // cannot be reached.
-[[nodiscard]] std::vector<SegmentName> list_live_segments(const PartitionPlace& place,
+[[nodiscard]] std::vector<SegmentName> list_live_segments(const PartitionPaths& place,
                                                           const PartitionState& state,
                                                           Offset from = {});
 
@@ -34,7 +34,7 @@ struct SegmentName {
 // `place` and `tail` must outlive it.
 class SegmentChain {
  public:
-  SegmentChain(const PartitionPlace& place, const Tail& tail, PartitionState state)
+  SegmentChain(const PartitionPaths& place, const LogEnd& tail, PartitionState state)
       : place_(place), tail_(tail), state_(std::move(state)) {}
 
   // The segment that should hold `offset`, which is where the one before ended, or nothing if the
@@ -52,8 +52,8 @@ class SegmentChain {
   [[nodiscard]] std::optional<Segment> open(const Path& folder, Offset base) const;
   [[nodiscard]] std::optional<Segment> open_without_listing(Offset offset, bool is_successor) const;
 
-  const PartitionPlace& place_;
-  const Tail& tail_;
+  const PartitionPaths& place_;
+  const LogEnd& tail_;
   PartitionState state_;
   std::optional<Offset> asked_;
   int looks_ = 0;  // for that offset

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "codec/frame.hpp"
-#include "os/file.hpp"
+#include "fs/file.hpp"
 
 // A small value that is rewritten in place: two checksummed slots, in separate 4 KiB blocks, that
 // are written in turn. A torn write or a torn read thus leaves the value before it.

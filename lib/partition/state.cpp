@@ -5,7 +5,7 @@
 #include "base/limits.hpp"
 #include "base/wire.hpp"
 #include "codec/frame.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 
 namespace bark {
 namespace {
@@ -36,7 +36,7 @@ void PartitionState::add_lost(OffsetRange range) {
   lost.insert(std::ranges::upper_bound(lost, range.begin, {}, &OffsetRange::begin), range);
 }
 
-std::optional<PartitionState> decode_state(std::string_view bytes) {
+std::optional<PartitionState> decode_state(const Context& context, std::string_view bytes) {
   const std::optional<std::string_view> payload = open_frame(state_kind, bytes);
   if (!payload) return std::nullopt;
   WireReader wire(*payload);
@@ -45,7 +45,7 @@ std::optional<PartitionState> decode_state(std::string_view bytes) {
   OffsetRange merge;
   wire(state.topic_id, state.log_start, state.local_start, archive, state.dropped_tombstone,
        merge.begin, merge.end, state.rewrites);
-  state.archive = Path(archive);
+  state.archive = context.path(archive);
   if (!merge.empty()) state.merge = merge;
   std::uint32_t count = 0;
   for (wire(count); count > 0 && wire.ok(); --count) {
@@ -61,27 +61,28 @@ std::optional<PartitionState> decode_state(std::string_view bytes) {
   return state;
 }
 
-PartitionState load_state(const PartitionPlace& place) {
+PartitionState load_state(const PartitionPaths& place) {
   const std::optional<std::string> bytes = read_file(place.state());
   if (!bytes) throw missing_file_error(place, place.state());
-  std::optional<PartitionState> state = decode_state(*bytes);
-  if (!state) throw place.with_remedy({Fault::damaged, format("{} is unreadable", place.state())});
+  std::optional<PartitionState> state = decode_state(place.context(), *bytes);
+  if (!state)
+    throw place.with_remedy({ErrorKind::damaged, format("{} is unreadable", place.state())});
   if (state->topic_id != place.topic_id) throw place.deleted();
   return std::move(*state);
 }
 
-void save_state(const PartitionPlace& place, const PartitionState& state) {
+void save_state(const PartitionPaths& place, const PartitionState& state) {
   replace_file(place.state(), encode_state(state));
   reserve_for_state(place, state);
 }
 
-void reserve_for_state(const PartitionPlace& place, const PartitionState& state) {
+void reserve_for_state(const PartitionPaths& place, const PartitionState& state) {
   reserve_replacement(place.state(), encode_state(state).size() + 2 * kib);
 }
 
-Error missing_file_error(const PartitionPlace& place, const Path& file) {
+Error missing_file_error(const PartitionPaths& place, const Path& file) {
   if (!place.topic_exists || !place.topic_exists()) return place.deleted();
-  return place.with_remedy({Fault::damaged, format("{} is missing", file)});
+  return place.with_remedy({ErrorKind::damaged, format("{} is missing", file)});
 }
 
 }  // namespace bark

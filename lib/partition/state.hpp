@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "partition/place.hpp"
+#include "partition/paths.hpp"
 
 namespace bark {
 
@@ -31,18 +31,19 @@ struct PartitionState {
 };
 
 // Nothing if the bytes are not an intact state.
-[[nodiscard]] std::optional<PartitionState> decode_state(std::string_view bytes);
+[[nodiscard]] std::optional<PartitionState> decode_state(const Context& context,
+                                                         std::string_view bytes);
 
-// Throws Fault::damaged if it is unreadable, and Fault::not_found if the topic was deleted.
-[[nodiscard]] PartitionState load_state(const PartitionPlace& place);
+// Throws ErrorKind::damaged if it is unreadable, and ErrorKind::not_found if the topic was deleted.
+[[nodiscard]] PartitionState load_state(const PartitionPaths& place);
 
 // Durably. It needs no free space on the disk unless the state has grown by over 2 KiB.
-void save_state(const PartitionPlace& place, const PartitionState& state);
+void save_state(const PartitionPaths& place, const PartitionState& state);
 // Holds disk space for the next save, if there is any. save_state() ends with this.
-void reserve_for_state(const PartitionPlace& place, const PartitionState& state);
+void reserve_for_state(const PartitionPaths& place, const PartitionState& state);
 
 // The error for one of the partition's files that is missing: its topic was deleted, or else it is
 // damaged.
-[[nodiscard]] Error missing_file_error(const PartitionPlace& place, const Path& file);
+[[nodiscard]] Error missing_file_error(const PartitionPaths& place, const Path& file);
 
 }  // namespace bark

@@ -25,7 +25,7 @@ class StoredLog::Cursor final : public BatchCursor {
     return std::nullopt;
   }
 
-  [[nodiscard]] BatchPlace place_of(BatchView batch) const override {
+  [[nodiscard]] BatchLocation place_of(BatchView batch) const override {
     return scanner_->place_of(batch);
   }
 
@@ -72,7 +72,7 @@ class StoredLog::Cursor final : public BatchCursor {
   bool at_hint_ = false;
 };
 
-StoredLog::StoredLog(PartitionPlace place, ReadLevel level, Reporter& reporter)
+StoredLog::StoredLog(PartitionPaths place, ReadLevel level, Reporter& reporter)
     : BatchLog(place.topic, place.id),
       place_(std::move(place)),
       level_(level),
@@ -98,15 +98,15 @@ void StoredLog::make_durable() {
   if (tail_.head.failed_sync) {
     if (std::exchange(warned_of_failed_sync_, true)) return;
     return reporter_.warn(
-        format("records of {} from offset {} are held back, since their sync failed; the next "
-               "writer or 'bark repair {}' writes them again",
-               describe(), end_, topic()));
+        format("records of {} from offset {} are held back, since their sync failed", describe(),
+               end_) +
+        hint(Hint::sync_failed, topic()));
   }
   // A writer that was at work just now is probably about to sync, and one sync serves all readers.
   constexpr std::int64_t recent_ms = 20;
   for (int naps = wall_time() - tail_.file.modified < recent_ms ? 8 : 0; naps > 0; --naps) {
     std::this_thread::sleep_for(std::chrono::microseconds(200));
-    const std::optional<Head> head = load_head(place_);
+    const std::optional<EndCheckpoint> head = load_head(place_);
     if (head && head->synced.end.offset >= tail_.end()) end_ = tail_.end();
     if (end_ == tail_.end()) return;
   }
@@ -214,7 +214,7 @@ std::vector<OffsetRange> StoredLog::narrow(OffsetRange range, TimeRange times) {
     });
   } catch (const Error& error) {
     // The reader will meet this too, but only after it has given what comes before.
-    if (error.fault() != Fault::damaged && error.fault() != Fault::not_found) throw;
+    if (error.kind() != ErrorKind::damaged && error.kind() != ErrorKind::not_found) throw;
     append_range(ranges, {reached, range.end});
   }
   return ranges;

@@ -15,7 +15,7 @@ namespace bark {
 // to judge an unfinished append: whatever stops it short of that end is damage.
 class StoredLog final : public BatchLog {
  public:
-  StoredLog(PartitionPlace place, ReadLevel level, Reporter& reporter);
+  StoredLog(PartitionPaths place, ReadLevel level, Reporter& reporter);
 
   [[nodiscard]] OffsetRange bounds() const override;
   void refresh() override;
@@ -34,10 +34,10 @@ class StoredLog final : public BatchLog {
                         const std::function<void(const Segment&, OffsetRange)>& visit,
                         const std::function<bool(const SegmentTotals&)>& skim = {});
 
-  [[nodiscard]] const PartitionPlace& place() const { return place_; }
+  [[nodiscard]] const PartitionPaths& place() const { return place_; }
   // As of the last refresh.
   [[nodiscard]] const PartitionState& state() const { return state_; }
-  [[nodiscard]] const Tail& tail() const { return tail_; }
+  [[nodiscard]] const LogEnd& tail() const { return tail_; }
 
  private:
   class Cursor;
@@ -45,11 +45,11 @@ class StoredLog final : public BatchLog {
   void make_durable();
   [[nodiscard]] Segment next_segment(SegmentChain& chain, Offset offset) const;
 
-  PartitionPlace place_;
+  PartitionPaths place_;
   ReadLevel level_;
   Reporter& reporter_;
   PartitionState state_;
-  Tail tail_;
+  LogEnd tail_;
   Offset end_;
   std::set<Offset> warned_of_lost_;  // the first offsets of those ranges
   bool warned_of_failed_sync_ = false;

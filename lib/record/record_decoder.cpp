@@ -39,8 +39,8 @@ struct Deltas {
 
 void RecordDecoder::start(BatchView batch, PartitionId partition) {
   skip_rest();
-  if (batch.codec() > Codec::zstd) fail(Fault::damaged, "its codec is unknown");
-  if (batch.record_count() < 0) fail(Fault::damaged, "its record count is negative");
+  if (batch.codec() > Codec::zstd) fail(ErrorKind::damaged, "its codec is unknown");
+  if (batch.record_count() < 0) fail(ErrorKind::damaged, "its record count is negative");
   if (batch.codec() == Codec::none) {
     rest_ = batch.payload();
   } else {
@@ -71,9 +71,9 @@ std::span<Record> RecordDecoder::next() {
   for (Record& record : records) {
     Deltas deltas;
     if (!get_record(at, end, record, deltas))
-      fail(Fault::damaged, "one of its records is malformed");
+      fail(ErrorKind::damaged, "one of its records is malformed");
     if (deltas.offset <= previous_delta || deltas.offset > last_delta) {
-      fail(Fault::damaged, "the offsets of its records are out of order");
+      fail(ErrorKind::damaged, "the offsets of its records are out of order");
     }
     previous_delta = deltas.offset;
     record.offset = base.offset + deltas.offset;
@@ -85,7 +85,7 @@ std::span<Record> RecordDecoder::next() {
   previous_delta_ = previous_delta;
   rest_ = {at, end};
   left_ -= static_cast<std::int64_t>(count);
-  if (left_ == 0 && !rest_.empty()) fail(Fault::damaged, "it has bytes after its last record");
+  if (left_ == 0 && !rest_.empty()) fail(ErrorKind::damaged, "it has bytes after its last record");
   return records;
 }
 

@@ -10,7 +10,7 @@
 namespace bark {
 
 // Turns a batch into records, a slice at a time, so that memory does not follow a count that was
-// read from a file. Malformed records throw Fault::damaged, with a message that names no place:
+// read from a file. Malformed records throw ErrorKind::damaged, with a message that names no place:
 // the caller knows the file.
 class RecordDecoder {
  public:

@@ -21,17 +21,17 @@ constexpr std::string_view wrong_crc = "the batch fails its CRC";
 
 }  // namespace
 
-Error damage_at(const BatchPlace& place, std::string_view problem) {
-  return {Fault::damaged, format("damage in {} at byte {}, from offset {}: {}", place.file,
-                                 place.position, place.offset, problem)};
+Error damage_at(const BatchLocation& place, std::string_view problem) {
+  return {ErrorKind::damaged, format("damage in {} at byte {}, from offset {}: {}", place.file,
+                                     place.position, place.offset, problem)};
 }
 
-Error located(const Error& error, const BatchPlace& place) {
-  if (error.fault() == Fault::damaged) {
+Error located(const Error& error, const BatchLocation& place) {
+  if (error.kind() == ErrorKind::damaged) {
     return damage_at(place, format("the batch cannot be decoded: {}", error.what()));
   }
-  return {error.fault(), format("cannot read the batch in {} at byte {}, from offset {}: {}",
-                                place.file, place.position, place.offset, error.what())};
+  return error.prefixed(format("cannot read the batch in {} at byte {}, from offset {}: ",
+                               place.file, place.position, place.offset));
 }
 
 BatchScanner::BatchScanner(const File& file, FilePosition start, Offset first, OffsetRule rule)
@@ -58,7 +58,7 @@ std::optional<BatchView> BatchScanner::next() {
   return batch;
 }
 
-BatchPlace BatchScanner::place_of(BatchView batch) const {
+BatchLocation BatchScanner::place_of(BatchView batch) const {
   return {file_->path(), position_ - std::ssize(batch.bytes()), batch.base_offset()};
 }
 
@@ -118,7 +118,7 @@ bool BatchScanner::vet_large_batch(BatchView header) {
     return false;
   }
   if (header.stated_size() > max_batch_bytes + max_batch_bytes / 4) {  // a codec may expand it
-    throw located({Fault::failure, "it is too large: over " + format_size(max_batch_bytes)},
+    throw located({ErrorKind::failure, "it is too large: over " + format_size(max_batch_bytes)},
                   place());
   }
   return true;

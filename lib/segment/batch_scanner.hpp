@@ -5,7 +5,7 @@
 
 #include "base/buffer.hpp"
 #include "base/error.hpp"
-#include "os/file.hpp"
+#include "fs/file.hpp"
 #include "record/batch_view.hpp"
 
 namespace bark {
@@ -21,16 +21,16 @@ enum class OffsetRule {
 };
 
 // A place in a segment's file, for messages.
-struct BatchPlace {
+struct BatchLocation {
   Path file;
   FilePosition position;
   Offset offset;  // the first that is in doubt, if the place is damaged
 };
 
-// The Fault::damaged that names the file, the byte and the offset.
-[[nodiscard]] Error damage_at(const BatchPlace& place, std::string_view problem);
+// The ErrorKind::damaged that names the file, the byte and the offset.
+[[nodiscard]] Error damage_at(const BatchLocation& place, std::string_view problem);
 // The same for a failure to decode the batch there. Other kinds of fault keep their kind.
-[[nodiscard]] Error located(const Error& error, const BatchPlace& place);
+[[nodiscard]] Error located(const Error& error, const BatchLocation& place);
 
 // Reads the batches of one file in order, in bulk, and checks each. It takes no lock, so a writer
 // may be at work on the file. `file` must outlive it. Use from one thread.
@@ -50,9 +50,9 @@ class BatchScanner {
   // Where the valid batches so far end.
   [[nodiscard]] FilePosition position() const { return position_; }
   [[nodiscard]] Offset offset() const { return offset_; }
-  [[nodiscard]] BatchPlace place() const { return {file_->path(), position_, offset_}; }
+  [[nodiscard]] BatchLocation place() const { return {file_->path(), position_, offset_}; }
   // Of the batch that next() has just given.
-  [[nodiscard]] BatchPlace place_of(BatchView batch) const;
+  [[nodiscard]] BatchLocation place_of(BatchView batch) const;
 
   // Drops what was read ahead: it may be of an append that was unfinished then.
   void forget_read_ahead();

@@ -2,7 +2,7 @@
 
 #include "base/format.hpp"
 #include "base/units.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 
 namespace bark {
 

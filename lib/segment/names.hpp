@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/ids.hpp"
-#include "os/path.hpp"
+#include "fs/path.hpp"
 
 // A segment's files are named for its base offset, in twenty digits.
 namespace bark {

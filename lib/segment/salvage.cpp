@@ -122,7 +122,7 @@ std::optional<std::string> decode_into(Tally& tally, RecordDecoder& decoder, Bat
     tally = decoder.tally(batch);
     return std::nullopt;
   } catch (const Error& error) {
-    if (error.fault() != Fault::damaged) throw located(error, scanner.place_of(batch));
+    if (error.kind() != ErrorKind::damaged) throw located(error, scanner.place_of(batch));
     return format("the batch cannot be decoded: {}", error.what());
   }
 }

@@ -1,6 +1,6 @@
 #include "segment/segment.hpp"
 
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "record/record_decoder.hpp"
 #include "segment/names.hpp"
 #include "segment/summary.hpp"

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "os/file.hpp"
+#include "fs/file.hpp"
 #include "segment/progress.hpp"
 
 namespace bark {

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "os/parallel.hpp"
-#include "os/process.hpp"
+#include "base/parallel.hpp"
 #include "segment/names.hpp"
 #include "segment/summary.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "base/wire.hpp"
 #include "codec/crc32c.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "segment/names.hpp"
 
 namespace bark {
@@ -94,7 +94,7 @@ void replace_summary(const Path& folder, Offset base, std::span<const SummaryRow
     write_summary(draft, folder, base, rows);
     rename_path(draft, path);
   } catch (const Error&) {
-    disk().remove(draft);
+    draft.disk().remove(draft);
     throw;
   }
   sync_folder(path.parent());

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "os/file.hpp"
+#include "fs/file.hpp"
 #include "segment/progress.hpp"
 
 // A segment's .summary: rows of one size, each with a checksum that also covers its segment and its

@@ -1,7 +1,7 @@
 #include "stream/broker_source.hpp"
 
 #include "base/time.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "topic/name.hpp"
 
 namespace bark {
@@ -56,7 +56,7 @@ std::vector<PartitionId> BrokerSource::partitions(const std::string& topic) {
   return {found->second.begin(), found->second.end()};
 }
 
-BrokerPlace BrokerSource::place(const std::string& topic, PartitionId id) const {
+BrokerPartitionPaths BrokerSource::place(const std::string& topic, PartitionId id) const {
   return {topic, id, BrokerFolder(root_->path() / PartitionName{topic, id}.folder()), root_};
 }
 

@@ -32,7 +32,7 @@ class BrokerSource final : public Source {
   void add_rechecks(Changes& changes) override { watch_.add_rechecks(changes); }
   [[nodiscard]] Reporter* reporter() const override { return &reporter_; }
 
-  [[nodiscard]] BrokerPlace place(const std::string& topic, PartitionId id) const;
+  [[nodiscard]] BrokerPartitionPaths place(const std::string& topic, PartitionId id) const;
 
  private:
   using Listing = std::map<std::string, std::set<PartitionId>>;  // by topic

@@ -22,7 +22,7 @@ bool was_deleted(PartitionLog& log) {
     log.refresh();
     return false;
   } catch (const Error& error) {
-    if (error.fault() != Fault::not_found) throw;
+    if (error.kind() != ErrorKind::not_found) throw;
     return true;
   }
 }

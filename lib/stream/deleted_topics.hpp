@@ -25,8 +25,8 @@ class DeletedTopics {
   std::set<std::string> noted_;
 };
 
-// After a Fault::not_found from the log: whether the cause is that its topic was deleted, rather
-// than that some offsets are gone. It refreshes the log.
+// After a ErrorKind::not_found from the log: whether the cause is that its topic was deleted,
+// rather than that some offsets are gone. It refreshes the log.
 [[nodiscard]] bool was_deleted(PartitionLog& log);
 
 }  // namespace bark

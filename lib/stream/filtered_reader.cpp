@@ -38,7 +38,7 @@ bool FilteredReader::refresh_log() {
     log_->refresh();
     return true;
   } catch (const Error& error) {
-    if (error.fault() != Fault::not_found || !rules_->on_deleted) throw;
+    if (error.kind() != ErrorKind::not_found || !rules_->on_deleted) throw;
     if (!was_deleted(*log_) || !rules_->on_deleted(*log_)) throw;
   }
   is_deleted_ = true;
@@ -79,7 +79,7 @@ std::span<Record> FilteredReader::next() {
         return records;
       }
     } catch (const Error& error) {
-      if (error.fault() != Fault::not_found || !skip_gap()) throw;
+      if (error.kind() != ErrorKind::not_found || !skip_gap()) throw;
     }
     if (rules_->on_silence) rules_->on_silence();
   }
@@ -111,8 +111,8 @@ std::span<Record> FilteredReader::read() {
 void FilteredReader::send_scout(Offset end) {
   const std::int64_t slice = rules_->scouted_offsets;
   if (slice == 0 || end - position() < 2 * slice || !log_->allows_parallel_cursors()) return;
-  scout_ = std::make_unique<Scout>(*log_, rules_->filter, on_obstacle_,
-                                   OffsetRange{position() + slice, position() + 2 * slice});
+  scout_ = std::make_unique<BackgroundScan>(
+      *log_, rules_->filter, on_obstacle_, OffsetRange{position() + slice, position() + 2 * slice});
 }
 
 bool FilteredReader::skip_gap() {
@@ -127,8 +127,8 @@ bool FilteredReader::skip_gap() {
 }
 
 Error gap_error(const PartitionLog& log, Offset offset) {
-  return {Fault::not_found, format("{}; --skip-missing goes on from what is left",
-                                   log.out_of_range(offset, log.bounds()).what())};
+  return {ErrorCode::offset_out_of_range,
+          log.out_of_range(offset, log.bounds()).message() + hint(Hint::records_gone)};
 }
 
 std::int64_t count_matches(PartitionLog& log, OffsetRange range, const ReadRules& rules) {
@@ -141,7 +141,7 @@ std::int64_t count_matches(PartitionLog& log, OffsetRange range, const ReadRules
       return count.records - (options.tombstones == Tombstones::drop ? count.tombstones : 0);
     } catch (const Error& error) {
       // A reader knows what to do about a gap or a deleted topic.
-      if (error.fault() != Fault::not_found) throw;
+      if (error.kind() != ErrorKind::not_found) throw;
     }
   }
   std::int64_t count = 0;

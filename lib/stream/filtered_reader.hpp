@@ -6,10 +6,10 @@
 
 #include "base/limits.hpp"
 #include "base/reporter.hpp"
+#include "filter/filter.hpp"
+#include "filter/filter_check.hpp"
 #include "partition/partition_log.hpp"
-#include "stream/filter.hpp"
-#include "stream/filter_check.hpp"
-#include "stream/scout.hpp"
+#include "stream/background_scan.hpp"
 
 namespace bark {
 
@@ -74,15 +74,15 @@ class FilteredReader {
   Offset begin_;
   Offset end_;
   std::vector<OffsetRange> parts_;  // of the range, that may hold records in the filter's times
-  std::unique_ptr<Scout> scout_;
-  std::unique_ptr<Scout> returned_scout_;  // owns the records that were given last
+  std::unique_ptr<BackgroundScan> scout_;
+  std::unique_ptr<BackgroundScan> returned_scout_;  // owns the records that were given last
   FilterCheck::Sample* sample_ = nullptr;
   Filter::OnObstacle on_obstacle_;
   std::size_t held_bytes_ = 0;
   bool is_deleted_ = false;
 };
 
-// The Fault::not_found for a reader that wants an offset below the log's start.
+// The ErrorKind::not_found for a reader that wants an offset below the log's start.
 [[nodiscard]] Error gap_error(const PartitionLog& log, Offset offset);
 
 // How many records of the range pass the filter. It reads them only where it must.

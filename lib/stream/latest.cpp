@@ -10,10 +10,10 @@ namespace bark {
 namespace {
 
 TableOvertaken overtaken(const PartitionLog& log) {
-  return {Fault::failure,
-          format("compaction changed {} while it was read as a table; run this again, with more "
-                 "--memory if the table is large",
-                 log.describe())};
+  return {
+      ErrorKind::failure,
+      format("compaction changed {} while it was read as a table; run this again", log.describe()) +
+          hint(Hint::table_overtaken)};
 }
 
 class TableCursor final : public RecordCursor {
@@ -44,7 +44,7 @@ class TableCursor final : public RecordCursor {
   [[nodiscard]] Offset position() const override { return cursor_->position(); }
   void seek(Offset offset) override { cursor_->seek(offset); }
   // The screen sees each batch, and so its size, but skips none: a missing row must be noticed.
-  void set_screen(const BatchScreen& screen) override {
+  void set_screen(const BatchPrefilter& screen) override {
     cursor_->set_screen([screen](std::string_view batch) {
       screen(batch);
       return true;
@@ -126,14 +126,14 @@ class TableSource final : public Source {
       try {
         tables_[{topic, id}] = std::make_unique<TableLog>(source.open(topic, id));
       } catch (const Error& error) {
-        if (error.fault() != Fault::not_found || !excuses(topic)) throw;
+        if (error.kind() != ErrorKind::not_found || !excuses(topic)) throw;
       }
     }
     for (auto& [name, table] : tables_) {
       try {
         table->find_rows(options, reporter);
       } catch (const Error& error) {
-        if (error.fault() != Fault::not_found || !was_deleted(*table) || !excuses(name.first))
+        if (error.kind() != ErrorKind::not_found || !was_deleted(*table) || !excuses(name.first))
           throw;
         table.reset();
       }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/limits.hpp"
-#include "os/process.hpp"
+#include "fs/context.hpp"
 
 namespace bark {
 namespace {

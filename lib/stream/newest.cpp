@@ -85,7 +85,7 @@ void keep_newest(std::span<LogRange> parts, std::int64_t wanted, std::int64_t co
     keep_last_offsets(parts, wanted, rules);
   } catch (const Error& error) {
     // The reader meets the damage too, after it has given the records before it.
-    if (error.fault() != Fault::damaged) throw;
+    if (error.kind() != ErrorKind::damaged) throw;
   }
 }
 

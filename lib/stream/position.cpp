@@ -48,13 +48,13 @@ Position Position::parse(std::string_view text, Timestamp now) {
     return Position(std::move(*offsets));
   if (const std::optional<Timestamp> time = to_time(text, now)) return Position(*time);
   if (to_duration(text)) {
-    fail(Fault::usage, "{} is not a position; for that long ago, write -{}", quote(text), text);
+    fail(ErrorKind::usage, "{} is not a position; for that long ago, write -{}", quote(text), text);
   }
   if (text.starts_with("e@")) {
-    fail(Fault::usage, "{} is not a position; to stop at a time, use 'bark replay --to @MS'",
-         quote(text));
+    throw Error(ErrorKind::usage,
+                format("{} is not a position", quote(text)) + hint(Hint::end_time_as_position));
   }
-  fail(Fault::usage,
+  fail(ErrorKind::usage,
        "{} is not a position; use beginning, end, an offset, -N for the last N, 0=15,1=22, or a "
        "time like 2026-12-25, '2026-12-25 10:00', @1767225600, today or -3d",
        quote(text));
@@ -80,7 +80,7 @@ void Position::check_against(std::span<const PartitionName> chosen,
                              std::span<const PartitionName> source_partitions) const {
   const auto* offset = std::get_if<Offset>(&value_);
   if (offset != nullptr && offset->value != 0 && chosen.size() > 1) {
-    fail(Fault::usage,
+    fail(ErrorKind::usage,
          "offset {0} is ambiguous, as there are {1} partitions; give each its own, as in "
          "0={0},1={0}{2}",
          *offset, chosen.size(), time_hint());

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <variant>
 
+#include "filter/filter.hpp"
 #include "partition/partition_log.hpp"
-#include "stream/filter.hpp"
 #include "topic/name.hpp"
 
 namespace bark {
@@ -47,7 +47,7 @@ class Position {
   // among the last records.
   [[nodiscard]] std::optional<Offset> resolve(PartitionLog& log,
                                               Tombstones tombstones = Tombstones::keep) const;
-  // The same, but throws Fault::not_found for an offset outside the bounds.
+  // The same, but throws ErrorKind::not_found for an offset outside the bounds.
   [[nodiscard]] std::optional<Offset> resolve_within(PartitionLog& log) const;
 
  private:

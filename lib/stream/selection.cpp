@@ -47,8 +47,8 @@ std::vector<PartitionName> partitions_of_topics(const Selection& selection,
     if (present.empty() && (if_missing == IfMissing::ignore || !selection.names(topic))) continue;
     if (present.empty() && !selection.count_option.empty() && topic != selection.topics.front() &&
         to_integer(topic)) {
-      fail(Fault::not_found, "no topic {} in {}; for that many records, write {} {}", quote(topic),
-           source.name(), selection.count_option, topic);
+      fail(ErrorCode::unknown_topic, "no topic {} in {}; for that many records, write {} {}",
+           quote(topic), source.name(), selection.count_option, topic);
     }
     if (present.empty()) throw no_such_topic(topic, source.name(), source.topic_names());
     for (const PartitionId id : selection.partitions.empty() ? present : selection.partitions) {
@@ -70,7 +70,7 @@ std::vector<PartitionId> parse_partition_list(std::string_view text) {
     const std::optional<std::int64_t> first = to_integer(ends.front());
     const std::optional<std::int64_t> last = to_integer(ends.back());
     if (ends.size() > 2 || !first || !last || *last < *first || *last > highest_listed_partition) {
-      fail(Fault::usage, "{} is not a list of partitions; write it like 0,2,5-7", quote(text));
+      fail(ErrorKind::usage, "{} is not a list of partitions; write it like 0,2,5-7", quote(text));
     }
     for (std::int64_t id = *first; id <= *last; ++id) ids.insert(static_cast<PartitionId>(id));
   }
@@ -93,7 +93,8 @@ std::string ChosenTopics::describe_hidden() const {
 
 void ChosenTopics::require_matches(const Source& source) const {
   if (!unmatched_glob) return;
-  fail(Fault::not_found, "no topic in {} matches {}", source.name(), quote(*unmatched_glob));
+  fail(ErrorCode::unknown_topic, "no topic in {} matches {}", source.name(),
+       quote(*unmatched_glob));
 }
 
 bool Selection::covers(const std::string& topic) const {

@@ -25,7 +25,7 @@ struct ChosenTopics {
 
   // "globs leave out '__jobs', ...; write ...". There must be hidden topics.
   [[nodiscard]] std::string describe_hidden() const;
-  // Throws Fault::not_found if a glob matched nothing.
+  // Throws ErrorKind::not_found if a glob matched nothing.
   void require_matches(const Source& source) const;
 };
 

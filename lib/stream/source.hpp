@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "os/watch.hpp"
+#include "fs/watch.hpp"
 #include "partition/partition_log.hpp"
 
 namespace bark {

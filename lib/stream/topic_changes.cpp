@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "topic/name.hpp"
 #include "topic/topic.hpp"
 
@@ -61,7 +61,7 @@ TopicChanges::Shape TopicChanges::published_shape(const std::string& topic) cons
     const std::optional<Topic> found = Topic::find(directory_, topic);
     return found ? Shape{found->id(), found->partitions()} : Shape{};
   } catch (const Error& error) {
-    if (error.fault() != Fault::damaged) throw;
+    if (error.kind() != ErrorKind::damaged) throw;
     return {"damaged"};  // whoever reads the topic reports it
   }
 }

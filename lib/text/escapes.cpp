@@ -42,7 +42,7 @@ std::string parse_escapes(std::string_view text) {
     const std::size_t length = escape_length(text.substr(i + 1));
     const std::optional<char> byte = escaped_byte(text.substr(i + 1, length));
     if (!byte) {
-      fail(Fault::usage,
+      fail(ErrorKind::usage,
            R"(unknown escape {} in {}; the escapes are \n \t \r \\ \xNN, and \0 to \377 in octal)",
            quote(text.substr(i, length + 1)), quote(text));
     }

@@ -27,13 +27,6 @@ void append_plain_lines(Records records, char delimiter, Buffer& out) {
 Formatter::Formatter(FormatOptions options)
     : options_(std::move(options)),
       delimiter_(options_.delimiter.value_or(options_.pattern ? "" : "\n")) {
-  if (options_.envelope && (options_.pattern || options_.key_delimiter)) {
-    fail(Fault::usage, "-J and {} are two forms of output; choose one",
-         options_.pattern ? "--format" : "-K");
-  }
-  if (options_.pattern && options_.key_delimiter) {
-    fail(Fault::usage, "--format and -K are two forms of output; put %k in the template");
-  }
   if (options_.pattern) layout_ = OutputTemplate::parse(*options_.pattern);
   if (options_.key_delimiter) {
     layout_.emplace();

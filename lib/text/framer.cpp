@@ -50,8 +50,8 @@ bool PieceLimit::allows(std::string_view piece) {
 
 BadLine PieceLimit::exceeded_at(std::int64_t line) const {
   return {line, std::nullopt,
-          bark::format("the record is larger than the topic's max.message.bytes of {}",
-                       format_size(static_cast<std::int64_t>(record_bytes_)))};
+          format("the record is larger than the topic's max.message.bytes of {}",
+                 format_size(static_cast<std::int64_t>(record_bytes_)))};
 }
 
 }  // namespace bark

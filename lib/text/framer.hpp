@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/message.hpp"
 #include "record/headers.hpp"
 
 namespace bark {
@@ -26,7 +27,7 @@ struct Piece {
 struct BadLine {
   std::int64_t line = 0;
   NullableBytes bytes;  // null if they are too many to hold, or if it is their absence that is bad
-  std::string cause;    // in lower case, to follow "FILE:LINE: "
+  Message cause;        // in lower case, to follow "FILE:LINE: "
 };
 
 // Finds where the records of one input begin and end. The result does not depend on how the input

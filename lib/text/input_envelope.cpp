@@ -55,7 +55,7 @@ MaybeFlaw read_envelope_partition(JsonValue value, PartitionId& partition) {
   if (value.kind() == JsonKind::null) return std::nullopt;
   const std::optional<std::int64_t> number = whole_number_in(value);
   if (!number || *number < any_partition || *number > std::numeric_limits<PartitionId>::max()) {
-    return InputFlaw{bark::format("{} is not a partition's number", quote(value.text()))};
+    return InputFlaw{format("{} is not a partition's number", quote(value.text()))};
   }
   partition = static_cast<PartitionId>(*number);
   return std::nullopt;
@@ -85,8 +85,8 @@ MaybeFlaw EnvelopeParser::find_members(std::string_view text, Members& members) 
   if (!scanner.is(scanner.start(), '{')) {
     const JsonParse other = parse_json(scanned_);
     if (!other.value) return InputFlaw::of(other.error, text);
-    return InputFlaw{bark::format(R"(expected an envelope such as {{"payload":"hi"}}, not {})",
-                                  describe(other.value->kind()))};
+    return InputFlaw{format(R"(expected an envelope such as {{"payload":"hi"}}, not {})",
+                            describe(other.value->kind()))};
   }
   MaybeFlaw repeated;
   // The envelope's own level is not counted, so that it can hold any value that is valid alone.
@@ -101,7 +101,7 @@ MaybeFlaw EnvelopeParser::find_members(std::string_view text, Members& members) 
       return to;
     }
     if (*slot && slot != &members.error) {
-      repeated = InputFlaw{bark::format("the envelope gives {} a second time", quote(plain_name))};
+      repeated = InputFlaw{format("the envelope gives {} a second time", quote(plain_name))};
     }
     *slot = as_written(json_between(from, to));
     return to;
@@ -114,7 +114,7 @@ MaybeFlaw EnvelopeParser::read_coding(JsonValue flag, Coding& coding) {
   if (flag.kind() == JsonKind::null) return std::nullopt;
   if (flag.kind() != JsonKind::string || !flag.string_equals("base64")) {
     return InputFlaw{
-        bark::format(R"(unknown encoding {}; the only one is "base64")", printable(flag.text()))};
+        format(R"(unknown encoding {}; the only one is "base64")", printable(flag.text()))};
   }
   coding = Coding::base64;
   return std::nullopt;
@@ -133,7 +133,7 @@ MaybeFlaw EnvelopeParser::read_bytes(JsonValue value, Coding coding, NullableByt
   }
   decoded_.clear();
   if (!is_string || !decode_base64(decoded_, text)) {
-    return InputFlaw{bark::format("{} is not a string in base64", quote(text))};
+    return InputFlaw{format("{} is not a string in base64", quote(text))};
   }
   bytes = store_.keep(decoded_.view());
   return std::nullopt;
@@ -147,8 +147,8 @@ MaybeFlaw EnvelopeParser::read_field(JsonValue value, JsonValue flag, NullableBy
 
 MaybeFlaw EnvelopeParser::read_header(JsonValue name, JsonValue value, Coding coding) {
   if (name.kind() != JsonKind::string) {
-    return InputFlaw{bark::format(R"(a header's name is {}; write headers as ["NAME","VALUE",...])",
-                                  describe(name.kind()))};
+    return InputFlaw{format(R"(a header's name is {}; write headers as ["NAME","VALUE",...])",
+                            describe(name.kind()))};
   }
   NullableBytes name_bytes;
   NullableBytes value_bytes;
@@ -162,9 +162,8 @@ MaybeFlaw EnvelopeParser::read_header(JsonValue name, JsonValue value, Coding co
 // and "Value" are byte slices, which Go writes in base64.
 MaybeFlaw EnvelopeParser::read_header_object(JsonValue object, Coding coding) {
   const auto refuse = [&] {
-    return InputFlaw{
-        bark::format(R"(the header {} is not of the form {{"key":"NAME","value":"VALUE"}})",
-                     quote(object.text()))};
+    return InputFlaw{format(R"(the header {} is not of the form {{"key":"NAME","value":"VALUE"}})",
+                            quote(object.text()))};
   };
   std::optional<JsonValue> name;
   std::optional<JsonValue> value;
@@ -192,7 +191,7 @@ MaybeFlaw EnvelopeParser::read_headers(JsonValue list, JsonValue flag, Headers& 
   if (list.kind() == JsonKind::null) return std::nullopt;
   if (list.kind() != JsonKind::array && list.kind() != JsonKind::object) {
     return InputFlaw{
-        bark::format(R"("headers" is {}, not an array or an object)", describe(list.kind()))};
+        format(R"("headers" is {}, not an array or an object)", describe(list.kind()))};
   }
   Coding coding{};
   if (MaybeFlaw flaw = read_coding(flag, coding)) return flaw;
@@ -233,10 +232,10 @@ MaybeFlaw EnvelopeParser::read_timestamp(JsonValue value, Timestamp written, Tim
     time = date->time;
   }
   if (!time || time->value < -1) {
-    return InputFlaw{bark::format(
-        "the timestamp {} is neither whole milliseconds since 1970 nor a later time such as "
-        "2026-12-25T10:00:00Z",
-        quote(text))};
+    return InputFlaw{
+        format("the timestamp {} is neither whole milliseconds since 1970 nor a later time such as "
+               "2026-12-25T10:00:00Z",
+               quote(text))};
   }
   if (warnings_ != nullptr && !options_.timestamp && !options_.time_field) {
     if (date && date->is_local) warnings_->local_time();
@@ -262,14 +261,13 @@ MaybeFlaw EnvelopeParser::parse(std::string_view text, Timestamp written, Record
   Members members;
   if (MaybeFlaw flaw = find_members(text, members)) return flaw;
   if (!members.payload) {
-    return InputFlaw{
-        bark::format(R"(the envelope has no "payload"; to store JSON as it is, leave out -J{})",
-                     members.key ? R"(; for a tombstone, write "payload":null)" : "")};
+    return InputFlaw{R"(the envelope has no "payload")" + hint(Hint::json_is_no_envelope) +
+                     (members.key ? R"(; for a tombstone, write "payload":null)" : "")};
   }
   const auto given = [](const Members::Slot& slot) { return slot.value_or(JsonValue()); };
   if (given(members.error).kind() != JsonKind::null) {
-    return InputFlaw{bark::format("the envelope's writer could not decode the record: {}",
-                                  quote(given(members.error).text()))};
+    return InputFlaw{format("the envelope's writer could not decode the record: {}",
+                            quote(given(members.error).text()))};
   }
   MaybeFlaw flaw = read_field(*members.payload, given(members.payload_encoding), record.value);
   if (!flaw) flaw = read_field(given(members.key), given(members.key_encoding), record.key);

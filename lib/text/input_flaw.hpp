@@ -3,13 +3,14 @@
 #include <optional>
 #include <string>
 
+#include "base/message.hpp"
 #include "json/parse.hpp"
 
 namespace bark {
 
 // Why a piece of input makes no record. It is returned, not thrown: some inputs have millions.
 struct InputFlaw {
-  std::string cause;
+  Message cause;
   const char* at = nullptr;  // the byte of the piece that is to blame, if there is one
 
   // `text` is what was parsed.

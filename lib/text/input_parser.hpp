@@ -3,9 +3,9 @@
 #include <memory>
 #include <span>
 
+#include "append/types.hpp"
 #include "text/piece_parser.hpp"
 #include "text/text_decoder.hpp"
-#include "topic/append_types.hpp"
 
 namespace bark {
 

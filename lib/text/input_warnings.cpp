@@ -15,14 +15,12 @@ bool InputWarnings::is_first(Kind kind) {
 
 void InputWarnings::empty_key() {
   if (!is_first(empty)) return;
-  reporter_.warn(
-      "-K stores an empty key as the key '', so those records share a partition, and compaction "
-      "keeps only the last; with -Z, an empty key is no key and an empty value is a tombstone");
+  reporter_.warn(hint(Hint::empty_key));
 }
 
 void InputWarnings::spaced_key(std::string_view key, std::string_view minified) {
   if (!is_first(spaced)) return;
-  reporter_.warn(bark::format(
+  reporter_.warn(format(
       "the JSON key {} is stored with its white space, so {} is another key; write every key the "
       "same way, as 'jq -c' does",
       quote(key), quote(minified)));
@@ -30,38 +28,29 @@ void InputWarnings::spaced_key(std::string_view key, std::string_view minified) 
 
 void InputWarnings::dropped_member(std::string_view name) {
   if (!is_first(dropped)) return;
-  reporter_.warn(bark::format(
-      "{} is dropped: -J reads envelopes, and stores only their key, value, headers and timestamp; "
-      "events need no -J to be stored whole",
-      quote(name)));
+  reporter_.warn(format("{} is dropped", quote(name)) + hint(Hint::envelope_member_dropped));
 }
 
 void InputWarnings::missing_partition() {
   if (!is_first(partition)) return;
-  reporter_.warn(
-      R"(--keep-partition has no effect on an envelope with no "partition"; add that member, or )"
-      "choose one partition with -p");
+  reporter_.warn(hint(Hint::envelope_has_no_partition));
 }
 
 void InputWarnings::tombstone_without_field(const FieldPath& key_field) {
   if (!is_first(keyless)) return;
-  reporter_.warn(bark::format(
-      "a tombstone has no field {}, so --key-field leaves its key as it came; to delete a new key, "
-      "send a tombstone that has that key",
-      quote(key_field.text())));
+  reporter_.warn(format("a tombstone has no field {}", quote(key_field.text())) +
+                 hint(Hint::tombstone_has_no_key_field));
 }
 
 void InputWarnings::unreachable_tombstones() {
   if (!is_first(unreachable)) return;
-  reporter_.warn(
-      "-Z has no effect, as this input is text, whose blank lines are dropped; write a tombstone "
-      "as a key and an empty value, with -K");
+  reporter_.warn(hint(Hint::text_has_no_tombstones));
 }
 
 void InputWarnings::odd_epoch_in_field(const FieldPath& path, std::string_view text,
                                        Timestamp time) {
   if (!is_first(epoch) || (is_expired_ && is_expired_(time))) return;
-  reporter_.warn(bark::format(
+  reporter_.warn(format(
       "the field {} holds {}, which as an epoch number is {}; if that is wrong, write the time as "
       R"(a string such as "2026-12-25T10:00:00Z")",
       quote(path.text()), quote(text), format_time(time)));
@@ -69,7 +58,7 @@ void InputWarnings::odd_epoch_in_field(const FieldPath& path, std::string_view t
 
 void InputWarnings::odd_epoch_in_envelope(std::string_view text, Timestamp time) {
   if (!is_first(epoch) || (is_expired_ && is_expired_(time))) return;
-  reporter_.warn(bark::format(
+  reporter_.warn(format(
       "the envelope's timestamp {} is {}; if that is wrong, write milliseconds since 1970, or a "
       R"(string such as "2026-12-25T10:00:00Z")",
       quote(text), format_time(time)));

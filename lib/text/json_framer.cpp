@@ -183,9 +183,9 @@ std::optional<BadLine> JsonFramer::finish(std::string_view rest, std::vector<Pie
   if (record && record->discarded) return std::nullopt;
   if (record && (record->depth > 0 || array_is_open)) {
     return BadLine{record->line, rest,
-                   bark::format("the JSON that starts here is still open where the input ends, on "
-                                "line {}; was it cut short?",
-                                last_line)};
+                   format("the JSON that starts here is still open where the input ends, on "
+                          "line {}; was it cut short?",
+                          last_line)};
   }
   if (record) pieces.push_back({rest, record->line});
   if (!array_is_open) return std::nullopt;

@@ -64,7 +64,7 @@ OutputTemplate OutputTemplate::parse(std::string_view text) {
     result.add_text(parse_escapes(rest.substr(0, mark)));
     const std::string_view token = rest.substr(mark, 2);
     if (token.find_first_of("svSRkKhtpoTd%", 1) != 1) {
-      fail(Fault::usage,
+      fail(ErrorKind::usage,
            "unknown token {} in the template {}; the tokens are %s %v %S %R %k %K %h %t %p %o %T "
            "%d and %%",
            quote(token), quote(text));

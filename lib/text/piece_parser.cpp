@@ -23,7 +23,7 @@ BadLine blame_piece(const Piece& piece, InputFlaw flaw) {
   bad.line += std::ranges::count(before, '\n');
   constexpr std::size_t excerpt_bytes = 24;
   bad.cause +=
-      bark::format(", at {}", quote(after.substr(0, std::min(after.find('\n', 1), excerpt_bytes))));
+      format(", at {}", quote(after.substr(0, std::min(after.find('\n', 1), excerpt_bytes))));
   return bad;
 }
 
@@ -41,8 +41,8 @@ std::string hint_to_unwrap(const FieldPath& path, std::string_view record) {
     const bool is_word = !bare.empty() && std::ranges::all_of(bare, [](unsigned char byte) {
       return std::isalpha(byte) != 0 || byte == '_';
     });
-    return bark::format(", but the elements of .{0} do; unwrap them with jq -c '.{0}[]'",
-                        is_word ? bare : name.text());
+    return format(", but the elements of .{0} do; unwrap them with jq -c '.{0}[]'",
+                  is_word ? bare : name.text());
   }
   return "";
 }
@@ -158,7 +158,7 @@ MaybeFlaw PieceParser::split_off_key(std::string_view bytes, Record& record) {
   const std::string_view delimiter = *options_.key_delimiter;
   const std::size_t at = bytes.find(delimiter);
   if (at == std::string_view::npos) {
-    return InputFlaw{bark::format("there is no {} between a key and a value", quote(delimiter))};
+    return InputFlaw{format("there is no {} between a key and a value", quote(delimiter))};
   }
   record.value = bytes.substr(at + delimiter.size());
   if (at == 0 && options_.tombstones) return std::nullopt;
@@ -173,11 +173,11 @@ inline MaybeFlaw PieceParser::find_field(const FieldPath& path, std::string_view
   if (found.error) return InputFlaw::of(*found.error, value);
   if (!found.value) {
     // The hint's jq would get the envelope, and not the payload.
-    return InputFlaw{bark::format("the record has no field {}{}", quote(path.text()),
-                                  options_.envelopes ? "" : hint_to_unwrap(path, value))};
+    return InputFlaw{format("the record has no field {}{}", quote(path.text()),
+                            options_.envelopes ? "" : hint_to_unwrap(path, value))};
   }
   if (found.value->kind() == JsonKind::null) {
-    return InputFlaw{bark::format("the field {} is null", quote(path.text()))};
+    return InputFlaw{format("the field {} is null", quote(path.text()))};
   }
   field = *found.value;
   return std::nullopt;
@@ -212,7 +212,7 @@ MaybeFlaw PieceParser::take_time(const FieldPath& path, std::string_view value, 
     time = date ? date->time : to_epoch_time(text.substr(text.starts_with('@') ? 1 : 0));
   }
   if (!time || time->value < 0) {
-    return InputFlaw{bark::format(
+    return InputFlaw{format(
         "the field {} holds {}, which is not a time from 1970 on, such as 2026-12-25T10:00:00Z, "
         "'2026-12-25 10:00' or 1767225600",
         quote(path.text()), quote(text))};

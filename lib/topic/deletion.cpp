@@ -1,7 +1,7 @@
 #include "topic/deletion.hpp"
 
+#include "fs/folder.hpp"
 #include "maintain/archive.hpp"
-#include "os/folder.hpp"
 
 namespace bark {
 namespace {
@@ -17,7 +17,7 @@ void check_links_can_be_followed(const Topic& topic) {
     const Path folder = topic.place(id).folder;
     const std::optional<Path> target = link_target(folder);
     if (!target || exists(folder)) continue;
-    fail(Fault::failure,
+    fail(ErrorKind::failure,
          "cannot delete topic {}: {} is a symbolic link to {}, which is missing; mount it, or "
          "remove the link",
          quote(topic.name()), folder, *target);
@@ -25,10 +25,10 @@ void check_links_can_be_followed(const Topic& topic) {
 }
 
 // Tells running writers. If there is no room for that, they find their lock file gone instead.
-void mark_head_as_deleted(const PartitionPlace& place) {
+void mark_head_as_deleted(const PartitionPaths& place) {
   std::optional<File> file = File::open_if_exists(place.head(), Access::update);
   if (!file) return;
-  Head head = read_head(*file).value_or(Head{});
+  EndCheckpoint head = read_head(*file).value_or(EndCheckpoint{});
   head.deleted = true;
   try {
     write_head(*file, head);
@@ -44,13 +44,13 @@ void remove_linked_partition(const Path& link, const Path& target, Reporter& rep
   for (const Offset base : list_segment_bases(link)) remove_path(log_path(link, base));
   sync_folder(link);
   remove_path(link);
-  if (disk().remove(target) == -ENOTEMPTY) {
+  if (target.disk().remove(target) == -ENOTEMPTY) {
     reporter.warn(format("{} stays, since it holds files that were not those of {}", target, link));
   }
 }
 
 // The folder leaves by a rename, so that nobody finds a partition with some of its files missing.
-void delete_partition(const PartitionPlace& place, const Path& trash,
+void delete_partition(const PartitionPaths& place, const Path& trash,
                       const LogDirectory& directory) {
   const Duration lock_timeout = directory.lock_timeout();
   remove_tree(trash);
@@ -81,7 +81,7 @@ void remove_topic(const Topic& topic) {
   for (PartitionId id = 0; id < topic.partitions(); ++id) {
     delete_partition(topic.place(id), folder / "trash", directory);
   }
-  if (const Path archive = topic.settings().archive_dir(); !archive.empty()) {
+  if (const Path archive = topic.archive_dir(); !archive.empty()) {
     remove_topic_archive(directory.path(), archive_of_topic(archive, topic.id()),
                          directory.reporter());
   }

@@ -1,12 +1,12 @@
 #include "topic/lifecycle.hpp"
 
+#include "base/parallel.hpp"
+#include "base/random.hpp"
 #include "codec/crc32c.hpp"
-#include "json/schema.hpp"
+#include "fs/folder.hpp"
 #include "maintain/archive.hpp"
-#include "os/folder.hpp"
-#include "os/parallel.hpp"
-#include "os/process.hpp"
 #include "partition/create.hpp"
+#include "schema/schema.hpp"
 #include "topic/deletion.hpp"
 
 namespace bark {
@@ -14,16 +14,15 @@ namespace {
 
 // Only what an unfinished create leaves is removed. Anything more may be somebody's data, such as
 // that of a topic whose topic.json was lost.
-void clear_unfinished_partition(const PartitionPlace& place) {
+void clear_unfinished_partition(const PartitionPaths& place) {
   for (const std::string& name : list_folder(place.folder)) {
     const Path entry = place.folder / name;
     const bool is_empty_log =
         entry == log_path(place.folder, Offset{0}) && File(entry, Access::read).end().value == 0;
     if (is_empty_log || entry == metadata_folder(place.folder)) continue;
-    fail(Fault::failure,
-         "cannot create topic {}: {} is in the way; move it, or if it is this topic's, run 'bark "
-         "repair {}'",
-         quote(place.topic), place.folder, place.topic);
+    throw Error(ErrorKind::failure, format("cannot create topic {}: {} is in the way; move it",
+                                           quote(place.topic), place.folder) +
+                                        hint(Hint::folder_in_the_way, place.topic));
   }
   remove_tree(place.folder);
 }
@@ -32,7 +31,7 @@ void create_partitions(const Topic& topic, PartitionId first) {
   for (PartitionId id = first; id < topic.partitions(); ++id) {
     clear_unfinished_partition(topic.place(id));
   }
-  const PartitionPlace oldest = topic.place(0);
+  const PartitionPaths oldest = topic.place(0);
   for_each_in_parallel(topic.partitions() - first, sync_threads, [&](std::size_t index) {
     create_partition(topic.place(first + static_cast<PartitionId>(index)),
                      first > 0 ? &oldest : nullptr);
@@ -64,8 +63,9 @@ Topic create_topic(const LogDirectory& directory, std::string_view name, const N
     } else if (if_exists == IfExists::open) {
       return existing;
     } else {
-      fail(Fault::conflict, "topic {} already exists in {}; --if-not-exists accepts that",
-           quote(name), directory.path());
+      throw Error(ErrorCode::topic_exists,
+                  format("topic {} already exists in {}", quote(name), directory.path()) +
+                      hint(Hint::topic_exists));
     }
   }
   TopicFile file{.id = random_id(), .partitions = wanted.partitions, .settings = wanted.settings};
@@ -75,7 +75,8 @@ Topic create_topic(const LogDirectory& directory, std::string_view name, const N
   make_folders_durably(folder.parent());
   make_folder_by_umask(folder);
   sync_folder(folder.parent());
-  if (const Path archive = file.settings.archive_dir(); !archive.empty()) {
+  if (const Path archive = directory.context().path(std::string(file.settings.archive_dir()));
+      !archive.empty()) {
     make_topic_archive(draft, archive);
   }
   create_partitions(draft, 0);
@@ -130,9 +131,9 @@ void delete_topic(const LogDirectory& directory, std::string_view name) {
   try {
     remove_topic({directory, std::string(name), load()});
   } catch (const Error& error) {
-    if (error.fault() != Fault::busy) throw;
-    fail(Fault::busy, "topic {} is deleted, but its files stay until it is deleted again: {}",
-         quote(name), error.what());
+    if (error.kind() != ErrorKind::busy) throw;
+    throw error.prefixed(
+        format("topic {} is deleted, but its files stay until it is deleted again: ", quote(name)));
   }
 }
 

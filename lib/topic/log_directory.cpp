@@ -6,7 +6,7 @@
 #include "base/quote.hpp"
 #include "base/suggest.hpp"
 #include "base/units.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "segment/names.hpp"
 #include "topic/name.hpp"
 
@@ -26,9 +26,9 @@ void refuse_network_filesystem(const Path& directory) {
   if (allowed != nullptr && std::string_view(allowed) == "1") return;
   Path existing = directory;
   while (!exists(existing) && existing.parent() != existing) existing = existing.parent();
-  const std::optional<SharedFilesystem> shared = disk().shared_filesystem(existing);
+  const std::optional<SharedFilesystem> shared = existing.disk().shared_filesystem(existing);
   if (shared && shared->is_refused) {
-    fail(Fault::failure,
+    fail(ErrorKind::failure,
          "cannot write to {}: it is on {}, where locks and syncs cannot be relied on; use a local "
          "disk, or set BARK_ALLOW_NETWORK_FS=1 to take the risk",
          directory, shared->name);
@@ -37,16 +37,15 @@ void refuse_network_filesystem(const Path& directory) {
 
 bool holds_segments(const Path& folder) {
   std::vector<std::string> names;  // stays empty for a file, or a folder that is not ours to read
-  disk().list(folder, names);
+  folder.disk().list(folder, names);
   return std::ranges::any_of(
       names, [](const std::string& name) { return segment_base(name, ".log").has_value(); });
 }
 
 }  // namespace
 
-LogDirectory::LogDirectory(Path path, Duration lock_timeout, Reporter& reporter,
-                           NewDirectory if_new)
-    : path_(std::move(path)), lock_timeout_(lock_timeout), reporter_(&reporter), if_new_(if_new) {
+LogDirectory::LogDirectory(Path path, NewDirectory if_new)
+    : path_(std::move(path)), if_new_(if_new) {
   static_cast<void>(kind());
 }
 
@@ -54,14 +53,14 @@ DirectoryKind LogDirectory::kind() const {
   if (kind_ != DirectoryKind::unused) return kind_;
   const std::optional<FileStatus> status = status_of(path_);
   if (!status) return kind_;
-  if (!status->is_folder) fail(Fault::failure, "{} is not a directory", path_);
+  if (!status->is_folder) fail(ErrorKind::failure, "{} is not a directory", path_);
   if (exists(path_ / "meta.properties")) return kind_ = DirectoryKind::foreign;
   if (read_format()) return kind_ = DirectoryKind::ours;
   // Another process may be making the first topic just now, and it makes .bark/ first.
   if (looks_foreign() && !exists(metadata_folder())) return kind_ = DirectoryKind::foreign;
   if (!exists(metadata_folder() / "topics")) return kind_;
   if (read_format()) return kind_ = DirectoryKind::ours;
-  fail(Fault::damaged, "{} is missing; restore it from a backup", metadata_folder() / "format");
+  fail(ErrorKind::damaged, "{} is missing; restore it from a backup", metadata_folder() / "format");
 }
 
 bool LogDirectory::read_format() const {
@@ -73,11 +72,12 @@ bool LogDirectory::read_format() const {
   const std::optional<std::int64_t> to_read = version_in(lines[0], "read ");
   const std::optional<std::int64_t> to_write = version_in(lines[1], "write ");
   if (!to_read || !to_write) {
-    fail(Fault::damaged, "{} is unreadable; restore it from a backup", file);
+    fail(ErrorKind::damaged, "{} is unreadable; restore it from a backup", file);
   }
   if (*to_read > format_version) {
-    fail(Fault::failure, "cannot read {}: it has format {}, and this bark knows {}; upgrade bark",
-         path_, *to_read, format_version);
+    fail(ErrorCode::format_too_new,
+         "cannot read {}: it has format {}, and this bark knows {}; upgrade bark", path_, *to_read,
+         format_version);
   }
   version_to_write_ = *to_write;
   return true;
@@ -102,13 +102,14 @@ std::vector<std::string> LogDirectory::topic_folder_names() const {
 
 void LogDirectory::check_writable() const {
   if (kind() == DirectoryKind::foreign) {
-    fail(Fault::failure,
-         "cannot write to {}: it is a Kafka broker's directory, which bark only reads; 'bark "
-         "mirror' makes a copy that can be written",
-         path_);
+    throw Error(
+        ErrorCode::read_only,
+        format("cannot write to {}: it is a Kafka broker's directory, which bark only reads",
+               path_) +
+            hint(Hint::broker_directory_is_read_only));
   }
   if (version_to_write_ > format_version) {
-    fail(Fault::failure,
+    fail(ErrorCode::format_too_new,
          "cannot write to {}: that takes format {}, and this bark knows {}; upgrade bark", path_,
          version_to_write_, format_version);
   }
@@ -117,10 +118,10 @@ void LogDirectory::check_writable() const {
 
 void LogDirectory::warn_if_locks_are_not_shared() const {
   if (warned_of_locks_ || kind() == DirectoryKind::foreign) return;
-  const std::optional<SharedFilesystem> shared = disk().shared_filesystem(path_);
+  const std::optional<SharedFilesystem> shared = path_.disk().shared_filesystem(path_);
   if (!shared || shared->is_refused) return;
   warned_of_locks_ = true;
-  reporter_->warn(
+  reporter().warn(
       format("{} is on {}, where locks may not be shared between mounts; only one mount may write "
              "to it, or records can be lost",
              path_, shared->name));
@@ -135,7 +136,7 @@ FileLock LogDirectory::lock_topics() const {
     sync_folder(path_);
   }
   static_cast<void>(File::ensure_lock_file(lock_file));
-  FileLock lock = FileLock::acquire(lock_file, lock_timeout_);
+  FileLock lock = FileLock::acquire(lock_file, lock_timeout());
   if (kind() == DirectoryKind::unused) {
     replace_file(metadata_folder() / "format", format("read {0}\nwrite {0}\n", format_version));
   }
@@ -146,24 +147,25 @@ Error no_such_topic(std::string_view topic, std::string_view place,
                     const std::vector<std::string>& names) {
   std::string advice = did_you_mean(topic, names);
   if (advice.empty()) advice = names.empty() ? ", which has no topics" : "";
-  return {Fault::not_found, format("no topic {} in {}{}", quote(topic), place, advice)};
+  return {ErrorCode::unknown_topic, format("no topic {} in {}{}", quote(topic), place, advice)};
 }
 
 Error no_such_partition(std::string_view topic, PartitionId id, PartitionId count) {
   if (id >= 0 && id < count) {
-    return {Fault::not_found,
+    return {ErrorCode::unknown_partition,
             format("no partition {} of {} here; another broker may have it", id, quote(topic))};
   }
-  return {Fault::not_found,
+  return {ErrorCode::unknown_partition,
           format("no partition {} in {}, which has {}", id, quote(topic),
                  count == 1 ? "only partition 0" : format("partitions 0 to {}", count - 1))};
 }
 
 Error no_such_partition_in_new_topic(std::string_view topic, std::string_view place,
                                      PartitionId id) {
-  return {Fault::not_found,
-          format("no topic {} in {}, and a new one would have no partition {}; give --partitions",
-                 quote(topic), place, id)};
+  return {ErrorCode::unknown_topic,
+          format("no topic {} in {}, and a new one would have no partition {}", quote(topic), place,
+                 id) +
+              hint(Hint::new_topic_too_small)};
 }
 
 }  // namespace bark

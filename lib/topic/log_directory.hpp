@@ -6,7 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/reporter.hpp"
-#include "os/file_lock.hpp"
+#include "fs/file_lock.hpp"
 
 namespace bark {
 
@@ -19,16 +19,16 @@ enum class DirectoryKind {
 // The mode with which a missing log directory, and any missing folder above it, is made.
 enum class NewDirectory { by_umask, private_to_user };
 
-// A directory of topics. Opening it writes nothing. `reporter` must outlive it and its copies.
+// A directory of topics. Opening it writes nothing. It works in the Context of its path.
 class LogDirectory {
  public:
   // Throws if it is in a format too new to read.
-  LogDirectory(Path path, Duration lock_timeout, Reporter& reporter,
-               NewDirectory if_new = NewDirectory::by_umask);
+  explicit LogDirectory(Path path, NewDirectory if_new = NewDirectory::by_umask);
 
   [[nodiscard]] const Path& path() const { return path_; }
-  [[nodiscard]] Duration lock_timeout() const { return lock_timeout_; }
-  [[nodiscard]] Reporter& reporter() const { return *reporter_; }
+  [[nodiscard]] const Context& context() const { return path_.context(); }
+  [[nodiscard]] Duration lock_timeout() const { return context().lock_timeout; }
+  [[nodiscard]] Reporter& reporter() const { return context().reporter; }
   // An unused directory is looked at again each time.
   [[nodiscard]] DirectoryKind kind() const;
 
@@ -52,15 +52,14 @@ class LogDirectory {
   [[nodiscard]] bool looks_foreign() const;
 
   Path path_;
-  Duration lock_timeout_;
-  Reporter* reporter_;
   NewDirectory if_new_;
   mutable bool warned_of_locks_ = false;
   mutable DirectoryKind kind_ = DirectoryKind::unused;
   mutable std::int64_t version_to_write_ = 0;
 };
 
-// The Fault::not_found for a topic, with the nearest of `names`. `place` is a directory or cluster.
+// The ErrorKind::not_found for a topic, with the nearest of `names`. `place` is a directory or
+// cluster.
 [[nodiscard]] Error no_such_topic(std::string_view topic, std::string_view place,
                                   const std::vector<std::string>& names);
 [[nodiscard]] Error no_such_partition(std::string_view topic, PartitionId id, PartitionId count);

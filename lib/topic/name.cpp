@@ -20,7 +20,7 @@ bool is_valid_name(std::string_view name) {
 
 void check_name(std::string_view kind, std::string_view name) {
   if (is_valid_name(name)) return;
-  fail(Fault::usage,
+  fail(ErrorCode::invalid_name,
        "{} is not a {} name; use 1 to 249 letters, digits, '.', '_' and '-', but not '.' or '..'",
        quote(name), kind);
 }

@@ -4,8 +4,8 @@
 #include <thread>
 
 #include "base/time.hpp"
-#include "json/schema.hpp"
 #include "maintain/archive.hpp"
+#include "schema/schema.hpp"
 
 namespace bark {
 namespace {
@@ -75,7 +75,7 @@ Topic configure_topic(const LogDirectory& directory, std::string_view name,
       return text.starts_with("archive.dir=");
     };
     if (std::ranges::any_of(assignments, names_archive)) {
-      move_archive(topic, file.settings.archive_dir());
+      move_archive(topic, directory.context().path(std::string(file.settings.archive_dir())));
     }
   });
 }
@@ -89,7 +89,7 @@ void register_schema(const LogDirectory& directory, std::string_view name, std::
     if (finish_appends) finish_appends(topic);
     if (stored == StoredRecords::ignore) return;
     if (const std::optional<std::string> violation = audit.first_violation(topic)) {
-      fail(Fault::bad_input, "{}; --force registers it for new records only", *violation);
+      throw Error(ErrorKind::bad_input, *violation + hint(Hint::stored_records_fail_schema));
     }
   };
   // The long part is done before the lock is taken, and leaves little for the last moment.

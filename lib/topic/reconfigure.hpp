@@ -15,8 +15,8 @@ Topic configure_topic(const LogDirectory& directory, std::string_view name,
 
 enum class StoredRecords { check, ignore };
 
-// Registers the next version. Throws Fault::bad_input, naming the first stored record that does not
-// meet it. One that a running producer slips in at the last moment gets a warning.
+// Registers the next version. Throws ErrorKind::bad_input, naming the first stored record that does
+// not meet it. One that a running producer slips in at the last moment gets a warning.
 // `finish_appends` is called before each check, to store records that were accepted earlier.
 void register_schema(const LogDirectory& directory, std::string_view name, std::string_view text,
                      StoredRecords stored,

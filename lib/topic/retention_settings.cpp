@@ -1,7 +1,5 @@
 #include "topic/retention_settings.hpp"
 
-#include "base/time.hpp"
-
 namespace bark {
 
 RetentionLimits retention_limits_of(const Settings& settings) {
@@ -9,11 +7,12 @@ RetentionLimits retention_limits_of(const Settings& settings) {
   return {settings.age_limit("retention.ms"), settings.size_limit("retention.bytes")};
 }
 
-RetentionPolicy retention_policy_of(const Settings& settings) {
-  RetentionPolicy policy{.now = wall_time(),
+RetentionPolicy retention_policy_of(const Topic& topic) {
+  const Settings& settings = topic.settings();
+  RetentionPolicy policy{.now = topic.directory().context().now(),
                          .total = retention_limits_of(settings),
                          .segment_age = settings.duration("segment.ms"),
-                         .archive_dir = settings.archive_dir()};
+                         .archive_dir = topic.archive_dir()};
   if (!settings.get("local.retention.ms").empty() ||
       !settings.get("local.retention.bytes").empty()) {
     policy.local = {settings.age_limit("local.retention.ms"),

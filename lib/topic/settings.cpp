@@ -9,7 +9,7 @@
 #include "base/suggest.hpp"
 #include "base/trim.hpp"
 #include "base/units.hpp"
-#include "os/local_path.hpp"
+#include "fs/local_path.hpp"
 
 namespace bark {
 namespace {
@@ -43,8 +43,9 @@ const SettingSpec& spec_of(std::string_view name) {
   const auto* spec = std::ranges::find(specs, name, &SettingSpec::name);
   if (spec != specs.end()) return *spec;
   const std::string nearest = did_you_mean(name, setting_names());
-  fail(Fault::usage, "no setting {}{}", quote(name),
-       nearest.empty() ? "; 'bark topic config TOPIC' lists them" : nearest);
+  throw Error(ErrorCode::invalid_setting,
+              format("no setting {}{}", quote(name), nearest) +
+                  (nearest.empty() ? hint(Hint::unknown_setting) : Message()));
 }
 
 std::string spell_amount(const SettingSpec& spec, std::int64_t amount) {
@@ -61,13 +62,13 @@ std::string stored_amount(const SettingSpec& spec, std::string_view text) {
     amount = spec.kind == SettingKind::size ? parse_size(text) : parse_duration(text).count();
   }
   if (*amount < spec.least) {
-    fail(Fault::usage, "{} is under the least, {}", quote(text),
+    fail(ErrorKind::usage, "{} is under the least, {}", quote(text),
          spec.least == -1              ? "-1 for unlimited"
          : spec.least == same_as_total ? "-2"
                                        : spell_amount(spec, spec.least));
   }
   if (*amount > spec.most) {
-    fail(Fault::usage, "{} is over the most, {} ({})", quote(text), spec.most,
+    fail(ErrorKind::usage, "{} is over the most, {} ({})", quote(text), spec.most,
          spell_amount(spec, spec.most));
   }
   // Every reader of format 1 adds this one to the time, and not all of them guard against overflow.
@@ -84,7 +85,8 @@ std::string stored_policy(std::string_view text) {
        split(in_brackets ? text.substr(1, text.size() - 2) : text, ',')) {
     const std::string_view word = trimmed(item, blanks);
     if (word != "compact" && word != "delete") {
-      fail(Fault::usage, "{} is not a policy; use delete, compact or compact,delete", quote(text));
+      fail(ErrorKind::usage, "{} is not a policy; use delete, compact or compact,delete",
+           quote(text));
     }
     (word == "compact" ? compacts : deletes) = true;
   }
@@ -93,7 +95,7 @@ std::string stored_policy(std::string_view text) {
 }
 
 std::string stored_form(const SettingSpec& spec, std::string_view text) {
-  if (!is_utf8(text)) fail(Fault::usage, "{} is not UTF-8", quote(text));
+  if (!is_utf8(text)) fail(ErrorKind::usage, "{} is not UTF-8", quote(text));
   if (spec.kind != SettingKind::path && spec.kind != SettingKind::text)
     text = trimmed(text, blanks);
   switch (spec.kind) {
@@ -107,11 +109,11 @@ std::string stored_form(const SettingSpec& spec, std::string_view text) {
       return std::string(name_of(parse_codec(text)));
     case SettingKind::timestamp_type:
       if (text == "CreateTime" || text == "LogAppendTime") break;
-      fail(Fault::usage, "{} is neither CreateTime nor LogAppendTime", quote(text));
+      fail(ErrorKind::usage, "{} is neither CreateTime nor LogAppendTime", quote(text));
     case SettingKind::path:
       if (text.starts_with('~'))
-        fail(Fault::usage, "the shell has left the ~ in {}; write $HOME", quote(text));
-      return parse_local_path(text).absolute().native();
+        fail(ErrorKind::usage, "the shell has left the ~ in {}; write $HOME", quote(text));
+      return absolute_path(parse_local_path(text));
     case SettingKind::text:
       break;
   }
@@ -133,7 +135,8 @@ void Settings::assign(std::string_view assignment) {
   const std::size_t equals = assignment.find('=');
   const SettingSpec& spec = spec_of(assignment.substr(0, equals));
   if (equals == std::string_view::npos) {
-    fail(Fault::usage, "{0} needs a value; write {0}=VALUE, or {0}= for the default", spec.name);
+    fail(ErrorKind::usage, "{0} needs a value; write {0}=VALUE, or {0}= for the default",
+         spec.name);
   }
   const std::string_view text = assignment.substr(equals + 1);
   try {
@@ -143,13 +146,13 @@ void Settings::assign(std::string_view assignment) {
       values_.insert_or_assign(std::string(spec.name), stored_form(spec, text));
     }
   } catch (const Error& error) {
-    fail(error.fault(), "{}: {}", spec.name, error.what());
+    throw Error(ErrorCode::invalid_setting, format("{}: ", spec.name) + error.message());
   }
 }
 
 void Settings::check() const {
   if (compacts() && !archive_dir().empty()) {
-    fail(Fault::usage,
+    fail(ErrorKind::usage,
          "a topic is archived or compacted, not both; leave out archive.dir or change "
          "cleanup.policy");
   }
@@ -183,7 +186,7 @@ std::string Settings::spelled_out(std::string_view name) const {
 std::int64_t Settings::size(std::string_view name) const {
   if (get(name).empty()) return -1;
   if (const std::optional<std::int64_t> amount = to_integer(get(name))) return *amount;
-  fail(Fault::damaged, "the topic's {} is {}, which is not a number", name, quote(get(name)));
+  fail(ErrorKind::damaged, "the topic's {} is {}, which is not a number", name, quote(get(name)));
 }
 
 Duration Settings::duration(std::string_view name) const {

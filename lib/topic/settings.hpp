@@ -9,7 +9,7 @@
 
 #include "base/ids.hpp"
 #include "codec/compression.hpp"
-#include "os/path.hpp"
+#include "fs/path.hpp"
 #include "record/record.hpp"
 
 namespace bark {
@@ -60,7 +60,7 @@ class Settings {
   [[nodiscard]] Codec codec() const { return parse_codec(get("compression.type")); }
   [[nodiscard]] TimestampType timestamp_type() const;
   // Empty if it is not set.
-  [[nodiscard]] Path archive_dir() const { return Path(std::string(get("archive.dir"))); }
+  [[nodiscard]] std::string_view archive_dir() const { return get("archive.dir"); }
   // Whether cleanup.policy asks for compaction.
   [[nodiscard]] bool compacts() const { return get("cleanup.policy").starts_with("compact"); }
   // Whether retention.ms and retention.bytes apply.

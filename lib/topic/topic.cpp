@@ -1,9 +1,9 @@
 #include "topic/topic.hpp"
 
 #include "codec/crc32c.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "topic/name.hpp"
-#include "topic/remains.hpp"
+#include "topic/reconstruct.hpp"
 
 namespace bark {
 namespace {
@@ -64,8 +64,8 @@ std::optional<Topic> Topic::find(const LogDirectory& directory, std::string_view
   const Path path = topic_file_path(directory, name);
   std::optional<std::string> text = read_file(path);
   if (!text && exists(path.parent()) && topic_file_is_lost(directory, name)) {
-    fail(Fault::damaged, "{} is missing; restore it from a backup, or run 'bark repair {}'", path,
-         name);
+    throw Error(ErrorKind::damaged,
+                format("{} is missing", path) + hint(Hint::restore_or_repair, name));
   }
   if (!text || directory.kind() != DirectoryKind::ours) return std::nullopt;
   Topic topic(directory, std::string(name), decode_topic_file(*text, path));
@@ -77,10 +77,11 @@ std::optional<Topic> Topic::find(const LogDirectory& directory, std::string_view
 Topic Topic::open(const LogDirectory& directory, std::string_view name) {
   if (std::optional<Topic> topic = find(directory, name)) return std::move(*topic);
   if (directory.kind() == DirectoryKind::foreign) {
-    fail(Fault::failure,
-         "cannot do that with {} in {}: it is a Kafka broker's directory, without bark's settings, "
-         "schemas and groups; 'bark mirror' makes a copy that can have them",
-         quote(name), directory.path());
+    throw Error(ErrorCode::read_only,
+                format("cannot do that with {} in {}: it is a Kafka broker's directory, without "
+                       "bark's settings, schemas and groups",
+                       quote(name), directory.path()) +
+                    hint(Hint::broker_directory_has_no_metadata));
   }
   throw no_such_topic(name, directory.path().native(), names_in(directory));
 }
@@ -91,14 +92,14 @@ std::vector<std::string> Topic::names_in(const LogDirectory& directory) {
     try {
       return !find(directory, name);
     } catch (const Error& error) {
-      if (error.fault() != Fault::damaged) throw;
+      if (error.kind() != ErrorKind::damaged) throw;
       return false;
     }
   });
   return names;
 }
 
-PartitionPlace Topic::place(PartitionId id) const {
+PartitionPaths Topic::place(PartitionId id) const {
   if (id < 0 || id >= partitions()) throw no_such_partition(name_, id, partitions());
   return {.folder = directory_.path() / PartitionName{name_, id}.folder(),
           .topic = name_,
@@ -127,15 +128,15 @@ Path Topic::schema_path(int version) const {
 
 std::string Topic::schema_text(int version) const {
   if (version < 1 || version > schema_version()) {
-    fail(Fault::not_found, "topic {} has no schema of version {}; {}", quote(name_), version,
+    fail(ErrorCode::unknown_schema, "topic {} has no schema of version {}; {}", quote(name_),
+         version,
          schema_version() == 0 ? "it has no schema" : format("the newest is {}", schema_version()));
   }
   std::optional<std::string> text = read_file(schema_path(version));
   if (text && crc32c(*text) == file_.schemas[version - 1]) return std::move(*text);
-  fail(Fault::damaged,
-       "{} is missing, damaged or was edited; restore it, or register the schema again with 'bark "
-       "topic schema {} FILE'",
-       schema_path(version), name_);
+  throw Error(ErrorKind::damaged,
+              format("{} is missing, damaged or was edited; restore it", schema_path(version)) +
+                  hint(Hint::schema_file_damaged, name_));
 }
 
 bool Topic::refresh() {

@@ -29,16 +29,20 @@ class Topic {
   [[nodiscard]] PartitionId partitions() const { return file_.partitions; }
   [[nodiscard]] const Settings& settings() const { return file_.settings; }
 
-  // Throws Fault::not_found for a partition that the topic does not have.
-  [[nodiscard]] PartitionPlace place(PartitionId id) const;
-  // See PartitionPlace.
+  // Throws ErrorKind::not_found for a partition that the topic does not have.
+  [[nodiscard]] PartitionPaths place(PartitionId id) const;
+  // See PartitionPaths.
+  // From the setting archive.dir. Empty if that is not set.
+  [[nodiscard]] Path archive_dir() const {
+    return directory().context().path(std::string(settings().archive_dir()));
+  }
   [[nodiscard]] Path failed_sync_marker() const;
   [[nodiscard]] AppendOptions append_options() const;
 
   // How many versions of a schema there are.
   [[nodiscard]] int schema_version() const { return static_cast<int>(file_.schemas.size()); }
   [[nodiscard]] Path schema_path(int version) const;
-  // Throws Fault::damaged if the file is not as it was registered.
+  // Throws ErrorKind::damaged if the file is not as it was registered.
   [[nodiscard]] std::string schema_text(int version) const;
 
   // Reads topic.json again if it has changed, and says so. Throws if the topic was deleted.

@@ -26,7 +26,7 @@ std::optional<TopicFile> read_topic_json(std::string_view text, const Path& path
   content.erase("crc32c");
   if (checksum != content_checksum(content)) return std::nullopt;
   if (content.at("version") > topic_file_version) {
-    fail(Fault::failure, "{} was written by a newer bark; upgrade this one", path);
+    fail(ErrorKind::failure, "{} was written by a newer bark; upgrade this one", path);
   }
   TopicFile topic{
       .id = content.at("id"),
@@ -64,9 +64,8 @@ TopicFile decode_topic_file(std::string_view text, const Path& path) {
     topic.reset();
   }
   if (topic) return std::move(*topic);
-  fail(Fault::damaged,
-       "{} is damaged or was edited; restore it from a backup, or run 'bark repair {}'", path,
-       path.parent().name());
+  throw Error(ErrorKind::damaged, format("{} is damaged or was edited", path) +
+                                      hint(Hint::restore_or_repair, path.parent().name()));
 }
 
 }  // namespace bark

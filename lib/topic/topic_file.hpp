@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "os/path.hpp"
+#include "fs/path.hpp"
 #include "topic/settings.hpp"
 
 namespace bark {
@@ -25,7 +25,7 @@ struct TopicFile {
 };
 
 [[nodiscard]] std::string encode_topic_file(const TopicFile& topic);
-// Throws Fault::damaged, naming `path`, unless the text is intact.
+// Throws ErrorKind::damaged, naming `path`, unless the text is intact.
 [[nodiscard]] TopicFile decode_topic_file(std::string_view text, const Path& path);
 
 }  // namespace bark

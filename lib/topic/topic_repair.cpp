@@ -1,14 +1,14 @@
 #include "topic/topic_repair.hpp"
 
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "partition/layout.hpp"
-#include "topic/remains.hpp"
+#include "topic/reconstruct.hpp"
 
 namespace bark {
 namespace {
 
 Topic mend_topic_file(const LogDirectory& directory, std::string_view name, RepairMode mode,
-                      const std::function<void(const Mend&)>& tell) {
+                      const std::function<void(const RepairAction&)>& tell) {
   std::optional<FileLock> lock;
   if (mode == RepairMode::mend && topic_file_is_lost(directory, name)) {
     lock = directory.lock_topics();
@@ -20,9 +20,10 @@ Topic mend_topic_file(const LogDirectory& directory, std::string_view name, Repa
   const std::optional<std::string> text = read_file(path);
   tell({.file = path,
         .problem = why_unusable(path),
-        .action = format("rebuild it from the partitions; not recovered: its settings, so nothing "
-                         "is deleted, archived or mirrored until 'bark topic config' sets them{}",
-                         text ? " (the old text is kept as topic.json.damaged)" : "")});
+        .action = "rebuild it from the partitions; not recovered: its settings, so nothing is "
+                  "deleted, archived or mirrored" +
+                  hint(Hint::settings_lost) +
+                  (text ? " (the old text is kept as topic.json.damaged)" : "")});
   if (!lock) return topic;
   make_folders_durably(path.parent());
   if (text) replace_file(path.with_suffix(".damaged"), *text);
@@ -33,7 +34,7 @@ Topic mend_topic_file(const LogDirectory& directory, std::string_view name, Repa
 }  // namespace
 
 void repair_topic(const LogDirectory& directory, std::string_view name, RepairMode mode,
-                  const std::function<void(const Mend&)>& tell) {
+                  const std::function<void(const RepairAction&)>& tell) {
   if (mode == RepairMode::mend || directory.kind() == DirectoryKind::foreign) {
     directory.check_writable();
   }
@@ -41,7 +42,7 @@ void repair_topic(const LogDirectory& directory, std::string_view name, RepairMo
   if (mode == RepairMode::mend) topic.prepare_to_write();
   const RepairOptions options{.mode = mode,
                               .lock_timeout = directory.lock_timeout(),
-                              .archive_dir = topic.settings().archive_dir(),
+                              .archive_dir = topic.archive_dir(),
                               .tell = tell};
 
   std::optional<Error> unmended;
@@ -49,13 +50,13 @@ void repair_topic(const LogDirectory& directory, std::string_view name, RepairMo
     try {
       step();
     } catch (const Error& error) {
-      if (error.fault() != Fault::damaged) throw;
-      if (unmended) directory.reporter().warn(unmended->what());
+      if (error.kind() != ErrorKind::damaged) throw;
+      if (unmended) directory.reporter().warn(unmended->message());
       unmended = error;
     }
   };
   for (PartitionId id = 0; id < topic.partitions(); ++id) {
-    const PartitionPlace place = topic.place(id);
+    const PartitionPaths place = topic.place(id);
     attempt([&] {
       repair_partition(place, options, directory.reporter());
       if (mode != RepairMode::mend) return;

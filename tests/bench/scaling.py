@@ -59,7 +59,8 @@ def compare(bench, noun, small, measure, most=LINEAR):
             ratio = tenfold / usual
             usual, tenfold = (f"{share:.2%} of a core" for share in (usual, tenfold))
         verdict = bench.verdict(f"≤ {most}", ratio <= most)
-        bench.row(job, f"{sizes[0]:,}, {sizes[1]:,} {noun}", usual, tenfold, f"{ratio:.1f}", verdict)
+        scale = f"{sizes[0]:,}, {sizes[1]:,} {noun}"
+        bench.row(job, scale, usual, tenfold, f"{ratio:.1f}", verdict)
 
 
 def for_each_topic(bench, topics, command):
@@ -69,7 +70,8 @@ def for_each_topic(bench, topics, command):
 def by_topics_with_groups(bench):
     def measure(topics):
         for_each_topic(bench, topics, "produce % -k a -v 1")
-        first = processor_time(bench, "bark consume '*' -g all", before="rm -rf log/.bark/groups/all")
+        forget = "rm -rf log/.bark/groups/all"
+        first = processor_time(bench, "bark consume '*' -g all", before=forget)
         bench.shell("bark group delete all")
         for_each_topic(bench, topics, "consume % -g %")
         jobs = ("inspect", "inspect --prometheus", "compact '*' --erase -k b --yes")

@@ -148,6 +148,12 @@ timed() {
   fails 2 'takes one key' bark compact t --erase -k a -k b --yes
 }
 
+@test "two forms of output at once are a usage error" {
+  fails 2 '--json cannot be used with --key-delimiter' bark replay t -J -K:
+  fails 2 '--json cannot be used with --format' bark replay t -J --format %s
+  fails 2 '--format cannot be used with --key-delimiter' bark replay t --format %s -K:
+}
+
 @test "common slips get the right spelling" {
   bark produce t -v '{"user":"ann"}'
   prints 1 bark replay t --where '$.user == ann' --count

@@ -45,13 +45,13 @@ void check_salvage(const File& file, SegmentEnd end) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace bark;
   const SimulatedDisk disk;
-  File file(Path("/segment"), Access::create);
+  File file(simulated_path("/segment"), Access::create);
   file.write_at({}, with_right_crcs({reinterpret_cast<const char*>(data), size}));
   try {
     check_salvage(file, {.offset = {8}});
     check_salvage(file, {.known = EndKnown::at_least});
   } catch (const Error& error) {
-    if (error.fault() != Fault::failure) std::abort();  // a batch that is over the limit
+    if (error.kind() != ErrorKind::failure) std::abort();  // a batch that is over the limit
   }
   return 0;
 }

@@ -11,7 +11,7 @@
 #include "foreign/broker_log.hpp"
 #include "foreign/committed_offsets.hpp"
 #include "foreign/indexes.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "record/batch_builder.hpp"
 #include "support/scratch.hpp"
 #include "support/simulated_disk.hpp"
@@ -45,7 +45,7 @@ class FuzzedBroker {
     put_segment_file(".log", log);
   }
 
-  [[nodiscard]] BrokerPlace place() {
+  [[nodiscard]] BrokerPartitionPaths place() {
     return {"t", 0, BrokerFolder(root_ / "t-0"), std::make_shared<BrokerRoot>(root_, reporter_)};
   }
   [[nodiscard]] BrokerLog open() { return {place(), ReadLevel::written, &reporter_}; }
@@ -54,7 +54,7 @@ class FuzzedBroker {
  private:
   SimulatedDisk disk_;
   RecordingReporter reporter_;
-  Path root_{"/kafka"};
+  Path root_ = simulated_path("/kafka");
 };
 
 void try_index(std::string_view suffix, std::string_view bytes) {
@@ -79,7 +79,7 @@ void try_broker_file(const std::string& file, std::string_view bytes) {
     if (log.count(log.bounds()).records > fuzzed_batches) std::abort();
     broker.verify();
   } catch (const Error& error) {
-    if (error.fault() != Fault::damaged) std::abort();
+    if (error.kind() != ErrorKind::damaged) std::abort();
   }
 }
 
@@ -104,7 +104,7 @@ void try_commit(std::string_view bytes) {
   try {
     read_broker_commits(log, groups);
   } catch (const Error& error) {
-    if (error.fault() != Fault::damaged) std::abort();
+    if (error.kind() != ErrorKind::damaged) std::abort();
   }
   if (groups.size() > (record.value ? 1U : 0U)) std::abort();
 }
@@ -114,7 +114,7 @@ void try_seal(std::string_view text) {
   try {
     written = encode_seal(decode_seal(text, "seal"));
   } catch (const Error& error) {
-    if (error.fault() != Fault::bad_input) std::abort();
+    if (error.kind() != ErrorKind::bad_input) std::abort();
     return;
   }
   if (encode_seal(decode_seal(written, "seal")) != written) std::abort();

@@ -17,7 +17,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     decompress(codec, bytes, plain, mib);
     if (plain.size() > mib) std::abort();
   } catch (const Error& error) {
-    if (error.fault() != Fault::damaged && error.fault() != Fault::failure) std::abort();
+    if (error.kind() != ErrorKind::damaged && error.kind() != ErrorKind::failure) std::abort();
   }
   Buffer packed;
   compress(codec, bytes, packed);

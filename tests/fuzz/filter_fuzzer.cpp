@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
-#include "stream/filter.hpp"
+#include "filter/filter.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace bark;
@@ -21,14 +21,14 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     if (match == Match::ambiguous && !where.can_be_ambiguous()) std::abort();
     if (match > Match::yes && where.explain(record).empty()) std::abort();
   } catch (const Error& error) {
-    if (error.fault() != Fault::usage) std::abort();
+    if (error.kind() != ErrorKind::usage) std::abort();
   }
   try {
     const bool passes = Filter({.greps = {test}}).passes(record);
     // A choice that can never match leaves all of the pattern to RE2.
     if (passes != Regex("(?:a\\bb)|" + test).occurs_in(bytes)) std::abort();
   } catch (const Error& error) {
-    if (error.fault() != Fault::usage) std::abort();
+    if (error.kind() != ErrorKind::usage) std::abort();
   }
   return 0;
 }

@@ -7,8 +7,8 @@
 
 #include "base/wire.hpp"
 #include "codec/crc32c.hpp"
-#include "os/folder.hpp"
-#include "partition/head.hpp"
+#include "fs/folder.hpp"
+#include "partition/end_checkpoint.hpp"
 #include "partition/slots.hpp"
 #include "partition/state.hpp"
 #include "segment/segment_check.hpp"
@@ -20,20 +20,20 @@ namespace bark {
 namespace {
 
 void try_head(std::string_view bytes) {
-  File file(Path("/head"), Access::overwrite);
+  File file(simulated_path("/head"), Access::overwrite);
   file.write_at({}, bytes);
-  std::optional<Head> head = read_head(file);
+  std::optional<EndCheckpoint> head = read_head(file);
   if (!head) return;
   head->sequence = 0;
   file.truncate({});
   write_head(file, *head);
-  if (read_head(file).value_or(Head{}).written.end != head->written.end) std::abort();
+  if (read_head(file).value_or(EndCheckpoint{}).written.end != head->written.end) std::abort();
 }
 
 void try_state(std::string_view bytes) {
-  const std::optional<PartitionState> state = decode_state(bytes);
+  const std::optional<PartitionState> state = decode_state(simulated_context(), bytes);
   if (!state) return;
-  const PartitionPlace place{.folder = Path("/"), .topic_id = state->topic_id};
+  const PartitionPaths place{.folder = simulated_path("/"), .topic_id = state->topic_id};
   save_state(place, *state);
   const PartitionState again = load_state(place);
   if (again.lost != state->lost || again.next_sequences != state->next_sequences) std::abort();
@@ -41,23 +41,23 @@ void try_state(std::string_view bytes) {
 
 // Of an empty segment, so every row that is intact is wrong.
 void try_summary(std::string_view bytes) {
-  const File log(log_path(Path("/"), {}), Access::overwrite);
-  File summary(summary_path(Path("/"), {}), Access::overwrite);
+  const File log(log_path(simulated_path("/"), {}), Access::overwrite);
+  File summary(summary_path(simulated_path("/"), {}), Access::overwrite);
   summary.write_at({}, bytes);
   WireReader wire(bytes);
   SummaryRow row;
   wire_point(wire, row.end);
   if (wire.ok()) write_rows(summary, {}, 0, {&row, 1});
   const std::optional<SummaryRow> read = read_row(summary, {}, 0);
-  if (read && (*read != row || check_segment({Path("/")}, 1).is_sound())) std::abort();
+  if (read && (*read != row || check_segment({simulated_path("/")}, 1).is_sound())) std::abort();
 }
 
 void try_topic_file(std::string_view text) {
   try {
-    const TopicFile file = decode_topic_file(text, Path("/t/topic.json"));
+    const TopicFile file = decode_topic_file(text, simulated_path("/t/topic.json"));
     if (decode_topic_file(encode_topic_file(file), {}) != file) std::abort();
   } catch (const Error& error) {
-    if (error.fault() != Fault::damaged && error.fault() != Fault::failure) std::abort();
+    if (error.kind() != ErrorKind::damaged && error.kind() != ErrorKind::failure) std::abort();
   }
 }
 
@@ -83,11 +83,11 @@ void try_all(std::string_view bytes) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace bark;
   const SimulatedDisk disk;
-  make_folder(Path("/bark"));
+  make_folder(simulated_path("/bark"));
   try {
     try_all({reinterpret_cast<const char*>(data), size});
   } catch (const Error& error) {
-    if (!std::string_view(error.what()).ends_with("upgrade bark")) std::abort();
+    if (error.code() != ErrorCode::format_too_new) std::abort();
   }
   return 0;
 }

@@ -23,7 +23,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       }
     }
   } catch (const Error& error) {
-    if (error.fault() != Fault::damaged && error.fault() != Fault::failure) std::abort();
+    if (error.kind() != ErrorKind::damaged && error.kind() != ErrorKind::failure) std::abort();
     return 0;
   }
   if (builder.empty()) return 0;

@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/quote.hpp"
-#include "json/schema.hpp"
+#include "schema/schema.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace bark;
@@ -14,7 +14,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const Schema schema = Schema::compile(text.substr(0, text.find('\n')));
     message = schema.violation(text.substr(text.find('\n') + 1)).value_or("");
   } catch (const Error& error) {
-    if (error.fault() != Fault::bad_input) std::abort();
+    if (error.kind() != ErrorKind::bad_input) std::abort();
     message = error.what();
   }
   if (printable(message) != message) std::abort();

@@ -1,23 +1,16 @@
 #include "support/actors.hpp"
 
+#include "append/topic_appenders.hpp"
 #include "audit/verify.hpp"
 #include "base/time.hpp"
 #include "partition/stored_log.hpp"
 #include "support/checks.hpp"
+#include "support/simulated_disk.hpp"
 #include "support/sweep.hpp"
 #include "topic/lifecycle.hpp"
-#include "topic/topic_appenders.hpp"
 
 namespace bark {
 namespace {
-
-class DeafReporter final : public Reporter {
- public:
-  void warn(std::string_view /*message*/) override {}
-  void note(std::string_view /*message*/) override {}
-  void progress(std::string_view /*task*/, std::int64_t /*done*/, std::int64_t /*total*/) override {
-  }
-};
 
 // Gives the place of each record. They are not yet durable.
 std::vector<LogEntry> append_values(History& history, TopicAppenders& appenders,
@@ -47,8 +40,7 @@ std::vector<LogEntry> append_values(History& history, TopicAppenders& appenders,
 }  // namespace
 
 LogDirectory simulated_directory(std::string_view path) {
-  static DeafReporter reporter;
-  return {Path(std::string(path)), Duration::zero(), reporter};
+  return LogDirectory(simulated_path(std::string(path)));
 }
 
 Topic open_topic(std::string_view name) { return Topic::open(simulated_directory(), name); }

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/error.hpp"
+#include "cli/hints.hpp"
 
 namespace bark {
 
@@ -28,11 +29,11 @@ std::optional<Error> error_of(Action action) {
 
 // Checks that `action` fails with this kind of fault, and with these words in its message.
 template <class Action>
-void check_fails(Fault fault, std::string_view words, Action action) {
+void check_fails(ErrorKind fault, std::string_view words, Action action) {
   const std::optional<Error> error = error_of(action);
-  const std::string message = error ? error->what() : "(it did not fail)";
+  const std::string message = error ? with_hints(error->message()) : "(it did not fail)";
   INFO("expected \"", std::string(words), "\" in: ", message);
-  CHECK((error && error->fault() == fault));
+  CHECK((error && error->kind() == fault));
   CHECK(message.find(words) != std::string::npos);
 }
 

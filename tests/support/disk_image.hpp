@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "os/path.hpp"
+#include "fs/path.hpp"
 #include "support/random.hpp"
 
 namespace bark {

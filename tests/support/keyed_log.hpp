@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "jobs/cleanup.hpp"
+#include "jobs/cleanup/cleanup.hpp"
 #include "support/actors.hpp"
 #include "support/sample_records.hpp"
 

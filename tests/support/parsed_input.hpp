@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/format.hpp"
+#include "cli/hints.hpp"
 #include "text/input_parser.hpp"
 
 // It needs no other part of the support library, so that fuzzers can use it too.
@@ -38,7 +39,8 @@ inline std::vector<std::string> parse_in_parts(std::string_view bytes, const Inp
       for (std::size_t i = 0; i < run->records.size(); ++i) {
         seen.push_back(bark::format("{}:{}", run->pieces[i].line, spell_parsed(run->records[i])));
       }
-      if (run->bad) seen.push_back(bark::format("{}!{}", run->bad->line, run->bad->cause));
+      if (run->bad)
+        seen.push_back(bark::format("{}!{}", run->bad->line, with_hints(run->bad->cause)));
     }
   };
   while (!bytes.empty()) {

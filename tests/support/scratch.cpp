@@ -8,12 +8,20 @@
 #include <boost/filesystem/operations.hpp>
 
 #include "base/error.hpp"
-#include "os/process.hpp"
+#include "base/random.hpp"
 
 namespace bark {
 
+const Context& real_context() {
+  static SilentReporter reporter;
+  static Cancellation never;
+  static const Context context{reporter, never};
+  return context;
+}
+
 ScratchFolder::ScratchFolder()
-    : path_(Path(boost::filesystem::temp_directory_path().native()) / ("bark-" + random_id())) {
+    : path_(real_path(boost::filesystem::temp_directory_path().native()) /
+            ("bark-" + random_id())) {
   boost::filesystem::create_directory(path_.native());
 }
 
@@ -22,7 +30,7 @@ ScratchFolder::~ScratchFolder() {
   boost::filesystem::remove_all(path_.native(), ignored);
 }
 
-Path test_file(std::string_view name) { return Path(BARK_TESTS_DIR) / name; }
+Path test_file(std::string_view name) { return real_path(BARK_TESTS_DIR) / name; }
 
 Path unpack_kafka_sample(const ScratchFolder& scratch) {
   const Path archive = test_file("data/kafka-sample.tar.gz");
@@ -34,7 +42,7 @@ Path unpack_kafka_sample(const ScratchFolder& scratch) {
       0) {
     waitpid(child, &status, 0);
   }
-  if (status != 0) fail(Fault::failure, "cannot unpack {}", archive);
+  if (status != 0) fail(ErrorKind::failure, "cannot unpack {}", archive);
   return scratch.path() / "kafka-sample";
 }
 

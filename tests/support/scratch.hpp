@@ -5,9 +5,16 @@
 #include <vector>
 
 #include "base/reporter.hpp"
-#include "os/path.hpp"
+#include "cli/hints.hpp"
+#include "fs/context.hpp"
 
 namespace bark {
+
+// For tests that need no context of their own. It has the system's disk, and drops warnings.
+[[nodiscard]] const Context& real_context();
+[[nodiscard]] inline Path real_path(std::string text) {
+  return real_context().path(std::move(text));
+}
 
 // A new, real folder that is removed with all that it holds.
 class ScratchFolder {
@@ -32,8 +39,8 @@ class ScratchFolder {
 // Keeps warnings and notes for a test to look at.
 class RecordingReporter final : public Reporter {
  public:
-  void warn(std::string_view message) override { keep(warnings, message); }
-  void note(std::string_view message) override { keep(notes, message); }
+  void warn(const Message& message) override { keep(warnings, message); }
+  void note(const Message& message) override { keep(notes, message); }
   void progress(std::string_view /*task*/, std::int64_t /*done*/, std::int64_t /*total*/) override {
   }
 
@@ -41,12 +48,27 @@ class RecordingReporter final : public Reporter {
   std::vector<std::string> notes;
 
  private:
-  void keep(std::vector<std::string>& list, std::string_view message) {
+  void keep(std::vector<std::string>& list, const Message& message) {
     const std::lock_guard lock(mutex_);
-    list.emplace_back(message);
+    list.push_back(with_hints(message));
   }
 
   std::mutex mutex_;
+};
+
+class SilentReporter final : public Reporter {
+ public:
+  void warn(const Message& /*message*/) override {}
+  void note(const Message& /*message*/) override {}
+  void progress(std::string_view /*task*/, std::int64_t /*done*/, std::int64_t /*total*/) override {
+  }
+};
+
+// A context of one test, with the system's disk.
+struct TestContext {
+  RecordingReporter reporter;
+  Cancellation cancellation;
+  Context context{reporter, cancellation};
 };
 
 }  // namespace bark

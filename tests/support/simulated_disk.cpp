@@ -6,6 +6,7 @@
 #include <cerrno>
 
 #include "base/time.hpp"
+#include "support/scratch.hpp"
 
 namespace bark {
 namespace {
@@ -14,6 +15,17 @@ namespace {
 std::int64_t file_time() { return wall_time().value - 50; }
 
 }  // namespace
+
+Context& simulated_context() {
+  static Context context{
+      .reporter = real_context().reporter,
+      .cancellation = real_context().cancellation,
+      .disk = nullptr,
+      .wait_for_lock = [](Duration timeout,
+                          const LockAttempt& attempt) { return attempt(timeout); },
+      .lock_timeout = {}};
+  return context;
+}
 
 int SimulatedDisk::open(const Path& path, int flags, unsigned mode) {
   Guard guard(mutex_);

@@ -5,7 +5,7 @@
 #include <functional>
 #include <mutex>
 
-#include "os/disk.hpp"
+#include "fs/context.hpp"
 #include "support/disk_image.hpp"
 
 namespace bark {
@@ -29,11 +29,18 @@ struct Plan {
   std::function<void()> meanwhile;  // of a pause. Its calls meet no mishap; it must not throw
 };
 
-// A disk in memory, which stands behind disk() for as long as it lives. It starts with only "/".
-// Each handle has locks of its own, as if a process of its own had opened it. Thread-safe.
+// Its disk is the newest SimulatedDisk that is alive. It drops warnings, and waits for no lock.
+[[nodiscard]] Context& simulated_context();
+[[nodiscard]] inline Path simulated_path(std::string text) {
+  return simulated_context().path(std::move(text));
+}
+
+// A disk in memory, which serves simulated_context() for as long as it lives. It starts with only
+// "/". Each handle has locks of its own, as if a process of its own had opened it. Thread-safe.
 class SimulatedDisk final : public Disk {
  public:
   explicit SimulatedDisk(std::uint64_t seed = 1) : random_(seed) {}
+  ~SimulatedDisk() override { simulated_context().disk = previous_; }
 
   // The code that runs until disarm() is the victim. If it is killed, the handles that it opened
   // vanish with their locks, and each of its later calls fails and has no effect.
@@ -124,7 +131,7 @@ class SimulatedDisk final : public Disk {
   bool dead_ = false;
   bool next_write_fails_ = false;
 
-  ScopedDisk installed_{*this};
+  Disk* previous_ = std::exchange(simulated_context().disk, this);
 };
 
 }  // namespace bark

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "support/checks.hpp"
+#include "support/simulated_disk.hpp"
 
 namespace bark {
 namespace {
@@ -107,7 +108,7 @@ class Sweeper {
     story += describe_plan(plan, call) + "; ";
     if (error && !died) {
       story += format("it said \"{}\"; ", error->what());
-      const bool had_cause = call && !plan.meanwhile && error->fault() != Fault::damaged;
+      const bool had_cause = call && !plan.meanwhile && error->kind() != ErrorKind::damaged;
       REQUIRE_MESSAGE(had_cause, "nothing that happened explains that error");
     }
     return call.has_value();
@@ -194,6 +195,6 @@ void sweep_pauses(const Scenario& scenario, const std::function<void()>& meanwhi
   sweeper.print_counts();
 }
 
-SimulatedDisk& simulated_disk() { return dynamic_cast<SimulatedDisk&>(disk()); }
+SimulatedDisk& simulated_disk() { return dynamic_cast<SimulatedDisk&>(*simulated_context().disk); }
 
 }  // namespace bark

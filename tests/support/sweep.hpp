@@ -24,7 +24,7 @@ struct Scenario {
   std::string name;
   // Meets no fault. It starts each run, so it also resets whatever the other steps remember.
   std::function<void()> set_up;
-  // The victim. It may throw any Error but Fault::damaged once a mishap has struck, and none
+  // The victim. It may throw any Error but ErrorKind::damaged once a mishap has struck, and none
   // before. It opens all that it uses, as a process would.
   std::function<void()> act;
   // What the next process does, if anything. It runs more than once, and may be cut short too.
@@ -60,7 +60,7 @@ struct NamedStep {
 // drawn at random. `recover` and `mishaps` are not used.
 void sweep_followed_by(const Scenario& scenario, const std::vector<NamedStep>& others);
 
-// The SimulatedDisk that stands behind disk() just now.
+// The SimulatedDisk that serves simulated_context() just now.
 [[nodiscard]] SimulatedDisk& simulated_disk();
 
 }  // namespace bark

@@ -64,7 +64,7 @@ TEST_CASE("a pattern reads text by characters, and other bytes one by one") {
   CHECK(Regex("\\xffab|\\xffcd")
             .occurs_in("-\xff"
                        "cd"));
-  check_fails(Fault::usage, "missing )", [] { Regex("(a"); });
+  check_fails(ErrorKind::usage, "missing )", [] { Regex("(a"); });
 }
 
 }  // namespace bark

@@ -30,7 +30,7 @@ TEST_CASE("each form of a time means the instant that it should") {
 TEST_CASE("an ambiguous or impossible time is refused with the accepted forms") {
   for (const char* text : {"", "03/04/2026", "2026-02-30", "2026-13-01", "2026-12-25 24:00", "@",
                            "@-5", "2026-12-25x", "1767225600", "3d", "2026-12-25 10"}) {
-    check_fails(Fault::usage, "write it like 2026-12-25", [&] { return parse_time(text, {}); });
+    check_fails(ErrorKind::usage, "write it like 2026-12-25", [&] { return parse_time(text, {}); });
   }
 }
 

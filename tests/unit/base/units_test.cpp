@@ -12,7 +12,7 @@ TEST_CASE("a size is in powers of 1024, in any letter case") {
   CHECK(parse_size("1.5GiB") == 1536 * mib);
   CHECK(parse_size("1.5 gib") == 1536 * mib);
   for (const char* text : {"", "k", "-1", "1x", "1kk", "1.2.3", "99999999999t", "1e3", "1k2"}) {
-    check_fails(Fault::usage, "is not a size", [&] { return parse_size(text); });
+    check_fails(ErrorKind::usage, "is not a size", [&] { return parse_size(text); });
   }
 }
 
@@ -24,9 +24,9 @@ TEST_CASE("a duration has units, and prints as it is typed") {
     CHECK(format_duration(parse_duration(text)) == text);
   }
   for (const char* text : {"", "5", "s", "-1s", "1y", "1h30"}) {
-    check_fails(Fault::usage, "is not a duration", [&] { return parse_duration(text); });
+    check_fails(ErrorKind::usage, "is not a duration", [&] { return parse_duration(text); });
   }
-  check_fails(Fault::usage, "100 years", [] { return parse_duration("999999999d"); });
+  check_fails(ErrorKind::usage, "100 years", [] { return parse_duration("999999999d"); });
 }
 
 TEST_CASE("sizes and counts print for people") {

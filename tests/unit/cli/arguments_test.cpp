@@ -11,7 +11,7 @@ namespace {
 using Words = std::vector<std::string>;
 
 void check_usage_error(const std::vector<std::string_view>& line, std::string_view words) {
-  check_fails(Fault::usage, words, [&] { return parse_line(line); });
+  check_fails(ErrorKind::usage, words, [&] { return parse_line(line); });
 }
 
 void check_value_is_kept(const std::string& text) {
@@ -103,7 +103,7 @@ TEST_CASE("a value that does not parse is blamed on its option") {
   CHECK(arguments.parsed("value", parse_size) == 2048);
   CHECK(arguments.parsed_all("value", parse_size) == std::vector<std::int64_t>{1024, 2048});
   CHECK(arguments.parsed("from", parse_size) == std::nullopt);
-  check_fails(Fault::usage, "--lines: ", [&] { return arguments.integer("lines", 0, 9); });
+  check_fails(ErrorKind::usage, "--lines: ", [&] { return arguments.integer("lines", 0, 9); });
 }
 
 TEST_CASE("options can exclude and need each other") {
@@ -111,10 +111,10 @@ TEST_CASE("options can exclude and need each other") {
   CHECK_NOTHROW(arguments.refuse_with("follow", {"lines"}));
   CHECK_NOTHROW(arguments.require_with("follow", {"lines", "null"}));
   CHECK_NOTHROW(arguments.require_with("from", {"lines"}));
-  check_fails(Fault::usage, "--follow cannot be used with --null", [&] {
+  check_fails(ErrorKind::usage, "--follow cannot be used with --null", [&] {
     arguments.refuse_with("follow", {"lines", "null"});
   });
-  check_fails(Fault::usage, "--follow needs --lines or --from", [&] {
+  check_fails(ErrorKind::usage, "--follow needs --lines or --from", [&] {
     arguments.require_with("follow", {"lines", "from"});
   });
 }

@@ -1,7 +1,6 @@
-#include "cli/context.hpp"
-
 #include <unistd.h>
 
+#include "cli/command_context.hpp"
 #include "sample_commands.hpp"
 #include "screen.hpp"
 #include "support/checks.hpp"
@@ -13,7 +12,7 @@ namespace {
 bool confirmed_on(const Screen& screen) {
   Output out(screen.descriptor(), "the screen");
   Console console(screen.descriptor());
-  Context context(parse_line({"topic", "create"}), out, console);
+  CommandContext context(parse_line({"topic", "create"}), out, console);
   const int real_stdin = dup(STDIN_FILENO);
   dup2(screen.descriptor(), STDIN_FILENO);
   const bool confirmed = context.confirm("go on?");

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/context.hpp"
+#include "cli/command_context.hpp"
 #include "sample_commands.hpp"
 #include "screen.hpp"
 #include "support/checks.hpp"
@@ -18,14 +18,14 @@ std::string printed_by(Work work, Screen::Kind kind = Screen::Kind::file) {
   const Screen screen(kind);
   Output out(screen.descriptor(), "the screen");
   Console console(screen.descriptor());
-  Context context(parse_line({"topic", "create"}), out, console);
+  CommandContext context(parse_line({"topic", "create"}), out, console);
   work(context);
   out.flush();
   return screen.take();
 }
 
 std::string sample_table(Form form, Screen::Kind kind = Screen::Kind::file) {
-  const auto work = [&](Context& context) {
+  const auto work = [&](CommandContext& context) {
     Table table(context, form, sample_columns);
     table.add({Cell::bytes("日本語"), Cell::size(1536), true, "a\tb"});
     table.add({Cell::bytes("\xff"), std::nullopt, Offset{7}, ""});
@@ -35,7 +35,7 @@ std::string sample_table(Form form, Screen::Kind kind = Screen::Kind::file) {
 }
 
 std::string sample_report(Form form) {
-  return printed_by([&](Context& context) {
+  return printed_by([&](CommandContext& context) {
     Report report(context, form);
     report.add("topic", "topic", "t");
     report.add("", "id", 1);
@@ -68,7 +68,7 @@ TEST_CASE("one binary item puts all the bytes of its array in base64") {
 
 TEST_CASE("a long table is printed as it goes, under one header") {
   constexpr int rows = 60'000;
-  const std::string text = printed_by([](Context& context) {
+  const std::string text = printed_by([](CommandContext& context) {
     Table table(context, Form::text, sample_columns);
     for (int row = 0; row < rows; ++row) table.add({"key", row, {}, "note"});
     CHECK(context.out().written() > 0);
@@ -79,11 +79,11 @@ TEST_CASE("a long table is printed as it goes, under one header") {
 }
 
 TEST_CASE("a table that a failure cuts short still prints its rows") {
-  const std::string text = printed_by([](Context& context) {
-    check_fails(Fault::damaged, "torn", [&] {
+  const std::string text = printed_by([](CommandContext& context) {
+    check_fails(ErrorKind::damaged, "torn", [&] {
       Table table(context, Form::text, sample_columns);
       table.add({"k", 1, {}, "n"});
-      fail(Fault::damaged, "torn");
+      fail(ErrorKind::damaged, "torn");
     });
   });
   CHECK(text == "KEY  SIZE  NOTE\nk       1  n\n");

@@ -15,7 +15,7 @@ constexpr std::array sample_options{
 constexpr std::array sample_groups{OptionGroup{"Options", sample_options}};
 constexpr std::array sample_habits{Habit{"-e", "the end is the default"}};
 
-void run_nothing(const Arguments& /*arguments*/, Context& /*context*/) {}
+void run_nothing(const Arguments& /*arguments*/, CommandContext& /*context*/) {}
 
 constexpr Command sample_read{.name = "read",
                               .usage = "TOPIC...",

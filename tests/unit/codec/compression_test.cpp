@@ -51,7 +51,7 @@ TEST_CASE("a stream that is cut short is never taken for all of the data") {
     for (std::size_t size = codec == Codec::snappy ? 17 : 0; size < packed.size(); ++size) {
       CAPTURE(name_of(codec));
       CAPTURE(size);
-      check_fails(Fault::damaged, "malformed",
+      check_fails(ErrorKind::damaged, "malformed",
                   [&] { decompressed(codec, packed.substr(0, size)); });
     }
   }
@@ -63,7 +63,7 @@ TEST_CASE("data of exactly the limit passes, and one byte more is too large but 
     CAPTURE(name_of(codec));
     const std::string packed = compressed(codec, plain);
     CHECK(decompressed(codec, packed, plain.size()).size() == plain.size());
-    check_fails(Fault::failure, "too large",
+    check_fails(ErrorKind::failure, "too large",
                 [&] { decompressed(codec, packed, plain.size() - 1); });
   }
 }
@@ -82,7 +82,7 @@ TEST_CASE("a frame with any bit flipped does not open, and a newer one is refuse
     flipped[bit / 8] = static_cast<char>(flipped[bit / 8] ^ 1 << bit % 8);
     CHECK_FALSE(open_frame({"TEST", 1}, flipped).has_value());
   }
-  check_fails(Fault::failure, "upgrade bark", [] {
+  check_fails(ErrorKind::failure, "upgrade bark", [] {
     return open_frame({"TEST", 1}, make_frame({"TEST", 2}, "")).has_value();
   });
 }

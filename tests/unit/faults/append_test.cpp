@@ -1,7 +1,7 @@
+#include "append/directory_sink.hpp"
 #include "base/time.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "partition/stored_log.hpp"
-#include "stream/directory_sink.hpp"
 #include "support/actors.hpp"
 #include "support/checks.hpp"
 #include "support/sample_records.hpp"
@@ -41,11 +41,11 @@ Scenario appending(std::string name, History& history, PartitionId partitions, W
 // A stopped holder of the lock keeps the others out, and that is all that it may do to them.
 void produce_unless_busy(History& history, Workload workload) {
   const auto error = error_of([&] { produce_values(history, "t", "other", workload); });
-  if (error && error->fault() != Fault::busy) throw Error(*error);
+  if (error && error->kind() != ErrorKind::busy) throw Error(*error);
 }
 
 // Leaves half of a batch at the end of the log.
-void die_in_mid_append(const PartitionPlace& place) {
+void die_in_mid_append(const PartitionPaths& place) {
   File segment(log_path(place.folder, list_segment_bases(place.folder).back()), Access::update);
   BatchBuilder builder;
   builder.add({.value = "this record was never whole"});
@@ -107,9 +107,9 @@ TEST_CASE("no fault in the rewrite after a failed sync loses a record") {
 TEST_CASE("after a failed sync the mark stays, and readers wait, until the range is rewritten") {
   SimulatedDisk disk;
   History history;
-  const PartitionPlace place = make_topic("t").place(0);
+  const PartitionPaths place = make_topic("t").place(0);
   fail_the_data_sync(history);
-  const Tail tail = find_tail(place);
+  const LogEnd tail = find_tail(place);
   CHECK(tail.head.synced.end.offset == tail.end() - 1);
   CHECK(std::ssize(read_topic(open_topic("t"))) == tail.end().value - 1);
   produce_values(history, "t", "next");
@@ -120,11 +120,11 @@ TEST_CASE("after a failed sync the mark stays, and readers wait, until the range
 TEST_CASE("segment.ms closes a segment that was started with the clock a year ahead") {
   const SimulatedDisk disk;
   History history;
-  const PartitionPlace place = make_topic("t", 1, {"segment.ms=1h"}).place(0);
+  const PartitionPaths place = make_topic("t", 1, {"segment.ms=1h"}).place(0);
   produce_values(history, "t", "ahead");
   constexpr std::int64_t day_ms = 86'400'000;
   File head_file(place.head(), Access::update);
-  Head head = read_head(head_file).value_or(Head{});
+  EndCheckpoint head = read_head(head_file).value_or(EndCheckpoint{});
   head.segment_started = wall_time() + 365 * day_ms;
   write_head(head_file, head);
   File segment(log_path(place.folder, {}), Access::update);
@@ -145,7 +145,7 @@ TEST_CASE("segment.ms closes a segment that was started with the clock a year ah
 TEST_CASE("a writer mends the summary of a roll whose power cut also took the head") {
   SimulatedDisk disk;
   History history;
-  const PartitionPlace place = make_topic("t", 1, {"segment.bytes=1k"}).place(0);
+  const PartitionPaths place = make_topic("t", 1, {"segment.bytes=1k"}).place(0);
   produce_values(history, "t", "first", rolling);
   File(place.head(), Access::update).truncate({});
   File(summary_path(place.folder, {}), Access::update).write_at({}, "noise");
@@ -211,10 +211,10 @@ TEST_CASE(
     const Topic topic = open_topic("t");
     bystander.emplace(topic.place(0), topic.append_options(), topic.directory().reporter());
     append("before");
-    boot = disk().boot_id();
+    boot = simulated_disk().boot_id();
   };
   scenario.recover = [&, recover = scenario.recover] {
-    if (disk().boot_id() != boot) bystander.reset();
+    if (simulated_disk().boot_id() != boot) bystander.reset();
     const auto finish = [&] {
       append("after");
       bystander->sync();

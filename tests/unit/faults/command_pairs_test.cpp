@@ -4,17 +4,18 @@
 #include <map>
 #include <set>
 
+#include "append/topic_appenders.hpp"
 #include "audit/verify.hpp"
 #include "base/time.hpp"
-#include "jobs/mirror.hpp"
-#include "jobs/pipe.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
+#include "jobs/mirror/mirror.hpp"
+#include "jobs/pipe/pipe.hpp"
 #include "support/checks.hpp"
 #include "support/keyed_log.hpp"
+#include "support/simulated_disk.hpp"
 #include "support/sweep.hpp"
 #include "topic/lifecycle.hpp"
 #include "topic/reconfigure.hpp"
-#include "topic/topic_appenders.hpp"
 #include "topic/topic_repair.hpp"
 
 namespace bark {
@@ -95,7 +96,7 @@ class CommandPairs {
 
   // Changes a byte of the third record, and loses the head.
   void damage() {
-    const PartitionPlace place = open_topic("t").place(0);
+    const PartitionPaths place = open_topic("t").place(0);
     File(log_path(place.folder, Offset{2}), Access::update).write_at({100}, "X");
     acknowledged_.erase(Offset{2});
     remove_path(place.head());
@@ -103,13 +104,15 @@ class CommandPairs {
   }
 
   static void repair() {
-    repair_topic(simulated_directory(), "t", RepairMode::mend, [](const Mend&) {});
+    repair_topic(simulated_directory(), "t", RepairMode::mend, [](const RepairAction&) {});
   }
 
   void check() {
     if (is_deleted()) {
       remove();
-      REQUIRE(files_holding(Path("/log"), "value ") + files_holding(Path("/cold"), "value ") == "");
+      REQUIRE(files_holding(simulated_path("/log"), "value ") +
+                  files_holding(simulated_path("/cold"), "value ") ==
+              "");
       return;
     }
     check_needs_no_repair(open_topic("t"));
@@ -162,8 +165,8 @@ class CommandPairs {
     Erasure erasure;
     erase(open_topic("t"), 0, Filter({.key = "secret"}), JobMode::apply, erasure);
     result_check_ = [is_complete = erasure.remains.empty()] {
-      const std::string files =
-          files_holding(Path("/log/t-0"), "of secret") + files_holding(Path("/cold"), "of secret");
+      const std::string files = files_holding(simulated_path("/log/t-0"), "of secret") +
+                                files_holding(simulated_path("/cold"), "of secret");
       REQUIRE_MESSAGE((files.empty() || !is_complete), files);
     };
   }
@@ -179,7 +182,7 @@ class CommandPairs {
 
   // No file is left that holds only records below the start.
   static void check_starts_from(Offset start) {
-    const PartitionPlace place = open_topic("t").place(0);
+    const PartitionPaths place = open_topic("t").place(0);
     const PartitionState state = load_state(place);
     const std::vector<Offset> bases = list_segment_bases(place.folder);
     REQUIRE(state.log_start >= start);
@@ -319,7 +322,7 @@ TEST_CASE("no command between two tries at a repair loses a record") {
   for (NamedStep& command : commands) {
     command.run = [run = command.run] {
       const std::optional<Error> error = error_of(run);
-      if (error && error->fault() != Fault::damaged) throw Error(*error);
+      if (error && error->kind() != ErrorKind::damaged) throw Error(*error);
       if (Topic::find(simulated_directory(), "t")) CommandPairs::repair();
     };
   }

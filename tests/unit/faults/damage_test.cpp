@@ -1,13 +1,14 @@
 #include "audit/verify.hpp"
-#include "jobs/cleanup.hpp"
+#include "fs/folder.hpp"
+#include "jobs/cleanup/cleanup.hpp"
 #include "maintain/maintenance.hpp"
-#include "os/folder.hpp"
 #include "partition/stored_log.hpp"
 #include "segment/segment_check.hpp"
 #include "segment/summary.hpp"
 #include "support/actors.hpp"
 #include "support/checks.hpp"
 #include "support/sample_records.hpp"
+#include "support/simulated_disk.hpp"
 #include "support/sweep.hpp"
 #include "topic/topic_repair.hpp"
 
@@ -21,7 +22,7 @@ void make_three_segments(History& history) {
   produce_values(history, "t", "p", {.batches = 9, .records = 2, .value_bytes = 100});
 }
 
-Path segment_file(std::int64_t base) { return log_path(Path("/log/t-0"), {base}); }
+Path segment_file(std::int64_t base) { return log_path(simulated_path("/log/t-0"), {base}); }
 
 void flip_bit(const Path& path, std::int64_t bit) {
   File file(path, Access::update);
@@ -32,9 +33,10 @@ void flip_bit(const Path& path, std::int64_t bit) {
 
 std::vector<Finding> findings_now() { return verify_topic(simulated_directory(), "t").findings; }
 
-std::vector<Mend> repair_now(RepairMode mode = RepairMode::mend) {
-  std::vector<Mend> mends;
-  repair_topic(simulated_directory(), "t", mode, [&](const Mend& mend) { mends.push_back(mend); });
+std::vector<RepairAction> repair_now(RepairMode mode = RepairMode::mend) {
+  std::vector<RepairAction> mends;
+  repair_topic(simulated_directory(), "t", mode,
+               [&](const RepairAction& mend) { mends.push_back(mend); });
   return mends;
 }
 
@@ -45,7 +47,7 @@ void check_repair_loses(OffsetRange lost, std::vector<LogEntry> before) {
   check_verifies("t");
   std::erase_if(before, [&](const LogEntry& entry) { return lost.contains(entry.offset); });
   REQUIRE((read_topic(open_topic("t")) == before));
-  const PartitionPlace place = open_topic("t").place(0);
+  const PartitionPaths place = open_topic("t").place(0);
   CHECK(find_tail(place).end() == end);
   CHECK(
       (load_state(place).lost == (lost.empty() ? std::vector<OffsetRange>() : std::vector{lost})));
@@ -76,7 +78,7 @@ TEST_CASE("each flipped bit of a segment is one finding, with its file, byte and
       REQUIRE(findings[0].file.native() == segment_file(base).native());
       REQUIRE(findings[0].byte.value_or(FilePosition{-1}).value == batch * size / 3);
       REQUIRE((findings[0].offsets == OffsetRange{{base + 2 * batch}, {base + 2 * batch + 2}}));
-      check_fails(Fault::damaged, "damage in",
+      check_fails(ErrorKind::damaged, "damage in",
                   [] { static_cast<void>(read_topic(open_topic("t"))); });
       flip_bit(segment_file(base), bit);
     }
@@ -99,7 +101,7 @@ TEST_CASE("repair loses only the batch that has a flipped bit, and keeps its byt
       CHECK(repair_now(RepairMode::dry_run).size() == 1);
       CHECK(read_file(segment_file(base)) == damaged);
       check_repair_loses({{base + 2 * batch}, {base + 2 * batch + 2}}, before);
-      const Path aside("/log/t-0/bark/quarantine");
+      const Path aside = simulated_path("/log/t-0/bark/quarantine");
       CHECK(read_file(aside / list_folder(aside).at(0)) ==
             damaged.substr(batch * batch_bytes, batch_bytes));
     }
@@ -122,7 +124,8 @@ TEST_CASE("a segment that is cut or removed is named, and repair uses no offset 
       REQUIRE(findings_now().size() == 1);
       CHECK((findings_now()[0].offsets == lost));
       if (base == 12) {
-        check_fails(Fault::damaged, "bark repair t", [&] { produce_values(history, "t", "q"); });
+        check_fails(ErrorKind::damaged, "bark repair t",
+                    [&] { produce_values(history, "t", "q"); });
       }
       check_repair_loses(lost, before);
     }
@@ -136,7 +139,7 @@ TEST_CASE("batches inside a record are not taken for the log's own, when a lengt
   produce_values(history, "inner", "p", {.batches = 4});
   const Topic topic = make_topic("t");
   Appender appender(topic.place(0), {}, topic.directory().reporter());
-  append_one(appender, read_file(log_path(Path("/log/inner-0"), {})).value_or(""));
+  append_one(appender, read_file(log_path(simulated_path("/log/inner-0"), {})).value_or(""));
   for (const char* value : {"a", "b", "c"}) append_one(appender, value);
   appender.sync();
   const std::vector<LogEntry> before = read_topic(topic);
@@ -154,7 +157,7 @@ TEST_CASE("metadata that is emptied, flipped or removed is rebuilt, and no recor
       make_three_segments(history);
       const std::vector<LogEntry> before = read_topic(open_topic("t"));
       const std::string id = open_topic("t").id();
-      const Path file = Path("/log") / name;
+      const Path file = simulated_path("/log") / name;
       if (harm == "empty") File(file, Access::update).truncate({});
       if (harm == "remove") remove_path(file);
       for (std::int64_t byte = 30; harm == "flip" && byte < status_of(file)->size; byte += 4096) {
@@ -174,7 +177,7 @@ TEST_CASE("a row that passes its checksum and tells a lie is a finding") {
   SimulatedDisk disk;
   History history;
   make_three_segments(history);
-  const Path folder("/log/t-0");
+  const Path folder = simulated_path("/log/t-0");
   std::vector<SummaryRow> rows = read_rows(File(summary_path(folder, {6}), Access::read), {6}, 1);
   ++rows.at(0).end.tally.records;
   replace_summary(folder, {6}, rows);
@@ -189,7 +192,7 @@ TEST_CASE("a segment that is checked in pieces gives what one pass gives") {
   make_topic("t");
   produce_values(history, "t", "p",
                  {.batches = 130, .batches_per_sync = 130, .value_bytes = 246'000});
-  const ExpectedSegment whole{Path("/log/t-0"), {}, {.offset = {130}}};
+  const ExpectedSegment whole{simulated_path("/log/t-0"), {}, {.offset = {130}}};
   CHECK(check_segment(whole, 3).is_perfect);
   CHECK(check_segment(whole, 3).records == 130);
   for (const std::int64_t batch : {0, 64, 129}) {
@@ -223,7 +226,7 @@ TEST_CASE("a producer acknowledges nothing that was cut off under it") {
   append_one(appender, "b");
   File(segment_file(0), Access::update).truncate({5});
   repair_now();
-  check_fails(Fault::failure, "outcome unknown", [&] { appender.sync(); });
+  check_fails(ErrorKind::failure, "outcome unknown", [&] { appender.sync(); });
 }
 
 TEST_CASE("a repair that is cut short and run again ends as one that was not") {
@@ -235,8 +238,8 @@ TEST_CASE("a repair that is cut short and run again ends as one that was not") {
     flip_bit(segment_file(0), 400 * 8);
     remove_path(segment_file(6));
     File(segment_file(12), Access::update).truncate({600});
-    remove_path(Path("/log/t-0/bark/state"));
-    flip_bit(Path("/log/.bark/topics/t/topic.json"), 240);
+    remove_path(simulated_path("/log/t-0/bark/state"));
+    flip_bit(simulated_path("/log/.bark/topics/t/topic.json"), 240);
     simulated_disk().sync_everything();
     std::erase_if(expected, [](const LogEntry& entry) {
       const std::int64_t offset = entry.offset.value;
@@ -246,7 +249,7 @@ TEST_CASE("a repair that is cut short and run again ends as one that was not") {
   const auto check = [&] {
     check_verifies("t");
     REQUIRE((read_topic(open_topic("t")) == expected));
-    const PartitionPlace place = open_topic("t").place(0);
+    const PartitionPaths place = open_topic("t").place(0);
     REQUIRE((load_state(place).lost ==
              std::vector<OffsetRange>{{{2}, {4}}, {{6}, {12}}, {{16}, {18}}}));
     REQUIRE(find_tail(place).end() == Offset{18});

@@ -1,5 +1,5 @@
-#include "os/file_lock.hpp"
-#include "os/folder.hpp"
+#include "fs/file_lock.hpp"
+#include "fs/folder.hpp"
 #include "support/checks.hpp"
 #include "support/history.hpp"
 #include "support/simulated_disk.hpp"
@@ -8,23 +8,23 @@ namespace bark {
 
 TEST_CASE("a power cut keeps only the bytes and the names that were synced") {
   SimulatedDisk disk;
-  File kept(Path("/kept"), Access::create);
+  File kept(simulated_path("/kept"), Access::create);
   kept.write_at({}, "synced");
   kept.sync();
-  sync_folder(Path("/"));
+  sync_folder(simulated_path("/"));
   kept.write_at({6}, " and not");
-  File(Path("/nameless"), Access::create).sync();
+  File(simulated_path("/nameless"), Access::create).sync();
   const std::string boot = disk.boot_id();
   disk.cut_power(Loss::dropped);
-  CHECK(read_file(Path("/kept")) == "synced");
-  CHECK(!exists(Path("/nameless")));
+  CHECK(read_file(simulated_path("/kept")) == "synced");
+  CHECK(!exists(simulated_path("/nameless")));
   CHECK(disk.boot_id() != boot);
 }
 
 TEST_CASE("a sync that succeeds after one that failed has not written the bytes") {
   SimulatedDisk disk;
-  File file(Path("/file"), Access::create);
-  sync_folder(Path("/"));
+  File file(simulated_path("/file"), Access::create);
+  sync_folder(simulated_path("/"));
   file.write_at({}, "lost");
   disk.arm({.mishap = Mishap::fail_once});
   CHECK(error_of([&] { file.sync(); }));
@@ -32,18 +32,18 @@ TEST_CASE("a sync that succeeds after one that failed has not written the bytes"
   file.sync();
   CHECK(file.read_all() == "lost");
   disk.cut_power(Loss::dropped);
-  CHECK(read_file(Path("/file")) == std::string(4, '\0'));
+  CHECK(read_file(simulated_path("/file")) == std::string(4, '\0'));
 }
 
 TEST_CASE("a victim that was killed holds no lock, and changes nothing") {
   SimulatedDisk disk;
-  const File lock_file(Path("/lock"), Access::create);
+  const File lock_file(simulated_path("/lock"), Access::create);
   disk.arm({.mishap = Mishap::kill});
   const FileLock held = FileLock::acquire(lock_file.path(), {});
-  CHECK(error_of([] { make_folder(Path("/first")); }));
-  CHECK(error_of([] { make_folder(Path("/second")); }));
+  CHECK(error_of([] { make_folder(simulated_path("/first")); }));
+  CHECK(error_of([] { make_folder(simulated_path("/second")); }));
   disk.disarm();
-  CHECK(list_folder(Path("/")).size() == 1);
+  CHECK(list_folder(simulated_path("/")).size() == 1);
   CHECK(FileLock::try_acquire(lock_file.path()));
 }
 

@@ -3,10 +3,11 @@
 #include <cstdlib>
 
 #include "audit/verify.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "support/actors.hpp"
 #include "support/checks.hpp"
 #include "support/sample_records.hpp"
+#include "support/simulated_disk.hpp"
 #include "support/sweep.hpp"
 
 namespace bark {
@@ -90,8 +91,8 @@ TEST_CASE("a delete that is cut short leaves all of the topic, or nothing of it 
       return check_whole_topic(history);
     }
     CHECK(read_topic(open_topic("t")).empty());
-    CHECK(!exists(Path("/log/t-1")));
-    CHECK(!exists(Path("/log/.bark/topics/t/trash")));
+    CHECK(!exists(simulated_path("/log/t-1")));
+    CHECK(!exists(simulated_path("/log/.bark/topics/t/trash")));
     check_verifies("t");
   };
   sweep_faults({.name = is_disk_full ? "delete from a full disk" : "delete",
@@ -136,7 +137,7 @@ TEST_CASE("a producer writes nothing into a topic that was deleted and made agai
                         append_batch(appender, batch);
                         appender.sync();
                       });
-                      CHECK((!error || error->fault() == Fault::not_found));
+                      CHECK((!error || error->kind() == ErrorKind::not_found));
                       if (was_remade && open_topic("t").id() != topic.id()) CHECK(error);
                     },
                 .recover = [] { make_topic("t"); },
@@ -159,8 +160,8 @@ TEST_CASE("a log on a network filesystem can be read, and is written only on req
   produce_values(history, "t", "local");
   disk.set_network_filesystem("NFS");
   check_topic(history, "t");
-  check_fails(Fault::failure, "it is on NFS", [&] { produce_values(history, "t", "remote"); });
-  check_fails(Fault::failure, "BARK_ALLOW_NETWORK_FS=1", [] { make_topic("u"); });
+  check_fails(ErrorKind::failure, "it is on NFS", [&] { produce_values(history, "t", "remote"); });
+  check_fails(ErrorKind::failure, "BARK_ALLOW_NETWORK_FS=1", [] { make_topic("u"); });
   setenv("BARK_ALLOW_NETWORK_FS", "1", 1);
   const auto error = error_of([&] { produce_values(history, "t", "bold"); });
   unsetenv("BARK_ALLOW_NETWORK_FS");

@@ -1,12 +1,12 @@
-#include "jobs/mirror.hpp"
+#include "jobs/mirror/mirror.hpp"
 
+#include "append/topic_appenders.hpp"
 #include "maintain/compaction.hpp"
 #include "partition/stored_log.hpp"
 #include "support/actors.hpp"
 #include "support/checks.hpp"
 #include "support/sample_records.hpp"
 #include "support/sweep.hpp"
-#include "topic/topic_appenders.hpp"
 
 namespace bark {
 namespace {
@@ -149,7 +149,7 @@ TEST_CASE("compaction at any step of a mirror leaves a true copy, or one that sa
                       [&] {
                         if (!refusal) return source.check_copy();
                         INFO(refusal->what());
-                        REQUIRE(refusal->fault() == Fault::conflict);
+                        REQUIRE(refusal->kind() == ErrorKind::conflict);
                         ++refusals;
                       }},
                  [&] { MirrorSource::compact(tombstones); });

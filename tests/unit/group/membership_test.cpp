@@ -1,5 +1,5 @@
-#include "group/directory_membership.hpp"
-#include "stream/directory_sink.hpp"
+#include "append/directory_sink.hpp"
+#include "group/membership/directory_membership.hpp"
 #include "support/checks.hpp"
 #include "support/scratch.hpp"
 
@@ -8,7 +8,7 @@ namespace bark {
 TEST_CASE("a member that had nothing to wait for at launch stays done when an owner leaves") {
   const ScratchFolder scratch;
   RecordingReporter reporter;
-  const LogDirectory directory(scratch.path(), Duration(1000), reporter);
+  const LogDirectory directory(scratch.path());
   const std::unique_ptr<Sink> sink = open_directory_sink(directory, "t", {});
   const Record record{.value = "one"};
   REQUIRE_FALSE(sink->add({&record, 1}));

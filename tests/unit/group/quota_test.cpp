@@ -1,4 +1,4 @@
-#include "group/quota.hpp"
+#include "group/membership/quota.hpp"
 
 #include "support/checks.hpp"
 

@@ -1,6 +1,5 @@
-#include "jobs/produce_pace.hpp"
-
 #include "base/limits.hpp"
+#include "jobs/produce/pace.hpp"
 #include "support/checks.hpp"
 
 namespace bark {

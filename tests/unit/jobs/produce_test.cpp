@@ -1,6 +1,6 @@
-#include "jobs/produce.hpp"
+#include "jobs/produce/produce.hpp"
 
-#include "os/file.hpp"
+#include "fs/file.hpp"
 #include "support/checks.hpp"
 #include "support/scratch.hpp"
 
@@ -18,7 +18,7 @@ class CountingSink final : public Sink {
     for (std::size_t i = 0; i < records.size(); ++i) {
       if (records[i].value == "refuse") return Refusal{i, "not wanted"};
       failed_ = records[i].value == "fail";
-      if (failed_) fail(Fault::failure, "the disk is full");
+      if (failed_) fail(ErrorKind::failure, "the disk is full");
       ++added_;
     }
     return std::nullopt;
@@ -29,7 +29,7 @@ class CountingSink final : public Sink {
   }
   void sync() override {
     stored_ = added_;
-    if (sync_fails) fail(Fault::failure, "outcome unknown");
+    if (sync_fails) fail(ErrorKind::failure, "outcome unknown");
     synced = stored_;
   }
   std::vector<Receipt> take_receipts() override { return {}; }
@@ -60,7 +60,7 @@ struct ProduceBench {
 };
 
 TEST_CASE_FIXTURE(ProduceBench, "the records before a refused one are synced and counted") {
-  check_fails(Fault::bad_input, "/in:3: not wanted; stored 2 records",
+  check_fails(ErrorKind::bad_input, "/in:3: not wanted; stored 2 records",
               [&] { run({}, "a\nb\nrefuse\nc\n"); });
   CHECK(sink.synced == 2);
 }
@@ -74,27 +74,27 @@ TEST_CASE_FIXTURE(ProduceBench, "each refused record is skipped by its own line"
 }
 
 TEST_CASE_FIXTURE(ProduceBench, "a failed append syncs and counts what came before it") {
-  check_fails(Fault::failure, "the disk is full; stored 1 record; go on from line 2 of ",
+  check_fails(ErrorKind::failure, "the disk is full; stored 1 record; go on from line 2 of ",
               [&] { run({}, "a\nfail\n"); });
   CHECK(sink.synced == 1);
 }
 
 TEST_CASE_FIXTURE(ProduceBench, "records whose sync failed are not called stored") {
   sink.sync_fails = true;
-  check_fails(Fault::failure,
+  check_fails(ErrorKind::failure,
               "outcome unknown; wrote 2 records, of which 0 are known to be on disk; the first in "
               "doubt is line 1 of ",
               [&] { run({}, "a\nb\n"); });
 }
 
 TEST_CASE_FIXTURE(ProduceBench, "without durability there is no sync, even after a bad line") {
-  check_fails(Fault::bad_input, "stored 1 record",
+  check_fails(ErrorKind::bad_input, "stored 1 record",
               [&] { run({.durability = Durability::none}, "a\nrefuse\n"); });
   CHECK(sink.synced == 0);
 }
 
 TEST_CASE_FIXTURE(ProduceBench, "a bad line keeps all of a conditional append out") {
-  check_fails(Fault::bad_input, "nothing was stored",
+  check_fails(ErrorKind::bad_input, "nothing was stored",
               [&] { run({.all_or_nothing = true}, "a\nrefuse\n"); });
   CHECK(sink.stored() == 0);
 }

@@ -184,7 +184,7 @@ TEST_CASE("a path finds its field digit for digit, and the last of repeated name
 TEST_CASE("a malformed path is a usage error") {
   for (const std::string path : {"", "a.", "a..b", "a[", "a[]", "a[-1]", "a[x]", "a[0]b", "\"a"}) {
     CAPTURE(path);
-    check_fails(Fault::usage, "is not a field path",
+    check_fails(ErrorKind::usage, "is not a field path",
                 [&] { static_cast<void>(FieldPath::parse(path)); });
   }
 }

@@ -43,7 +43,7 @@ TEST_CASE("any other JAAS login is refused") {
         R"(x.PlainLoginModule required username="a";)",
         R"(x.PlainLoginModule required username="a" password="b)"}) {
     CAPTURE(entry);
-    check_fails(Fault::usage, "f:1: sasl.jaas.config must name",
+    check_fails(ErrorKind::usage, "f:1: sasl.jaas.config must name",
                 [&] { std::ignore = parsed_settings("sasl.jaas.config=" + entry); });
   }
 }

@@ -8,7 +8,7 @@
 namespace bark {
 namespace {
 
-std::vector<Grant> await_grants(Membership& member) {
+std::vector<Assignment> await_grants(Membership& member) {
   for (;;) {
     if (Rebalance change = member.rebalance(); !change.granted.empty()) return change.granted;
     std::ignore = member.wait(Clock::time_point::max(), nullptr);
@@ -30,7 +30,7 @@ TEST_CASE("a member of a cluster's group is done only when its commits have gone
   };
   const std::unique_ptr<Membership> member = join_cluster_group(cluster.config(), "g", options);
   cluster.append("t", numbered_records(5, 2));
-  const Grant grant = await_grants(*member).at(0);
+  const Assignment grant = await_grants(*member).at(0);
   CHECK(grant.from == Offset{0});
   CHECK(grant.until == Offset{5});
   const auto commit = [&](std::int64_t next) {
@@ -42,7 +42,7 @@ TEST_CASE("a member of a cluster's group is done only when its commits have gone
   CHECK(group_offset() == Offset{2});
 
   cluster.fail_next(Request::commit, {RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED});
-  check_fails(Fault::failure, "cannot commit for group 'g'", [&] { commit(3); });
+  check_fails(ErrorKind::failure, "cannot commit for group 'g'", [&] { commit(3); });
 
   cluster.fail_next(Request::commit, {RD_KAFKA_RESP_ERR_REBALANCE_IN_PROGRESS});
   commit(5);
@@ -63,7 +63,7 @@ TEST_CASE("a member of a cluster's group is done if retention takes all that it 
       join_cluster_group(cluster.config(), "g", {.selection = Selection{{"t"}}});
   cluster.append("t", std::vector<OwnedRecord>(16, {.value = std::string(512 * kib, 'x')}));
 
-  const Grant grant = await_grants(*member).at(0);
+  const Assignment grant = await_grants(*member).at(0);
   REQUIRE(grant.from >= grant.until);
   member->release(grant.id);
   CHECK(member->is_done());
@@ -79,7 +79,7 @@ TEST_CASE("a member with nothing to read joins its group and commits, so that no
   const std::unique_ptr<Membership> member = join_cluster_group(cluster.config(), "g", options);
   REQUIRE_FALSE(member->is_done());
   cluster.fail_next(Request::commit, {RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED});
-  check_fails(Fault::failure, "cannot commit for group 'g'", [&] { await_grants(*member); });
+  check_fails(ErrorKind::failure, "cannot commit for group 'g'", [&] { await_grants(*member); });
 }
 
 TEST_CASE("a start for a cluster's group may list partitions that are not chosen") {

@@ -17,7 +17,7 @@ TEST_CASE("with one partition's broker down, a cluster's stored prefix ends at i
   sink->sync();
   CHECK(sink->stored_prefix() == 2);
   cluster.take_down(2);
-  check_fails(Fault::failure, "append to 't'", [&] {
+  check_fails(ErrorKind::failure, "append to 't'", [&] {
     std::ignore = sink->add(std::vector{to(0), to(1), to(0), to(0)});
     sink->sync();
   });

@@ -1,7 +1,7 @@
 #include "kafka/cluster_sink.hpp"
 
+#include "append/partitioner.hpp"
 #include "support/checks.hpp"
-#include "topic/partitioner.hpp"
 #include "unit/kafka/mock_cluster.hpp"
 
 namespace bark {
@@ -78,7 +78,7 @@ TEST_CASE("a batch that the broker refuses fails the sync, and leaves no hole") 
       open_cluster_sink(cluster.config({"max.in.flight=1"}), "t", {.batch_bytes = 500});
   cluster.fail_next(Request::produce,
                     {RD_KAFKA_RESP_ERR_NO_ERROR, RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE});
-  check_fails(Fault::failure, "too large", [&] {
+  check_fails(ErrorKind::failure, "too large", [&] {
     std::ignore = sink->add(views_of(numbered_records(0, 300)));
     sink->sync();
   });
@@ -95,7 +95,7 @@ TEST_CASE("a record that was sent and never answered has an unknown outcome") {
   REQUIRE_FALSE(sink->add(views_of(numbered_records(0, 1))));
   sink->sync();
   cluster.delay_next(Request::produce, Duration(60'000));
-  check_fails(Fault::failure, "outcome unknown for 2 records", [&] {
+  check_fails(ErrorKind::failure, "outcome unknown for 2 records", [&] {
     std::ignore = sink->add(views_of(numbered_records(1, 2)));
     sink->sync();
   });
@@ -105,7 +105,7 @@ TEST_CASE("a record that was sent and never answered has an unknown outcome") {
 TEST_CASE("a partition that the topic lacks is refused, for the sink or for one record") {
   MockCluster cluster;
   cluster.create("t", 2);
-  check_fails(Fault::not_found, "partition 2",
+  check_fails(ErrorKind::not_found, "partition 2",
               [&] { std::ignore = open_cluster_sink(cluster.config(), "t", {.partition = 2}); });
   const auto sink = open_cluster_sink(cluster.config(), "t", {});
   const std::vector<Record> records{{.timestamp = {1}, .value = "a", .partition = 1},
@@ -123,8 +123,8 @@ TEST_CASE("a topic that is missing or forbidden is named") {
   const auto open = [&](const char* topic) {
     std::ignore = open_cluster_sink(cluster.config(), topic, {.create_partitions = std::nullopt});
   };
-  check_fails(Fault::not_found, "did you mean 'orders'?", [&] { open("oders"); });
-  check_fails(Fault::failure, "authorization failed", [&] { open("secret"); });
+  check_fails(ErrorKind::not_found, "did you mean 'orders'?", [&] { open("oders"); });
+  check_fails(ErrorKind::failure, "authorization failed", [&] { open("secret"); });
 }
 
 }  // namespace bark

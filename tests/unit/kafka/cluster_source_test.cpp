@@ -88,14 +88,14 @@ TEST_CASE("a default that this librdkafka does not know is skipped, and a user's
   MockCluster cluster;
   Client client(cluster.config(), {.defaults = {{"future.setting", "1"}, {"retries", "7"}}});
   CHECK(client.number("retries") == 7);
-  check_fails(Fault::usage, "future.setting",
+  check_fails(ErrorKind::usage, "future.setting",
               [&] { Client(cluster.config({"future.setting=1"}), {}); });
 }
 
 TEST_CASE("a fetch that is refused is an error, and never the end of the log") {
   MockReading reading(3);
   reading.cluster.fail_next(Request::fetch, {RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED});
-  check_fails(Fault::failure, "cannot read partition 0 of 't'",
+  check_fails(ErrorKind::failure, "cannot read partition 0 of 't'",
               [&] { std::ignore = reading.all(); });
 }
 
@@ -103,7 +103,7 @@ TEST_CASE("a reader that retention has overtaken is told the valid range") {
   MockReading reading(3);
   const OwnedRecord large{{}, {1}, "k", std::string(900'000, 'x')};
   reading.cluster.append("t", std::vector(8, large));
-  check_fails(Fault::not_found, "is gone; the valid range is",
+  check_fails(ErrorKind::not_found, "is gone; the valid range is",
               [&] { std::ignore = reading.all(); });
 }
 
@@ -111,7 +111,7 @@ TEST_CASE("a cluster that goes silent is an error within socket.timeout.ms") {
   MockReading reading(3, {"socket.timeout.ms=1100"});
   reading.cluster.take_down(1);
   reading.cluster.take_down(2);
-  check_fails(Fault::failure, "within 1s100ms", [&] { reading.log->refresh(); });
+  check_fails(ErrorKind::failure, "within 1s100ms", [&] { reading.log->refresh(); });
 }
 
 TEST_CASE("a follower is woken for new records, and gets each once") {
@@ -131,7 +131,7 @@ TEST_CASE("a follower is woken for new records, and gets each once") {
 }
 
 TEST_CASE("a missing librdkafka is an error that names the package") {
-  check_fails(Fault::failure, "install librdkafka1",
+  check_fails(ErrorKind::failure, "install librdkafka1",
               [] { std::ignore = load_rdkafka("librdkafka-is-missing.so"); });
 }
 

@@ -1,5 +1,5 @@
 #include "base/time.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "support/checks.hpp"
 #include "support/keyed_log.hpp"
 #include "support/simulated_disk.hpp"
@@ -50,7 +50,7 @@ TEST_CASE("a partition is not clean after an append, or while the lag holds reco
 
 TEST_CASE("the note of a clean partition does not apply to other content at the same offsets") {
   const SimulatedDisk disk;
-  const PartitionPlace place = make_topic("t").place(0);
+  const PartitionPaths place = make_topic("t").place(0);
   OwnedRecords records = append_keyed({keyed_now("a"), keyed_now("b")});
   Maintenance::begin(place, {}, simulated_directory().reporter()).roll();
   compact_with({.now = wall_time()});
@@ -66,7 +66,7 @@ TEST_CASE("the note of a clean partition does not apply to other content at the 
 TEST_CASE("a note that is cut short or changed at any byte is not believed") {
   const SimulatedDisk disk;
   make_clean_topic();
-  const Path path("/log/t-0/bark/compacted");
+  const Path path = simulated_path("/log/t-0/bark/compacted");
   const std::string note = read_file(path).value_or("");
   REQUIRE(!note.empty());
   for (std::size_t at = 0; at < note.size(); ++at) {

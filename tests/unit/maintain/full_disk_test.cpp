@@ -1,5 +1,5 @@
-#include "group/pending.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
+#include "group/offsets/pending.hpp"
 #include "support/checks.hpp"
 #include "support/keyed_log.hpp"
 #include "support/simulated_disk.hpp"

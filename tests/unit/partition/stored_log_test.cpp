@@ -1,6 +1,6 @@
 #include "partition/stored_log.hpp"
 
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "partition/appender.hpp"
 #include "partition/create.hpp"
 #include "segment/summary.hpp"
@@ -16,7 +16,7 @@ namespace {
 struct FilledPartition {
   ScratchFolder scratch;
   RecordingReporter reporter;
-  PartitionPlace place{scratch.path() / "t-0", "t", "id", 0, [] { return true; }};
+  PartitionPaths place{scratch.path() / "t-0", "t", "id", 0, [] { return true; }};
   Random random;
   std::vector<OwnedRecord> model;
 

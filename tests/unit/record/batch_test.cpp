@@ -109,7 +109,7 @@ TEST_CASE("a record count that the bytes do not bear out is damage") {
   Batch batch = batch_of({{.value = "a"}, {.value = "b"}});
   for (const std::int32_t count : {-1, 0, 1, 3, std::numeric_limits<std::int32_t>::max()}) {
     store_big(batch.bytes.data() + batch_layout::record_count, count);
-    check_fails(Fault::damaged, "record", [&] { return records_of(batch.view()); });
+    check_fails(ErrorKind::damaged, "record", [&] { return records_of(batch.view()); });
   }
 }
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/units.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "segment/names.hpp"
 #include "support/checks.hpp"
 #include "support/sample_records.hpp"

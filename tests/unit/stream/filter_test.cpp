@@ -1,4 +1,4 @@
-#include "stream/filter.hpp"
+#include "filter/filter.hpp"
 
 #include <functional>
 #include <tuple>
@@ -188,7 +188,7 @@ TEST_CASE("erasure's verdict is sure only where no other reading would change it
 
 TEST_CASE("a test that may not mean what was typed is a usage error") {
   const auto check = [](const std::string& test, std::string_view words) {
-    check_fails(Fault::usage, words, [&] { Filter({.wheres = {test}}); });
+    check_fails(ErrorKind::usage, words, [&] { Filter({.wheres = {test}}); });
   };
   for (const char* test : {"", "a", "a = 1", "== 1", "a =~ x"}) check(test, "FIELD OP VALUE");
   for (const char* test : {"a === 1", "a <> 1", "a == \"x"}) check(test, "stray mark");

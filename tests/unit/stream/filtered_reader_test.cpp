@@ -15,7 +15,7 @@ namespace {
 struct SearchedLog {
   ScratchFolder scratch;
   RecordingReporter reporter;
-  PartitionPlace place{scratch.path() / "t-0", "t", "id", 0, [] { return true; }};
+  PartitionPaths place{scratch.path() / "t-0", "t", "id", 0, [] { return true; }};
   std::vector<Offset> needles;
 
   explicit SearchedLog(Random& random) {
@@ -70,7 +70,7 @@ TEST_CASE("a shared search gives all that comes before damage, and then reports 
   for (const std::int64_t slice : {50, 110, 300, 1000}) {
     CAPTURE(slice);
     std::vector<Offset> found;
-    check_fails(Fault::damaged, "fails its CRC",
+    check_fails(ErrorKind::damaged, "fails its CRC",
                 [&] { read_offsets(log, needle_rules(slice), found); });
     CHECK((found == searched.needles));
   }

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "base/units.hpp"
-#include "os/folder.hpp"
+#include "fs/folder.hpp"
 #include "record/record_decoder.hpp"
 #include "support/checks.hpp"
 #include "support/scratch.hpp"
@@ -94,16 +94,13 @@ TEST_CASE("a template has kcat's tokens, and adds no newline") {
   CHECK(formatted({.pattern = "%o", .delimiter = ";"}, {record}) == "7;");
 }
 
-TEST_CASE("a bad template, or two forms at once, is a usage error") {
+TEST_CASE("a bad template is a usage error") {
   const auto check = [](const FormatOptions& options, std::string_view words) {
-    check_fails(Fault::usage, words, [&] { static_cast<void>(Formatter(options)); });
+    check_fails(ErrorKind::usage, words, [&] { static_cast<void>(Formatter(options)); });
   };
   check({.pattern = "%z"}, "unknown token '%z'");
   check({.pattern = "100%"}, "unknown token '%'");
   check({.pattern = "\\q"}, "unknown escape '\\q'");
-  check({.key_delimiter = ":", .envelope = PayloadForm::string}, "-J and -K");
-  check({.envelope = PayloadForm::string, .pattern = "%s"}, "-J and --format");
-  check({.key_delimiter = ":", .pattern = "%s"}, "--format and -K");
 }
 
 TEST_CASE("one header that is not UTF-8 puts every name and value in base64") {
@@ -160,7 +157,8 @@ TEST_CASE("a delimiter's escapes become bytes") {
         "\x1e\x01\t8\0"
         "8\xff"s);
   for (const char* text : {"\\400", "\\8", "\\x1", "\\xg0", "\\x-1", "\\e"}) {
-    check_fails(Fault::usage, "unknown escape", [&] { static_cast<void>(parse_escapes(text)); });
+    check_fails(ErrorKind::usage, "unknown escape",
+                [&] { static_cast<void>(parse_escapes(text)); });
   }
 }
 

@@ -1,4 +1,4 @@
-#include "topic/partitioner.hpp"
+#include "append/partitioner.hpp"
 
 #include "support/checks.hpp"
 

@@ -1,6 +1,7 @@
 #include "topic/settings.hpp"
 
 #include "support/checks.hpp"
+#include "support/scratch.hpp"
 #include "topic/topic_file.hpp"
 
 namespace bark {
@@ -27,7 +28,7 @@ TEST_CASE("a policy is a list, in any order and with blanks") {
 
 TEST_CASE("a wrong setting is refused with its cause") {
   const auto refused = [](std::string_view assignment, std::string_view words) {
-    check_fails(Fault::usage, words, [&] { Settings().assign(assignment); });
+    check_fails(ErrorKind::usage, words, [&] { Settings().assign(assignment); });
   };
   refused("retention.byte=1", "did you mean 'retention.bytes'?");
   refused("retention.ms", "needs a value");
@@ -45,13 +46,14 @@ TEST_CASE("a topic.json with any bit flipped is refused, never read as other set
   TopicFile file{.id = "abc", .partitions = 3};
   file.settings.assign("retention.bytes=1g");
   const std::string text = encode_topic_file(file);
-  CHECK((decode_topic_file(text, Path("topic.json")) == file));
+  CHECK((decode_topic_file(text, real_path("topic.json")) == file));
   for (std::size_t bit = 0; bit < text.size() * 8; ++bit) {
     std::string flipped = text;
     flipped[bit / 8] = static_cast<char>(flipped[bit / 8] ^ 1 << bit % 8);
     TopicFile read;
-    const auto error = error_of([&] { read = decode_topic_file(flipped, Path("topic.json")); });
-    CHECK((error ? error->fault() == Fault::damaged : read == file));
+    const auto error =
+        error_of([&] { read = decode_topic_file(flipped, real_path("topic.json")); });
+    CHECK((error ? error->kind() == ErrorKind::damaged : read == file));
   }
 }
 

@@ -1,0 +1,86 @@
+#include "cli/command_context.hpp"
+
+#include <strings.h>
+#include <unistd.h>
+
+#include <string>
+
+#include "base/units.hpp"
+#include "cli/arguments.hpp"
+#include "fs/folder.hpp"
+#include "fs/local_path.hpp"
+#include "process/alarm.hpp"
+#include "process/signals.hpp"
+
+namespace bark {
+
+CommandContext::CommandContext(const Arguments& arguments, Output& out, Console& console)
+    : given_directory_(arguments.parsed("dir", parse_local_path)),
+      library_{.reporter = console,
+               .cancellation = cancellation_by_signal(),
+               .wait_for_lock = block_for_lock},
+      out_(out),
+      console_(console),
+      terminal_(out.descriptor()) {
+  library_.lock_timeout =
+      arguments.parsed("lock-timeout", parse_duration).value_or(library_.lock_timeout);
+  if (arguments.has("quiet")) console.be_quiet();
+}
+
+std::optional<std::string> CommandContext::chosen_directory() const {
+  const std::string_view variable = environment_variable("BARK_DIR");
+  if (given_directory_ || variable.empty()) return given_directory_;
+  try {
+    return parse_local_path(variable);
+  } catch (const Error& error) {
+    throw error.prefixed("$BARK_DIR: ");
+  }
+}
+
+Path CommandContext::directory_path() const {
+  if (const auto chosen = chosen_directory()) return path(*chosen);
+  const auto path_in = [&](const char* name) {
+    return path(std::string(environment_variable(name)));
+  };
+  // The XDG specification has a relative path ignored.
+  if (const Path data = path_in("XDG_DATA_HOME"); data.is_absolute()) return data / "bark";
+  if (const Path home = path_in("HOME"); !home.empty()) return home / ".local/share/bark";
+  fail(ErrorKind::usage, "no log directory, as $HOME is not set; give -d DIR or set $BARK_DIR");
+}
+
+LogDirectory CommandContext::log_directory() {
+  // The XDG specification asks that a missing folder be made 0700.
+  return LogDirectory{directory_path(),
+                      chosen_directory() ? NewDirectory::by_umask : NewDirectory::private_to_user};
+}
+
+LogDirectory CommandContext::log_directory_to_list() {
+  LogDirectory directory = log_directory();
+  if (directory.kind() == DirectoryKind::unused && chosen_directory() &&
+      !exists(directory.path())) {
+    console_.warn(format("the log directory {} does not exist; check {}", directory.path(),
+                         given_directory_ ? "-d" : "$BARK_DIR"));
+  }
+  return directory;
+}
+
+void CommandContext::make_way_for_output() {
+  if (terminal_.is_present()) console_.end_progress();
+}
+
+bool CommandContext::can_ask() const {
+  return console_.terminal().is_present() && Terminal(STDIN_FILENO).is_present();
+}
+
+bool CommandContext::confirm(std::string_view question) {
+  if (!can_ask()) return false;
+  out_.flush();
+  console_.prompt(format("{} [y/N]", question));
+  std::string answer;
+  char byte = 0;
+  while (read(STDIN_FILENO, &byte, 1) == 1 && byte != '\n') answer += byte;
+  return byte == '\n' &&
+         (strcasecmp(answer.c_str(), "y") == 0 || strcasecmp(answer.c_str(), "yes") == 0);
+}
+
+}  // namespace bark

@@ -1,0 +1,26 @@
+#include "base/quote.hpp"
+#include "cli/arguments.hpp"
+#include "cli/command_context.hpp"
+#include "group/offsets/broker_groups.hpp"
+#include "group/offsets/group.hpp"
+
+namespace bark {
+namespace {
+
+void run_group_list(const Arguments& /*arguments*/, CommandContext& context) {
+  const LogDirectory directory = context.log_directory_to_list();
+  const std::vector<std::string> names = directory.kind() == DirectoryKind::foreign
+                                             ? BrokerGroups(directory).names()
+                                             : Group::names_in(directory);
+  for (const std::string& name : names) context.out().write(printable(name) + "\n");
+}
+
+}  // namespace
+
+extern constexpr Command group_list_command{
+    .name = "group list",
+    .summary = "print the names of the groups",
+    .description = "Prints each group that has a place in some topic, one to a line.",
+    .run = run_group_list};
+
+}  // namespace bark

@@ -1,0 +1,100 @@
+#include "options/chunks.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "append/directory_sink.hpp"
+#include "base/quote.hpp"
+#include "base/units.hpp"
+#include "kafka/cluster_sink.hpp"
+#include "topic/lifecycle.hpp"
+
+namespace bark {
+namespace {
+
+void create_dead_letter_topic(const LogDirectory& directory, const std::string& name,
+                              const Selection& sources) {
+  NewTopic wanted;
+  for (const std::string& source : directory.topic_folder_names()) {
+    const auto topic = sources.covers(source) ? Topic::find(directory, source) : std::nullopt;
+    const std::int64_t limit = topic ? topic->settings().size("max.message.bytes") : 0;
+    if (limit <= wanted.settings.size("max.message.bytes")) continue;
+    wanted.settings.assign(format("max.message.bytes={}", limit));
+  }
+  create_topic(directory, name, wanted, IfExists::open);
+}
+
+std::string how_to_move_group(const Arguments& arguments, const std::string& topic) {
+  if (arguments.declares("brokers") && arguments.has("brokers")) {
+    return "'kafka-consumer-groups.sh --reset-offsets' moves the group";
+  }
+  std::string partitions;
+  for (const std::string& list : arguments.values("partition")) partitions += " -p " + list;
+  const std::string position = arguments.value("from").value_or("beginning");
+  const bool needs_quotes = position.find(' ') != std::string::npos;
+  return format("to move the group, run 'bark group reset {} {}{} --to {}'",
+                arguments.value("group").value_or(""), topic, partitions,
+                needs_quotes ? '"' + position + '"' : position);
+}
+
+}  // namespace
+
+std::optional<ChunkCommand> chunk_command_of(const Arguments& arguments) {
+  if (arguments.child().empty()) return std::nullopt;
+  ChunkCommand command = ChunkCommand::of_program(arguments.child());
+  command.each = arguments.has("each");
+  return command;
+}
+
+ChunkOptions chunk_options_of(const Arguments& arguments, CommandContext& context,
+                              const Selection& sources) {
+  constexpr std::int64_t most = std::numeric_limits<std::int32_t>::max();
+  arguments.refuse_with("each", {"chunk", "chunk-wait"});
+  if (const std::optional<std::string> topic = arguments.value("dead-letter")) {
+    check_name("topic", *topic);
+    if (sources.covers(*topic)) {
+      fail(ErrorKind::usage, "--dead-letter must name a topic that is not being read, unlike {}",
+           quote(*topic));
+    }
+  }
+  ChunkOptions options{.output = &context.out()};
+  options.records =
+      arguments.integer("chunk", 1, most).value_or(arguments.has("each") ? 1 : options.records);
+  options.wait = arguments.parsed("chunk-wait", parse_duration).value_or(options.wait);
+  if (arguments.has("chunk-wait") && !arguments.has("follow") && !arguments.has("timeout")) {
+    context.reporter().warn("--chunk-wait has no effect without -f or --timeout");
+  }
+  options.retries = arguments.integer("retries", 0, most).value_or(options.retries);
+  return options;
+}
+
+std::unique_ptr<Sink> open_dead_letters(const Arguments& arguments, CommandContext& context,
+                                        const Selection& sources) {
+  const std::optional<std::string> topic = arguments.value("dead-letter");
+  if (!topic) return nullptr;
+  if (const auto cluster = cluster_of(arguments, context)) {
+    return open_cluster_sink(*cluster, *topic, {});
+  }
+  const LogDirectory directory = context.log_directory();
+  if (!Topic::find(directory, *topic)) create_dead_letter_topic(directory, *topic, sources);
+  return open_directory_sink(directory, *topic, {});
+}
+
+std::function<void(const std::string&)> ignored_from_warner(const Arguments& arguments,
+                                                            CommandContext& context) {
+  const std::optional<Position> from = position_of(arguments, "from");
+  // A script repeats `beginning` or `end` on every run, for the sake of its first.
+  const bool is_reset_policy = !from || std::holds_alternative<Position::End>(from->value()) ||
+                               std::holds_alternative<Position::Beginning>(from->value());
+  if (is_reset_policy && !context.terminal().is_present()) return {};
+  return [&arguments, &context, is_reset_policy, told = false](const std::string& topic) mutable {
+    if (std::exchange(told, true)) return;
+    const std::string message =
+        format("group {} has offsets in {}, and --from does not move them; {}",
+               quote(arguments.value("group").value_or("")), quote(topic),
+               how_to_move_group(arguments, topic));
+    is_reset_policy ? context.reporter().note(message) : context.reporter().warn(message);
+  };
+}
+
+}  // namespace bark

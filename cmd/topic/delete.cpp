@@ -1,0 +1,57 @@
+#include "audit/topic_view.hpp"
+#include "base/units.hpp"
+#include "group/admin.hpp"
+#include "group/offsets/finish_pending.hpp"
+#include "options/maintenance.hpp"
+#include "topic/lifecycle.hpp"
+
+namespace bark {
+namespace {
+
+constexpr std::array topic_delete_options{yes_option};
+constexpr std::array topic_delete_groups{OptionGroup{"Options", topic_delete_options}};
+
+// Such as "12 records".
+std::string records_in(const LogDirectory& directory, const std::string& name) {
+  try {
+    const TopicView topic = TopicView::open(directory, name);
+    std::int64_t records = 0;
+    for (const PartitionId id : topic.partitions)
+      records += topic.open_partition(id)->facts().records;
+    return format_count(records, "record");
+  } catch (const Error&) {
+    return "records";  // a topic that cannot be read can still be deleted
+  }
+}
+
+void run_topic_delete(const Arguments& arguments, CommandContext& context) {
+  const LogDirectory directory = context.log_directory();
+  const std::string& name = arguments.operands()[0];
+  directory.check_writable();
+  const std::optional<TopicFile> file = load_topic_file(directory, name);
+  if (!file) throw no_such_topic(name, directory.path().native(), Topic::names_in(directory));
+  if (!arguments.has("yes")) {
+    require_consent(arguments, context,
+                    format("delete topic {} and its {}", quote(name), records_in(directory, name)));
+  }
+  finish_chunks_from(directory, file->id);
+  delete_topic(directory, name);
+  forget_topic(directory, file->id);
+}
+
+}  // namespace
+
+extern constexpr Command topic_delete_command{
+    .name = "topic delete",
+    .usage = "TOPIC [--yes]",
+    .summary = "delete a topic and all of its records",
+    .description =
+        "Removes the topic with its settings, schemas, archived segments and groups' offsets. Its "
+        "producers and "
+        "followers stop with an error, and a later topic of the same name is a new one. It asks "
+        "first on a terminal, and needs --yes elsewhere.",
+    .operands = {.least = 1, .most = 1, .first = Completes::topic},
+    .groups = topic_delete_groups,
+    .run = run_topic_delete};
+
+}  // namespace bark

@@ -1,0 +1,102 @@
+#include "append/batch_pipeline.hpp"
+
+#include <system_error>
+
+#include "base/limits.hpp"
+#include "base/parallel.hpp"
+
+namespace bark {
+namespace {
+
+constexpr std::size_t bulk_bytes = mib;
+constexpr std::size_t most_under_way = 4 * mib;
+constexpr std::size_t most_spare_buffers = 16;
+constexpr int most_compressors = 6;
+
+}  // namespace
+
+BatchPipeline::~BatchPipeline() {
+  {
+    const std::lock_guard lock(mutex_);
+    closing_ = true;
+  }
+  job_queued_.notify_all();
+}
+
+void BatchPipeline::submit(PartitionId partition, BatchBuilder& builder,
+                           const BatchOptions& options) {
+  std::unique_lock lock(mutex_);
+  job_done_.wait(lock, [&] { return bytes_under_way_ < most_under_way || failure_; });
+  if (failure_) std::rethrow_exception(failure_);
+  bytes_under_way_ += builder.size();
+  bytes_since_drain_ += builder.size();
+  const bool in_bulk = bytes_since_drain_ >= bulk_bytes;
+  if (in_bulk && workers_.empty()) start_workers(options.codec);
+
+  Job job{partition, std::move(builder), options};
+  ++submitted_;
+  if (in_bulk && !workers_.empty()) {
+    queue_.push_back(std::move(job));
+    job_queued_.notify_one();
+  } else {
+    run(std::move(job), started_++, lock);
+  }
+  builder = spare_.empty() ? BatchBuilder() : BatchBuilder(std::move(spare_.back()));
+  if (!spare_.empty()) spare_.pop_back();
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+void BatchPipeline::drain() {
+  std::unique_lock lock(mutex_);
+  job_done_.wait(lock, [&] { return done_ == submitted_; });
+  bytes_since_drain_ = 0;
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+void BatchPipeline::start_workers(Codec codec) {
+  const int wanted = codec == Codec::none ? 1 : std::min(processor_count(), most_compressors);
+  try {
+    while (std::ssize(workers_) < wanted) workers_.push_back(start_thread([this] { work(); }));
+  } catch (const std::system_error&) {
+    return;  // with no thread at all, the caller does the work
+  }
+}
+
+void BatchPipeline::work() {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    job_queued_.wait(lock, [&] { return closing_ || !queue_.empty(); });
+    if (closing_) return;
+    Job job = std::move(queue_.front());
+    queue_.pop_front();
+    run(std::move(job), started_++, lock);
+  }
+}
+
+void BatchPipeline::run(Job job, std::int64_t ticket, std::unique_lock<std::mutex>& lock) {
+  const std::size_t size = job.builder.size();
+  Batch batch;
+  std::exception_ptr failure;
+  const auto unlocked = [&](const auto& step) {
+    lock.unlock();
+    try {
+      step();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    lock.lock();
+  };
+  unlocked([&] { batch = job.builder.finish(job.options); });
+  job_done_.wait(lock, [&] { return done_ == ticket; });
+  if (!failure && !failure_) unlocked([&] { store_(job.partition, batch); });
+  if (!failure_) failure_ = failure;
+  // One that grew for a large record would go on holding that memory.
+  if (spare_.size() < most_spare_buffers && batch.bytes.capacity() <= mib) {
+    spare_.push_back(std::move(batch.bytes));
+  }
+  bytes_under_way_ -= size;
+  ++done_;
+  job_done_.notify_all();
+}
+
+}  // namespace bark

@@ -1,0 +1,175 @@
+#include "append/conditional_append.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "append/partitioner.hpp"
+#include "partition/stored_log.hpp"
+
+namespace bark {
+namespace {
+
+constexpr std::int64_t few_offsets = 4096;
+
+// Records that a failed sync held back count, so readers must be able to see them too.
+void recover_held_back_records(StoredLog& log, const LogDirectory& directory) {
+  if (!log.tail().head.failed_sync) return;
+  recover_failed_sync(log.place(), directory.lock_timeout(), directory.reporter());
+  log.refresh();
+}
+
+// Follows a key's newest record in one partition.
+class KeySearch {
+ public:
+  KeySearch(const Topic& topic, PartitionId partition, std::string_view key)
+      : log_(topic.place(partition), ReadLevel::written, topic.directory().reporter()), key_(key) {
+    recover_held_back_records(log_, topic.directory());
+    search_from(Offset{0});
+  }
+
+  [[nodiscard]] const StoredLog& log() const { return log_; }
+  [[nodiscard]] std::optional<Offset> newest() const { return newest_; }
+  [[nodiscard]] Timestamp newest_time() const { return newest_time_; }
+
+  // False if `still_applies`, which is asked under the lock, says no.
+  bool append(TopicAppenders& appenders, Batch& batch, std::optional<Offset> expected,
+              const std::function<bool()>& still_applies) {
+    // After a few tries, a writer who is always far ahead has to wait for us.
+    for (int tries = 1; newest_ == expected; ++tries) {
+      bool applies = true;
+      const auto holds = [&](Offset end) {
+        if (end - log_.bounds().end > few_offsets * tries * tries) return false;
+        if (end != log_.bounds().end) catch_up();
+        applies = still_applies();
+        return applies && newest_ == expected;
+      };
+      if (batch.tally.records == 0 || appenders.append_if(log_.id(), batch, holds)) return true;
+      if (!applies) return false;
+      catch_up();
+    }
+    fail(ErrorKind::conflict, "expected {} for key {} in {}, but {}; nothing was stored",
+         expected ? format("offset {}", *expected) : "no record", quote(key_), log_.describe(),
+         newest_ ? format("its newest is at offset {}", *newest_) : "it has none");
+  }
+
+ private:
+  void catch_up() {
+    const Offset searched = log_.bounds().end;
+    log_.refresh();
+    search_from(searched);
+  }
+
+  // Searches backwards, in steps that double.
+  void search_from(Offset least) {
+    const std::optional<Offset> known = newest_;
+    Offset end = log_.bounds().end;
+    least = std::max(least, log_.bounds().begin);
+    for (std::int64_t step = few_offsets; newest_ == known && end > least; step *= 2) {
+      const Offset begin = end - std::min(step, end - least);
+      const std::unique_ptr<RecordCursor> cursor = log_.open(begin);
+      while (cursor->position() < end) {
+        for (const Record& record : cursor->next(end)) {
+          if (record.key != key_) continue;
+          newest_ = record.offset;
+          newest_time_ = record.timestamp;
+        }
+      }
+      end = begin;
+    }
+  }
+
+  StoredLog log_;
+  std::string_view key_;
+  std::optional<Offset> newest_;
+  Timestamp newest_time_;
+};
+
+// Where the key was placed under each number of partitions that the topic may have had, latest
+// first.
+std::vector<PartitionId> placements_of(std::string_view key, const TopicFile& topic) {
+  std::vector<PartitionId> placements = topic.partition_history;
+  if (placements.empty()) {
+    placements.resize(topic.partitions);
+    std::iota(placements.begin(), placements.end(), 1);
+  }
+  for (PartitionId& each : placements) each = partition_of_key(key, each);
+  placements.erase(std::unique(placements.begin(), placements.end()), placements.end());
+  std::ranges::reverse(placements);
+  return placements;
+}
+
+// The search in the partition that has the key's newest record, or else in the one it belongs to.
+std::unique_ptr<KeySearch> find_key(const Topic& topic, std::string_view key) {
+  const std::vector<PartitionId> placements = placements_of(key, topic.file());
+  std::set<PartitionId> searched{placements.front()};
+  auto best = std::make_unique<KeySearch>(topic, placements.front(), key);
+  for (auto next = placements.begin() + 1; next != placements.end(); ++next) {
+    // If the key left a partition and came back, its record there may be from the earlier stay.
+    const bool came_back = !topic.file().partition_history.empty() &&
+                           std::find(next, placements.end(), best->log().id()) != placements.end();
+    if (best->newest() && !came_back) break;
+    if (!searched.insert(*next).second) continue;
+    auto other = std::make_unique<KeySearch>(topic, *next, key);
+    if (other->newest() && (!best->newest() || other->newest_time() > best->newest_time())) {
+      best = std::move(other);
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+void append_expecting(TopicAppenders& appenders, PartitionId partition, Batch& batch,
+                      const Expectation& expectation) {
+  if (expectation.key) {
+    KeySearch(appenders.topic(), partition, *expectation.key)
+        .append(appenders, batch, expectation.offset, [] { return true; });
+    return;
+  }
+  const Topic& topic = appenders.topic();
+  StoredLog log(topic.place(partition), ReadLevel::written, topic.directory().reporter());
+  recover_held_back_records(log, topic.directory());
+  Offset found;
+  const auto holds = [&](Offset end) { return (found = end) == expectation.offset; };
+  if (batch.tally.records == 0 ? holds(log.bounds().end)
+                               : appenders.append_if(partition, batch, holds))
+    return;
+  fail(ErrorKind::conflict,
+       "expected the next offset of {} to be {}, but it is {}; nothing was stored", log.describe(),
+       expectation.offset.value_or(Offset{}), found);
+}
+
+PartitionId append_expecting_key(TopicAppenders& appenders, Batch& batch, std::string_view key,
+                                 std::optional<Offset> expected) {
+  Topic latest = appenders.topic();
+  const auto has_not_grown = [&] {
+    latest.refresh();
+    return latest.partitions() == appenders.topic().partitions();
+  };
+  while (true) {
+    if (!has_not_grown()) {
+      latest.prepare_to_write();
+      appenders.update(latest);
+    }
+    const std::unique_ptr<KeySearch> search = find_key(appenders.topic(), key);
+    if (search->append(appenders, batch, expected, has_not_grown)) return search->log().id();
+  }
+}
+
+void check_holds_for_new_topic(std::string_view topic, const Expectation& expectation) {
+  if (expectation.key && expectation.offset) {
+    fail(ErrorKind::conflict,
+         "expected offset {} for key {} in {}, but it has none, as there is no such topic; nothing "
+         "was stored",
+         *expectation.offset, quote(*expectation.key), quote(topic));
+  }
+  if (expectation.offset > Offset{0}) {
+    fail(ErrorKind::conflict,
+         "expected the next offset of {} to be {}, but it is 0, as there is no such topic; nothing "
+         "was stored",
+         quote(topic), expectation.offset.value_or(Offset{}));
+  }
+}
+
+}  // namespace bark

@@ -1,0 +1,34 @@
+#include "append/dead_letter.hpp"
+
+#include "record/dead_letter_size.hpp"
+
+namespace bark {
+namespace {
+
+// Cuts between two UTF-8 characters.
+std::string_view clip_header_value(std::string_view text) {
+  std::size_t size = dead_letter_header_allowance / 4;
+  if (text.size() <= size) return text;
+  while (size > 0 && (static_cast<unsigned char>(text[size]) & 0xc0U) == 0x80U) --size;
+  return text.substr(0, size);
+}
+
+}  // namespace
+
+Record as_dead_letter(Record record, std::string_view reason, std::string_view source,
+                      HeadersBuilder& storage) {
+  HeadersBuilder own_headers;
+  const Record original = without_dead_letter_headers(record, own_headers);
+  for (const Headers kept : {record.headers, original.headers}) {
+    storage.clear();
+    storage.add(kept);
+    storage.add("bark.error", clip_header_value(reason));
+    storage.add("bark.source", clip_header_value(source));
+    record.headers = storage.headers();
+    if (record.size() <= original.size() + dead_letter_header_allowance) break;
+  }
+  record.partition = any_partition;
+  return record;
+}
+
+}  // namespace bark

@@ -1,0 +1,146 @@
+#include <algorithm>
+#include <compare>
+
+#include "base/trim.hpp"
+#include "filter/where.hpp"
+#include "json/decimal.hpp"
+
+namespace bark {
+namespace {
+
+// NaN equals itself, so that it can be searched for, and has no order among other numbers.
+std::partial_ordering order_of_numbers(std::string_view left, std::string_view right) {
+  // Every finite number ends in a digit.
+  if (left.back() <= '9' && right.back() <= '9') return Decimal(left) <=> Decimal(right);
+  if (left == right) return std::partial_ordering::equivalent;
+  if (left == "NaN" || right == "NaN") return std::partial_ordering::unordered;
+  return left == "Infinity" || right == "-Infinity" ? std::partial_ordering::greater
+                                                    : std::partial_ordering::less;
+}
+
+}  // namespace
+
+bool is_non_finite(std::string_view text) {
+  return text == "NaN" || text == "Infinity" || text == "-Infinity";
+}
+
+TestResult Where::test(const Record& record) const {
+  if (subject_ == Subject::key) return test_bytes(record.key);
+  if (subject_ == Subject::header) {
+    std::optional<Header> last;
+    for (const Header& header : record.headers) {
+      if (header.name == header_) last = header;
+    }
+    return last ? test_bytes(last->value) : TestResult{false, Obstacle::no_field};
+  }
+  if (!record.value) return {false, Obstacle::no_field};
+  const FieldLookup field = path_.find(*record.value, JsonDialect::lenient);
+  if (field.value) {
+    Buffer scratch;
+    const JsonKind kind = field.value->kind();
+    return test_value(
+        kind, kind == JsonKind::string ? field.value->string(scratch) : field.value->text());
+  }
+  if (!field.error) return {false, Obstacle::no_field};
+  const bool is_sought = holds_text_sought(*record.value);
+  const bool is_object = is_sought && record.value->starts_with("{\"");
+  return {false, is_object ? Obstacle::malformed_object : Obstacle::not_json, is_sought};
+}
+
+bool Where::may_pass_or_doubt(std::string_view bytes) const {
+  return may_pass(bytes) || (subject_ == Subject::field && (unquoted_ || holds_text_sought(bytes)));
+}
+
+bool Where::can_be_ambiguous() const {
+  if (grep_) return grep_->is_anchored();
+  if (subject_ != Subject::field || kind_ == JsonKind::null) return false;
+  return kind_ != JsonKind::string || orders() || unquoted_ || is_non_finite(operand_);
+}
+
+bool Where::holds_text_sought(std::string_view bytes) const {
+  if (sought_may_be_escaped_ && bytes.find('\\') != std::string_view::npos &&
+      field_name_.occurs_in(bytes)) {
+    return true;
+  }
+  if (!grep_) return sought_.occurs_in(bytes);
+  const Regex& regex = grep_->regex();
+  if (regex.occurs_in(bytes)) return true;
+  if (!grep_->is_anchored()) return false;
+  // The anchors were meant for the field's ends, so go by the pattern's literals, if it has any.
+  return regex.may_occur_in("") ? field_name_.occurs_in(bytes) : regex.may_occur_in(bytes);
+}
+
+std::optional<Where::Scalar> Where::scalar_in(std::string_view text) {
+  if (text == "true" || text == "false") return Scalar{JsonKind::boolean, std::string(text)};
+  // People also write " 7", "+7" and "007", which JSON does not.
+  text = trimmed(text, " \t\r\n");
+  const std::string_view sign = text.starts_with('-') ? "-" : "";
+  if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
+  const auto starts_with_digit = [](std::string_view rest) {
+    return !rest.empty() && rest[0] >= '0' && rest[0] <= '9';
+  };
+  while (text.starts_with('0') && starts_with_digit(text.substr(1))) text.remove_prefix(1);
+  if (!starts_with_digit(text) || !parse_json(text).value) return std::nullopt;
+  return Scalar{JsonKind::number, std::string(sign).append(text)};
+}
+
+TestResult Where::test_bytes(NullableBytes bytes) const {
+  if (!bytes) return {!grep_ && test_value(JsonKind::null, "null").passes};
+  if (grep_) return grep_->test(*bytes);
+  if (kind_ == JsonKind::number || kind_ == JsonKind::boolean) {
+    const std::optional<JsonValue> json = parse_json(*bytes).value;
+    if (json && json->text().size() == bytes->size() && json->kind() == kind_) {
+      return {compare(kind_, *bytes, operand_)};
+    }
+  }
+  if (kind_ != JsonKind::string) return {operator_ == Operator::unequal};
+  return {compare(kind_, *bytes, operand_)};
+}
+
+TestResult Where::test_value(JsonKind kind, std::string_view text) const {
+  if (grep_) return grep_->test(text);
+  if (kind == kind_ || (is_non_finite_ && kind == JsonKind::number)) {
+    return {compare(kind, text, operand_)};
+  }
+  return test_other_type(kind, text);
+}
+
+TestResult Where::test_other_type(JsonKind kind, std::string_view text) const {
+  const bool passes = operator_ == Operator::unequal;
+  if (kind == JsonKind::null || kind_ == JsonKind::null) return {passes};
+  if (kind == JsonKind::string) {
+    const std::optional<Scalar> inside = scalar_in(text);
+    if (!inside || inside->kind != kind_) return {passes, Obstacle::other_type};
+    return {passes, Obstacle::quoted_field, compare(kind_, inside->text, operand_) != passes};
+  }
+  if (kind_ != JsonKind::string || kind == JsonKind::array || kind == JsonKind::object) {
+    return {passes, Obstacle::other_type};
+  }
+  const bool differs_as_string = compare(JsonKind::string, text, operand_) != passes;
+  if (!unquoted_ || unquoted_->kind != kind) {
+    return {passes, Obstacle::other_type, differs_as_string};
+  }
+  return {passes, Obstacle::quoted_operand,
+          differs_as_string || compare(kind, text, unquoted_->text) != passes};
+}
+
+bool Where::compare(JsonKind kind, std::string_view left, std::string_view right) const {
+  const std::partial_ordering order =
+      kind == JsonKind::number ? order_of_numbers(left, right) : left <=> right;
+  switch (operator_) {
+    case Operator::equal:
+      return std::is_eq(order);
+    case Operator::at_most:
+      return std::is_lteq(order);
+    case Operator::at_least:
+      return std::is_gteq(order);
+    case Operator::less:
+      return std::is_lt(order);
+    case Operator::greater:
+      return std::is_gt(order);
+    default:
+      return std::is_neq(order);
+  }
+}
+
+}  // namespace bark

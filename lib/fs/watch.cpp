@@ -1,0 +1,151 @@
+#include "fs/watch.hpp"
+
+#include <linux/magic.h>
+#include <poll.h>
+#include <sys/inotify.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdint>
+#include <utility>
+
+#include "base/error.hpp"
+#include "process/signals.hpp"
+
+namespace bark {
+namespace {
+
+constexpr Duration polling_interval{50};
+constexpr std::size_t polls_per_second = 20;
+constexpr std::size_t tokens_per_turn = 50;
+
+// inotify reports only the changes that pass through this kernel's mount of the filesystem.
+bool is_on_local_filesystem(const Path& folder) {
+  constexpr std::uint32_t zfs_magic = 0x2fc12fc1;
+  constexpr std::array<std::uint32_t, 7> local{
+      EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC,       BTRFS_SUPER_MAGIC, F2FS_SUPER_MAGIC,
+      TMPFS_MAGIC,      OVERLAYFS_SUPER_MAGIC, zfs_magic};
+  struct statfs status {};
+  return statfs(folder.c_str(), &status) == 0 &&
+         std::ranges::count(local, static_cast<std::uint32_t>(status.f_type)) > 0;
+}
+
+void sort_tokens(Changes& changes) {
+  std::ranges::sort(changes.tokens);
+  changes.tokens.erase(std::unique(changes.tokens.begin(), changes.tokens.end()),
+                       changes.tokens.end());
+}
+
+}  // namespace
+
+bool sleep_until(Clock::time_point deadline, const Output* output, int descriptor) {
+  std::array<pollfd, 3> watched{{{descriptor, POLLIN, 0},
+                                 {output != nullptr ? output->descriptor() : -1, 0, 0},
+                                 {stop_descriptor(), POLLIN, 0}}};
+  const Clock::time_point now = Clock::now();
+  const std::chrono::nanoseconds left = std::max(deadline, now) - now;
+  const timespec timeout{left.count() / 1'000'000'000, left.count() % 1'000'000'000};
+  if (ppoll(watched.data(), watched.size(), &timeout, nullptr) <= 0) return false;
+  if (watched[1].revents != 0) fail(ErrorKind::output_closed, "the reader of our output has left");
+  return watched[0].revents != 0;
+}
+
+Watch::~Watch() {
+  if (inotify_ >= 0) close(inotify_);
+}
+
+void Watch::add(Path folder, std::size_t token, WatchFor events) {
+  wanted_.push_back({std::move(folder), token, events});
+}
+
+void Watch::remove(std::size_t token) {
+  std::erase_if(wanted_, [&](const Wanted& wanted) { return wanted.token == token; });
+  for (RoundRobin* kind : {&local_, &remote_, &unwatched_}) kind->tokens.erase(token);
+  for (auto entry = tokens_.begin(); entry != tokens_.end();) {
+    const bool matches = entry->second == token;
+    if (matches && tokens_.count(entry->first) == 1) inotify_rm_watch(inotify_, entry->first);
+    entry = matches ? tokens_.erase(entry) : std::next(entry);
+  }
+}
+
+Changes Watch::wait(Clock::time_point deadline, const Output* output) {
+  if (!wanted_.empty()) return start_watching();
+  Changes changes;
+  const bool polls = !unwatched_.tokens.empty();
+  if (polls) deadline = std::min(deadline, next_poll_);
+  if (sleep_until(deadline, output, inotify_)) read_events(changes);
+  if (polls && Clock::now() >= next_poll_) {
+    next_poll_ = Clock::now() + polling_interval;
+    unwatched_.take(std::max(tokens_per_turn, unwatched_.tokens.size() / polls_per_second + 1),
+                    changes);
+  }
+  sort_tokens(changes);
+  return changes;
+}
+
+void Watch::add_rechecks(Changes& changes) {
+  remote_.take(remote_.tokens.size(), changes);
+  local_.take(tokens_per_turn, changes);
+  sort_tokens(changes);
+}
+
+void Watch::RoundRobin::take(std::size_t count, Changes& changes) {
+  auto token = tokens.lower_bound(next);
+  for (count = std::min(count, tokens.size()); count > 0; --count, ++token) {
+    if (token == tokens.end()) token = tokens.begin();
+    changes.tokens.push_back(*token);
+    next = *token + 1;
+  }
+}
+
+Changes Watch::start_watching() {
+  if (inotify_ < 0 && !polling_) {
+    inotify_ = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+    if (inotify_ < 0) fall_back_to_polling(errno);
+  }
+  Changes changes;
+  for (const Wanted& wanted : std::exchange(wanted_, {})) {
+    changes.tokens.push_back(wanted.token);
+    if (inotify_ < 0) {
+      unwatched_.tokens.insert(wanted.token);
+      continue;
+    }
+    const std::uint32_t events = IN_MASK_ADD | IN_CREATE | IN_DELETE | IN_MOVE | IN_MOVE_SELF |
+                                 (wanted.events == WatchFor::writes ? IN_MODIFY : IN_CLOSE_WRITE);
+    const int watch = inotify_add_watch(inotify_, wanted.folder.c_str(), events);
+    if (watch >= 0) {
+      tokens_.emplace(watch, wanted.token);
+      (is_on_local_filesystem(wanted.folder) ? local_ : remote_).tokens.insert(wanted.token);
+    } else if (errno == ENOENT) {
+      remote_.tokens.insert(wanted.token);
+    } else {
+      fall_back_to_polling(errno);
+      unwatched_.tokens.insert(wanted.token);
+    }
+  }
+  return changes;
+}
+
+void Watch::fall_back_to_polling(int code) {
+  if (std::exchange(polling_, true)) return;
+  const std::string cause = code == ENOSPC ? "the limit fs.inotify.max_user_watches is reached"
+                                           : std::generic_category().message(code);
+  reporter_.warn(format("cannot use inotify: {}; polling for changes instead", cause));
+}
+
+void Watch::read_events(Changes& changes) {
+  alignas(inotify_event) std::array<char, 16384> events;  // NOLINT(*-member-init): read fills it
+  const ssize_t size = read(inotify_, events.data(), events.size());
+  for (ssize_t at = 0; at < size;) {
+    const auto* event = reinterpret_cast<const inotify_event*>(events.data() + at);
+    changes.unknown = changes.unknown || (event->mask & IN_Q_OVERFLOW) != 0;
+    const auto [first, last] = tokens_.equal_range(event->wd);
+    for (auto entry = first; entry != last; ++entry) changes.tokens.push_back(entry->second);
+    at += static_cast<ssize_t>(sizeof(inotify_event) + event->len);
+  }
+}
+
+}  // namespace bark

@@ -1,0 +1,153 @@
+#include "group/offsets/offset_file.hpp"
+
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/limits.hpp"
+#include "base/wire.hpp"
+#include "partition/slots.hpp"
+#include "topic/name.hpp"
+
+namespace bark {
+namespace {
+
+constexpr FrameKind offsets_header_kind{"GRUP", 1};
+constexpr FrameKind offset_kind{"OFFS", 1};
+constexpr Offset no_offset{-1};
+
+struct SlotWrite {
+  FrameKind kind;
+  FilePosition position;
+  SlotValue value;
+};
+
+FilePosition slots_of(PartitionId partition) {
+  return {(std::int64_t{partition} + 1) * 2 * slot_bytes};
+}
+
+SlotWrite header_write(const std::string& topic, PartitionId partitions) {
+  WireWriter wire;
+  wire(topic, partitions);
+  return {offsets_header_kind, {}, {.payload = wire.bytes()}};
+}
+
+SlotWrite offset_write(PartitionId partition, Commit commit) {
+  WireWriter wire;
+  wire(partition, commit.offset, commit.time);
+  return {offset_kind, slots_of(partition), {.payload = wire.bytes()}};
+}
+
+void fill_both_slots(File& file, SlotWrite write) {
+  for (; write.value.sequence < 2; ++write.value.sequence) {
+    write_slot(file, write.kind, write.value, write.position);
+  }
+}
+
+// Both slots get the value, so that damage to one cannot bring an older offset back. One sync is
+// enough: of two intact slots the older is always the durable one, so the newer is written first.
+void store_slots(File& file, std::vector<SlotWrite> writes) {
+  for (SlotWrite& write : writes) {
+    const std::optional<SlotValue> old = read_slots(file, write.kind, write.position);
+    if (old) write.value.sequence = old->sequence + (old->other_is_intact ? 2 : 1);
+    write_slot(file, write.kind, write.value, write.position);
+  }
+  file.sync();
+  for (SlotWrite& write : writes) {
+    ++write.value.sequence;
+    write_slot(file, write.kind, write.value, write.position);
+  }
+}
+
+[[noreturn]] void fail_unreadable_offsets(std::string_view what, const Path& path,
+                                          std::string_view topic) {
+  throw Error(ErrorKind::damaged,
+              format("{} {}", path, what) +
+                  hint(Hint::offsets_damaged, path.parent().parent().name(), topic));
+}
+
+File open_offsets(const Path& path, Access access) {
+  if (std::optional<File> file = File::open_if_exists(path, access)) return std::move(*file);
+  fail_unreadable_offsets("is missing", path, "TOPIC");
+}
+
+}  // namespace
+
+OffsetFile::OffsetFile(const Path& path, Access access) : file_(open_offsets(path, access)) {
+  const SlotValue header = read_slots(file_, offsets_header_kind).value_or(SlotValue{});
+  WireReader wire(header.payload);
+  wire(topic_, partitions_);
+  if (!wire.ok() || !is_valid_name(topic_) || partitions_ < 1 || partitions_ > max_partitions) {
+    fail_unreadable_offsets("is unreadable", path, "TOPIC");
+  }
+}
+
+void OffsetFile::create(const Path& path, const std::string& topic, PartitionId partitions) {
+  File file(path, Access::create);
+  fill_both_slots(file, header_write(topic, partitions));
+  for (PartitionId id = 0; id < partitions; ++id) {
+    fill_both_slots(file, offset_write(id, {no_offset}));
+  }
+  file.sync();
+}
+
+void OffsetFile::mend_header(const Path& path, const std::string& topic, PartitionId partitions) {
+  File file(path, Access::ensure);
+  if (!read_slots(file, offsets_header_kind)) store_slots(file, {header_write(topic, partitions)});
+}
+
+std::optional<Commit> OffsetFile::read(PartitionId partition) const {
+  if (partition >= partitions_) return std::nullopt;
+  const Commit commit = read_slot(partition);
+  return commit.offset == no_offset ? std::nullopt : std::optional(commit);
+}
+
+// An unreadable slot may have held one.
+bool OffsetFile::has_any_offset() const {
+  try {
+    for (PartitionId id = 0; id < partitions_; ++id) {
+      if (read(id)) return true;
+    }
+    return false;
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::damaged) throw;
+    return true;
+  }
+}
+
+bool OffsetFile::is_unread_addition(PartitionId partition) const {
+  if (partition >= partitions_) return has_any_offset();
+  const Commit commit = read_slot(partition);
+  return commit.offset == no_offset && commit.time != Timestamp{0};
+}
+
+Commit OffsetFile::read_slot(PartitionId partition) const {
+  const SlotValue slot = read_slots(file_, offset_kind, slots_of(partition)).value_or(SlotValue{});
+  WireReader wire(slot.payload);
+  PartitionId stored_for = 0;
+  Commit commit;
+  wire(stored_for, commit.offset, commit.time);
+  if (!wire.ok() || stored_for != partition) {
+    fail_unreadable_offsets(format("is unreadable for partition {}", partition), file_.path(),
+                            topic_);
+  }
+  return commit;
+}
+
+void OffsetFile::grow(PartitionId partitions, Timestamp now) {
+  if (partitions <= partitions_) return;
+  const Commit unread{no_offset, has_any_offset() ? now : Timestamp{0}};
+  for (PartitionId id = partitions_; id < partitions; ++id) {
+    fill_both_slots(file_, offset_write(id, unread));
+  }
+  file_.sync();
+  store_slots(file_, {header_write(topic_, partitions)});
+  partitions_ = partitions;
+}
+
+void OffsetFile::write(const PartitionOffsets& offsets, Timestamp now) {
+  std::vector<SlotWrite> writes;
+  for (const auto& [id, offset] : offsets) writes.push_back(offset_write(id, {offset, now}));
+  store_slots(file_, std::move(writes));
+}
+
+}  // namespace bark

@@ -1,0 +1,154 @@
+#include "jobs/cleanup/cleanup.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/time.hpp"
+#include "base/units.hpp"
+#include "group/offsets/pending_producers.hpp"
+#include "maintain/archive.hpp"
+#include "maintain/archive_owner.hpp"
+#include "partition/layout.hpp"
+#include "segment/summary.hpp"
+#include "topic/retention_settings.hpp"
+
+namespace bark {
+namespace {
+
+Maintenance begin_maintenance(const Topic& topic, PartitionId id) {
+  topic.prepare_to_write();
+  Maintenance job = Maintenance::begin(topic.place(id), topic.directory().lock_timeout(),
+                                       topic.directory().reporter());
+  job.on_full_disk_keep([directory = topic.directory()] { return pending_producers(directory); });
+  try {
+    recover_failed_sync(job.place(), topic.directory().lock_timeout(), job.reporter());
+  } catch (const Error& error) {
+    if (!error.is_disk_full()) throw;  // the job may be about to make room
+  }
+  return job;
+}
+
+CleanupStep step_of(const SegmentVerdict& verdict) {
+  constexpr std::array<std::string_view, 4> actions{"keep", "roll", "drop", "archive"};
+  return {verdict.range.begin, verdict.bytes, actions.at(static_cast<std::size_t>(verdict.fate)),
+          verdict.reason};
+}
+
+CleanupStep step_of(const CompactedSegment& segment) {
+  std::string reason = format("{} of {} obsolete under cleanup.policy", segment.removed,
+                              format_count(segment.records, "record"));
+  if (segment.merged_into != segment.base) {
+    reason += format("; merges into segment {}", segment.merged_into);
+  }
+  return {segment.base, segment.bytes, "compact", reason};
+}
+
+void preview_cleanup(const Topic& topic, PartitionId id,
+                     const std::function<void(CleanupStep)>& report) {
+  const std::vector<SegmentVerdict> verdicts =
+      judge_segments(topic.place(id), retention_policy_of(topic));
+  CompactionResult compaction;
+  if (topic.settings().compacts()) {
+    compaction = compact(topic, id, compaction_options_of(topic.settings()), JobMode::dry_run);
+  }
+  const std::vector<CompactedSegment>& rewritten = compaction.rewritten;
+  for (const SegmentVerdict& verdict : verdicts) {
+    const Offset base = verdict.range.begin;
+    const auto found = std::ranges::lower_bound(rewritten, base, {}, &CompactedSegment::base);
+    const bool compacts =
+        found != rewritten.end() && found->base == base && verdict.fate != SegmentFate::drop;
+    CleanupStep step = compacts ? step_of(*found) : step_of(verdict);
+    if (step.action == "keep" && topic.settings().compacts()) {
+      step.reason = "nothing to compact" + (topic.settings().expires() ? "; " + step.reason : "");
+    }
+    report(std::move(step));
+  }
+}
+
+void mend_summaries(const Maintenance& job) {
+  const Offset closed_end = job.closed_end();
+  for (const Offset base : list_segment_bases(job.place().folder)) {
+    if (base < closed_end) mend_closed_summary(job.place().folder, base);
+  }
+}
+
+// An archive with no owner is no matter until this log has to leave something undone there.
+bool is_hindered_by_archive(const Topic& topic, const Path& topic_archive) {
+  const ArchiveOwner owner = owner_of_archive(topic.directory().path(), topic_archive);
+  if (owner != ArchiveOwner::nobody) return owner == ArchiveOwner::another_log;
+  for (PartitionId id = 0; id < topic.partitions(); ++id) {
+    const std::optional<PartitionState> state = load_state_if_intact(topic.place(id));
+    if (state && archive_needs_tidying(topic.place(id), *state)) return true;
+  }
+  return !may_write_archive(topic.place(0), topic_archive);
+}
+
+}  // namespace
+
+CompactionOptions compaction_options_of(const Settings& settings) {
+  CompactionOptions options{.now = wall_time(),
+                            .segment_bytes = settings.size("segment.bytes"),
+                            .delete_retention = settings.duration("delete.retention.ms"),
+                            .lag = settings.duration("min.compaction.lag.ms")};
+  if (const std::optional<Duration> age = retention_limits_of(settings).age) {
+    options.merged_span = std::min(*age, settings.duration("segment.ms"));
+  }
+  return options;
+}
+
+CompactionResult compact(const Topic& topic, PartitionId id, const CompactionOptions& options,
+                         JobMode mode) {
+  if (mode == JobMode::dry_run) {
+    return preview_compaction(topic.place(id), options, topic.directory().reporter());
+  }
+  Maintenance job = begin_maintenance(topic, id);
+  return compact_partition(job, options);
+}
+
+void erase(const Topic& topic, PartitionId id, const Filter& filter, JobMode mode,
+           Erasure& result) {
+  const ErasureTest test{[&](std::string_view bytes) { return filter.may_match(bytes); },
+                         [&](const Record& record) { return filter.passes(record); }};
+  erase(topic, id, test, mode, result);
+}
+
+void erase(const Topic& topic, PartitionId id, const ErasureTest& test, JobMode mode,
+           Erasure& result) {
+  if (mode == JobMode::dry_run) {
+    return preview_erasure(topic.place(id), test, topic.directory().reporter(), result);
+  }
+  Maintenance job = begin_maintenance(topic, id);
+  erase_records(job, test, result);
+}
+
+void trim(const Topic& topic, PartitionId id, Offset start) {
+  Maintenance job = begin_maintenance(topic, id);
+  trim_partition(job, start);
+}
+
+void clean_up(Topic topic, PartitionId id, JobMode mode,
+              const std::function<void(CleanupStep)>& report) {
+  if (mode == JobMode::dry_run) return preview_cleanup(topic, id, report);
+  Maintenance job = begin_maintenance(topic, id);
+  // A limit may have been raised while we waited.
+  if (topic.refresh()) topic.prepare_to_write();
+  apply_retention(job, retention_policy_of(topic),
+                  [&](const SegmentVerdict& verdict) { report(step_of(verdict)); });
+  mend_summaries(job);
+  if (!topic.settings().compacts()) return;
+  const CompactionResult result = compact_partition(job, compaction_options_of(topic.settings()));
+  for (const CompactedSegment& segment : result.rewritten) report(step_of(segment));
+}
+
+void warn_unless_archive_is_owned(const Topic& topic) {
+  const Path archive_dir = topic.archive_dir();
+  if (archive_dir.empty()) return;
+  const Path topic_archive = archive_of_topic(archive_dir, topic.id());
+  if (!is_hindered_by_archive(topic, topic_archive)) return;
+  topic.directory().reporter().warn(
+      format("{}, so nothing of {} is written or removed there; ",
+             describe_archive_owner(topic.directory().path(), topic_archive), quote(topic.name())) +
+      how_to_take_archive(topic.name(), topic_archive));
+}
+
+}  // namespace bark

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+
+#include "filter/filter.hpp"
+#include "maintain/compaction.hpp"
+#include "maintain/erasure.hpp"
+#include "maintain/retention.hpp"
+#include "topic/topic.hpp"
+
+// Maintenance of one partition at a time, by its topic's settings.
+namespace bark {
+
+enum class JobMode { apply, dry_run };
+
+[[nodiscard]] CompactionOptions compaction_options_of(const Settings& settings);
+CompactionResult compact(const Topic& topic, PartitionId id, const CompactionOptions& options,
+                         JobMode mode);
+
+void erase(const Topic& topic, PartitionId id, const Filter& filter, JobMode mode, Erasure& result);
+void erase(const Topic& topic, PartitionId id, const ErasureTest& test, JobMode mode,
+           Erasure& result);
+
+void trim(const Topic& topic, PartitionId id, Offset start);
+
+struct CleanupStep {
+  Offset segment;
+  std::int64_t bytes = 0;
+  std::string_view action;  // keep, roll, drop, archive or compact
+  std::string reason;
+};
+
+// Applies retention, archiving and compaction, and rebuilds bad summaries. It tells `report` of
+// each step that it has taken, or in a dry run of what would become of each segment.
+void clean_up(Topic topic, PartitionId id, JobMode mode,
+              const std::function<void(CleanupStep)>& report);
+
+// Call it once, after cleaning or trimming the topic's partitions.
+void warn_unless_archive_is_owned(const Topic& topic);
+
+}  // namespace bark

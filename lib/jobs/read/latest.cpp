@@ -1,0 +1,100 @@
+#include "jobs/read/latest.hpp"
+
+#include "record/record_store.hpp"
+#include "stream/latest.hpp"
+
+namespace bark {
+namespace {
+
+class Holdback final : public Receiver {
+ public:
+  Holdback(Receiver& receiver, std::size_t budget) : receiver_(receiver), budget_(budget) {}
+
+  void receive(std::string_view topic, Records records) override {
+    if (!released_ && !has_room_for(records)) release();
+    if (released_) return receiver_.receive(topic, records);
+    runs_.emplace_back(topic, records.size());
+    store_.add(records);
+  }
+  void flush() override {
+    if (released_) receiver_.flush();
+  }
+
+  void release() {
+    released_ = true;
+    Records rest = store_.records();
+    for (const auto& [topic, count] : std::exchange(runs_, {})) {
+      receiver_.receive(topic, rest.first(count));
+      rest = rest.subspan(count);
+    }
+    store_ = {};
+  }
+  void forget() {
+    runs_.clear();
+    store_.clear();
+  }
+  [[nodiscard]] bool is_released() const { return released_; }
+
+ private:
+  [[nodiscard]] bool has_room_for(Records records) const {
+    std::size_t bytes = store_.bytes() + runs_.size() * sizeof(runs_[0]);
+    for (const Record& record : records) bytes += record.size();
+    return bytes < budget_;
+  }
+
+  Receiver& receiver_;
+  std::size_t budget_;
+  RecordStore store_;
+  std::vector<std::pair<std::string, std::size_t>> runs_;
+  bool released_ = false;
+};
+
+void use_tables(Source& source, ReadOptions options, std::int64_t memory_bytes, Reporter& reporter,
+                const std::function<void(Source&, const ReadOptions&)>& use,
+                const std::function<bool()>& may_start_again) {
+  constexpr int most_attempts = 100;
+  DeletedTopics deleted(options.selection, reporter);
+  const TableOptions wanted{options.from, options.to, memory_bytes,
+                            options.gaps == Gaps::skip ? &reporter : nullptr, &deleted};
+  options.filter.tombstones = Tombstones::drop;
+  // This one counts records of the log, and must not be applied to the table as well.
+  if (options.to && std::holds_alternative<Position::Last>(options.to->value())) options.to.reset();
+  for (int attempt = 1;; ++attempt) {
+    try {
+      const auto names = options.selection.partitions_in(source, IfMissing::fail);
+      return use(*open_tables(source, names, wanted, reporter), options);
+    } catch (const TableOvertaken&) {
+      if (attempt == most_attempts || !may_start_again()) throw;
+    }
+  }
+}
+
+}  // namespace
+
+void read_latest(Source& source, const ReadOptions& options, std::int64_t memory_bytes,
+                 Receiver& receiver, Reporter& reporter) {
+  Holdback holdback(receiver, options.speed ? 0 : memory_bytes / 2);
+  use_tables(
+      source, options, memory_bytes, reporter,
+      [&](Source& tables, const ReadOptions& rows) {
+        holdback.forget();
+        read_records(tables, rows, holdback, reporter);
+      },
+      [&] { return !holdback.is_released(); });
+  holdback.release();
+  receiver.flush();
+}
+
+std::int64_t count_latest(Source& source, const ReadOptions& options, std::int64_t memory_bytes,
+                          Reporter& reporter) {
+  std::int64_t count = 0;
+  use_tables(
+      source, options, memory_bytes, reporter,
+      [&](Source& tables, const ReadOptions& rows) {
+        count = count_records(tables, rows, reporter);
+      },
+      [] { return true; });
+  return count;
+}
+
+}  // namespace bark

@@ -1,0 +1,174 @@
+#include "maintain/compaction_plan.hpp"
+
+#include <algorithm>
+
+#include "base/limits.hpp"
+#include "maintain/rewrite.hpp"
+#include "maintain/segment_age.hpp"
+
+namespace bark {
+namespace {
+
+// A segment that has nothing to lose is copied only while that is cheap. Otherwise every run would
+// copy a large one for the sake of a small neighbour.
+constexpr std::int64_t small_segment_bytes = 16 * mib;
+
+class CompactionPlanner {
+ public:
+  CompactionPlanner(StoredLog& log, const CompactionOptions& options, Reporter& reporter,
+                    const std::function<void(BatchView)>& on_batch)
+      : log_(log),
+        options_(options),
+        on_batch_(on_batch),
+        dater_(log.place(), log.state()),
+        search_(options.memory_bytes, log.bounds(), reporter,
+                format("reading the keys of {}", log.describe())),
+        survey_{.limit = log.bounds().end} {}
+
+  CompactionPlan run() {
+    survey_.survivors = search_.run([&] {
+      log_.for_each_segment({log_.bounds().begin, survey_.limit},
+                            [&](const Segment& segment, OffsetRange part) { read(segment, part); });
+    });
+    for (PlannedSegment& segment : survey_.segments) {
+      segment.kept = survey_.survivors.kept.count(segment.range) + segment.young;
+    }
+    return std::move(survey_);
+  }
+
+ private:
+  // What decides whether two batches can be joined.
+  struct Shape {
+    std::uint16_t attributes = 0;
+    Timestamp shared_time;
+    bool is_small = false;
+    friend bool operator==(Shape, Shape) = default;
+  };
+
+  void read(const Segment& segment, OffsetRange part) {
+    PlannedSegment facts{.range = {segment.base(), part.end},
+                         .bytes = segment.end().position.value,
+                         .times = segment.end().tally.times};
+    // As for retention, no record is younger than its file.
+    const Timestamp young_after = options_.now - options_.lag.count();
+    const bool may_be_young = options_.lag.count() > 0 && dater_.last_write(segment) > young_after;
+    Shape previous;
+    BatchWalk walk(segment, part.end);
+    while (const std::optional<BatchView> batch = walk.next_batch()) {
+      if (search_.is_first_pass()) on_batch_(*batch);
+      const Shape shape = shape_of(*batch, walk);
+      ++facts.batches;
+      if (std::exchange(previous, shape) == shape && shape.is_small) ++facts.joinable;
+      for (Records records = walk.next_records(); !records.empty(); records = walk.next_records()) {
+        const Records live = records.subspan(count_below(records, part.begin));
+        facts.trimmed += std::ssize(records) - std::ssize(live);
+        if (may_be_young) lower_limit(live, young_after);
+        take(live, *batch, facts);
+      }
+    }
+    if (search_.is_first_pass()) survey_.segments.push_back(facts);
+  }
+
+  void take(Records records, BatchView batch, PlannedSegment& facts) {
+    const Records old = records.first(count_below(records, survey_.limit));
+    facts.records += std::ssize(records);
+    facts.young += std::ssize(records) - std::ssize(old);
+    const std::optional<Timestamp> horizon = batch.delete_horizon();
+    if (!horizon && !facts.needs_horizon) facts.needs_horizon = std::ranges::any_of(old, is_delete);
+    const bool expired = horizon && *horizon <= options_.now;
+    const TombstoneFate fate = expired ? TombstoneFate::goes : options_.fresh_tombstones;
+    if (fate == TombstoneFate::stays && (horizon || facts.needs_horizon)) {
+      const Timestamp due = horizon.value_or(options_.now + options_.delete_retention.count());
+      survey_.next_horizon = std::min(survey_.next_horizon, due);
+    }
+    search_.add(old, fate);
+  }
+
+  void lower_limit(Records records, Timestamp young_after) {
+    const auto young = std::ranges::find_if(
+        records, [&](const Record& record) { return record.timestamp > young_after; });
+    if (young != records.end()) survey_.limit = std::min(survey_.limit, young->offset);
+  }
+
+  static std::size_t count_below(Records records, Offset limit) {
+    return std::ranges::lower_bound(records, limit, {}, &Record::offset) - records.begin();
+  }
+
+  static Shape shape_of(BatchView batch, BatchWalk& walk) {
+    return {batch.attributes(),
+            batch.delete_horizon().value_or(batch.log_append_time().value_or(Timestamp{})),
+            batch.record_count() > 0 && walk.plain_bytes().size() < joined_batch_bytes / 16};
+  }
+
+  StoredLog& log_;
+  const CompactionOptions& options_;
+  const std::function<void(BatchView)>& on_batch_;
+  SegmentDater dater_;
+  SurvivorSearch search_;
+  CompactionPlan survey_;
+};
+
+// Segments that are to become one.
+class MergeGroup {
+ public:
+  explicit MergeGroup(const CompactionOptions& options) : options_(options) {}
+
+  // The first is always taken.
+  bool take(const PlannedSegment& segment) {
+    const double share = static_cast<double>(segment.kept) /
+                         static_cast<double>(segment.records + segment.trimmed + 1);
+    likely_bytes_ += segment.kept == segment.records + segment.trimmed
+                         ? segment.bytes
+                         : static_cast<std::int64_t>(static_cast<double>(segment.bytes) * share);
+    most_bytes_ += segment.kept > 0 ? segment.bytes : 0;
+    if (segment.kept > 0) times_.add(segment.times);
+    is_mergeable_ = is_mergeable_ && (segment.changes() || segment.bytes < small_segment_bytes);
+    if (!base_) {
+      base_ = segment.range.begin;
+      return true;
+    }
+    return is_mergeable_ && likely_bytes_ <= options_.segment_bytes &&
+           most_bytes_ <= max_segment_bytes && segment.range.end - *base_ <= max_offset_span &&
+           ages_alike();
+  }
+
+ private:
+  [[nodiscard]] bool ages_alike() const {
+    if (!options_.merged_span || times_.empty()) return true;
+    return std::min(times_.greatest, options_.now) <= times_.least + options_.merged_span->count();
+  }
+
+  const CompactionOptions& options_;
+  std::optional<Offset> base_;
+  std::int64_t likely_bytes_ = 0;
+  std::int64_t most_bytes_ = 0;
+  TimeSpan times_;
+  bool is_mergeable_ = true;
+};
+
+}  // namespace
+
+bool PlannedSegment::changes() const {
+  return kept < records || trimmed > 0 || needs_horizon || (young == 0 && joinable * 2 >= batches);
+}
+
+CompactionPlan survey_for_compaction(StoredLog& log, const CompactionOptions& options,
+                                     Reporter& reporter,
+                                     const std::function<void(BatchView)>& on_batch) {
+  return CompactionPlanner(log, options, reporter, on_batch).run();
+}
+
+std::vector<std::span<const PlannedSegment>> plan_rewrites(std::span<const PlannedSegment> segments,
+                                                           const CompactionOptions& options) {
+  std::vector<std::span<const PlannedSegment>> runs;
+  while (!segments.empty()) {
+    MergeGroup group(options);
+    std::size_t members = 0;
+    while (members < segments.size() && group.take(segments[members])) ++members;
+    if (members > 1 || segments[0].changes()) runs.push_back(segments.first(members));
+    segments = segments.subspan(members);
+  }
+  return runs;
+}
+
+}  // namespace bark

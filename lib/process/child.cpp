@@ -1,0 +1,223 @@
+#include "process/child.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/quote.hpp"
+#include "process/output.hpp"
+#include "process/setup.hpp"
+#include "process/signals.hpp"
+
+namespace bark {
+namespace {
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() { reset(); }
+
+  [[nodiscard]] int get() const { return number_; }
+  void reset(int number = -1) {
+    if (number_ >= 0) close(number_);
+    number_ = number;
+  }
+
+ private:
+  int number_;
+};
+
+// All that the child needs between vfork and exec, where it may not allocate.
+struct Launch {
+  std::vector<char*> words;
+  std::vector<char*> environment;
+  int input = -1;
+  int output = -1;
+  pid_t parent = getpid();
+  sigset_t signal_mask{};
+  volatile int failure = 0;  // an errno, which the child leaves here
+};
+
+std::vector<char*> environment_with(const std::vector<std::string>& changes) {
+  const auto name_in = [](std::string_view entry) { return entry.substr(0, entry.find('=')); };
+  std::vector<char*> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (std::ranges::count(changes, name_in(*entry), name_in) == 0) entries.push_back(*entry);
+  }
+  for (const std::string& change : changes) {
+    if (name_in(change) != change) entries.push_back(const_cast<char*>(change.c_str()));
+  }
+  entries.push_back(nullptr);
+  return entries;
+}
+
+void fill_child_input(int descriptor, std::string_view bytes) {
+  if (descriptor < 0) fail_system(errno, "cannot prepare a command's input");
+  for (off_t done = 0; done < std::ssize(bytes);) {
+    const ssize_t more = pwrite(descriptor, bytes.data() + done, bytes.size() - done, done);
+    if (more < 0 && errno != EINTR) fail_system(errno, "cannot prepare a command's input");
+    done += std::max<ssize_t>(more, 0);
+  }
+}
+
+// It runs in our memory, so none of our handlers may run in it.
+[[gnu::noinline]] void become_child(Launch& launch) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(signal, SIG_DFL) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+  restore_process_for_child();
+  // Its chunk goes to another member when we die, so it should not work on.
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (getppid() == launch.parent && dup2(launch.input, STDIN_FILENO) >= 0 &&
+      (launch.output < 0 || dup2(launch.output, STDOUT_FILENO) >= 0)) {
+    sigprocmask(SIG_SETMASK, &launch.signal_mask, nullptr);
+    execvpe(launch.words[0], launch.words.data(), launch.environment.data());
+  }
+  launch.failure = errno;
+}
+
+// Unlike fork, vfork costs the same however much memory a chunk takes, and our locks are not held
+// a moment longer than we live.
+[[gnu::noinline]] pid_t start_child(Launch& launch) {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &launch.signal_mask);
+  const pid_t pid = vfork();  // NOLINT(*vfork*,*Vfork*)
+  if (pid == 0) {
+    become_child(launch);  // NOLINT(*vfork*,*Vfork*)
+    _exit(127);
+  }
+  if (pid < 0) launch.failure = errno;
+  pthread_sigmask(SIG_SETMASK, &launch.signal_mask, nullptr);
+  return pid;
+}
+
+// Never leaves its process behind.
+class RunningChild {
+ public:
+  explicit RunningChild(pid_t pid)
+      : pid_(pid), ended_(static_cast<int>(syscall(SYS_pidfd_open, pid, 0))) {}
+  RunningChild(const RunningChild&) = delete;
+  RunningChild& operator=(const RunningChild&) = delete;
+  ~RunningChild() {
+    if (has_ended_) return;
+    kill(pid_, SIGKILL);
+    while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
+    }
+  }
+
+  // As a shell's $(...) does, it waits both for the process and for the end of its output.
+  ChildEnd wait(Descriptor& pipe, const ChildCall& call) {
+    bool was_told = false;
+    while (!has_ended_ || pipe.get() >= 0) {
+      if (has_ended_) throw_if_stopped();
+      if (stop_requested() && !std::exchange(was_told, true)) kill(pid_, stop_signal());
+      // The output is read first, since a child cannot end while that is stuck.
+      const bool reading = pipe.get() >= 0;
+      std::array<pollfd, 3> watched{{{pipe.get(), POLLIN, 0},
+                                     {has_ended_ ? -1 : ended_.get(), POLLIN, 0},
+                                     {was_told ? -1 : stop_descriptor(), POLLIN, 0}}};
+      poll(watched.data(), watched.size(), ended_.get() < 0 && !has_ended_ ? 2 : -1);
+      if (reading && watched[0].revents != 0) {
+        read_output(pipe, *call.output);
+        if (call.output->size() > call.most_output) return {.printed_too_much = true};
+      } else if (!has_ended_) {
+        reap();
+      }
+    }
+    return end_;
+  }
+
+ private:
+  static void read_output(Descriptor& pipe, Buffer& output) {
+    constexpr std::size_t piece = 256 * kib;
+    const ssize_t size = read(pipe.get(), output.room(piece), piece);
+    if (size < 0 && errno != EINTR) fail_system(errno, "cannot read a command's output");
+    if (size == 0) pipe.reset();
+    output.grow(std::max<ssize_t>(size, 0));
+  }
+
+  void reap() {
+    int status = 0;
+    const pid_t found = waitpid(pid_, &status, WNOHANG);
+    if (found < 0 && errno != EINTR) fail_system(errno, "cannot wait for a command");
+    if (found != pid_) return;
+    has_ended_ = true;
+    end_ = WIFSIGNALED(status) ? ChildEnd{0, WTERMSIG(status)} : ChildEnd{WEXITSTATUS(status), 0};
+  }
+
+  pid_t pid_;
+  Descriptor ended_;  // readable once it has; -1 on a kernel that has no such thing
+  bool has_ended_ = false;
+  ChildEnd end_;
+};
+
+// Throws if there is more to say than the system does.
+void explain_missing(const std::string& program) {
+  const bool is_here = access(program.c_str(), F_OK) == 0;
+  if (is_here && program.find('/') == std::string::npos) {
+    fail(ErrorKind::failure, "cannot run {}: it is not on the PATH; write ./{}", quote(program),
+         printable(program));
+  }
+  if (is_here) {
+    fail(ErrorKind::failure,
+         "cannot run {}: its interpreter is missing; look at its #! line, also for a CR",
+         quote(program));
+  }
+  if (program.find(' ') != std::string::npos) {
+    fail(ErrorKind::failure,
+         "cannot run {}: no such program; a line for the shell needs sh -c before it",
+         quote(program));
+  }
+}
+
+}  // namespace
+
+std::string ChildEnd::describe() const {
+  if (signal == 0) return format("exited with status {}", status);
+  const char* name = sigabbrev_np(signal);
+  return name != nullptr ? format("was killed by SIG{}", name)
+                         : format("was killed by signal {}", signal);
+}
+
+ChildEnd run_child(const std::vector<std::string>& words, const ChildCall& call) {
+  std::signal(SIGCHLD, SIG_DFL);  // if our parent had it ignored, there would be no status to get
+  const Descriptor input(memfd_create("chunk", MFD_CLOEXEC));
+  fill_child_input(input.get(), call.input);
+  std::array<int, 2> ends{-1, -1};
+  if (call.output != nullptr && pipe2(ends.data(), O_CLOEXEC) != 0) {
+    fail_system(errno, "cannot prepare for a command's output");
+  }
+  Descriptor our_end(ends[0]);
+  Descriptor its_end(ends[1]);
+  if (call.output != nullptr && call.input.size() > mib) widen_pipe(our_end.get());
+
+  Launch launch{.environment = environment_with(call.environment),
+                .input = input.get(),
+                .output = its_end.get()};
+  for (const std::string& word : words) launch.words.push_back(const_cast<char*>(word.c_str()));
+  launch.words.push_back(nullptr);
+  const pid_t pid = start_child(launch);
+  its_end.reset();
+  if (pid < 0) fail_system(launch.failure, "cannot start a process for {}", quote(words[0]));
+  RunningChild child(pid);
+  if (launch.failure == ENOENT) explain_missing(words[0]);
+  if (launch.failure != 0) fail_system(launch.failure, "cannot run {}", quote(words[0]));
+  return child.wait(our_end, call);
+}
+
+}  // namespace bark

@@ -1,0 +1,167 @@
+#include "schema/document.hpp"
+
+#include <charconv>
+#include <limits>
+
+#include "base/error.hpp"
+#include "base/quote.hpp"
+#include "base/units.hpp"
+#include "json/decimal.hpp"
+#include "json/field_path.hpp"
+
+namespace bark {
+namespace {
+
+// Of all patterns together. A dozen bytes can compile to megabytes.
+constexpr std::int64_t max_pattern_instructions = 1'000'000;
+
+std::string without_percent_escapes(std::string_view text) {
+  std::string result;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    std::uint8_t byte = 0;
+    const char* const at = text.data() + i;
+    const bool escaped = *at == '%' && i + 2 < text.size() &&
+                         std::from_chars(at + 1, at + 3, byte, 16).ptr == at + 3;
+    result += escaped ? static_cast<char>(byte) : *at;
+    i += escaped ? 2 : 0;
+  }
+  return result;
+}
+
+// One step of a JSON Pointer, where ~0 is a tilde and ~1 a slash.
+std::string pointer_step(std::string_view text) {
+  std::string name;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const std::string_view pair = text.substr(i, 2);
+    name += pair == "~1" ? '/' : text[i];
+    i += pair == "~0" || pair == "~1" ? 1 : 0;
+  }
+  return name;
+}
+
+}  // namespace
+
+SchemaDocument::SchemaDocument(JsonValue root, SchemaRules rules) : root_(root), rules_(rules) {
+  if (root.kind() != JsonKind::object) return;
+  const JsonObject keywords(root);
+  if (const std::optional<JsonValue> name = keywords.find("$schema")) draft_ = draft_named(*name);
+  if (const std::optional<JsonValue> id = keywords.find("$id")) id_ = split(string(*id), '#')[0];
+}
+
+SchemaDraft SchemaDocument::draft_named(JsonValue name) const {
+  const std::string address = string(name);
+  const auto has = [&](std::string_view part) { return address.find(part) != std::string::npos; };
+  if (has("/draft-06/")) return SchemaDraft::six;
+  if (has("/draft-07/")) return SchemaDraft::seven;
+  if (has("/draft/2019-09/")) return SchemaDraft::of_2019;
+  if (has("/draft/2020-12/")) return SchemaDraft::of_2020;
+  if (has("json-schema.org/schema")) return SchemaDraft::unstated;
+  refuse(name,
+         format("{} is not a draft that bark checks; use draft 7 or 2020-12", quote(address)));
+}
+
+void SchemaDocument::refuse(JsonValue part, std::string_view reason) const {
+  const FieldPath path = FieldPath::to(part.text().data(), root_);
+  if (path.steps().empty()) fail(ErrorKind::bad_input, "cannot use the schema: {}", reason);
+  fail(ErrorKind::bad_input, "cannot use the schema, at {}: {}", quote(path.text()), reason);
+}
+
+void SchemaDocument::expect(JsonValue part, JsonKind kind) const {
+  if (part.kind() == kind) return;
+  refuse(part, format("expected {}, not {}", describe(kind), describe(part.kind())));
+}
+
+std::string SchemaDocument::string(JsonValue part) const {
+  expect(part, JsonKind::string);
+  Buffer scratch;
+  return std::string(part.string(scratch));
+}
+
+std::vector<std::string> SchemaDocument::strings(JsonValue part) const {
+  expect(part, JsonKind::array);
+  std::vector<std::string> list;
+  for (const JsonChild& element : JsonChildren(part)) list.push_back(string(element.value));
+  return list;
+}
+
+std::int64_t SchemaDocument::count(JsonValue part) const {
+  expect(part, JsonKind::number);
+  const Decimal number(part.text());
+  if (number.sign() < 0 || !number.is_integer()) refuse(part, "expected a whole number, 0 or more");
+  if (number.magnitude() > 18) return std::numeric_limits<std::int64_t>::max();
+  std::int64_t result = 0;
+  for (std::int64_t i = 0; i < number.magnitude(); ++i) {
+    result = result * 10 + (i < number.digit_count() ? number.digit(i) : 0);
+  }
+  return result;
+}
+
+JsonObject SchemaDocument::object(JsonValue part) const {
+  expect(part, JsonKind::object);
+  return JsonObject(part);
+}
+
+SchemaPattern SchemaDocument::pattern(JsonValue part) {
+  const std::string text = string(part);
+  const PatternSyntax syntax =
+      rules_ == SchemaRules::standard ? PatternSyntax::ecma : PatternSyntax::re2;
+  if (!patterns_.contains(text)) {
+    try {
+      pattern_instructions_ +=
+          patterns_.try_emplace(text, text, syntax).first->second.instructions();
+    } catch (const Error& error) {
+      refuse(part, error.what());
+    }
+  }
+  if (pattern_instructions_ > max_pattern_instructions) {
+    refuse(part, "the patterns are too large together; use maxLength in place of long repeats");
+  }
+  return patterns_.at(text);
+}
+
+const std::map<std::string, JsonValue>& SchemaDocument::children(JsonValue parent) {
+  const auto [entry, is_new] = children_.try_emplace(parent.text().data());
+  const bool is_object = parent.kind() == JsonKind::object;
+  if (is_new && (is_object || parent.kind() == JsonKind::array)) {
+    std::size_t index = 0;
+    for (const auto& [name, value] : JsonChildren(parent)) {
+      entry->second[is_object ? string(name) : std::to_string(index++)] = value;
+    }
+  }
+  return entry->second;
+}
+
+JsonValue SchemaDocument::target(JsonValue reference) {
+  const std::string address = string(reference);
+  const std::size_t mark = address.find('#');
+  if (mark != 0 && address.substr(0, mark) != id_) {
+    refuse(reference, format("{} is outside this schema; copy it under $defs", quote(address)));
+  }
+  const std::string pointer =
+      mark == std::string::npos ? "" : without_percent_escapes(address.substr(mark + 1));
+  const std::vector<std::string_view> steps = split(pointer, '/');
+  if (!steps[0].empty()) {
+    refuse(reference,
+           format("{} is an anchor; use a pointer such as '#/$defs/name'", quote(address)));
+  }
+  JsonValue found = root_;
+  for (std::size_t i = 1; i < steps.size(); ++i) {
+    const std::map<std::string, JsonValue>& choices = children(found);
+    const auto child = choices.find(pointer_step(steps[i]));
+    if (child == choices.end()) refuse(reference, quote(address) + " points to nothing");
+    found = child->second;
+  }
+  return found;
+}
+
+void SchemaDocument::expect_checked(std::string_view keyword, JsonValue value) const {
+  const SchemaDraft draft = rules_ == SchemaRules::standard ? draft_ : SchemaDraft::unstated;
+  if (const auto objection = objection_to_keyword(keyword, value, draft)) refuse(value, *objection);
+}
+
+bool SchemaDocument::checks_beside(JsonValue reference) const {
+  if (draft_ != SchemaDraft::unstated) return draft_ >= SchemaDraft::of_2019;
+  return string(reference).starts_with("#/$defs/");
+}
+
+}  // namespace bark

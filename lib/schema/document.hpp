@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "json/object.hpp"
+#include "schema/keywords.hpp"
+#include "schema/program.hpp"
+
+namespace bark {
+
+// The text of a schema that is being compiled, and what its parts mean: each function takes a part
+// of that text, and refuses it, with its place, if it is not what is asked for.
+class SchemaDocument {
+ public:
+  SchemaDocument(JsonValue root, SchemaRules rules);
+
+  // Throws ErrorKind::bad_input.
+  [[noreturn]] void refuse(JsonValue part, std::string_view reason) const;
+  void expect(JsonValue part, JsonKind kind) const;
+
+  [[nodiscard]] std::string string(JsonValue part) const;
+  [[nodiscard]] std::vector<std::string> strings(JsonValue part) const;
+  [[nodiscard]] std::int64_t count(JsonValue part) const;
+  [[nodiscard]] JsonObject object(JsonValue part) const;
+  [[nodiscard]] SchemaPattern pattern(JsonValue part);
+  // What the value of a $ref points to.
+  [[nodiscard]] JsonValue target(JsonValue reference);
+
+  // Refuses a keyword that is no annotation, unless it can be checked.
+  void expect_checked(std::string_view keyword, JsonValue value) const;
+  // Draft 7 ignores the keywords beside a $ref, and later drafts check them. Without $schema, a
+  // reference into $defs shows a later draft.
+  [[nodiscard]] bool checks_beside(JsonValue reference) const;
+
+ private:
+  [[nodiscard]] SchemaDraft draft_named(JsonValue name) const;
+  // By name or by index.
+  [[nodiscard]] const std::map<std::string, JsonValue>& children(JsonValue parent);
+
+  JsonValue root_;
+  std::string id_;
+  SchemaRules rules_;
+  SchemaDraft draft_ = SchemaDraft::unstated;
+  std::map<const char*, std::map<std::string, JsonValue>> children_;
+  std::map<std::string, SchemaPattern> patterns_;
+  std::int64_t pattern_instructions_ = 0;
+};
+
+}  // namespace bark

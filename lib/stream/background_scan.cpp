@@ -1,0 +1,41 @@
+#include "stream/background_scan.hpp"
+
+#include "base/limits.hpp"
+#include "base/parallel.hpp"
+
+namespace bark {
+
+BackgroundScan::BackgroundScan(PartitionLog& log, const Filter& filter,
+                               Filter::OnObstacle on_obstacle, OffsetRange range)
+    : on_obstacle_(std::move(on_obstacle)), begin_(range.begin), reached_(range.begin) {
+  try {
+    thread_ = start_thread([this, &log, &filter, range] {
+      try {
+        search(log, filter, range.end);
+      } catch (const std::exception&) {
+        found_.clear();
+        reached_ = begin_;
+      }
+    });
+  } catch (const std::system_error&) {
+    return;  // with no thread it reaches nothing
+  }
+}
+
+std::span<Record> BackgroundScan::findings() {
+  if (thread_.joinable()) thread_.join();
+  return found_.records();
+}
+
+void BackgroundScan::search(PartitionLog& log, const Filter& filter, Offset end) {
+  constexpr std::size_t most_kept = 4 * mib;
+  const std::unique_ptr<RecordCursor> cursor = log.open(begin_);
+  cursor->set_screen(
+      [&](std::string_view bytes) { return called_off_ || filter.may_match(bytes); });
+  while (reached_ < end && !called_off_ && found_.bytes() < most_kept) {
+    found_.add(filter.apply(cursor->next(end), on_obstacle_));
+    reached_ = cursor->position();
+  }
+}
+
+}  // namespace bark
