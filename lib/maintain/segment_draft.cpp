@@ -38,12 +38,10 @@ void SegmentDraft::add(BatchView batch, const Tally& tally) {
 }
 
 void SegmentDraft::cover_until(Offset offset) {
-  while (end().offset < offset) {
-    Batch batch =
-        BatchBuilder().finish({.offset_count = std::min(offset - end().offset, max_offset_span)});
-    batch.set_base_offset(end().offset);
+  cover_with_empty_batches({end().offset, offset}, [&](const Batch& batch) {
     add(batch.view(), batch.tally);
-  }
+    return true;
+  });
 }
 
 void SegmentDraft::write(std::string_view bytes) {

@@ -1,5 +1,6 @@
 #include "record/batch_builder.hpp"
 
+#include "base/limits.hpp"
 #include "codec/crc32c.hpp"
 #include "record/field.hpp"
 #include "record/record_decoder.hpp"
@@ -94,6 +95,17 @@ void BatchBuilder::write_header(const BatchOptions& options, Codec codec) {
   store_big(header + at::base_sequence, options.producer.base_sequence);
   store_big(header + at::record_count, static_cast<std::int32_t>(tally_.records));
   store_big(header + at::crc, crc32c(bytes_.view().substr(at::attributes)));
+}
+
+bool cover_with_empty_batches(OffsetRange gap, const std::function<bool(Batch&)>& consume) {
+  while (!gap.empty()) {
+    Batch batch =
+        BatchBuilder().finish({.offset_count = std::min(gap.end - gap.begin, max_offset_span)});
+    batch.set_base_offset(gap.begin);
+    gap.begin = batch.view().end_offset();
+    if (!consume(batch)) return false;
+  }
+  return true;
 }
 
 }  // namespace bark

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "base/buffer.hpp"
@@ -69,5 +70,9 @@ class BatchBuilder {
   Timestamp base_timestamp_{-1};
   bool has_delete_horizon_ = false;
 };
+
+// Calls `consume` with batches that hold no records and together cover `gap`, which keeps a log's
+// offsets dense. Stops and returns false as soon as `consume` returns false.
+bool cover_with_empty_batches(OffsetRange gap, const std::function<bool(Batch&)>& consume);
 
 }  // namespace bark
