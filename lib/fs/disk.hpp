@@ -12,7 +12,7 @@
 
 namespace bark {
 
-// Which file it is, whatever its name.
+// Identifies a file, whatever its name.
 struct FileId {
   std::uint64_t device = 0;
   std::uint64_t inode = 0;
@@ -23,7 +23,7 @@ struct FileStatus {
   FileId id;
   std::int64_t size = 0;
   Timestamp modified;
-  std::int64_t born = 0;  // when the inode was made, in nanoseconds; 0 if that is not known
+  std::int64_t born = 0;  // the inode's birth time in nanoseconds; 0 if unknown
   unsigned mode = 0;      // the permission bits
   unsigned owner = 0;
   unsigned group = 0;
@@ -37,18 +37,18 @@ enum class AclKind { access, inherited };
 // A filesystem that several mounts or machines may share.
 struct SharedFilesystem {
   std::string name;
-  bool is_refused = false;  // for writing; the others are safe while only one mount writes
+  bool is_refused = false;  // writing is refused; otherwise one mount may write
 };
 
 enum class LockAction {
   exclusive,
-  shared,  // only to probe: a shared lock that is held starves exclusive ones
+  shared,  // only for probing: holding a shared lock would starve exclusive ones
   release,
 };
 
-// The one seam between Bark and its storage. Each call is about one system call, returns minus
-// errno on failure, and never throws. The fault tests put a simulated disk here; other code goes
-// through File and folder.hpp, unless it must not throw. Calls come from several threads.
+// The seam between Bark and its storage, where the fault tests put a simulated disk. Each call is
+// about one system call, returns minus errno on failure, and never throws. Other code uses File and
+// folder.hpp, unless it must not throw. Calls come from several threads.
 class Disk {
  public:
   Disk() = default;
@@ -56,15 +56,15 @@ class Disk {
   Disk& operator=(const Disk&) = delete;
   virtual ~Disk() = default;
 
-  // Flags as for open(2). Returns a handle, which children do not inherit.
+  // The flags are open(2)'s. Returns a handle, which children do not inherit.
   virtual int open(const Path& path, int flags, unsigned mode) = 0;
   virtual void close(int handle) = 0;
   virtual std::int64_t read(int handle, std::span<char> into, std::int64_t position) = 0;
   virtual std::int64_t write(int handle, std::string_view bytes, std::int64_t position) = 0;
   virtual int truncate(int handle, std::int64_t size) = 0;
-  // For a file, its bytes and size; for a folder, its names.
+  // Makes a file's bytes and size durable, or a folder's entries.
   virtual int sync(int handle) = 0;
-  // Begins to write the range out, and promises nothing.
+  // Starts writing the range to the device, with no guarantee of durability.
   virtual void start_writeback(int handle, std::int64_t position, std::int64_t size) = 0;
   // Both kinds of status() bypass a mount's attribute cache, where a stale size would look like
   // damage. Later reads of the file go by the fresh size.
@@ -75,32 +75,32 @@ class Disk {
   virtual int set_mode(int handle, unsigned mode) = 0;
   virtual int set_modified(int handle, Timestamp time) = 0;
 
-  // flock(2). Gives -EWOULDBLOCK if the lock is busy. With a nonzero `patience` it may block until
-  // a signal comes, which Context::wait_for_lock must then arrange.
-  virtual int lock(int handle, LockAction action, Duration patience) = 0;
-  // The same for one byte of the file (F_OFD_SETLK), independently of lock().
-  virtual int lock_byte(int handle, std::int64_t byte, LockAction action, Duration patience) = 0;
-  // 1 if another handle holds that byte, else 0. Needs only a read-only handle.
+  // flock(2). Returns -EWOULDBLOCK if the lock is busy. With a nonzero `timeout` the call may block
+  // until a signal arrives, and Context::wait_for_lock must arrange for one.
+  virtual int lock(int handle, LockAction action, Duration timeout) = 0;
+  // As lock(), for one byte of the file (F_OFD_SETLK). The two kinds of lock are independent.
+  virtual int lock_byte(int handle, std::int64_t byte, LockAction action, Duration timeout) = 0;
+  // Returns 1 if another handle has locked that byte, else 0. A read-only handle is enough.
   virtual int byte_is_locked(int handle, std::int64_t byte) = 0;
 
   virtual int status(const Path& path, FileStatus& status) = 0;
   // Leaves `acl` empty if there is none.
   virtual int read_acl(const Path& path, AclKind kind, std::string& acl) = 0;
-  // -EINVAL if it is not a symbolic link.
+  // Returns -EINVAL if `path` is not a symbolic link.
   virtual int read_link(const Path& path, std::string& target) = 0;
   virtual int rename(const Path& from, const Path& to) = 0;
-  // A file or an empty folder.
+  // Removes a file or an empty folder.
   virtual int remove(const Path& path) = 0;
   virtual int make_folder(const Path& path, unsigned mode) = 0;
   virtual int list(const Path& folder, std::vector<std::string>& names) = 0;
 
-  // Nothing for a local filesystem.
+  // Returns nullopt for a local filesystem.
   virtual std::optional<SharedFilesystem> shared_filesystem(const Path& path) = 0;
-  // Changes whenever unsynced writes may have been lost. Empty if it is not known.
+  // The boot id changes whenever unsynced writes may have been lost. It is empty if unknown.
   virtual std::string boot_id() = 0;
 };
 
-// The kernel's. It has no state.
+// The real disk, by way of system calls. It has no state.
 [[nodiscard]] Disk& system_disk();
 
 }  // namespace bark

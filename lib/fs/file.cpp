@@ -24,13 +24,13 @@ int create_handle(const Path& path, Permissions::Kind kind, const Path& model) {
   return result;
 }
 
-// Such a file is what another user leaves who is killed between making it and giving it away.
+// Another user who is killed between creating a file and setting its owner leaves it empty.
 bool remove_if_empty(const Path& path) {
   FileStatus status;
   return path.disk().status(path, status) == 0 && status.size == 0 && path.disk().remove(path) == 0;
 }
 
-// Only a file that this call makes is given away, so a planted link gains its maker nothing.
+// Only a newly created file gets an owner and mode, so a planted link cannot change another file's.
 int open_or_create(const Path& path, int flags, Permissions::Kind kind, const Path& model) {
   int handle = path.disk().open(path, flags, 0);
   if (handle == -EACCES && kind == Permissions::Kind::file && remove_if_empty(path))
@@ -77,7 +77,7 @@ File File::ensure_lock_file(Path path) {
 
 void File::restrict_lock_file(const Path& path) {
   const int handle = path.disk().open(path, O_WRONLY | O_NOFOLLOW, 0);
-  // There is no lock file, or it is not ours to change.
+  // The lock file is missing, or this user may not change it.
   if (handle == -ENOENT || handle == -ENOTDIR || handle == -ELOOP || handle == -EACCES) return;
   const File file(path, handle);
   const auto permissions = Permissions::for_new(path, Permissions::Kind::lock_file, path);
@@ -87,7 +87,7 @@ void File::restrict_lock_file(const Path& path) {
 
 File File::ensure_replacement(Path path, const Path& target) {
   const int handle = path.disk().open(path, O_RDWR | O_NOFOLLOW, 0);
-  // Another user's leftover, or a link.
+  // The path is a link, or a file that another user left behind.
   if (handle == -EACCES || handle == -ELOOP) path.disk().remove(path);
   if (handle == -EACCES || handle == -ELOOP || handle == -ENOENT)
     return {std::move(path), Access::create, target};
@@ -162,7 +162,7 @@ void File::truncate(FilePosition end) {
 void File::sync() const { check(path_.disk().sync(handle_), "sync"); }
 
 FilePosition File::start_writeback(Range<FilePosition> range) const {
-  // Whole pages only: the next append would have to wait for one that is being written.
+  // Write whole pages only: the next append would have to wait for a page under writeback.
   const FilePosition end = range.end - range.end.value % (64 * kib);
   path_.disk().start_writeback(handle_, range.begin.value, end - range.begin);
   return end;
@@ -178,14 +178,14 @@ bool File::wait_for_lock(Duration timeout, const LockAttempt& attempt) const {
   return result != -EWOULDBLOCK && checked(result, "lock") == 0;
 }
 
-bool File::lock(LockAction action, Duration patience) const {
-  return wait_for_lock(patience,
+bool File::lock(LockAction action, Duration timeout) const {
+  return wait_for_lock(timeout,
                        [&](Duration time) { return path_.disk().lock(handle_, action, time); });
 }
 
-bool File::lock_byte(std::int64_t byte, LockAction action, Duration patience) const {
+bool File::lock_byte(std::int64_t byte, LockAction action, Duration timeout) const {
   return wait_for_lock(
-      patience, [&](Duration time) { return path_.disk().lock_byte(handle_, byte, action, time); });
+      timeout, [&](Duration time) { return path_.disk().lock_byte(handle_, byte, action, time); });
 }
 
 bool File::byte_is_locked(std::int64_t byte) const {

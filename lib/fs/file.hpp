@@ -12,25 +12,25 @@ namespace bark {
 enum class Access {
   read,
   update,     // read and write a file that exists
-  ensure,     // as update, but make the file if it is missing
+  ensure,     // as update, but create the file if it is missing
   create,     // as update, but the file must be new
-  overwrite,  // as ensure, and empty it
+  overwrite,  // as ensure, and truncate the file
 };
 
 // Owns an open file. Every failure throws an Error that names the path.
 class File {
  public:
-  // A file that this makes gets the owner, group, mode and ACL of `model`, which is the file that
-  // it replaces or continues. With no such file it gets those of its folder.
+  // A new file gets the owner, group, mode and ACL of `model`, the file that it replaces or
+  // continues. If there is no such file, it gets those of its folder.
   File(Path path, Access access, const Path& model = {});
-  // Nothing if the file, or a folder above it, is missing.
+  // Returns nullopt if the file, or a folder above it, is missing.
   [[nodiscard]] static std::optional<File> open_if_exists(Path path, Access access);
-  // For reading what one can do without. Nothing also if we lack the permission.
+  // Opens an optional file for reading. Returns nullopt if it is missing or access is denied.
   [[nodiscard]] static std::optional<File> open_if_readable(Path path);
-  // Makes a lock file if it is missing. Whoever can read a lock file can hold it, so it is
-  // open only to those who may write in its folder.
+  // Creates a lock file if it is missing. Any user who can read a lock file can hold it, so only
+  // users who may write in its folder get access.
   [[nodiscard]] static File ensure_lock_file(Path path);
-  // Closes an existing lock file to those who may not write to it.
+  // Takes access to an existing lock file away from users who may not write to it.
   static void restrict_lock_file(const Path& path);
   // As Access::ensure, for a file that is about to be renamed to `target`. It gets the target's
   // permissions even if it exists.
@@ -44,23 +44,23 @@ class File {
   [[nodiscard]] FileStatus status() const;
   [[nodiscard]] FilePosition end() const { return {status().size}; }
 
-  // Fills `into`, or stops at the end of the file. Returns how much it read.
+  // Fills `into`, or stops at the end of the file. Returns the number of bytes read.
   [[nodiscard]] std::size_t read_at(FilePosition position, std::span<char> into) const;
   [[nodiscard]] std::string read_at(FilePosition position, std::size_t most) const;
   [[nodiscard]] std::string read_all() const;
 
-  // Writes all of it. After a failure, some of it may have been written.
+  // Writes all the bytes. After a failure, some may have been written.
   void write_at(FilePosition position, std::string_view bytes);
   void truncate(FilePosition end);
-  // Also works on a file that is open only for reading.
+  // sync() also works on a file that is open only for reading.
   void sync() const;
-  // Begins to write out most of the range, and returns where that part ends. Promises nothing.
+  // Starts writeback of the range's whole pages, and returns where they end. It is not a sync.
   [[nodiscard]] FilePosition start_writeback(Range<FilePosition> range) const;
   void set_modified(Timestamp time);
 
-  // These give false if the lock is busy. Closing the file frees its locks.
-  [[nodiscard]] bool lock(LockAction action, Duration patience = {}) const;
-  [[nodiscard]] bool lock_byte(std::int64_t byte, LockAction action, Duration patience = {}) const;
+  // The lock functions return false if the lock is busy. Closing the file releases its locks.
+  [[nodiscard]] bool lock(LockAction action, Duration timeout = {}) const;
+  [[nodiscard]] bool lock_byte(std::int64_t byte, LockAction action, Duration timeout = {}) const;
   [[nodiscard]] bool byte_is_locked(std::int64_t byte) const;
 
  private:

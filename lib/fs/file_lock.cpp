@@ -54,7 +54,7 @@ std::optional<std::uint64_t> device_of_mount(const Path& path) {
   return std::nullopt;
 }
 
-// True also if we may not see the process's descriptors.
+// Also returns true if this user may not list the process's descriptors.
 bool may_have_open(const Context& context, int pid, FileId file) {
   const Path folder(context, format("/proc/{}/fd", pid));
   std::vector<std::string> names;
@@ -85,7 +85,7 @@ std::optional<FileLock> FileLock::try_acquire(const Path& path, Duration timeout
     File file(path, Access::update);
     const auto attempt = [&](Duration time) { return file.lock(LockAction::exclusive, time); };
     if (!keep_trying(path.context(), timeout, attempt)) return std::nullopt;
-    // If the file was removed while we waited, its lock keeps nobody out.
+    // If the file was removed during the wait, its lock excludes no one: open the new file.
     const std::optional<FileStatus> named = status_of(path);
     if (named && named->id == file.status().id) return FileLock(std::move(file));
   }

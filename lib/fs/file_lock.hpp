@@ -9,13 +9,13 @@
 
 namespace bark {
 
-// Holds flock(2) on a lock file until it is destroyed. The kernel frees it if we die.
+// Holds flock(2) on a lock file until it is destroyed. The kernel releases it if the process dies.
 class FileLock {
  public:
-  // Throws ErrorKind::busy, naming the holder, if the time runs out. A missing lock file throws
-  // with ENOENT: it is never made here.
+  // Throws ErrorCode::lock_timed_out, naming the holder. The lock file must exist, or this throws
+  // with ENOENT.
   [[nodiscard]] static FileLock acquire(const Path& path, Duration timeout);
-  // Nothing if the time runs out.
+  // Returns nullopt on a time-out.
   [[nodiscard]] static std::optional<FileLock> try_acquire(const Path& path, Duration timeout = {});
 
  private:
@@ -24,8 +24,8 @@ class FileLock {
   File file_;
 };
 
-// Calls `attempt` with some of the time that is left, until it gives true or the time is up. After
-// a cancellation, at most one more second is left.
+// Calls `attempt` with at most a second at a time, until it returns true or `timeout` has passed. A
+// cancellation cuts the remaining time to one second.
 [[nodiscard]] bool keep_trying(const Context& context, Duration timeout,
                                const std::function<bool(Duration)>& attempt);
 
@@ -37,8 +37,8 @@ struct LockHolder {
   [[nodiscard]] std::string describe() const;  // "process 12 (bark, stopped)"
 };
 
-// Who held flock(2) on which files when this was made, as far as /proc tells. The kernel is slow to
-// give that, so one table should serve many questions.
+// A snapshot of /proc/locks: which process holds flock(2) on which file. Reading that is slow, so
+// use one table for many lookups.
 class LockTable {
  public:
   LockTable();

@@ -14,22 +14,22 @@
 namespace bark {
 namespace {
 
-// A copy or a restore as root leaves such files, which lock the log's owner out.
-bool is_roots_in_our_folder(const Path& path) {
+// A copy or a restore as root leaves root's files in the owner's folders, and locks the owner out.
+bool is_owned_by_root_in_users_folder(const Path& path) {
   FileStatus own;
   FileStatus above;
   return path.disk().status(path, own) == 0 && own.owner == 0 &&
          path.disk().status(path.parent(), above) == 0 && above.owner == geteuid();
 }
 
-// False if it was there.
+// Returns false if the folder already existed.
 bool create_folder(const Path& folder, unsigned mode) {
   const int result = folder.disk().make_folder(folder, mode);
   if (result < 0 && result != -EEXIST) fail_on_path(-result, "create", folder);
   return result == 0;
 }
 
-// `change` takes a handle and gives minus errno. A link that was put there meanwhile is not
+// `change` takes a handle and returns minus errno. A link that has replaced the folder is not
 // followed.
 template <class Change>
 void change_new_folder(const Path& folder, Change change) {
@@ -50,7 +50,7 @@ void make_each_durably(const Path& folder, Make make) {
     make(folder);
   }
   try {
-    // Also for a folder that was there: its maker may have died before this step.
+    // Sync even if the folder existed: its creator may have died before this step.
     sync_folder(above);
   } catch (const Error& error) {
     if (error.system_code() != EACCES) throw;  // a folder that we may enter but not read
@@ -63,7 +63,7 @@ void fail_on_path(int code, std::string_view verb, const Path& path) {
   if (code == EACCES) {
     FileStatus status;
     const bool is_seen = path.disk().status(path, status) == 0;
-    if (is_roots_in_our_folder(is_seen ? path : path.parent())) {
+    if (is_owned_by_root_in_users_folder(is_seen ? path : path.parent())) {
       throw Error(ErrorKind::failure,
                   format("cannot {} {}: Permission denied, as root made {}; chown -R gives it back",
                          verb, path, is_seen ? "it" : "its folder"),
@@ -150,15 +150,15 @@ std::optional<std::string> read_file(const Path& path) {
 }
 
 void replace_file(const Path& path, std::string_view content) {
-  const Path aside = path.with_suffix(".new");
+  const Path draft = path.with_suffix(".new");
   {
-    // Not emptied first: blocks that it already has are of use on a full disk.
-    File file = File::ensure_replacement(aside, path);
+    // Do not truncate first: on a full disk, the write needs the preallocated blocks.
+    File file = File::ensure_replacement(draft, path);
     file.write_at({}, content);
     file.truncate({std::ssize(content)});
     file.sync();
   }
-  rename_path(aside, path);
+  rename_path(draft, path);
   sync_folder(path.parent());
 }
 

@@ -7,48 +7,48 @@
 
 #include "fs/context.hpp"
 
-// Operations on names. Every failure throws an Error that names the path. Unless it says so, no
-// function here makes its change durable: that takes sync_folder().
+// Operations on paths. Every failure throws an Error that names the path. A change is durable only
+// after sync_folder(), unless the function says that it syncs.
 namespace bark {
 
 // As fail_system(), for "cannot VERB PATH".
 [[noreturn]] void fail_on_path(int code, std::string_view verb, const Path& path);
 
-// Nothing if there is no such file. Any other failure throws, and is never taken for absence.
+// Returns nullopt if the file is missing. Any other failure throws, and is never taken for absence.
 [[nodiscard]] std::optional<FileStatus> status_of(const Path& path);
 [[nodiscard]] inline bool exists(const Path& path) { return status_of(path).has_value(); }
 
-// Sorted. A missing folder has no names.
+// Returns the names sorted, and none for a missing folder.
 [[nodiscard]] std::vector<std::string> list_folder(const Path& folder);
 
-// What a symbolic link points to. Nothing if `path` is missing, or is not one.
+// The target of a symbolic link, or nullopt if `path` is missing or is no link.
 [[nodiscard]] std::optional<Path> link_target(const Path& path);
 
-// Nothing is wrong if it is there already. A new one gets the owner, group, mode and ACL of the
-// folder `model`, or with none, of its parent.
+// Creates the folder unless it exists. It gets the owner, group, mode and ACL of the folder
+// `model`, or else of its parent.
 void make_folder(const Path& folder, const Path& model = {});
-// Makes the folder and any that are missing above it in that way, durably.
+// As make_folder(), also for missing ancestors, and syncs each parent.
 void make_folders_durably(const Path& folder);
-// For a folder that continues nothing, such as a new topic's: its mode follows the umask. If root
-// makes it, it goes to the owner and group of its parent.
+// Creates a folder that has no model, such as a new topic's: its mode follows the umask. If root
+// creates it, it gets the owner and group of its parent.
 void make_folder_by_umask(const Path& folder);
-// As `mkdir -p`, durably. Each new folder has `mode` less the umask, and is ours.
+// As `mkdir -p`, with syncs. Each new folder belongs to this user, and has `mode` less the umask.
 void make_own_folders_durably(const Path& folder, unsigned mode);
 void sync_folder(const Path& folder);
 
 void rename_path(const Path& from, const Path& to);
-// A file or an empty folder. False if it was not there.
+// Removes a file or an empty folder. Returns false if it was missing.
 bool remove_path(const Path& path);
-// A folder and all that it holds. A link is removed, never followed.
+// Removes a folder recursively. A link is removed, never followed.
 void remove_tree(const Path& path);
 
 [[nodiscard]] std::optional<std::string> read_file(const Path& path);
 
-// Replaces the file's content durably, and so that a crash leaves either the old or the new. It
-// goes by way of PATH.new, so the caller must hold a lock that keeps other writers of `path` out.
-// The file keeps its owner, group, mode and ACL.
+// Replaces the file's content atomically and durably, keeping its owner, group, mode and ACL. It
+// writes PATH.new first, so the caller must hold a lock that excludes other writers of `path`.
 void replace_file(const Path& path, std::string_view content);
-// Fills PATH.new, if there is room, so that the next replace_file() of up to `bytes` needs none.
+// Preallocates PATH.new if there is room, so that the next replace_file() of up to `bytes` works on
+// a full disk.
 void reserve_replacement(const Path& path, std::size_t bytes);
 
 }  // namespace bark

@@ -10,7 +10,7 @@
 namespace bark {
 namespace {
 
-// As in backup-10:30, but not in 10.0.0.12:9092.
+// True for the colon in backup-10:30, but not for that in 10.0.0.12:9092.
 bool is_in_time_of_day(std::string_view text, std::size_t colon) {
   const auto is_digit = [&](std::size_t at) {
     return at < text.size() && std::isdigit(static_cast<unsigned char>(text[at])) != 0;

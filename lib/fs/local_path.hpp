@@ -5,9 +5,9 @@
 
 namespace bark {
 
-// A folder's name as a user typed it. Throws a usage error for text that was meant as something
-// else, and would quietly become a local folder: a URL, scp's HOST:PATH, HOST:PORT, "-", or a ~
-// that the shell left. A leading "./" makes any name acceptable.
+// Checks a folder's name as a user typed it. Throws a usage error for text that was meant as
+// something else and would silently become a local folder: a URL, scp's HOST:PATH, HOST:PORT, "-",
+// or an unexpanded ~. A leading "./" makes any name acceptable.
 [[nodiscard]] std::string parse_local_path(std::string_view text);
 
 }  // namespace bark

@@ -23,7 +23,7 @@ const Context& Path::context() const {
 Disk& Path::disk() const { return *context().disk; }
 
 Path Path::operator/(std::string_view name) const {
-  // By hand, since a walk over thousands of segments does this several times for each.
+  // Boost's operator/ is too slow here: a walk over thousands of segments joins several paths each.
   std::string joined;
   joined.reserve(text_.size() + 1 + name.size());
   joined += text_;

@@ -17,7 +17,7 @@ class Path {
   Path() = default;
   Path(const Context& context, std::string text) : context_(&context), text_(std::move(text)) {}
 
-  // A default-constructed path has neither.
+  // These throw for a default-constructed path, which has no context.
   [[nodiscard]] const Context& context() const;
   [[nodiscard]] Disk& disk() const;
 
@@ -27,11 +27,11 @@ class Path {
 
   [[nodiscard]] Path operator/(std::string_view name) const;
   [[nodiscard]] Path with_suffix(std::string_view suffix) const;
-  // "." for a bare name.
+  // Returns "." for a bare name.
   [[nodiscard]] Path parent() const;
   [[nodiscard]] std::string name() const;
   [[nodiscard]] bool is_absolute() const;
-  // From the root, with no ".", ".." or trailing slash. Links are not followed.
+  // The absolute form, with no ".", ".." or trailing slash. Links are not followed.
   [[nodiscard]] Path absolute() const;
 
   friend bool operator==(const Path& a, const Path& b) { return a.text_ == b.text_; }

@@ -113,9 +113,9 @@ void Permissions::grant(unsigned tag, unsigned id, unsigned rights) {
   entry->rights |= rights;
 }
 
-// Where the log uses ACLs, the model's owner and group keep their rights by name. The rights of the
-// model's group never pass to another group.
-void Permissions::make_up_for_lost_ids(const FileStatus& file) {
+// Handles a file that could not get the model's owner or group. With ACLs, those keep their rights
+// as named entries. The rights of the model's group never pass to another group.
+void Permissions::compensate_for_ids(const FileStatus& file) {
   if (has_acl() && file.owner != owner_) grant(ACL_USER, owner_, rights_of(ACL_USER_OBJ));
   if (file.group == group_) return;
   if (has_acl()) grant(ACL_GROUP, group_, rights_of(ACL_GROUP_OBJ));
@@ -137,7 +137,7 @@ int Permissions::apply_to(Disk& disk, int handle) const {
     break;
   }
   Permissions given = *this;
-  given.make_up_for_lost_ids(file);
+  given.compensate_for_ids(file);
   int result = unless_refused(disk.set_acl(handle, AclKind::access, given.encoded_acl()));
   if (result == 0 && inherited_acl_) {
     result = unless_refused(disk.set_acl(handle, AclKind::inherited, *inherited_acl_));

@@ -10,27 +10,27 @@ namespace bark {
 
 // The owner, group, mode and POSIX ACL that a new file or folder is to have.
 //
-// Root, or any member of a group, may write to a log under any umask. So that nobody is locked out
-// and nothing is exposed, whatever is made copies these from a model: the file that it replaces or
+// Root, or any member of a group, may write to a log under any umask. So that no user is locked out
+// and no data is exposed, each new file copies these from a model: the file that it replaces or
 // continues, or else its parent folder. File and folder.hpp do that for their callers.
 class Permissions {
  public:
   enum class Kind {
     file,
     folder,
-    lock_file,  // whoever can open it can hold it, so only the model's writers may
+    lock_file,  // opening it is enough to hold it, so only the model's writers get access
   };
 
-  // Those of `model`, or if that is empty or missing, of the folder that holds `path`. Nothing if
-  // that folder is missing, or is sticky like /tmp, where each entry belongs to its maker.
+  // The permissions of `model`, or if that is empty or missing, of the folder that holds `path`.
+  // Returns nullopt if that folder is missing, or is sticky like /tmp.
   [[nodiscard]] static std::optional<Permissions> for_new(const Path& path, Kind kind,
                                                           const Path& model);
 
-  // For open(2) or mkdir(2).
+  // The mode to pass to open(2) or mkdir(2).
   [[nodiscard]] unsigned mode() const;
 
-  // Gives them to an open file, as far as this user and the filesystem allow. Only root can keep
-  // the owner, and only a member the group. Returns minus errno for any other failure.
+  // Applies the permissions to an open file, as far as this user and the filesystem allow: only
+  // root can set the owner, and only a member the group. Returns minus errno for other failures.
   [[nodiscard]] int apply_to(Disk& disk, int handle) const;
 
  private:
@@ -47,7 +47,7 @@ class Permissions {
   [[nodiscard]] std::string encoded_acl() const;
   void fit_to(Kind kind);
   void grant(unsigned tag, unsigned id, unsigned rights);
-  void make_up_for_lost_ids(const FileStatus& file);
+  void compensate_for_ids(const FileStatus& file);
 
   unsigned owner_;
   unsigned group_;
@@ -56,8 +56,8 @@ class Permissions {
   std::optional<std::string> inherited_acl_;  // for a folder
 };
 
-// Whether a failure to change an owner, a mode or an ACL means only that it is not ours to change,
-// or that the filesystem keeps none.
+// Whether a failure to change an owner, a mode or an ACL means only that this user may not, or that
+// the filesystem has no such attribute.
 [[nodiscard]] bool is_refusal_of_permissions(int result);
 
 }  // namespace bark

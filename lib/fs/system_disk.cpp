@@ -132,14 +132,14 @@ class SystemDisk final : public Disk {
     return retrying([&] { return ::futimens(handle, times.data()); });
   }
 
-  int lock(int handle, LockAction action, Duration patience) override {
+  int lock(int handle, LockAction action, Duration timeout) override {
     constexpr std::array<int, 3> operations{LOCK_EX, LOCK_SH, LOCK_UN};
     const int operation = operations.at(static_cast<std::size_t>(action));
-    return lock_result(::flock(handle, operation | (patience > Duration() ? 0 : LOCK_NB)));
+    return lock_result(::flock(handle, operation | (timeout > Duration() ? 0 : LOCK_NB)));
   }
-  int lock_byte(int handle, std::int64_t byte, LockAction action, Duration patience) override {
+  int lock_byte(int handle, std::int64_t byte, LockAction action, Duration timeout) override {
     const struct flock range = byte_range(byte, action);
-    return lock_result(::fcntl(handle, patience > Duration() ? F_OFD_SETLKW : F_OFD_SETLK, &range));
+    return lock_result(::fcntl(handle, timeout > Duration() ? F_OFD_SETLKW : F_OFD_SETLK, &range));
   }
   int byte_is_locked(int handle, std::int64_t byte) override {
     struct flock range = byte_range(byte, LockAction::exclusive);

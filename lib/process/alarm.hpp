@@ -6,8 +6,8 @@
 
 namespace bark {
 
-// Interrupts this thread's blocking system calls from `delay` on, until it is destroyed. It
-// repeats, because the first signal may come just before the call starts to block.
+// Interrupts this thread's blocking system calls from `delay` on, until it is destroyed. The signal
+// repeats, because the first may arrive just before the call starts to block.
 class Alarm {
  public:
   explicit Alarm(Duration delay);
@@ -15,7 +15,7 @@ class Alarm {
   Alarm& operator=(const Alarm&) = delete;
   ~Alarm();
 
-  // False if the system had no timer to give: the caller must then not block.
+  // False if no timer could be created. The caller must then not block.
   [[nodiscard]] bool armed() const { return armed_; }
 
  private:

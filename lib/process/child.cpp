@@ -74,13 +74,13 @@ void fill_child_input(int descriptor, std::string_view bytes) {
   }
 }
 
-// It runs in our memory, so none of our handlers may run in it.
-[[gnu::noinline]] void become_child(Launch& launch) {
+// Runs after vfork, in the parent's memory, so it resets the signal handlers before it unblocks.
+[[gnu::noinline]] void exec_child(Launch& launch) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     if (std::signal(signal, SIG_DFL) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
   restore_process_for_child();
-  // Its chunk goes to another member when we die, so it should not work on.
+  // If the parent dies, another member gets the chunk, so this child must stop working on it.
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (getppid() == launch.parent && dup2(launch.input, STDIN_FILENO) >= 0 &&
       (launch.output < 0 || dup2(launch.output, STDOUT_FILENO) >= 0)) {
@@ -90,15 +90,15 @@ void fill_child_input(int descriptor, std::string_view bytes) {
   launch.failure = errno;
 }
 
-// Unlike fork, vfork costs the same however much memory a chunk takes, and our locks are not held
-// a moment longer than we live.
+// Unlike fork, vfork costs the same however much memory a chunk takes, and makes no copy of the
+// process that could hold the parent's locks after its death.
 [[gnu::noinline]] pid_t start_child(Launch& launch) {
   sigset_t all;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &launch.signal_mask);
   const pid_t pid = vfork();  // NOLINT(*vfork*,*Vfork*)
   if (pid == 0) {
-    become_child(launch);  // NOLINT(*vfork*,*Vfork*)
+    exec_child(launch);  // NOLINT(*vfork*,*Vfork*)
     _exit(127);
   }
   if (pid < 0) launch.failure = errno;
@@ -106,7 +106,7 @@ void fill_child_input(int descriptor, std::string_view bytes) {
   return pid;
 }
 
-// Never leaves its process behind.
+// Kills and reaps the child if it is still running at destruction.
 class RunningChild {
  public:
   explicit RunningChild(pid_t pid)
@@ -120,17 +120,17 @@ class RunningChild {
     }
   }
 
-  // As a shell's $(...) does, it waits both for the process and for the end of its output.
+  // Waits for both the process's exit and the end of its output, as a shell's $(...) does.
   ChildEnd wait(Descriptor& pipe, const ChildCall& call) {
-    bool was_told = false;
+    bool was_signalled = false;
     while (!has_ended_ || pipe.get() >= 0) {
       if (has_ended_) throw_if_stopped();
-      if (stop_requested() && !std::exchange(was_told, true)) kill(pid_, stop_signal());
-      // The output is read first, since a child cannot end while that is stuck.
+      if (stop_requested() && !std::exchange(was_signalled, true)) kill(pid_, stop_signal());
+      // Read the output first: a child that is blocked on a full pipe cannot exit.
       const bool reading = pipe.get() >= 0;
       std::array<pollfd, 3> watched{{{pipe.get(), POLLIN, 0},
                                      {has_ended_ ? -1 : ended_.get(), POLLIN, 0},
-                                     {was_told ? -1 : stop_descriptor(), POLLIN, 0}}};
+                                     {was_signalled ? -1 : stop_descriptor(), POLLIN, 0}}};
       poll(watched.data(), watched.size(), ended_.get() < 0 && !has_ended_ ? 2 : -1);
       if (reading && watched[0].revents != 0) {
         read_output(pipe, *call.output);
@@ -161,12 +161,12 @@ class RunningChild {
   }
 
   pid_t pid_;
-  Descriptor ended_;  // readable once it has; -1 on a kernel that has no such thing
+  Descriptor ended_;  // a pidfd, readable after the exit; -1 on an older kernel
   bool has_ended_ = false;
   ChildEnd end_;
 };
 
-// Throws if there is more to say than the system does.
+// Throws a clearer error than ENOENT's for the usual mistakes, and otherwise returns.
 void explain_missing(const std::string& program) {
   const bool is_here = access(program.c_str(), F_OK) == 0;
   if (is_here && program.find('/') == std::string::npos) {
@@ -195,29 +195,29 @@ std::string ChildEnd::describe() const {
 }
 
 ChildEnd run_child(const std::vector<std::string>& words, const ChildCall& call) {
-  std::signal(SIGCHLD, SIG_DFL);  // if our parent had it ignored, there would be no status to get
+  std::signal(SIGCHLD, SIG_DFL);  // if SIGCHLD were ignored, waitpid would give no status
   const Descriptor input(memfd_create("chunk", MFD_CLOEXEC));
   fill_child_input(input.get(), call.input);
   std::array<int, 2> ends{-1, -1};
   if (call.output != nullptr && pipe2(ends.data(), O_CLOEXEC) != 0) {
     fail_system(errno, "cannot prepare for a command's output");
   }
-  Descriptor our_end(ends[0]);
-  Descriptor its_end(ends[1]);
-  if (call.output != nullptr && call.input.size() > mib) widen_pipe(our_end.get());
+  Descriptor read_end(ends[0]);
+  Descriptor write_end(ends[1]);
+  if (call.output != nullptr && call.input.size() > mib) widen_pipe(read_end.get());
 
   Launch launch{.environment = environment_with(call.environment),
                 .input = input.get(),
-                .output = its_end.get()};
+                .output = write_end.get()};
   for (const std::string& word : words) launch.words.push_back(const_cast<char*>(word.c_str()));
   launch.words.push_back(nullptr);
   const pid_t pid = start_child(launch);
-  its_end.reset();
+  write_end.reset();
   if (pid < 0) fail_system(launch.failure, "cannot start a process for {}", quote(words[0]));
   RunningChild child(pid);
   if (launch.failure == ENOENT) explain_missing(words[0]);
   if (launch.failure != 0) fail_system(launch.failure, "cannot run {}", quote(words[0]));
-  return child.wait(our_end, call);
+  return child.wait(read_end, call);
 }
 
 }  // namespace bark

@@ -70,17 +70,17 @@ std::optional<std::size_t> Input::read(std::span<char> into) {
     if (errno != EINTR && errno != EAGAIN) fail_to_read_input(errno, name_);
     return std::nullopt;
   }
-  // Each user has a quota of pipe memory, so only bulk input takes of it.
+  // Each user has a quota of pipe memory, so enlarge the pipe only for bulk input.
   constexpr std::int64_t bulk = 256 * kib;
   if (!size_ && total_read_ < bulk && total_read_ + done >= bulk) widen_pipe(descriptor_);
   total_read_ += done;
   return done;
 }
 
-std::optional<std::string> Input::read_all(std::int64_t most_bytes) {
+std::optional<std::string> Input::read_all(std::int64_t max_bytes) {
   std::string text;
   std::string piece(64 * kib, '\0');
-  while (std::ssize(text) <= most_bytes) {
+  while (std::ssize(text) <= max_bytes) {
     throw_if_stopped();
     const auto size = wait(Clock::time_point::max()) ? read(piece) : std::nullopt;
     if (size == 0) return text;

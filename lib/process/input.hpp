@@ -9,36 +9,36 @@
 
 namespace bark {
 
-// Something that is read once, from front to back: stdin, a file, a FIFO or a device. Every failure
+// A stream that is read once, from start to end: stdin, a file, a FIFO or a device. Every failure
 // throws an Error that names it.
 class Input {
  public:
-  // "-" is stdin. It does not wait for a FIFO's writer.
+  // "-" is stdin. Opening a FIFO does not wait for its writer.
   explicit Input(const std::string& operand);
   Input(const Input&) = delete;
   Input& operator=(const Input&) = delete;
   ~Input();
 
-  // Fails as the constructor would, but does not disturb the writer of a FIFO.
+  // Throws as the constructor would, but does not open a FIFO, whose writer would get SIGPIPE.
   static void check(const std::string& operand);
 
   // For messages: "stdin", or the operand made printable.
   [[nodiscard]] static std::string name_of(const std::string& operand);
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool is_terminal() const;
-  // For a regular file, which never keeps its reader waiting: what it had to give when opened.
+  // For a regular file: the bytes that were left to read when it was opened.
   [[nodiscard]] std::optional<std::int64_t> size() const { return size_; }
   // When a regular file was last written.
   [[nodiscard]] std::optional<Timestamp> modified() const { return modified_; }
 
-  // True as soon as there is more to read, or the end has come. False at the deadline, which may be
-  // in the past, and on a signal.
+  // Returns true when there is data or the input has ended. Returns false at the deadline, which
+  // may be in the past, and on a stop signal.
   [[nodiscard]] bool wait(Clock::time_point deadline) const;
-  // Call after a wait() that gave true. Gives how much it read, 0 at the end, or nothing if it was
-  // interrupted or another reader was quicker.
+  // Call after wait() has returned true. Returns the bytes read, 0 at the end, or nullopt if the
+  // read was interrupted or another process took the data.
   [[nodiscard]] std::optional<std::size_t> read(std::span<char> into);
-  // All the rest, or nothing if that is more than `most_bytes`.
-  [[nodiscard]] std::optional<std::string> read_all(std::int64_t most_bytes);
+  // Reads to the end. Returns nullopt if that is more than `max_bytes`.
+  [[nodiscard]] std::optional<std::string> read_all(std::int64_t max_bytes);
 
  private:
   std::string name_;

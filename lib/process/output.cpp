@@ -44,16 +44,16 @@ Output::Output(int descriptor, std::string name)
 Output::~Output() = default;
 
 void Output::flush() {
-  catch_up();
-  // Each user has a quota of pipe memory, so only bulk output takes of it.
+  finish_background_write();
+  // Each user has a quota of pipe memory, so enlarge the pipe only for bulk output.
   if (buffer_.size() > 64 * kib && !std::exchange(widened_, true)) widen_pipe(descriptor_);
   const std::string_view bytes = buffer_.view();
   buffer_.clear();
   write_all(bytes);
 }
 
-void Output::flush_behind() {
-  // A huge record would double the memory that it takes.
+void Output::flush_in_background() {
+  // Write a huge buffer directly: a second one would double the memory in use.
   if (!writer_ || buffer_.size() > 16 * flush_bytes) {
     flush();
     if (std::exchange(had_bulk_, true) || kind() != OutputKind::pipe || processor_count() < 2)
@@ -61,16 +61,16 @@ void Output::flush_behind() {
     try {
       writer_ = std::make_unique<WriteBehind>(descriptor_);
     } catch (const std::system_error&) {
-      return;  // we go on writing by ourselves
+      return;  // with no thread to be had, writes stay synchronous
     }
     return;
   }
-  catch_up();
+  finish_background_write();
   std::swap(buffer_, behind_);
   writer_->start(behind_.view());
 }
 
-void Output::catch_up() {
+void Output::finish_background_write() {
   if (behind_.empty()) return;
   const std::size_t done = writer_->finish();
   written_ += static_cast<std::int64_t>(done);
@@ -89,7 +89,7 @@ void Output::write_all(std::string_view bytes) {
 }
 
 std::size_t Output::write_some(std::string_view bytes) {
-  // Once asked to stop, we still serve a reader that reads, but do not wait for one that is stuck.
+  // After a stop signal, keep writing while the reader reads, but give up if it is blocked.
   constexpr Duration grace{250};
   std::optional<Alarm> alarm;
   if (stop_requested()) alarm.emplace(grace);

@@ -14,9 +14,9 @@ class WriteBehind;
 
 enum class OutputKind { pipe, unix_socket, other };
 
-// Buffered writing to a descriptor that somebody else owns, such as stdout. Nothing is flushed by
-// the destructor. A closed pipe throws ErrorKind::output_closed, and a write that is stuck once we
-// were asked to stop throws ErrorKind::interrupted.
+// Buffered writing to a descriptor that it does not own, such as stdout. The destructor does not
+// flush. A closed pipe throws ErrorKind::output_closed, and a write that stays blocked after a stop
+// signal throws ErrorKind::interrupted.
 class Output {
  public:
   Output(int descriptor, std::string name);
@@ -27,34 +27,34 @@ class Output {
   // Append here, then call flush_if_full(), whose write may still be under way when it returns.
   [[nodiscard]] Buffer& buffer() { return buffer_; }
   void flush_if_full() {
-    if (buffer_.size() >= flush_bytes) flush_behind();
+    if (buffer_.size() >= flush_bytes) flush_in_background();
   }
   void write(std::string_view bytes) {
     buffer_.append(bytes);
     flush_if_full();
   }
-  // After a failure, what was not written is dropped.
+  // After a failure, the unwritten bytes are dropped.
   void flush();
 
   [[nodiscard]] int descriptor() const { return descriptor_; }
-  // The bytes that the system is known to have accepted so far.
+  // The bytes that the kernel is known to have accepted so far.
   [[nodiscard]] std::int64_t written() const { return written_; }
-  // Those, and all that are still to be written.
+  // written(), plus the bytes that are still buffered.
   [[nodiscard]] std::int64_t end() const {
     return written_ + std::ssize(behind_.view()) + std::ssize(buffer_.view());
   }
   [[nodiscard]] OutputKind kind() const;
-  // On a pipe, the bytes in it that its reader has not taken, also after the reader has left. On a
-  // Unix socket, an upper bound, which is 0 once all is read. Elsewhere, nothing.
+  // On a pipe, the bytes that its reader has not yet read, even after the reader has closed it. On
+  // a Unix socket, an upper bound that is 0 once all is read. Otherwise nullopt.
   [[nodiscard]] std::optional<std::int64_t> unread() const;
-  // Whether the other end of a pipe, a socket or a terminal is gone.
+  // Whether the other end of a pipe, a socket or a terminal is closed.
   [[nodiscard]] bool reader_left() const;
 
  private:
   static constexpr std::size_t flush_bytes = std::size_t{512} * 1024;
 
-  void flush_behind();
-  void catch_up();
+  void flush_in_background();
+  void finish_background_write();
   void write_all(std::string_view bytes);
   std::size_t write_some(std::string_view bytes);
 
@@ -70,8 +70,7 @@ class Output {
   std::unique_ptr<WriteBehind> writer_;  // only for bulk output into a pipe
 };
 
-// Lets a pipe hold 1 MiB, so that both ends make fewer and larger calls. Does nothing to other
-// files.
+// Enlarges a pipe to 1 MiB, so that both ends make fewer calls. Other files are unaffected.
 void widen_pipe(int descriptor);
 
 }  // namespace bark

@@ -25,7 +25,7 @@ struct Inherited {
 
 void prepare_process() {
   for (int descriptor = 0; descriptor <= 2; ++descriptor) {
-    // Opened the wrong way round, so that using it still fails.
+    // Open it in the wrong direction, so that using it still fails.
     if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", descriptor == 0 ? O_WRONLY : O_RDONLY);
   }
   inherited.on_closed_pipe = std::signal(SIGPIPE, SIG_IGN);

@@ -28,9 +28,9 @@ std::size_t WriteBehind::finish() {
 }
 
 void WriteBehind::work() {
-  constexpr Duration patience{50};
+  constexpr Duration timeout{50};
   while (await_other_than(State::idle) == State::writing) {
-    const Alarm alarm(patience);
+    const Alarm alarm(timeout);
     const ssize_t done = alarm.armed() ? ::write(descriptor_, bytes_.data(), bytes_.size()) : 0;
     written_ = std::max<ssize_t>(done, 0);
     change_to(State::idle);

@@ -7,22 +7,22 @@
 
 namespace bark {
 
-// Makes one write at a time on a thread of its own. To fill a pipe costs about as much as to read,
-// check and format what goes in it, and this lets the two overlap.
+// Makes one write at a time on its own thread. Filling a pipe costs about as much as reading,
+// checking and formatting the records, and this lets the two overlap.
 //
-// It gives up on a write that blocks for long or fails, and leaves the rest to the caller, who
-// alone deals with errors and signals. Use from one thread.
+// The thread abandons a write that fails or blocks for long. The caller writes the rest, and so
+// handles all errors and signals. Use from one thread.
 class WriteBehind {
  public:
-  // Throws std::system_error if there is no thread to be had.
+  // Throws std::system_error if the thread cannot be started.
   explicit WriteBehind(int descriptor);
   WriteBehind(const WriteBehind&) = delete;
   WriteBehind& operator=(const WriteBehind&) = delete;
   ~WriteBehind();
 
-  // The bytes must last until finish(), which must come before the next start().
+  // The bytes must stay valid until finish(), which must come before the next start().
   void start(std::string_view bytes);
-  // Waits, and says how many of them were written.
+  // Waits for the write, and returns the number of bytes written.
   [[nodiscard]] std::size_t finish();
 
  private:
@@ -33,7 +33,7 @@ class WriteBehind {
   State await_other_than(State state);
 
   int descriptor_;
-  std::atomic<State> state_ = State::idle;  // says whose turn it is at the two members below
+  std::atomic<State> state_ = State::idle;  // decides which thread may use the next two members
   std::string_view bytes_;
   std::size_t written_ = 0;
   std::jthread thread_;

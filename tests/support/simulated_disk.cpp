@@ -159,11 +159,11 @@ bool SimulatedDisk::conflicts(int handle, std::int64_t byte, LockAction action) 
   });
 }
 
-int SimulatedDisk::lock(int handle, LockAction action, Duration patience) {
-  return lock_byte(handle, -1, action, patience);
+int SimulatedDisk::lock(int handle, LockAction action, Duration timeout) {
+  return lock_byte(handle, -1, action, timeout);
 }
 
-int SimulatedDisk::lock_byte(int handle, std::int64_t byte, LockAction action, Duration patience) {
+int SimulatedDisk::lock_byte(int handle, std::int64_t byte, LockAction action, Duration timeout) {
   Guard guard(mutex_);
   if (action == LockAction::release) {
     if (dead_ || !handles_.contains(handle)) return -EIO;
@@ -173,7 +173,7 @@ int SimulatedDisk::lock_byte(int handle, std::int64_t byte, LockAction action, D
   }
   if (const int error = enter(guard, Effect::looks, "lock", handle)) return error;
   const auto is_free = [&] { return !conflicts(handle, byte, action); };
-  if (!lock_freed_.wait_for(guard, patience, is_free)) return -EWOULDBLOCK;
+  if (!lock_freed_.wait_for(guard, timeout, is_free)) return -EWOULDBLOCK;
   if (!handles_.contains(handle)) return -EIO;
   handles_.at(handle).locks[byte] = action;
   return 0;

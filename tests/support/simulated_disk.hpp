@@ -75,8 +75,8 @@ class SimulatedDisk final : public Disk {
   int read_link(const Path& /*path*/, std::string& /*target*/) override { return -EINVAL; }
   int set_mode(int handle, unsigned mode) override;
   int set_modified(int handle, Timestamp time) override;
-  int lock(int handle, LockAction action, Duration patience) override;
-  int lock_byte(int handle, std::int64_t byte, LockAction action, Duration patience) override;
+  int lock(int handle, LockAction action, Duration timeout) override;
+  int lock_byte(int handle, std::int64_t byte, LockAction action, Duration timeout) override;
   int byte_is_locked(int handle, std::int64_t byte) override;
   int status(const Path& path, FileStatus& status) override;
   int rename(const Path& from, const Path& to) override;
