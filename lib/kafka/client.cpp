@@ -7,7 +7,6 @@
 
 #include "base/time.hpp"
 #include "base/units.hpp"
-#include "process/signals.hpp"
 
 namespace bark {
 namespace {
@@ -182,7 +181,7 @@ void Client::persist(std::string_view task, const std::function<KafkaCode(int)>&
     poll(pause);
     if (!may_pass(code)) throw_for(code, failure(task, code));
     const Clock::duration waited = Clock::now() - start;
-    if (waited > grace_after_signal) throw_if_stopped();
+    if (waited > grace_after_signal) context().cancellation.throw_if_requested();
     if (!has_answered_ && all_down_ && has_tried_every_address()) throw unreachable(std::nullopt);
     if (waited >= limit) throw code < 0 ? unreachable(limit) : failure(task, code);
   }

@@ -32,6 +32,7 @@ class Client {
 
   [[nodiscard]] rd_kafka_t* handle() const { return handle_.get(); }
   [[nodiscard]] const ClusterConfig& config() const { return config_; }
+  [[nodiscard]] const Context& context() const { return config().context(); }
   [[nodiscard]] Owned<rd_kafka_topic_t> topic(const std::string& name) const;
   // The value in force of a numeric setting.
   [[nodiscard]] std::int64_t number(const char* setting) const;

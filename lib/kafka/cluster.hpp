@@ -23,6 +23,7 @@ class Cluster {
   explicit Cluster(ClusterConfig config) : client_(std::move(config), {}) {}
 
   [[nodiscard]] const ClusterConfig& config() const { return client_.config(); }
+  [[nodiscard]] const Context& context() const { return config().context(); }
   // Empty if the cluster has none.
   [[nodiscard]] std::string id();
 

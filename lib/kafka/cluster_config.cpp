@@ -10,6 +10,7 @@
 #include "base/trim.hpp"
 #include "base/units.hpp"
 #include "process/input.hpp"
+#include "process/signals.hpp"
 
 namespace bark {
 namespace {
@@ -77,7 +78,13 @@ bool is_broker_address(std::string_view address) {
 }  // namespace
 
 ClusterConfig::ClusterConfig(std::string brokers, Reporter& reporter)
-    : brokers_(std::move(brokers)), reporter_(&reporter) {
+    : ClusterConfig(std::move(brokers), [&]() -> const Context& {
+        static const Context context{reporter, cancellation_by_signal()};
+        return context;
+      }()) {}
+
+ClusterConfig::ClusterConfig(std::string brokers, const Context& context)
+    : brokers_(std::move(brokers)), context_(&context) {
   if (brokers_.starts_with(scheme)) brokers_.erase(0, scheme.size());
   if (brokers_.ends_with('/')) brokers_.pop_back();
   if (brokers_.find('@') != std::string::npos) {
@@ -94,7 +101,7 @@ ClusterConfig::ClusterConfig(std::string brokers, Reporter& reporter)
 
 void ClusterConfig::add_setting(std::string_view assignment) {
   ClientSetting setting =
-      parse_client_setting(assignment, reporter_->describe(hint(Hint::client_setting_label)));
+      parse_client_setting(assignment, reporter().describe(hint(Hint::client_setting_label)));
   if (const auto objection = objection_to(setting)) {
     throw Error(ErrorKind::usage,
                 format("{} {} cannot be changed: ", setting.origin, setting.name) + *objection);
@@ -106,7 +113,11 @@ void ClusterConfig::add_file(const std::string& file) {
   Input input(file);  // perhaps a pipe, from a program that keeps secrets
   const std::optional<std::string> content = input.read_all(mib);
   if (!content) fail(ErrorKind::usage, "{} is too large to be settings", input.name());
-  for (ClientSetting& setting : parse_settings_file(*content, input.name())) {
+  add_file(*content, input.name());
+}
+
+void ClusterConfig::add_file(std::string_view text, std::string_view file) {
+  for (ClientSetting& setting : parse_settings_file(text, file)) {
     if (setting.name == "ssl.endpoint.identification.algorithm" && setting.value.empty()) {
       warn_ignored(setting, "it is empty; to skip the check of the broker's name, set it to none");
     } else if (const auto objection = objection_to(setting); !objection) {
@@ -127,7 +138,7 @@ void ClusterConfig::add(ClientSetting setting) {
 }
 
 void ClusterConfig::warn_ignored(const ClientSetting& setting, const Message& reason) const {
-  reporter_->warn(format("{}: {} is ignored: ", setting.origin, setting.name) + reason);
+  reporter().warn(format("{}: {} is ignored: ", setting.origin, setting.name) + reason);
 }
 
 std::vector<std::string> ClusterConfig::hosts() const {

@@ -4,24 +4,26 @@
 #include <string_view>
 #include <vector>
 
-#include "base/reporter.hpp"
+#include "fs/context.hpp"
 #include "kafka/client_settings.hpp"
 
 namespace bark {
 
-// How to reach a cluster. No message about it shows a setting's secret. `reporter` must outlive it
-// and its copies.
+// A cluster's brokers and client settings. Invalid ones throw a usage error, and no message shows
+// a secret. `context` must outlive the config and its copies.
 class ClusterConfig {
  public:
-  // `brokers` is HOST:PORT,... This and the two that add settings throw usage errors.
-  ClusterConfig(std::string brokers, Reporter& reporter);
+  // `brokers` is HOST:PORT,...
+  ClusterConfig(std::string brokers, const Context& context);
+  ClusterConfig(std::string brokers, Reporter& reporter);  // deprecated
 
-  // NAME=VALUE, for librdkafka. The last for a name counts. One that would undo a promise of ours
-  // is refused.
+  // Adds NAME=VALUE for librdkafka, overriding an earlier value. It refuses a setting that would
+  // break a delivery guarantee.
   void add_setting(std::string_view assignment);
-  // As parse_settings_file() reads it. Other clients may share the file, so a setting that
-  // add_setting() refuses is left out with a warning.
-  void add_file(const std::string& file);
+  // Adds the settings in `text`, the content of `file`. Other clients may share that file, so a
+  // setting that add_setting() would refuse is skipped with a warning.
+  void add_file(std::string_view text, std::string_view file);
+  void add_file(const std::string& file);  // deprecated
 
   [[nodiscard]] const std::string& brokers() const { return brokers_; }
   // One for each broker, with no port and no brackets.
@@ -29,7 +31,8 @@ class ClusterConfig {
   // "kafka://HOST:PORT"
   [[nodiscard]] std::string name() const { return std::string(scheme) + brokers_; }
   [[nodiscard]] const ClientSettings& settings() const { return settings_; }
-  [[nodiscard]] Reporter& reporter() const { return *reporter_; }
+  [[nodiscard]] const Context& context() const { return *context_; }
+  [[nodiscard]] Reporter& reporter() const { return context_->reporter; }
 
   // Makes text of librdkafka's or a broker's fit for a message.
   [[nodiscard]] std::string without_secrets(std::string text) const;
@@ -42,7 +45,7 @@ class ClusterConfig {
 
   std::string brokers_;
   ClientSettings settings_;
-  Reporter* reporter_;
+  const Context* context_;
 };
 
 }  // namespace bark

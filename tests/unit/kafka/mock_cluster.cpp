@@ -33,7 +33,7 @@ MockCluster::MockCluster(int brokers)
 MockCluster::~MockCluster() { BARK_MOCK(cluster_destroy)(cluster_); }
 
 ClusterConfig MockCluster::config(const std::vector<std::string>& settings) {
-  ClusterConfig config(BARK_MOCK(cluster_bootstraps)(cluster_), reporter);
+  ClusterConfig config(BARK_MOCK(cluster_bootstraps)(cluster_), context);
   config.add_setting("retry.backoff.ms=5");
   config.add_setting("topic.metadata.refresh.fast.interval.ms=10");
   for (const std::string& setting : settings) config.add_setting(setting);

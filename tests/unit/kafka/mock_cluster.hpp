@@ -16,7 +16,7 @@ enum class Request : std::int16_t { produce = 0, fetch = 1, list_offsets = 2, co
 
 // librdkafka's own imitation of a cluster, on loopback. It keeps only the last few megabytes of a
 // partition, and has no requests to create or describe a topic.
-class MockCluster {
+class MockCluster : public TestContext {
  public:
   explicit MockCluster(int brokers = 1);
   MockCluster(const MockCluster&) = delete;
@@ -38,8 +38,6 @@ class MockCluster {
   void append(const char* topic, const std::vector<OwnedRecord>& records,
               PartitionId partition = 0);
   [[nodiscard]] std::vector<OwnedRecord> read(const char* topic, PartitionId partition = 0);
-
-  RecordingReporter reporter;
 
  private:
   Owned<rd_kafka_t> host_;
