@@ -9,6 +9,7 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 option(BUILD_TESTING "Build the tests, which need doctest and bats" OFF)
 option(BARK_WERROR "Treat warnings as errors" OFF)
 option(BARK_SANITIZE "Build with ASan and UBSan, and build the fuzzers; needs Clang" OFF)
+option(BARK_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 
 include(cmake/Compiler.cmake)
 include(cmake/Libraries.cmake)

@@ -2,7 +2,7 @@
 
 # Sets $SHARED to a folder that other users can reach, with the log and a copy of the program in it.
 open_to_others() {
-  setpriv --reuid 60001 --regid 60001 --clear-groups true 2>/dev/null || skip 'it needs root'
+  setpriv --reuid 60001 --regid 60001 --clear-groups true 2>/dev/null || cannot_run 'it needs root'
   SHARED=$(mktemp -d /tmp/bark-shared.XXXXXX)
   chmod 755 "$SHARED"
   cp "$BARK" "$SHARED/bark"
@@ -19,14 +19,14 @@ bark_as() { setpriv --reuid "$1" --regid "$1" --groups "$2" "$SHARED/bark" "${@:
 
 # in_mount_namespace FUNCTION: runs it as root of a namespace, where it may mount a tmpfs.
 in_mount_namespace() {
-  unshare -Urm mount -t tmpfs probe "$HOME" 2>/dev/null || skip 'it needs leave to mount'
+  unshare -Urm mount -t tmpfs probe "$HOME" 2>/dev/null || cannot_run 'it needs permission to mount'
   unshare -Urm bash -ec "$(declare -f "$1" complain contains prints); $1"
 }
 
 can_trace() {
   needs strace
   skip_if_sanitized
-  strace -o /dev/null true 2>/dev/null || skip 'it needs leave to trace'
+  strace -o /dev/null true 2>/dev/null || cannot_run 'it needs permission to trace'
 }
 
 # inject CALL:WHAT:when=N COMMAND...: leaves strace's account of that call in the file `trace`.

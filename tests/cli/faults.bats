@@ -94,7 +94,7 @@ on_a_small_disk() {
 
 @test "a full disk is a clear error, reading goes on, and writing resumes when there is room" {
   mkdir disk
-  unshare -Urm mount -t tmpfs small disk 2>/dev/null || skip 'it needs leave to mount'
+  unshare -Urm mount -t tmpfs small disk 2>/dev/null || cannot_run 'it needs permission to mount'
   export -f on_a_small_disk produce_noted
   BARK_DIR=$PWD/disk/log unshare -Urm bash -c on_a_small_disk
   contains "$(<error)" 'No space left on device'
@@ -121,7 +121,7 @@ on_a_small_disk() {
 
 @test "producers that are each process 1 of a namespace keep each other out" {
   skip_if_sanitized
-  unshare -Urpf true 2>/dev/null || skip 'it needs leave to make namespaces'
+  unshare -Urpf true 2>/dev/null || cannot_run 'it needs permission to make namespaces'
   bark topic create t
   background produce_noted one 2000 unshare -Urpf
   produce_noted two 2000 unshare -Urpf
@@ -165,7 +165,7 @@ on_a_small_disk() {
 
 @test "a follower whose inotify queue overflows across many rolls gets every record once" {
   events=$(</proc/sys/fs/inotify/max_queued_events)
-  ((events <= 100000)) || skip 'the queue is too long here'
+  ((events <= 100000)) || cannot_run 'the queue is too long here'
   bark topic create t -c segment.bytes=1k
   bark produce t -v 0
   background bark consume t -f >seen 2>warnings

@@ -107,7 +107,7 @@ goes_on() {
   install -d -m 700 -o 60001 -g 60001 "$BARK_DIR"
   umask 077
   make_topics bark_as 60001 60001
-  setfacl -R -m u:60002:rwX,u:60003:rX "$BARK_DIR" || skip 'it needs ACLs'
+  setfacl -R -m u:60002:rwX,u:60003:rX "$BARK_DIR" || cannot_run 'it needs ACLs'
   for user in 60002 60001 60002; do
     seq -f 'k:%g' 200 | bark_as "$user" "$user" produce t -K: --batch-size 300
     bark_as "$user" "$user" compact t
@@ -121,7 +121,7 @@ goes_on() {
   needs setfacl
   open_to_others
   install -d -m 750 "$BARK_DIR"
-  setfacl -m u:60001:rx,d:u:60001:rx,u:60002:rwx,d:u:60002:rwx "$BARK_DIR" || skip 'it needs ACLs'
+  setfacl -m u:60001:rx,d:u:60001:rx,u:60002:rwx,d:u:60002:rwx "$BARK_DIR" || cannot_run 'it needs ACLs'
   seq 3 | bark produce t
   bark topic alter t -p 2
   background bark consume t -g g -f >seen

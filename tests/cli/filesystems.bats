@@ -13,9 +13,9 @@ teardown() {
 mount_with_fuse() {
   needs bindfs
   mkdir -p "$BARK_DIR" fuse
-  ((EUID == 0)) || skip 'it needs root'
+  ((EUID == 0)) || cannot_run 'it needs root'
   bindfs -o attr_timeout=3600,entry_timeout=3600 "$BARK_DIR" fuse 3>&- ||
-    skip 'it needs leave to mount'
+    cannot_run 'it needs permission to mount'
   mounted=$PWD/fuse
 }
 
@@ -74,6 +74,6 @@ time_out_on_an_overlay() {
 
 @test "a lock time-out names the holder where a file's device is not its filesystem's" {
   in_mount_namespace time_out_on_an_overlay
-  [[ -e error ]] || skip 'it needs overlayfs'
+  [[ -e error ]] || cannot_run 'it needs overlayfs'
   contains "$(<error)" '(flock) holds it'
 }

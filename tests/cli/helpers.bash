@@ -103,15 +103,21 @@ on_terminal() {
   return "${PIPESTATUS[1]}"
 }
 
-# For a test that a sanitizer's runtime cannot take part in, such as one with ptrace or ulimit -v.
+# For a test that a sanitizer's runtime would break, such as one with ptrace or ulimit -v. CI also
+# runs every test on a build with no sanitizer.
 skip_if_sanitized() { [[ -z ${BARK_SANITIZED:-} ]] || skip "not under a sanitizer"; }
 
-# needs PROGRAM...: skips the test if one is missing, except where $CI is set.
+# cannot_run REASON: skips the test on a machine that lacks what it needs. Where $CI is set, it
+# fails the test instead.
+cannot_run() {
+  [[ -z ${CI:-} ]] || complain "this test cannot run: $1" || exit
+  skip "$1"
+}
+
+# needs PROGRAM...
 needs() {
   local program
   for program; do
-    command -v "$program" >/dev/null && continue
-    [[ -z ${CI:-} ]] || complain "$program is missing" || return
-    skip "$program is missing"
+    command -v "$program" >/dev/null || cannot_run "$program is missing"
   done
 }
