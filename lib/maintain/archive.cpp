@@ -2,11 +2,10 @@
 
 #include <algorithm>
 
-#include "base/time.hpp"
 #include "base/units.hpp"
 #include "fs/folder.hpp"
 #include "maintain/archive_owner.hpp"
-#include "maintain/batch_walk.hpp"
+#include "segment/segment_reader.hpp"
 
 namespace bark {
 namespace {
@@ -40,10 +39,11 @@ void copy_segment(const Maintenance& job, const Segment& original, Offset end) {
   const std::string task = format("archiving {}", original.file().path());
   const SegmentName copy{job.state().archive, original.base()};
   SegmentDraft draft(copy, original.file().path());
-  BatchWalk walk(original, end);
-  while (const std::optional<BatchView> batch = walk.next_batch()) {
+  SegmentReader reader(original, end);
+  while (const std::optional<BatchView> batch = reader.next_batch()) {
     Tally tally;
-    for (Records records = walk.next_records(); !records.empty(); records = walk.next_records()) {
+    for (Records records = reader.next_records(); !records.empty();
+         records = reader.next_records()) {
       for (const Record& record : records) tally.add(record);
     }
     draft.add(*batch, tally);
@@ -65,14 +65,15 @@ void quarantine_overlapping(const Maintenance& job, OffsetRange range) {
   make_folders_durably(quarantine);
   for (const Offset base : bases) {
     remove_path(summary_path(state.archive, base));
-    rename_path(log_path(state.archive, base),
-                quarantine / segment_name(base, format(".log.{}", wall_time().value)));
+    rename_path(
+        log_path(state.archive, base),
+        quarantine / segment_name(base, format(".log.{}", job.paths().context().now().value)));
   }
   sync_folder(quarantine);
   sync_folder(state.archive);
   job.reporter().warn(
       format("another copy of this log had archived {} of {} from offset {}; moved to {}",
-             format_count(std::ssize(bases), "segment"), quote(job.place().topic), bases.front(),
+             format_count(std::ssize(bases), "segment"), quote(job.paths().topic), bases.front(),
              quarantine));
 }
 
@@ -90,9 +91,9 @@ bool is_spare_copy(const Path& archive, Offset base, const std::vector<Offset>& 
   }
 }
 
-std::vector<Offset> unneeded_in_archive(const PartitionPaths& place, const PartitionState& state) {
+std::vector<Offset> unneeded_in_archive(const PartitionPaths& paths, const PartitionState& state) {
   const std::vector<Offset> bases = list_segment_bases(state.archive);
-  const std::vector<Offset> local = list_segment_bases(place.folder);
+  const std::vector<Offset> local = list_segment_bases(paths.folder);
   std::vector<Offset> unneeded;
   for (std::size_t index = 0; index < bases.size(); ++index) {
     const Offset next = index + 1 < bases.size() ? bases[index + 1] : Offset::max();
@@ -104,9 +105,9 @@ std::vector<Offset> unneeded_in_archive(const PartitionPaths& place, const Parti
   return unneeded;
 }
 
-bool owns_archive(const PartitionPaths& place, const PartitionState& state) {
+bool owns_archive(const PartitionPaths& paths, const PartitionState& state) {
   return !state.archive.empty() &&
-         owner_of_archive(place.folder.parent(), state.archive.parent()) == ArchiveOwner::this_log;
+         owner_of_archive(paths.folder.parent(), state.archive.parent()) == ArchiveOwner::this_log;
 }
 
 // The folder may be a symbolic link, which remove_tree() does not follow.
@@ -132,55 +133,57 @@ Path archive_of_topic(const Path& archive_dir, std::string_view topic_id) {
   return archive_dir / topic_id;
 }
 
-Path archive_of_partition(const PartitionPaths& place, const Path& archive_dir) {
+Path archive_of_partition(const PartitionPaths& paths, const Path& archive_dir) {
   if (archive_dir.empty()) return {};
-  return archive_of_topic(archive_dir, place.topic_id) / std::to_string(place.id);
+  return archive_of_topic(archive_dir, paths.topic_id) / std::to_string(paths.id);
 }
 
-void make_archive(const Path& log, const Path& archive_dir, std::string_view topic_id) {
-  make_folder(archive_dir);
+void make_archive(const Path& log, const Path& archive_dir, std::string_view topic_id,
+                  const Path& archive_model, const Path& topic_model) {
+  make_folder(archive_dir, archive_model);
+  make_folder(archive_of_topic(archive_dir, topic_id), topic_model);
   make_folders_durably(archive_dir);
   make_folders_durably(archive_of_topic(archive_dir, topic_id));
-  take_archive(log, archive_of_topic(archive_dir, topic_id));
+  set_archive_owner(log, archive_of_topic(archive_dir, topic_id));
 }
 
-void check_archive_holds_all(const PartitionPaths& place, const PartitionState& state,
+void check_archive_holds_all(const PartitionPaths& paths, const PartitionState& state,
                              const Path& archive_dir) {
   if (!has_archived_segments(state)) return;
   if (archive_dir.empty()) {
     throw Error(ErrorKind::failure,
                 format("topic {} still has records in the archive {}; keep archive.dir",
-                       quote(place.topic), state.archive) +
-                    hint(Hint::archive_in_use, place.topic, place.id, state.local_start));
+                       quote(paths.topic), state.archive) +
+                    hint(Hint::archive_in_use, paths.topic, paths.id, state.local_start));
   }
-  const Path folder = archive_of_partition(place, archive_dir);
+  const Path folder = archive_of_partition(paths, archive_dir);
   // Damage must not keep a log from taking its own archive over, since repair needs that first.
-  if (folder == state.archive) return require_archive(place, state);
+  if (folder == state.archive) return require_archive(paths, state);
   if (const std::optional<Offset> missing = first_missing(folder, state)) {
     fail(ErrorKind::failure,
          "cannot find offset {} of topic {} in {}; mount it, or first move {} into {}", *missing,
-         quote(place.topic), folder, state.archive.parent(), archive_dir);
+         quote(paths.topic), folder, state.archive.parent(), archive_dir);
   }
 }
 
 void use_archive(Maintenance& job, const Path& archive_dir) {
-  const PartitionPaths& place = job.place();
-  const Path folder = archive_of_partition(place, archive_dir);
+  const PartitionPaths& paths = job.paths();
+  const Path folder = archive_of_partition(paths, archive_dir);
   if (!folder.empty() && !exists(folder.parent())) {
     throw Error(ErrorKind::failure,
                 format("cannot reach the archive of topic {}: {} is missing; mount it",
-                       quote(place.topic), folder.parent()) +
-                    hint(Hint::archive_missing, place.topic));
+                       quote(paths.topic), folder.parent()) +
+                    hint(Hint::archive_missing, paths.topic));
   }
-  check_archive_holds_all(place, job.state(), archive_dir);
+  check_archive_holds_all(paths, job.state(), archive_dir);
   if (folder == job.state().archive) return;
-  tidy_archive(job);
+  prune_archive(job);
   // No later erasure, trim or delete will look there.
-  if (archive_needs_tidying(place, job.state())) {
+  if (archive_needs_pruning(paths, job.state())) {
     const Path& old = job.state().archive;
     job.reporter().warn(
         format("{}, so the dropped segments in {} stay; remove them by hand if no log needs them",
-               describe_archive_owner(place.folder.parent(), old.parent()), old));
+               describe_archive_owner(paths.folder.parent(), old.parent()), old));
   }
   job.change_state([&](PartitionState& state) { state.archive = folder; });
 }
@@ -194,76 +197,76 @@ Offset first_in_archive(const PartitionState& state) {
   return bases.empty() ? state.local_start : std::min(bases.front(), state.local_start);
 }
 
-void require_archive(const PartitionPaths& place, const PartitionState& state) {
+void require_archive(const PartitionPaths& paths, const PartitionState& state) {
   if (!has_archived_segments(state)) return;
   const Offset first = first_in_archive(state);
   if (first <= state.log_start) return;
-  if (!archive_is_mounted(state)) throw archive_unreachable(place, state, state.log_start);
+  if (!archive_is_mounted(state)) throw archive_unreachable(paths, state, state.log_start);
   throw Error(ErrorKind::failure,
               format("cannot find {} of {} in the archive {}; if this log is a copy, its original "
                      "may have dropped them",
-                     format_offsets({state.log_start, first}), quote(place.topic), state.archive) +
-                  hint(Hint::archived_segments_missing, place.topic, place.id, first));
+                     format_offsets({state.log_start, first}), quote(paths.topic), state.archive) +
+                  hint(Hint::archived_segments_missing, paths.topic, paths.id, first));
 }
 
 void archive_segments(Maintenance& job, std::span<const OffsetRange> ranges,
                       const std::function<void(std::size_t)>& done) {
   if (ranges.empty()) return;
-  const PartitionPaths& place = job.place();
+  const PartitionPaths& paths = job.paths();
   const Path folder = job.state().archive;
   const auto refuse = [&] {
-    fail(ErrorKind::failure, "stopped archiving {}: {}", quote(place.topic),
-         describe_archive_owner(place.folder.parent(), folder.parent()));
+    fail(ErrorKind::failure, "stopped archiving {}: {}", quote(paths.topic),
+         describe_archive_owner(paths.folder.parent(), folder.parent()));
   };
-  if (!claim_archive(place, folder.parent())) refuse();
-  tidy_archive(job);  // it may have had no owner until now
-  make_folder(folder, place.folder);
-  make_folder(metadata_folder(folder), metadata_folder(place.folder));
+  if (!claim_archive(paths, folder.parent())) refuse();
+  prune_archive(job);  // it may have had no owner until now
+  make_folder(folder, paths.folder);
+  make_folder(metadata_folder(folder), metadata_folder(paths.folder));
   sync_folder(folder.parent());
   quarantine_overlapping(job, {ranges.front().begin, ranges.back().end});
   for (std::size_t index = 0; index < ranges.size(); ++index) {
     const OffsetRange range = ranges[index];
-    if (!owns_archive(place, job.state())) refuse();
+    if (!owns_archive(paths, job.state())) refuse();
     try {
-      copy_segment(job, job.open_segment({place.folder, range.begin}), range.end);
+      copy_segment(job, job.open_segment({paths.folder, range.begin}), range.end);
     } catch (const Error& error) {
-      throw place.with_remedy(error);
+      throw paths.with_remedy(error);
     }
     job.change_state([&](PartitionState& state) { state.local_start = range.end; });
-    remove_segment({place.folder, range.begin});
+    remove_segment({paths.folder, range.begin});
     done(index);
   }
 }
 
-void tidy_archive(const Maintenance& job) {
+void prune_archive(const Maintenance& job) {
   const PartitionState& state = job.state();
-  if (!owns_archive(job.place(), state)) return;
+  if (!owns_archive(job.paths(), state)) return;
   const Path metadata = metadata_folder(state.archive);
   for (const std::string& name : list_folder(metadata)) {
     if (name.ends_with(draft_suffix) && remove_path(metadata / name)) sync_folder(metadata);
   }
-  const std::vector<Offset> unneeded = unneeded_in_archive(job.place(), state);
+  const std::vector<Offset> unneeded = unneeded_in_archive(job.paths(), state);
   for (const Offset base : unneeded) remove_segment({state.archive, base});
   if (!unneeded.empty()) sync_folder(state.archive);
 }
 
-bool archive_needs_tidying(const PartitionPaths& place, const PartitionState& state) {
-  return !state.archive.empty() && !unneeded_in_archive(place, state).empty();
+bool archive_needs_pruning(const PartitionPaths& paths, const PartitionState& state) {
+  return !state.archive.empty() && !unneeded_in_archive(paths, state).empty();
 }
 
 Path archive_quarantine(const PartitionState& state) {
   return PartitionPaths{state.archive}.quarantine();
 }
 
-void remove_partition_archive(const PartitionPaths& place, Reporter& reporter) {
+void remove_partition_archive(const PartitionPaths& paths) {
   const std::optional<PartitionState> state =
-      decode_state(place.context(), read_file(place.state()).value_or(""));
+      decode_state(paths.context(), read_file(paths.state()).value_or(""));
   if (!state || state->archive.empty()) return;
-  if (!owns_archive(place, *state)) {
+  if (!owns_archive(paths, *state)) {
     if (!has_archived_segments(*state) || archive_is_mounted(*state) || exists(state->archive)) {
       return;
     }
-    return reporter.warn(
+    return paths.reporter().warn(
         format("cannot reach the archive {}; remove it when it is back", state->archive));
   }
   remove_partition_folder(state->archive);
@@ -271,13 +274,14 @@ void remove_partition_archive(const PartitionPaths& place, Reporter& reporter) {
   if (list_folder(topic_archive).size() == 1) remove_owned_archive(topic_archive);
 }
 
-void remove_topic_archive(const Path& log, const Path& topic_archive, Reporter& reporter) {
+void remove_topic_archive(const Path& log, const Path& topic_archive) {
   if (owner_of_archive(log, topic_archive) == ArchiveOwner::this_log) {
     return remove_owned_archive(topic_archive);
   }
   if (list_folder(topic_archive).empty()) return;
-  reporter.warn(format("{}, so it was left as it is; remove it by hand if no log needs it",
-                       describe_archive_owner(log, topic_archive)));
+  log.context().reporter.warn(
+      format("{}, so it was left as it is; remove it by hand if no log needs it",
+             describe_archive_owner(log, topic_archive)));
 }
 
 }  // namespace bark

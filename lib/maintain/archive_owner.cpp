@@ -43,21 +43,21 @@ std::optional<OwnerRecord> decode_owner(std::string_view bytes) {
 
 // A filesystem snapshot keeps inode numbers and birth times. It is recognised by the original,
 // which is still at the recorded path, on another device.
-bool is_snapshot_of(const Context& context, const OwnerRecord& owner, const FileStatus& ours) {
+bool is_snapshot_of(const Context& context, const OwnerRecord& owner, const FileStatus& identity) {
   FileStatus original;
   return context.disk->status(identity_folder(context.path(owner.log)), original) == 0 &&
-         owner.matches(original) && original.id != ours.id;
+         owner.matches(original) && original.id != identity.id;
 }
 
-bool has_archived_all_of(const PartitionPaths& place, const Path& topic_archive) {
+bool has_archived_all_of(const PartitionPaths& paths, const Path& topic_archive) {
   return std::ranges::all_of(list_folder(topic_archive), [&](const std::string& name) {
     if (!to_integer(name)) return true;
     const std::vector<Offset> bases = list_segment_bases(topic_archive / name);
     if (bases.empty()) return true;
-    const PartitionPaths sibling{place.folder.parent() / format("{}-{}", place.topic, name)};
+    const PartitionPaths sibling{paths.folder.parent() / format("{}-{}", paths.topic, name)};
     const std::optional<PartitionState> state =
-        decode_state(place.context(), read_file(sibling.state()).value_or(""));
-    return state && state->topic_id == place.topic_id && bases.back() < state->local_start;
+        decode_state(paths.context(), read_file(sibling.state()).value_or(""));
+    return state && state->topic_id == paths.topic_id && bases.back() < state->local_start;
   });
 }
 
@@ -69,31 +69,31 @@ ArchiveOwner owner_of_archive(const Path& log, const Path& topic_archive) {
   const std::optional<std::string> bytes = read_file(archive_owner_file(topic_archive));
   if (!bytes) return ArchiveOwner::nobody;
   const std::optional<OwnerRecord> owner = decode_owner(*bytes);
-  const FileStatus ours = identity_of(log);
-  return owner && owner->matches(ours) && !is_snapshot_of(log.context(), *owner, ours)
+  const FileStatus identity = identity_of(log);
+  return owner && owner->matches(identity) && !is_snapshot_of(log.context(), *owner, identity)
              ? ArchiveOwner::this_log
              : ArchiveOwner::another_log;
 }
 
-void take_archive(const Path& log, const Path& topic_archive) {
-  const FileStatus ours = identity_of(log);
+void set_archive_owner(const Path& log, const Path& topic_archive) {
+  const FileStatus identity = identity_of(log);
   WireWriter wire;
-  wire(ours.id.inode, ours.born, log.absolute().native());
+  wire(identity.id.inode, identity.born, log.absolute().native());
   const std::string bytes = make_frame(owner_kind, wire.bytes());
   const Path file = archive_owner_file(topic_archive);
   if (read_file(file) != bytes) return replace_file(file, bytes);
   sync_folder(topic_archive);  // its writer may have died before this step
 }
 
-bool may_write_archive(const PartitionPaths& place, const Path& topic_archive) {
-  const ArchiveOwner owner = owner_of_archive(place.folder.parent(), topic_archive);
+bool may_write_archive(const PartitionPaths& paths, const Path& topic_archive) {
+  const ArchiveOwner owner = owner_of_archive(paths.folder.parent(), topic_archive);
   return owner == ArchiveOwner::this_log ||
-         (owner == ArchiveOwner::nobody && has_archived_all_of(place, topic_archive));
+         (owner == ArchiveOwner::nobody && has_archived_all_of(paths, topic_archive));
 }
 
-bool claim_archive(const PartitionPaths& place, const Path& topic_archive) {
-  if (!may_write_archive(place, topic_archive)) return false;
-  take_archive(place.folder.parent(), topic_archive);
+bool claim_archive(const PartitionPaths& paths, const Path& topic_archive) {
+  if (!may_write_archive(paths, topic_archive)) return false;
+  set_archive_owner(paths.folder.parent(), topic_archive);
   return true;
 }
 

@@ -23,13 +23,13 @@ enum class ArchiveOwner {
 [[nodiscard]] ArchiveOwner owner_of_archive(const Path& log, const Path& topic_archive);
 
 // Makes `log` the owner, durably, whoever it was before.
-void take_archive(const Path& log, const Path& topic_archive);
+void set_archive_owner(const Path& log, const Path& topic_archive);
 
 // Whether the partition's log may write a segment there: it is the owner, or nobody is and this log
 // has archived every segment that the folder holds.
-[[nodiscard]] bool may_write_archive(const PartitionPaths& place, const Path& topic_archive);
+[[nodiscard]] bool may_write_archive(const PartitionPaths& paths, const Path& topic_archive);
 // The same, and if so, takes the archive. Call it before writing there.
-[[nodiscard]] bool claim_archive(const PartitionPaths& place, const Path& topic_archive);
+[[nodiscard]] bool claim_archive(const PartitionPaths& paths, const Path& topic_archive);
 
 // For a log that is not the owner: "the archive /cold/ID belongs to the log /srv/live".
 [[nodiscard]] std::string describe_archive_owner(const Path& log, const Path& topic_archive);

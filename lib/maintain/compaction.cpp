@@ -1,6 +1,6 @@
 #include "maintain/compaction.hpp"
 
-#include "maintain/clean_note.hpp"
+#include "maintain/clean_marker.hpp"
 #include "maintain/compaction_plan.hpp"
 #include "maintain/rewrite.hpp"
 
@@ -18,30 +18,30 @@ void refuse_if_archived(const StoredLog& log) {
 }
 
 // Without the active segment, unless that is worth closing.
-std::span<const PlannedSegment> segments_to_plan(const CompactionPlan& survey, Offset active) {
-  const std::span<const PlannedSegment> all = survey.segments;
+std::span<const PlannedSegment> segments_to_plan(const CompactionPlan& plan, Offset active) {
+  const std::span<const PlannedSegment> all = plan.segments;
   const bool stays_open = !all.empty() && all.back().range.begin == active && !all.back().changes();
   return all.first(all.size() - (stays_open ? 1 : 0));
 }
 
 // Producers may have added to the segment since it was surveyed.
-void close_surveyed_segment(Maintenance& job, PlannedSegment& surveyed) {
-  const Offset base = surveyed.range.begin;
-  job.roll_if([&](const EndCheckpoint& head) { return head.segment == base; });
-  const Segment segment = job.open_segment({job.place().folder, base});
-  const std::int64_t added = segment.end().tally.records - surveyed.records - surveyed.trimmed;
-  surveyed.range.end = segment.end().offset;
-  surveyed.bytes = segment.end().position.value;
-  surveyed.records += added;
-  surveyed.kept += added;
+void close_planned_segment(Maintenance& job, PlannedSegment& planned) {
+  const Offset base = planned.range.begin;
+  job.roll_if([&](const EndCheckpoint& checkpoint) { return checkpoint.segment == base; });
+  const Segment segment = job.open_segment({job.paths().folder, base});
+  const std::int64_t added = segment.end().tally.records - planned.records - planned.trimmed;
+  planned.range.end = segment.end().offset;
+  planned.bytes = segment.end().position.value;
+  planned.records += added;
+  planned.kept += added;
 }
 
-CompactionResult result_of(const CompactionPlan& survey, const RewriteRuns& runs) {
-  CompactionResult result{.removed_deletes = survey.survivors.deletes.size(),
-                          .segments = std::ssize(survey.segments),
-                          .segments_after = std::ssize(survey.segments),
-                          .passes = survey.survivors.passes};
-  for (const PlannedSegment& segment : survey.segments) {
+CompactionResult result_of(const CompactionPlan& plan, const RewriteRuns& runs) {
+  CompactionResult result{.removed_deletes = plan.survivors.deletes.size(),
+                          .segments = std::ssize(plan.segments),
+                          .segments_after = std::ssize(plan.segments),
+                          .passes = plan.survivors.passes};
+  for (const PlannedSegment& segment : plan.segments) {
     result.records += segment.records;
     result.removed += segment.records - segment.kept;
     result.young += segment.young;
@@ -59,13 +59,13 @@ CompactionResult result_of(const CompactionPlan& survey, const RewriteRuns& runs
 
 // The result, if the last compaction's note shows that there is nothing to do.
 std::optional<CompactionResult> result_if_clean(StoredLog& log, const CompactionOptions& options) {
-  const std::optional<CompactionPlan> survey = survey_from_clean_note(log, options);
+  const std::optional<CompactionPlan> plan = plan_from_clean_marker(log, options);
   // The settings may have changed so that segments can be merged.
-  if (!survey ||
-      !plan_rewrites(segments_to_plan(*survey, log.tail().head.segment), options).empty()) {
+  if (!plan ||
+      !plan_rewrites(segments_to_plan(*plan, log.log_end().head.segment), options).empty()) {
     return std::nullopt;
   }
-  return result_of(*survey, {});
+  return result_of(*plan, {});
 }
 
 // Oldest first, so that a tombstone never goes before the records that it deletes.
@@ -74,54 +74,53 @@ CompactionResult compact_log(Maintenance& job, StoredLog& log, const CompactionO
     clean->bytes_after = clean->bytes;
     return *clean;
   }
-  CompactionPlan survey = survey_for_compaction(log, options, job.reporter(),
-                                                [&](BatchView batch) { job.note_sequence(batch); });
-  const Offset active = log.tail().head.segment;
-  const std::span<const PlannedSegment> planned = segments_to_plan(survey, active);
+  CompactionPlan plan =
+      plan_compaction(log, options, [&](BatchView batch) { job.record_sequence(batch); });
+  const Offset active = log.log_end().head.segment;
+  const std::span<const PlannedSegment> planned = segments_to_plan(plan, active);
   if (!planned.empty() && planned.back().range.begin == active) {
-    close_surveyed_segment(job, survey.segments.back());
-  } else if (log.tail().head.synced.end.offset < log.tail().end()) {
-    job.settle();  // no record may give way to one that a power cut can still take
+    close_planned_segment(job, plan.segments.back());
+  } else if (log.log_end().head.synced.end.offset < log.log_end().end()) {
+    job.recover_and_sync();  // no record may give way to one that a power cut can still take
   }
   const RewriteRuns runs = plan_rewrites(planned, options);
-  CompactionResult result = result_of(survey, runs);
+  CompactionResult result = result_of(plan, runs);
   std::int64_t bytes = result.bytes;
-  const KeepFilter sieve{survey.survivors.kept, KeepFilter::Listed::kept, survey.limit,
-                         options.now + options.delete_retention.count()};
+  const KeepFilter filter{plan.survivors.kept, KeepFilter::Listed::kept, plan.limit,
+                          options.now + options.delete_retention.count()};
   for (const std::span<const PlannedSegment> run : runs) {
     const OffsetRange range{run.front().range.begin, run.back().range.end};
-    Rewrite rewrite(job, range.begin, sieve, format("rewriting {}", log.describe()));
+    Rewrite rewrite(job, range.begin, filter, format("rewriting {}", log.describe()));
     for (const PlannedSegment& member : run) {
       rewrite.add(member.range);
       bytes -= member.bytes;
     }
-    bytes += rewrite.commit(survey.survivors.deletes.last_in(range));
+    bytes += rewrite.commit(plan.survivors.deletes.last_in(range));
   }
   result.bytes_after = bytes;
-  save_clean_note(job, survey);
+  save_clean_marker(job, plan);
   return result;
 }
 
 }  // namespace
 
 CompactionResult compact_partition(Maintenance& job, const CompactionOptions& options) {
-  StoredLog log = job.settled_log();
+  StoredLog log = job.open_synced_log();
   refuse_if_archived(log);
   try {
     return compact_log(job, log, options);
   } catch (const Error& error) {
-    throw job.place().with_remedy(error);
+    throw job.paths().with_remedy(error);
   }
 }
 
-CompactionResult preview_compaction(const PartitionPaths& place, const CompactionOptions& options,
-                                    Reporter& reporter) {
-  StoredLog log(place, ReadLevel::written, reporter);
+CompactionResult preview_compaction(const PartitionPaths& paths, const CompactionOptions& options) {
+  StoredLog log(paths, ReadLevel::written);
   refuse_if_archived(log);
   if (std::optional<CompactionResult> clean = result_if_clean(log, options)) return *clean;
-  const CompactionPlan survey = survey_for_compaction(log, options, reporter, [](BatchView) {});
-  return result_of(survey,
-                   plan_rewrites(segments_to_plan(survey, log.tail().head.segment), options));
+  const CompactionPlan plan = plan_compaction(log, options, [](BatchView) {});
+  return result_of(plan,
+                   plan_rewrites(segments_to_plan(plan, log.log_end().head.segment), options));
 }
 
 }  // namespace bark

@@ -11,7 +11,7 @@ namespace bark {
 
 struct CompactionOptions {
   Timestamp now;
-  std::int64_t memory_bytes = default_key_memory;
+  std::optional<std::int64_t> memory_bytes;  // for the key table; overrides the context's budget
   std::int64_t segment_bytes = gib;
   Duration delete_retention = std::chrono::days(1);
   TombstoneFate fresh_tombstones = TombstoneFate::stays;  // those whose time is not yet up
@@ -46,8 +46,7 @@ struct CompactionResult {
 CompactionResult compact_partition(Maintenance& job, const CompactionOptions& options);
 
 // What compact_partition() would do. It takes no lock and writes nothing.
-[[nodiscard]] CompactionResult preview_compaction(const PartitionPaths& place,
-                                                  const CompactionOptions& options,
-                                                  Reporter& reporter);
+[[nodiscard]] CompactionResult preview_compaction(const PartitionPaths& paths,
+                                                  const CompactionOptions& options);
 
 }  // namespace bark

@@ -15,25 +15,26 @@ constexpr std::int64_t small_segment_bytes = 16 * mib;
 
 class CompactionPlanner {
  public:
-  CompactionPlanner(StoredLog& log, const CompactionOptions& options, Reporter& reporter,
+  CompactionPlanner(StoredLog& log, const CompactionOptions& options,
                     const std::function<void(BatchView)>& on_batch)
       : log_(log),
         options_(options),
         on_batch_(on_batch),
-        dater_(log.place(), log.state()),
-        search_(options.memory_bytes, log.bounds(), reporter,
+        dater_(log.paths(), log.state()),
+        search_(options.memory_bytes.value_or(log.paths().context().budget.memory_bytes),
+                log.bounds(), log.paths().reporter(),
                 format("reading the keys of {}", log.describe())),
-        survey_{.limit = log.bounds().end} {}
+        plan_{.limit = log.bounds().end} {}
 
   CompactionPlan run() {
-    survey_.survivors = search_.run([&] {
-      log_.for_each_segment({log_.bounds().begin, survey_.limit},
+    plan_.survivors = search_.run([&] {
+      log_.for_each_segment({log_.bounds().begin, plan_.limit},
                             [&](const Segment& segment, OffsetRange part) { read(segment, part); });
     });
-    for (PlannedSegment& segment : survey_.segments) {
-      segment.kept = survey_.survivors.kept.count(segment.range) + segment.young;
+    for (PlannedSegment& segment : plan_.segments) {
+      segment.kept = plan_.survivors.kept.count(segment.range) + segment.young;
     }
-    return std::move(survey_);
+    return std::move(plan_);
   }
 
  private:
@@ -46,40 +47,42 @@ class CompactionPlanner {
   };
 
   void read(const Segment& segment, OffsetRange part) {
-    PlannedSegment facts{.range = {segment.base(), part.end},
-                         .bytes = segment.end().position.value,
-                         .times = segment.end().tally.times};
+    PlannedSegment planned{.range = {segment.base(), part.end},
+                           .bytes = segment.end().position.value,
+                           .times = segment.end().tally.times};
     // As for retention, no record is younger than its file.
     const Timestamp young_after = options_.now - options_.lag.count();
     const bool may_be_young = options_.lag.count() > 0 && dater_.last_write(segment) > young_after;
     Shape previous;
-    BatchWalk walk(segment, part.end);
-    while (const std::optional<BatchView> batch = walk.next_batch()) {
+    SegmentReader reader(segment, part.end);
+    while (const std::optional<BatchView> batch = reader.next_batch()) {
       if (search_.is_first_pass()) on_batch_(*batch);
-      const Shape shape = shape_of(*batch, walk);
-      ++facts.batches;
-      if (std::exchange(previous, shape) == shape && shape.is_small) ++facts.joinable;
-      for (Records records = walk.next_records(); !records.empty(); records = walk.next_records()) {
+      const Shape shape = shape_of(*batch, reader);
+      ++planned.batches;
+      if (std::exchange(previous, shape) == shape && shape.is_small) ++planned.joinable;
+      for (Records records = reader.next_records(); !records.empty();
+           records = reader.next_records()) {
         const Records live = records.subspan(count_below(records, part.begin));
-        facts.trimmed += std::ssize(records) - std::ssize(live);
+        planned.trimmed += std::ssize(records) - std::ssize(live);
         if (may_be_young) lower_limit(live, young_after);
-        take(live, *batch, facts);
+        add(live, *batch, planned);
       }
     }
-    if (search_.is_first_pass()) survey_.segments.push_back(facts);
+    if (search_.is_first_pass()) plan_.segments.push_back(planned);
   }
 
-  void take(Records records, BatchView batch, PlannedSegment& facts) {
-    const Records old = records.first(count_below(records, survey_.limit));
-    facts.records += std::ssize(records);
-    facts.young += std::ssize(records) - std::ssize(old);
+  void add(Records records, BatchView batch, PlannedSegment& planned) {
+    const Records old = records.first(count_below(records, plan_.limit));
+    planned.records += std::ssize(records);
+    planned.young += std::ssize(records) - std::ssize(old);
     const std::optional<Timestamp> horizon = batch.delete_horizon();
-    if (!horizon && !facts.needs_horizon) facts.needs_horizon = std::ranges::any_of(old, is_delete);
+    if (!horizon && !planned.needs_horizon)
+      planned.needs_horizon = std::ranges::any_of(old, is_delete);
     const bool expired = horizon && *horizon <= options_.now;
     const TombstoneFate fate = expired ? TombstoneFate::goes : options_.fresh_tombstones;
-    if (fate == TombstoneFate::stays && (horizon || facts.needs_horizon)) {
+    if (fate == TombstoneFate::stays && (horizon || planned.needs_horizon)) {
       const Timestamp due = horizon.value_or(options_.now + options_.delete_retention.count());
-      survey_.next_horizon = std::min(survey_.next_horizon, due);
+      plan_.next_horizon = std::min(plan_.next_horizon, due);
     }
     search_.add(old, fate);
   }
@@ -87,17 +90,17 @@ class CompactionPlanner {
   void lower_limit(Records records, Timestamp young_after) {
     const auto young = std::ranges::find_if(
         records, [&](const Record& record) { return record.timestamp > young_after; });
-    if (young != records.end()) survey_.limit = std::min(survey_.limit, young->offset);
+    if (young != records.end()) plan_.limit = std::min(plan_.limit, young->offset);
   }
 
   static std::size_t count_below(Records records, Offset limit) {
     return std::ranges::lower_bound(records, limit, {}, &Record::offset) - records.begin();
   }
 
-  static Shape shape_of(BatchView batch, BatchWalk& walk) {
+  static Shape shape_of(BatchView batch, SegmentReader& reader) {
     return {batch.attributes(),
             batch.delete_horizon().value_or(batch.log_append_time().value_or(Timestamp{})),
-            batch.record_count() > 0 && walk.plain_bytes().size() < joined_batch_bytes / 16};
+            batch.record_count() > 0 && reader.plain_bytes().size() < joined_batch_bytes / 16};
   }
 
   StoredLog& log_;
@@ -105,7 +108,7 @@ class CompactionPlanner {
   const std::function<void(BatchView)>& on_batch_;
   SegmentDater dater_;
   SurvivorSearch search_;
-  CompactionPlan survey_;
+  CompactionPlan plan_;
 };
 
 // Segments that are to become one.
@@ -114,21 +117,22 @@ class MergeGroup {
   explicit MergeGroup(const CompactionOptions& options) : options_(options) {}
 
   // The first is always taken.
-  bool take(const PlannedSegment& segment) {
-    const double share = static_cast<double>(segment.kept) /
-                         static_cast<double>(segment.records + segment.trimmed + 1);
-    likely_bytes_ += segment.kept == segment.records + segment.trimmed
-                         ? segment.bytes
-                         : static_cast<std::int64_t>(static_cast<double>(segment.bytes) * share);
-    most_bytes_ += segment.kept > 0 ? segment.bytes : 0;
+  bool add(const PlannedSegment& segment) {
+    const double fraction = static_cast<double>(segment.kept) /
+                            static_cast<double>(segment.records + segment.trimmed + 1);
+    estimated_bytes_ +=
+        segment.kept == segment.records + segment.trimmed
+            ? segment.bytes
+            : static_cast<std::int64_t>(static_cast<double>(segment.bytes) * fraction);
+    max_bytes_ += segment.kept > 0 ? segment.bytes : 0;
     if (segment.kept > 0) times_.add(segment.times);
     is_mergeable_ = is_mergeable_ && (segment.changes() || segment.bytes < small_segment_bytes);
     if (!base_) {
       base_ = segment.range.begin;
       return true;
     }
-    return is_mergeable_ && likely_bytes_ <= options_.segment_bytes &&
-           most_bytes_ <= max_segment_bytes && segment.range.end - *base_ <= max_offset_span &&
+    return is_mergeable_ && estimated_bytes_ <= options_.segment_bytes &&
+           max_bytes_ <= max_segment_bytes && segment.range.end - *base_ <= max_offset_span &&
            ages_alike();
   }
 
@@ -140,8 +144,8 @@ class MergeGroup {
 
   const CompactionOptions& options_;
   std::optional<Offset> base_;
-  std::int64_t likely_bytes_ = 0;
-  std::int64_t most_bytes_ = 0;
+  std::int64_t estimated_bytes_ = 0;
+  std::int64_t max_bytes_ = 0;
   TimeSpan times_;
   bool is_mergeable_ = true;
 };
@@ -152,10 +156,9 @@ bool PlannedSegment::changes() const {
   return kept < records || trimmed > 0 || needs_horizon || (young == 0 && joinable * 2 >= batches);
 }
 
-CompactionPlan survey_for_compaction(StoredLog& log, const CompactionOptions& options,
-                                     Reporter& reporter,
-                                     const std::function<void(BatchView)>& on_batch) {
-  return CompactionPlanner(log, options, reporter, on_batch).run();
+CompactionPlan plan_compaction(StoredLog& log, const CompactionOptions& options,
+                               const std::function<void(BatchView)>& on_batch) {
+  return CompactionPlanner(log, options, on_batch).run();
 }
 
 std::vector<std::span<const PlannedSegment>> plan_rewrites(std::span<const PlannedSegment> segments,
@@ -164,7 +167,7 @@ std::vector<std::span<const PlannedSegment>> plan_rewrites(std::span<const Plann
   while (!segments.empty()) {
     MergeGroup group(options);
     std::size_t members = 0;
-    while (members < segments.size() && group.take(segments[members])) ++members;
+    while (members < segments.size() && group.add(segments[members])) ++members;
     if (members > 1 || segments[0].changes()) runs.push_back(segments.first(members));
     segments = segments.subspan(members);
   }

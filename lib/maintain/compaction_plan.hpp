@@ -33,9 +33,8 @@ struct CompactionPlan {
 };
 
 // Reads all of the log, once or more. `on_batch` sees each batch once.
-[[nodiscard]] CompactionPlan survey_for_compaction(StoredLog& log, const CompactionOptions& options,
-                                                   Reporter& reporter,
-                                                   const std::function<void(BatchView)>& on_batch);
+[[nodiscard]] CompactionPlan plan_compaction(StoredLog& log, const CompactionOptions& options,
+                                             const std::function<void(BatchView)>& on_batch);
 
 // The runs of closed segments that are each to be rewritten as one, oldest first.
 [[nodiscard]] std::vector<std::span<const PlannedSegment>> plan_rewrites(

@@ -12,15 +12,17 @@ struct Matches {
   Offset last_delete{-1};
 };
 
-Matches find_matches(const Segment& segment, const ErasureTest& test, Reporter& reporter) {
+Matches find_matches(const Segment& segment, const ErasureTest& test) {
   const std::string task = format("searching {}", segment.file().path());
   const OffsetRange range{segment.base(), segment.end().offset};
+  Reporter& reporter = segment.file().path().context().reporter;
   Matches matches;
-  BatchWalk walk(segment, range.end);
-  while (const std::optional<BatchView> batch = walk.next_batch()) {
+  SegmentReader reader(segment, range.end);
+  while (const std::optional<BatchView> batch = reader.next_batch()) {
     reporter.progress(task, batch->end_offset() - range.begin, range.end - range.begin);
-    if (!test.may_match(walk.plain_bytes())) continue;
-    for (Records records = walk.next_records(); !records.empty(); records = walk.next_records()) {
+    if (!test.may_match(reader.plain_bytes())) continue;
+    for (Records records = reader.next_records(); !records.empty();
+         records = reader.next_records()) {
       for (const Record& record : records) {
         if (!test.matches(record)) continue;
         matches.offsets.insert(record.offset);
@@ -40,10 +42,10 @@ void add_all(const OffsetSet& from, OffsetSet& to) {
 // From their first bytes, though the log may start inside the first and at the end of the last.
 void for_each_local_segment(const StoredLog& log,
                             const std::function<void(const Segment&)>& visit) {
-  const ActiveExtent extent = log.tail().extent();
-  const Offset active = log.tail().head.segment;
+  const ActiveExtent extent = log.log_end().extent();
+  const Offset active = log.log_end().head.segment;
   for (const SegmentName& name :
-       list_live_segments(log.place(), log.state(), log.state().local_start)) {
+       list_live_segments(log.paths(), log.state(), log.state().local_start)) {
     if (name.base > active) break;
     const auto segment =
         Segment::open(name.folder, name.base, name.base == active ? &extent : nullptr);
@@ -51,22 +53,22 @@ void for_each_local_segment(const StoredLog& log,
   }
 }
 
-bool may_hold_a_match(const SegmentName& name, const ErasureTest& test, Reporter& reporter) {
+bool may_hold_a_match(const SegmentName& name, const ErasureTest& test) {
   try {
     const std::optional<Segment> segment = Segment::open(name.folder, name.base);
-    return segment && find_matches(*segment, test, reporter).offsets.size() > 0;
+    return segment && find_matches(*segment, test).offsets.size() > 0;
   } catch (const Error& error) {
-    reporter.warn(error.message());
+    if (test.warns) name.folder.context().reporter.warn(error.message());
     return true;
   }
 }
 
-std::vector<Path> find_remains(const PartitionPaths& place, const PartitionState& state,
-                               const ErasureTest& test, Reporter& reporter) {
+std::vector<Path> find_unerased_files(const PartitionPaths& paths, const PartitionState& state,
+                                      const ErasureTest& test) {
   std::vector<Path> remains;
   // What is set aside there cannot be decoded, so nothing clears it.
-  for (const std::string& name : list_folder(place.quarantine())) {
-    remains.push_back(place.quarantine() / name);
+  for (const std::string& name : list_folder(paths.quarantine())) {
+    remains.push_back(paths.quarantine() / name);
   }
   if (state.archive.empty()) return remains;
   for (const std::string& name : list_folder(archive_quarantine(state))) {
@@ -74,11 +76,12 @@ std::vector<Path> find_remains(const PartitionPaths& place, const PartitionState
   }
   const std::vector<Offset> bases = list_segment_bases(state.archive);
   if (!exists(state.archive.parent()) || (has_archived_segments(state) && bases.empty())) {
-    reporter.warn(format("cannot search the archive {}; is it mounted?", state.archive));
+    if (test.warns)
+      paths.reporter().warn(format("cannot search the archive {}; is it mounted?", state.archive));
     remains.push_back(state.archive);
   }
   for (const Offset base : bases) {
-    if (may_hold_a_match({state.archive, base}, test, reporter)) {
+    if (may_hold_a_match({state.archive, base}, test)) {
       remains.push_back(log_path(state.archive, base));
     }
   }
@@ -87,16 +90,17 @@ std::vector<Path> find_remains(const PartitionPaths& place, const PartitionState
 
 void erase_in_segment(Maintenance& job, const Segment& segment, const ErasureTest& test,
                       OffsetSet& erased) {
-  const Matches matches = find_matches(segment, test, job.reporter());
+  const Matches matches = find_matches(segment, test);
   if (matches.offsets.size() == 0) return;
   if (segment.is_active()) {
-    job.roll_if([&](const EndCheckpoint& head) { return head.segment == segment.base(); });
+    job.roll_if(
+        [&](const EndCheckpoint& checkpoint) { return checkpoint.segment == segment.base(); });
     // Searched again, since it may have grown.
-    const Segment closed = job.open_segment({job.place().folder, segment.base()});
+    const Segment closed = job.open_segment({job.paths().folder, segment.base()});
     return erase_in_segment(job, closed, test, erased);
   }
-  const KeepFilter sieve{matches.offsets, KeepFilter::Listed::dropped};
-  Rewrite rewrite(job, segment.base(), sieve, format("rewriting {}", segment.file().path()));
+  const KeepFilter filter{matches.offsets, KeepFilter::Listed::dropped};
+  Rewrite rewrite(job, segment.base(), filter, format("rewriting {}", segment.file().path()));
   rewrite.add({segment.base(), segment.end().offset});
   rewrite.commit(matches.last_delete);
   add_all(matches.offsets, erased);
@@ -105,26 +109,25 @@ void erase_in_segment(Maintenance& job, const Segment& segment, const ErasureTes
 }  // namespace
 
 void erase_records(Maintenance& job, const ErasureTest& test, Erasure& result) {
-  const StoredLog log = job.settled_log();
+  const StoredLog log = job.open_synced_log();
   try {
     // Oldest first, so that a key's tombstone never goes before the records that it deletes.
     for_each_local_segment(
         log, [&](const Segment& segment) { erase_in_segment(job, segment, test, result.erased); });
   } catch (const Error& error) {
-    throw job.place().with_remedy(error);
+    throw job.paths().with_remedy(error);
   }
-  tidy_archive(job);
-  result.remains = find_remains(job.place(), job.state(), test, job.reporter());
+  prune_archive(job);
+  result.remains = find_unerased_files(job.paths(), job.state(), test);
 }
 
-void preview_erasure(const PartitionPaths& place, const ErasureTest& test, Reporter& reporter,
-                     Erasure& result) {
-  const StoredLog log(place, ReadLevel::written, reporter);
-  if (log.tail().damage) throw Error(*log.tail().damage);
+void preview_erasure(const PartitionPaths& paths, const ErasureTest& test, Erasure& result) {
+  const StoredLog log(paths, ReadLevel::written);
+  if (log.log_end().damage) throw Error(*log.log_end().damage);
   for_each_local_segment(log, [&](const Segment& segment) {
-    add_all(find_matches(segment, test, reporter).offsets, result.erased);
+    add_all(find_matches(segment, test).offsets, result.erased);
   });
-  result.remains = find_remains(place, log.state(), test, reporter);
+  result.remains = find_unerased_files(paths, log.state(), test);
 }
 
 }  // namespace bark

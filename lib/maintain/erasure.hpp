@@ -12,6 +12,7 @@ namespace bark {
 struct ErasureTest {
   BatchPrefilter may_match;
   std::function<bool(const Record&)> matches;
+  bool warns = true;  // of archived segments that cannot be searched
 };
 
 struct Erasure {
@@ -24,7 +25,6 @@ struct Erasure {
 void erase_records(Maintenance& job, const ErasureTest& test, Erasure& result);
 
 // What erase_records() would do. It takes no lock and writes nothing.
-void preview_erasure(const PartitionPaths& place, const ErasureTest& test, Reporter& reporter,
-                     Erasure& result);
+void preview_erasure(const PartitionPaths& paths, const ErasureTest& test, Erasure& result);
 
 }  // namespace bark

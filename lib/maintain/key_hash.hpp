@@ -26,12 +26,13 @@ class KeyHasher {
   [[nodiscard]] KeyHash operator()(std::string_view key) const {
     State state = start_;
     const std::uint64_t length = std::uint64_t{key.size()} << 56U;
-    for (; key.size() >= 8; key.remove_prefix(8)) absorb(state, load<std::uint64_t>(key.data()));
-    absorb(state, length | load_short(key));
+    for (; key.size() >= 8; key.remove_prefix(8))
+      compress_word(state, load<std::uint64_t>(key.data()));
+    compress_word(state, length | load_short(key));
     state[2] ^= 0xeeU;
-    const std::uint64_t low = squeeze(state);
+    const std::uint64_t low = finalize(state);
     state[1] ^= 0xddU;
-    return {low, squeeze(state)};
+    return {low, finalize(state)};
   }
 
  private:
@@ -55,7 +56,7 @@ class KeyHasher {
     return size == 1 ? shifted(std::uint8_t{}, 0) : 0;
   }
 
-  [[gnu::always_inline]] static void stir(State& state) {
+  [[gnu::always_inline]] static void sip_round(State& state) {
     auto& [a, b, c, d] = state;
     a += b;
     c += d;
@@ -68,16 +69,16 @@ class KeyHasher {
     c = std::rotl(c, 32);
   }
 
-  [[gnu::always_inline]] static void absorb(State& state, std::uint64_t word) {
+  [[gnu::always_inline]] static void compress_word(State& state, std::uint64_t word) {
     state[3] ^= word;
-    stir(state);
+    sip_round(state);
     state[0] ^= word;
   }
 
-  [[gnu::always_inline]] static std::uint64_t squeeze(State& state) {
-    stir(state);
-    stir(state);
-    stir(state);
+  [[gnu::always_inline]] static std::uint64_t finalize(State& state) {
+    sip_round(state);
+    sip_round(state);
+    sip_round(state);
     return state[0] ^ state[1] ^ state[2] ^ state[3];
   }
 

@@ -6,17 +6,17 @@
 namespace bark {
 namespace {
 
-constexpr std::int64_t fewest_slots = 256;
-constexpr std::int64_t most_slots_ever = std::int64_t{1} << 32;  // home_of() has 32 bits
+constexpr std::int64_t min_slots = 256;
+constexpr std::int64_t slot_limit = std::int64_t{1} << 32;  // home_of() has 32 bits
 constexpr double hash_space = 0x1p64;
 
 }  // namespace
 
 // The last growth is fourfold, and while it lasts the old slots take a fifth of the budget.
 KeyTable::KeyTable(std::int64_t memory_bytes)
-    : most_slots_(std::clamp(memory_bytes / std::int64_t{sizeof(Entry)} / 5 * 4, fewest_slots,
-                             most_slots_ever)) {
-  while (most_slots_ >> (halvings_ + 1) >= fewest_slots) ++halvings_;
+    : max_slots_(
+          std::clamp(memory_bytes / std::int64_t{sizeof(Entry)} / 5 * 4, min_slots, slot_limit)) {
+  while (max_slots_ >> (halvings_ + 1) >= min_slots) ++halvings_;
   if (halvings_ == 1) halvings_ = 0;
   allocate();
 }
@@ -29,14 +29,14 @@ void KeyTable::put(std::span<const Entry> entries) {
   for (const Entry& entry : entries) {
     if (!in_slice(entry.hash)) continue;
     store(entry);
-    if (used_ > most_used_ && halvings_ > 0) grow();
-    while (used_ > most_used_) narrow();
+    if (used_ > max_used_ && halvings_ > 0) grow();
+    while (used_ > max_used_) narrow();
   }
 }
 
 bool KeyTable::next_slice() {
   if (last_ == ~std::uint64_t{0}) return false;
-  const double fitting = 0.95 * static_cast<double>(most_used_) / static_cast<double>(used_ + 1);
+  const double fitting = 0.95 * static_cast<double>(max_used_) / static_cast<double>(used_ + 1);
   const double width = static_cast<double>(last_ - first_) * fitting;
   first_ = last_ + 1;
   last_ = width < static_cast<double>(~first_)
@@ -47,9 +47,9 @@ bool KeyTable::next_slice() {
   return true;
 }
 
-double KeyTable::share_done() const { return static_cast<double>(first_) / hash_space; }
+double KeyTable::fraction_done() const { return static_cast<double>(first_) / hash_space; }
 
-double KeyTable::share_of_slice() const { return static_cast<double>(last_ - first_) / hash_space; }
+double KeyTable::slice_fraction() const { return static_cast<double>(last_ - first_) / hash_space; }
 
 std::size_t KeyTable::home_of(KeyHash hash) const {
   return (hash.low >> 32U) * slots_.size() >> 32U;
@@ -65,9 +65,9 @@ void KeyTable::store(const Entry& entry) {
 }
 
 void KeyTable::allocate() {
-  slots_.assign(most_slots_ >> halvings_, Entry{});
+  slots_.assign(max_slots_ >> halvings_, Entry{});
   used_ = 0;
-  most_used_ = halvings_ > 0 ? slots_.size() / 2 : slots_.size() / 8 * 7;
+  max_used_ = halvings_ > 0 ? slots_.size() / 2 : slots_.size() / 8 * 7;
 }
 
 void KeyTable::grow() {

@@ -27,8 +27,8 @@ class KeyTable {
   // Empties the table, and moves on to a slice that should just fit. False after the last slice.
   [[nodiscard]] bool next_slice();
   // The part of the hash space before the slice, and the slice's own, each from 0 to 1.
-  [[nodiscard]] double share_done() const;
-  [[nodiscard]] double share_of_slice() const;
+  [[nodiscard]] double fraction_done() const;
+  [[nodiscard]] double slice_fraction() const;
 
  private:
   [[nodiscard]] bool in_slice(KeyHash hash) const { return hash.high - first_ <= last_ - first_; }
@@ -38,11 +38,11 @@ class KeyTable {
   void grow();
   void narrow();
 
-  std::size_t most_slots_;
+  std::size_t max_slots_;
   unsigned halvings_ = 0;  // from most_slots_ to the size now
   std::vector<Entry> slots_;
   std::size_t used_ = 0;
-  std::size_t most_used_ = 0;
+  std::size_t max_used_ = 0;
   std::uint64_t first_ = 0;  // the slice, by the high half of a hash; both are included
   std::uint64_t last_ = ~std::uint64_t{0};
 };

@@ -30,29 +30,22 @@ void remove_segment(const SegmentName& name) {
   remove_path(log_path(name.folder, name.base));
 }
 
-Maintenance Maintenance::begin(const PartitionPaths& place, Duration lock_timeout,
-                               Reporter& reporter) {
-  return {place, lock_partition(place, place.maintain_lock(), lock_timeout), lock_timeout,
-          reporter};
+Maintenance Maintenance::begin(const PartitionPaths& paths) {
+  return {paths, lock_partition(paths, paths.maintain_lock())};
 }
 
-std::optional<Maintenance> Maintenance::try_begin(const PartitionPaths& place, Reporter& reporter,
+std::optional<Maintenance> Maintenance::try_begin(const PartitionPaths& paths,
                                                   Leftovers leftovers) {
-  std::optional<FileLock> lock = FileLock::try_acquire(place.maintain_lock());
+  std::optional<FileLock> lock = FileLock::try_acquire(paths.maintain_lock());
   if (!lock) return std::nullopt;
-  return Maintenance(place, std::move(*lock), Duration::zero(), reporter, leftovers);
+  return Maintenance(paths, std::move(*lock), leftovers);
 }
 
-Maintenance::Maintenance(PartitionPaths place, FileLock lock, Duration lock_timeout,
-                         Reporter& reporter, Leftovers leftovers)
-    : place_(std::move(place)),
-      lock_(std::move(lock)),
-      lock_timeout_(lock_timeout),
-      reporter_(&reporter),
-      state_(load_state(place_)) {
+Maintenance::Maintenance(PartitionPaths paths, FileLock lock, Leftovers leftovers)
+    : paths_(std::move(paths)), lock_(std::move(lock)), state_(load_state(paths_)) {
   // A job may have died between a rename and its sync. What we remove must not outlast that rename.
-  sync_folder(metadata_folder(place_.folder));
-  sync_folder(place_.folder);
+  sync_folder(metadata_folder(paths_.folder));
+  sync_folder(paths_.folder);
   if (leftovers == Leftovers::remove) {
     remove_temporary_files();
     remove_passed_segments();
@@ -60,7 +53,7 @@ Maintenance::Maintenance(PartitionPaths place, FileLock lock, Duration lock_time
   finish_merge();
 }
 
-EndCheckpoint Maintenance::settle() {
+EndCheckpoint Maintenance::recover_and_sync() {
   return roll_if([](const EndCheckpoint&) { return false; });
 }
 
@@ -69,38 +62,38 @@ EndCheckpoint Maintenance::roll() {
 }
 
 EndCheckpoint Maintenance::roll_if(const std::function<bool(const EndCheckpoint&)>& due) {
-  EndCheckpoint head = Appender(place_, {.lock_timeout = lock_timeout_}, *reporter_).roll_if(due);
+  EndCheckpoint checkpoint = Appender(paths_).roll_if(due);
   if (awaits_roll_) remove_passed_segments();
-  return head;
+  return checkpoint;
 }
 
-StoredLog Maintenance::settled_log() {
-  settle();
-  return {place_, ReadLevel::written, *reporter_};
+StoredLog Maintenance::open_synced_log() {
+  recover_and_sync();
+  return {paths_, ReadLevel::written};
 }
 
 Segment Maintenance::open_segment(const SegmentName& name) const {
   if (std::optional<Segment> segment = Segment::open(name.folder, name.base)) {
     return std::move(*segment);
   }
-  throw missing_file_error(place_, log_path(name.folder, name.base));
+  throw missing_file_error(paths_, log_path(name.folder, name.base));
 }
 
 Offset Maintenance::closed_end() const {
-  const std::optional<EndCheckpoint> head = load_head(place_);
-  if (!head)
-    throw place_.with_remedy({ErrorKind::damaged, format("{} is unreadable", place_.head())});
+  const std::optional<EndCheckpoint> checkpoint = load_head(paths_);
+  if (!checkpoint)
+    throw paths_.with_remedy({ErrorKind::damaged, format("{} is unreadable", paths_.head())});
   // A writer may be in mid-roll, and a power cut must not bring back a head that names what we
   // drop.
-  File(place_.head(), Access::read).sync();
-  return head->segment;
+  File(paths_.head(), Access::read).sync();
+  return checkpoint->segment;
 }
 
 void Maintenance::change_state(const StateEdit& edit) {
   PartitionState next = state_;
   edit(next);
   try {
-    save_state(place_, next);
+    save_state(paths_, next);
   } catch (const Error& error) {
     if (!error.is_disk_full() || !pending_producers_ || next.next_sequences.empty()) throw;
     // A chunk is pending from before its first batch is appended. So a producer with none pending
@@ -108,12 +101,12 @@ void Maintenance::change_state(const StateEdit& edit) {
     const std::set<std::int64_t> pending = pending_producers_();
     std::erase_if(next.next_sequences,
                   [&](const auto& entry) { return !pending.contains(entry.first); });
-    save_state(place_, next);
+    save_state(paths_, next);
   }
   state_ = std::move(next);
 }
 
-void Maintenance::note_sequence(BatchView batch) {
+void Maintenance::record_sequence(BatchView batch) {
   const ProducerStamp stamp = batch.producer();
   if (stamp.id < 0 || stamp.base_sequence < 0) return;
   const std::int32_t next = batch.next_sequence();
@@ -122,13 +115,13 @@ void Maintenance::note_sequence(BatchView batch) {
 }
 
 // Goes on past any damage.
-void Maintenance::note_sequences(const Segment& segment, OffsetRange range) {
+void Maintenance::record_sequences(const Segment& segment, OffsetRange range) {
   for (std::optional<SegmentPoint> start = segment.point_before(range.begin); start;) {
     BatchScanner scanner(segment.file(), start->position, start->offset);
     while (scanner.offset() < range.end) {
       const std::optional<BatchView> batch = scanner.next();
       if (!batch) break;
-      note_sequence(*batch);
+      record_sequence(*batch);
     }
     if (scanner.end() == ScanEnd::clean) break;
     start = point_after(segment, scanner.position(), range.end);
@@ -136,9 +129,9 @@ void Maintenance::note_sequences(const Segment& segment, OffsetRange range) {
 }
 
 void Maintenance::save_log_start(Offset start, std::span<const SegmentName> segments) {
-  if (exists(place_.stamped_marker())) {
+  if (exists(paths_.producer_id_marker())) {
     for (const SegmentName& name : segments) {
-      if (name.base < start) note_sequences(open_segment(name), {state_.log_start, start});
+      if (name.base < start) record_sequences(open_segment(name), {state_.log_start, start});
     }
   }
   change_state([&](PartitionState& state) { state.log_start = start; });
@@ -148,8 +141,8 @@ void Maintenance::save_log_start(Offset start, std::span<const SegmentName> segm
 std::vector<Offset> Maintenance::later_members(OffsetRange range) {
   if (range.end > listed_end_) {
     // The head first: a listing may miss a segment that is made meanwhile.
-    listed_end_ = std::max(range.end, load_head(place_).value_or(EndCheckpoint{}).segment);
-    const std::vector<Offset> bases = list_segment_bases(place_.folder);
+    listed_end_ = std::max(range.end, load_head(paths_).value_or(EndCheckpoint{}).segment);
+    const std::vector<Offset> bases = list_segment_bases(paths_.folder);
     listed_ = {bases.begin(), bases.end()};
   }
   if (range.empty()) return {};
@@ -158,7 +151,7 @@ std::vector<Offset> Maintenance::later_members(OffsetRange range) {
 
 void Maintenance::replace(SegmentDraft& draft, Timestamp modified, const StateEdit& edit) {
   const OffsetRange range{draft.name().base, draft.end().offset};
-  const bool is_local = draft.name().folder == place_.folder;
+  const bool is_local = draft.name().folder == paths_.folder;
   const bool merges = is_local && !later_members(range).empty();
   draft.finish(modified);
   change_state([&](PartitionState& state) {
@@ -174,37 +167,37 @@ void Maintenance::replace(SegmentDraft& draft, Timestamp modified, const StateEd
 void Maintenance::finish_merge() {
   if (!state_.merge) return;
   const OffsetRange merge = *state_.merge;
-  if (merge_is_committed(place_, merge)) {
+  if (merge_is_committed(paths_, merge)) {
     for (const Offset base : later_members(merge)) {
-      remove_segment({place_.folder, base});
+      remove_segment({paths_.folder, base});
       listed_.erase(base);
     }
-    sync_folder(place_.folder);
+    sync_folder(paths_.folder);
   }
   change_state([](PartitionState& state) { state.merge.reset(); });
 }
 
 void Maintenance::remove_passed_segments() {
-  const std::vector<Offset> bases = list_segment_bases(place_.folder);
+  const std::vector<Offset> bases = list_segment_bases(paths_.folder);
   const Offset start = std::max(state_.log_start, state_.local_start);
   std::size_t passed = 0;
   while (passed + 1 < bases.size() && bases[passed + 1] <= start) ++passed;
   awaits_roll_ = false;
   if (passed == 0) return;
   // An unreadable head is rebuilt from whichever segments are there.
-  const Offset closed = load_head(place_) ? closed_end() : Offset::max();
+  const Offset closed = load_head(paths_) ? closed_end() : Offset::max();
   for (const Offset base : std::span(bases).first(passed)) {
     awaits_roll_ = base >= closed;
     if (awaits_roll_) break;
-    remove_segment({place_.folder, base});
+    remove_segment({paths_.folder, base});
   }
-  sync_folder(place_.folder);
-  reserve_for_state(place_, state_);  // the disk may have been full until now
+  sync_folder(paths_.folder);
+  reserve_for_state(paths_, state_);  // the disk may have been full until now
 }
 
 void Maintenance::remove_temporary_files() const {
-  const Path folder = metadata_folder(place_.folder);
-  const std::vector<Offset> bases = list_segment_bases(place_.folder);
+  const Path folder = metadata_folder(paths_.folder);
+  const std::vector<Offset> bases = list_segment_bases(paths_.folder);
   // A summary whose segment is missing from the log's midst tells what was lost, and stays.
   const Offset first = bases.empty() ? Offset{} : std::min(bases.front(), state_.log_start);
   for (const std::string& name : list_folder(folder)) {

@@ -6,7 +6,6 @@
 #include <span>
 #include <vector>
 
-#include "base/reporter.hpp"
 #include "fs/file_lock.hpp"
 #include "maintain/segment_draft.hpp"
 #include "partition/end_checkpoint.hpp"
@@ -26,26 +25,28 @@ class Maintenance {
   enum class Leftovers { remove, ignore };
 
   // Waits for the lock.
-  [[nodiscard]] static Maintenance begin(const PartitionPaths& place, Duration lock_timeout,
-                                         Reporter& reporter);
+  [[nodiscard]] static Maintenance begin(const PartitionPaths& paths);
+  static Maintenance begin(const PartitionPaths& p, Duration, Reporter&) {
+    return begin(p);
+  }                                                      // OLD
+  EndCheckpoint settle() { return recover_and_sync(); }  // OLD
   // Nothing if another job is at work.
   [[nodiscard]] static std::optional<Maintenance> try_begin(
-      const PartitionPaths& place, Reporter& reporter, Leftovers leftovers = Leftovers::remove);
+      const PartitionPaths& paths, Leftovers leftovers = Leftovers::remove);
   // `lock` is maintain.lock. Makes durable what an earlier job left unsynced, loads the state, and
   // removes leftovers and temporary files. It neither takes append.lock nor looks into the archive.
-  Maintenance(PartitionPaths place, FileLock lock, Duration lock_timeout, Reporter& reporter,
-              Leftovers leftovers = Leftovers::remove);
+  Maintenance(PartitionPaths paths, FileLock lock, Leftovers leftovers = Leftovers::remove);
 
-  [[nodiscard]] const PartitionPaths& place() const { return place_; }
+  [[nodiscard]] const PartitionPaths& paths() const { return paths_; }
   [[nodiscard]] const PartitionState& state() const { return state_; }
-  [[nodiscard]] Reporter& reporter() const { return *reporter_; }
+  [[nodiscard]] Reporter& reporter() const { return paths_.reporter(); }
 
   // As an Appender's: they recover the partition, sync all of it, and throw if its end is in doubt.
-  EndCheckpoint settle();
+  EndCheckpoint recover_and_sync();
   EndCheckpoint roll_if(const std::function<bool(const EndCheckpoint&)>& due);
   EndCheckpoint roll();
   // Settles, and opens the log for reading.
-  [[nodiscard]] StoredLog settled_log();
+  [[nodiscard]] StoredLog open_synced_log();
   // A closed segment that must be there.
   [[nodiscard]] Segment open_segment(const SegmentName& name) const;
   // Segments below this are closed for good. It needs neither append.lock nor room on the disk.
@@ -59,7 +60,7 @@ class Maintenance {
 
   // Every batch that a job drops, rewrites or merges is noted here first, so that a pipe which
   // looks for its batches after a crash does not write them again.
-  void note_sequence(BatchView batch);
+  void record_sequence(BatchView batch);
 
   // Makes `start` the log's first offset, durably, after noting the sequences of the batches below
   // it. `segments` are those that hold them. It removes no file.
@@ -76,15 +77,13 @@ class Maintenance {
   [[nodiscard]] bool awaits_roll() const { return awaits_roll_; }
 
  private:
-  void note_sequences(const Segment& segment, OffsetRange range);
+  void record_sequences(const Segment& segment, OffsetRange range);
   [[nodiscard]] std::vector<Offset> later_members(OffsetRange range);
   void finish_merge();
   void remove_temporary_files() const;
 
-  PartitionPaths place_;
+  PartitionPaths paths_;
   FileLock lock_;
-  Duration lock_timeout_;
-  Reporter* reporter_;
   PartitionState state_;
   PendingProducers pending_producers_;
   bool awaits_roll_ = false;

@@ -1,6 +1,5 @@
 #include "maintain/producer_retention.hpp"
 
-#include "base/time.hpp"
 #include "fs/folder.hpp"
 #include "maintain/maintenance.hpp"
 #include "maintain/segment_age.hpp"
@@ -8,14 +7,14 @@
 namespace bark {
 
 bool ProducerRetention::after_roll(Offset active, const RetentionLimits& limits) {
-  const PartitionState seen = load_state(place_);
+  const PartitionState seen = load_state(paths_);
   if (has_archived_segments(seen)) return true;
   update(seen, active, limits);
   if (count_expired(seen, limits) == 0) return true;
 
   using Leftovers = Maintenance::Leftovers;
-  std::optional<Maintenance> job = Maintenance::try_begin(
-      place_, reporter_, listed_under_lock_ ? Leftovers::ignore : Leftovers::remove);
+  std::optional<Maintenance> job =
+      Maintenance::try_begin(paths_, listed_under_lock_ ? Leftovers::ignore : Leftovers::remove);
   if (!job) return false;
   const PartitionState& state = job->state();
   if (has_archived_segments(state)) return true;
@@ -26,11 +25,11 @@ bool ProducerRetention::after_roll(Offset active, const RetentionLimits& limits)
   if (count == 0) return true;
   std::vector<SegmentName> expired;
   for (std::size_t index = 0; index < count; ++index) {
-    expired.push_back({place_.folder, closed_[index].range.begin});
+    expired.push_back({paths_.folder, closed_[index].range.begin});
   }
   job->save_log_start(closed_[count - 1].range.end, expired);
   for (const SegmentName& name : expired) remove_segment(name);
-  sync_folder(place_.folder);
+  sync_folder(paths_.folder);
   return true;
 }
 
@@ -50,7 +49,7 @@ void ProducerRetention::list(const PartitionState& state, Offset active) {
   listed_under_lock_ = false;
   closed_.clear();
   closed_bytes_ = 0;
-  const std::vector<SegmentName> names = list_live_segments(place_, state);
+  const std::vector<SegmentName> names = list_live_segments(paths_, state);
   // Compaction may have merged `active` into the segment before it.
   closed_end_ = names.empty() ? active : names.front().base;
   for (const SegmentName& name : names) {
@@ -62,7 +61,7 @@ void ProducerRetention::list(const PartitionState& state, Offset active) {
 // Adds the segments that any writer has closed since. False if one is gone or damaged.
 bool ProducerRetention::follow_until(Offset active) {
   while (closed_end_ < active) {
-    const std::optional<SegmentTotals> totals = summed_up(place_.folder, closed_end_);
+    const std::optional<SegmentTotals> totals = read_totals(paths_.folder, closed_end_);
     if (!totals) return false;
     add({closed_end_, totals->end.offset});
   }
@@ -71,7 +70,7 @@ bool ProducerRetention::follow_until(Offset active) {
 
 void ProducerRetention::add(OffsetRange range) {
   const std::optional<FileStatus> file =
-      has_sizes_ ? status_of(log_path(place_.folder, range.begin)) : std::nullopt;
+      has_sizes_ ? status_of(log_path(paths_.folder, range.begin)) : std::nullopt;
   closed_.push_back({range, file.value_or(FileStatus{}).size});
   closed_bytes_ += closed_.back().bytes;
   closed_end_ = range.end;
@@ -84,10 +83,10 @@ std::size_t ProducerRetention::count_expired(const PartitionState& state,
     bytes -= closed_[count].bytes;
   }
   if (!limits.age) return count;
-  const Timestamp cutoff = wall_time() - limits.age->count();
-  SegmentDater dater(place_, state);
+  const Timestamp cutoff = paths_.context().now() - limits.age->count();
+  SegmentDater dater(paths_, state);
   for (; count < closed_.size(); ++count) {
-    const std::optional<Segment> segment = Segment::open(place_.folder, closed_[count].range.begin);
+    const std::optional<Segment> segment = Segment::open(paths_.folder, closed_[count].range.begin);
     if (!segment) rewrites_.reset();
     if (!segment || dater.of_closed(*segment).for_limit(cutoff) > cutoff) break;
   }

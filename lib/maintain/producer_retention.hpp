@@ -2,7 +2,6 @@
 
 #include <deque>
 
-#include "base/reporter.hpp"
 #include "maintain/retention_plan.hpp"
 #include "partition/segment_chain.hpp"
 
@@ -13,8 +12,8 @@ namespace bark {
 // lock or touches the archive. `reporter` must outlive it.
 class ProducerRetention {
  public:
-  ProducerRetention(PartitionPaths place, Reporter& reporter)
-      : place_(std::move(place)), reporter_(reporter) {}
+  explicit ProducerRetention(PartitionPaths paths) : paths_(std::move(paths)) {}
+  ProducerRetention(PartitionPaths paths, Reporter&) : paths_(std::move(paths)) {}  // OLD
 
   // `active` is the segment that the writer has just begun. Drops enough for the partition to stay
   // within the limit and one segment until the next roll. False if another job is at work, so that
@@ -34,8 +33,7 @@ class ProducerRetention {
   [[nodiscard]] std::size_t count_expired(const PartitionState& state,
                                           const RetentionLimits& limits);
 
-  PartitionPaths place_;
-  Reporter& reporter_;
+  PartitionPaths paths_;
   std::deque<ClosedSegment> closed_;  // oldest first
   std::int64_t closed_bytes_ = 0;
   Offset closed_end_;

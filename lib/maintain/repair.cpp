@@ -8,7 +8,7 @@
 #include "maintain/maintenance.hpp"
 #include "maintain/repair_metadata.hpp"
 #include "partition/layout.hpp"
-#include "partition/locked_head.hpp"
+#include "partition/locked_log_end.hpp"
 #include "partition/quarantine.hpp"
 #include "segment/summary.hpp"
 
@@ -22,14 +22,14 @@ std::string action_for(const BadSpan& span) {
   return span.bytes.empty() ? "record the loss" : aside + ", and record the loss";
 }
 
-void tell_of_segment(const PartitionPaths& place, const ExpectedSegment& segment,
-                     const SegmentCheck& check, const RepairOptions& options) {
+void report_segment(const PartitionPaths& paths, const ExpectedSegment& segment,
+                    const SegmentCheck& check, const RepairOptions& options) {
   for (const BadSpan& span : check.damage) {
-    options.tell({place.id, log_path(segment.folder, segment.base), span.bytes.begin, span.offsets,
+    options.tell({paths.id, log_path(segment.folder, segment.base), span.bytes.begin, span.offsets,
                   span.problem, action_for(span)});
   }
   if (!check.damage.empty() || check.is_perfect) return;
-  options.tell({.partition = place.id,
+  options.tell({.partition = paths.id,
                 .file = summary_path(segment.folder, segment.base),
                 .problem = check.wrong_row ? "it does not match the segment" : "it is not whole",
                 .action = "rebuild it"});
@@ -46,17 +46,17 @@ bool is_local_hole(const SegmentCheck& check, const PartitionState& state) {
 }
 
 // Mends closed segments.
-class SegmentMender {
+class SegmentRepairer {
  public:
-  explicit SegmentMender(Maintenance& job) : job_(job) {}
+  explicit SegmentRepairer(Maintenance& job) : job_(job) {}
 
-  void mend(const ExpectedSegment& segment, const SegmentCheck& check) {
+  void repair(const ExpectedSegment& segment, const SegmentCheck& check) {
     const bool only_a_hole = is_only_a_hole(check);
     if (!check.damage.empty() && !only_a_hole) return rewrite(segment);
-    const bool stays = segment.folder != job_.place().folder && is_local_hole(check, job_.state());
+    const bool stays = segment.folder != job_.paths().folder && is_local_hole(check, job_.state());
     if (check.file && check.file->size > 0 && !stays) {
       if (check.wrong_row || only_a_hole) remove_path(summary_path(segment.folder, segment.base));
-      mend_closed_summary(segment.folder, segment.base);
+      repair_closed_summary(segment.folder, segment.base);
     }
     if (only_a_hole) fill_hole(check.damage[0].offsets, log_path(segment.folder, segment.base));
   }
@@ -68,7 +68,7 @@ class SegmentMender {
     std::vector<OffsetRange> lost;
     const auto keep = [&](BatchView batch, const Tally& tally) { draft.add(batch, tally); };
     const auto set_aside = [&](const BadSpan& span) {
-      if (!span.bytes.empty()) quarantine_bytes(job_.place(), file, span.bytes);
+      if (!span.bytes.empty()) quarantine_bytes(job_.paths(), file, span.bytes);
       draft.cover_until(span.offsets.end);
       lost.push_back(span.offsets);
     };
@@ -79,7 +79,7 @@ class SegmentMender {
   // The new file has its neighbour's permissions and time, so that it does not hold up retention.
   void fill_hole(OffsetRange hole, const Path& before) {
     const PartitionState& state = job_.state();
-    const Path folder = hole.begin < state.local_start ? state.archive : job_.place().folder;
+    const Path folder = hole.begin < state.local_start ? state.archive : job_.paths().folder;
     const Path neighbour = exists(before) ? before : log_path(folder, hole.end);
     SegmentDraft draft({folder, hole.begin}, neighbour);
     draft.cover_until(hole.end);
@@ -97,61 +97,60 @@ class SegmentMender {
 
 // Producers move on to a new segment, and so nothing is ever written to a file that is replaced.
 ExpectedSegment close_for_repair(Maintenance& job, Offset base) {
-  const Offset head = job.roll().segment;
-  const std::vector<Offset> bases = list_segment_bases(job.place().folder);
+  const Offset checkpoint = job.roll().segment;
+  const std::vector<Offset> bases = list_segment_bases(job.paths().folder);
   const auto next = std::ranges::upper_bound(bases, base);
-  return {job.place().folder, base, {.offset = next == bases.end() ? head : *next}};
+  return {job.paths().folder, base, {.offset = next == bases.end() ? checkpoint : *next}};
 }
 
 // With no job, it only tells.
-void mend_segments(const PartitionPaths& place, const PartitionState& state,
-                   const RepairOptions& options, Maintenance* job, Reporter& reporter) {
-  const std::vector<ExpectedSegment> segments = find_layout(place, state).segments;
-  const std::string task = "checking " + place.folder.name();
+void repair_segments(const PartitionPaths& paths, const PartitionState& state,
+                     const RepairOptions& options, Maintenance* job) {
+  const std::vector<ExpectedSegment> segments = find_layout(paths, state).segments;
+  const std::string task = "checking " + paths.folder.name();
   const Path topic_archive = state.archive.parent();
-  const auto may_mend = [&](const ExpectedSegment& segment, const SegmentCheck& check) {
-    if (segment.folder == place.folder || is_local_hole(check, state)) return true;
-    return job != nullptr ? claim_archive(place, topic_archive)
-                          : may_write_archive(place, topic_archive);
+  const auto may_repair = [&](const ExpectedSegment& segment, const SegmentCheck& check) {
+    if (segment.folder == paths.folder || is_local_hole(check, state)) return true;
+    return job != nullptr ? claim_archive(paths, topic_archive)
+                          : may_write_archive(paths, topic_archive);
   };
-  std::optional<Path> unmended;
+  std::optional<Path> unrepaired;
   for (std::size_t index = 0; index < segments.size(); ++index) {
     ExpectedSegment segment = segments[index];
     SegmentCheck check = check_segment(segment, checking_threads());
-    if (!check.is_perfect && !may_mend(segment, check)) {
-      if (!unmended) unmended = log_path(segment.folder, segment.base);
+    if (!check.is_perfect && !may_repair(segment, check)) {
+      if (!unrepaired) unrepaired = log_path(segment.folder, segment.base);
     } else if (!check.is_perfect) {
-      tell_of_segment(place, segment, check, options);
+      report_segment(paths, segment, check, options);
       if (job != nullptr && index + 1 == segments.size()) {
         segment = close_for_repair(*job, segment.base);
         check = check_segment(segment, checking_threads());
       }
-      if (job != nullptr) SegmentMender(*job).mend(segment, check);
+      if (job != nullptr) SegmentRepairer(*job).repair(segment, check);
     }
-    reporter.progress(task, static_cast<std::int64_t>(index) + 1, std::ssize(segments));
+    paths.reporter().progress(task, static_cast<std::int64_t>(index) + 1, std::ssize(segments));
   }
-  if (!unmended) return;
+  if (!unrepaired) return;
   throw Error(ErrorKind::damaged,
-              format("cannot repair {}: {}; ", *unmended,
-                     describe_archive_owner(place.folder.parent(), topic_archive)) +
-                  how_to_take_archive(place.topic, topic_archive));
+              format("cannot repair {}: {}; ", *unrepaired,
+                     describe_archive_owner(paths.folder.parent(), topic_archive)) +
+                  how_to_take_archive(paths.topic, topic_archive));
 }
 
 }  // namespace
 
-void repair_partition(const PartitionPaths& place, const RepairOptions& options,
-                      Reporter& reporter) {
-  mend_lock_files(place, options);
+void repair_partition(const PartitionPaths& paths, const RepairOptions& options) {
+  repair_lock_files(paths, options);
   std::optional<FileLock> lock;
   if (options.mode == RepairMode::mend) {
-    lock = lock_partition(place, place.maintain_lock(), options.lock_timeout);
+    lock = lock_partition(paths, paths.maintain_lock());
   }
-  const PartitionState state = mend_state(place, options);
-  mend_head(place, state, options);
-  if (!lock) return mend_segments(place, state, options, nullptr, reporter);
-  Maintenance job(place, std::move(*lock), options.lock_timeout, reporter);
-  job.settle();
-  mend_segments(place, job.state(), options, &job, reporter);
+  const PartitionState state = repair_state(paths, options);
+  repair_checkpoint(paths, state, options);
+  if (!lock) return repair_segments(paths, state, options, nullptr);
+  Maintenance job(paths, std::move(*lock));
+  job.recover_and_sync();
+  repair_segments(paths, job.state(), options, &job);
 }
 
 }  // namespace bark

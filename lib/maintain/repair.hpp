@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 
-#include "base/reporter.hpp"
 #include "partition/paths.hpp"
 
 namespace bark {
@@ -23,7 +22,7 @@ enum class RepairMode { mend, dry_run };
 
 struct RepairOptions {
   RepairMode mode = RepairMode::mend;
-  Duration lock_timeout{};
+  Duration lock_timeout{};                        // OLD
   Path archive_dir;                               // empty if there is none
   std::function<void(const RepairAction&)> tell;  // is called before each mend is made
 };
@@ -32,7 +31,9 @@ struct RepairOptions {
 // lost offsets are covered with empty batches and recorded in the state, and the end offset never
 // falls. It may be cut short and run again. Producers and readers may be at work. A dry run takes
 // no lock and writes nothing. Throws ErrorKind::damaged for what it must not mend unasked.
-void repair_partition(const PartitionPaths& place, const RepairOptions& options,
-                      Reporter& reporter);
+void repair_partition(const PartitionPaths& paths, const RepairOptions& options);
+inline void repair_partition(const PartitionPaths& p, const RepairOptions& o, Reporter&) {
+  repair_partition(p, o);
+}  // OLD
 
 }  // namespace bark

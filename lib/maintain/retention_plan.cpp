@@ -1,6 +1,7 @@
 #include "maintain/retention_plan.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "base/units.hpp"
 #include "maintain/archive.hpp"
@@ -20,21 +21,21 @@ std::string rough_age(std::int64_t milliseconds) {
 }
 
 // Holds segments to one pair of limits, oldest first. The first that stays shields all after it.
-class LimitJudge {
+class LimitCheck {
  public:
-  LimitJudge(const RetentionLimits& limits, std::string_view setting, Timestamp now)
+  LimitCheck(const RetentionLimits& limits, std::string_view setting, Timestamp now)
       : limits_(limits), setting_(setting), now_(now) {}
 
   // `later_bytes` is the size of all the segments after it.
   bool is_past(const SegmentTimes& times, std::int64_t later_bytes) {
-    if (std::exchange(shielded_, true)) {
+    if (std::exchange(older_is_kept_, true)) {
       reason_ = limits_.is_unlimited() ? reason_ : "an older segment stays";
       return false;
     }
     reason_.clear();
-    shielded_ = !is_too_old(times) && !is_surplus(later_bytes);
+    older_is_kept_ = !is_too_old(times) && !is_surplus(later_bytes);
     if (limits_.is_unlimited()) reason_ = format("{0}.ms and {0}.bytes set no limit", setting_);
-    return !shielded_;
+    return !older_is_kept_;
   }
 
   [[nodiscard]] const std::string& reason() const { return reason_; }
@@ -61,117 +62,121 @@ class LimitJudge {
   RetentionLimits limits_;
   std::string_view setting_;
   Timestamp now_;
-  bool shielded_ = false;
+  bool older_is_kept_ = false;
   std::string reason_;
 };
 
 struct DatedSegment {
-  SegmentVerdict verdict;
+  RetentionDecision decision;
   SegmentTimes times;
 };
 
 // Nothing if maintenance removed one meanwhile.
-std::optional<std::vector<DatedSegment>> date_segments(const PartitionPaths& place,
+std::optional<std::vector<DatedSegment>> date_segments(const PartitionPaths& paths,
                                                        const PartitionState& state,
-                                                       const LogEnd& tail) {
+                                                       const LogEnd& log_end) {
   std::vector<DatedSegment> segments;
-  SegmentDater dater(place, state);
-  for (const SegmentName& name : list_live_segments(place, state)) {
-    if (name.base >= tail.head.segment) break;
+  SegmentDater dater(paths, state);
+  for (const SegmentName& name : list_live_segments(paths, state)) {
+    if (name.base >= log_end.head.segment) break;
     const std::optional<Segment> segment = Segment::open(name.folder, name.base);
     if (!segment) return std::nullopt;
-    if (!segments.empty()) segments.back().verdict.range.end = name.base;
-    segments.push_back({SegmentVerdict{{name.base, tail.head.segment}, segment->status().size},
-                        dater.of_closed(*segment)});
+    if (!segments.empty()) segments.back().decision.range.end = name.base;
+    segments.push_back(
+        {RetentionDecision{{name.base, log_end.head.segment}, segment->status().size},
+         dater.of_closed(*segment)});
   }
-  const SegmentPoint& end = tail.head.written.end;
+  const SegmentPoint& end = log_end.head.written.end;
   if (end.position.value > 0) {
-    segments.push_back({SegmentVerdict{{tail.head.segment, end.offset}, end.position.value, true},
-                        dater.of_active(tail)});
+    segments.push_back(
+        {RetentionDecision{{log_end.head.segment, end.offset}, end.position.value, true},
+         dater.of_active(log_end)});
   }
   return segments;
 }
 
 // Why the active segment is to be closed, if it is.
-std::optional<std::string> reason_to_roll(const LogEnd& tail, const RetentionPolicy& policy) {
-  const std::int64_t open_for = policy.now - tail.head.segment_started;
+std::optional<std::string> reason_to_roll(const Context& context, const LogEnd& log_end,
+                                          const RetentionPolicy& policy) {
+  const std::int64_t open_for = policy.now - log_end.head.segment_started;
   if (open_for >= policy.segment_age.count()) {
     return format("active for {}, past segment.ms of {}", rough_age(open_for),
                   format_duration(policy.segment_age));
   }
-  if (is_in_future(std::max(tail.head.segment_started, tail.file.modified))) {
+  if (is_in_future(context, std::max(log_end.head.segment_started, log_end.file.modified))) {
     return "written while the clock was ahead";
   }
   return std::nullopt;
 }
 
-std::vector<SegmentVerdict> judge(const std::vector<DatedSegment>& segments,
-                                  const PartitionState& state, const LogEnd& tail,
-                                  const RetentionPolicy& policy) {
+std::vector<RetentionDecision> decide_all(const std::vector<DatedSegment>& segments,
+                                          const PartitionState& state,
+                                          const RetentionPolicy& policy) {
   std::int64_t later_bytes = 0;
-  for (const DatedSegment& segment : segments) later_bytes += segment.verdict.bytes;
-  LimitJudge total(policy.total, "retention", policy.now);
-  LimitJudge local(policy.local.value_or(RetentionLimits{}), "local.retention", policy.now);
-  std::vector<SegmentVerdict> verdicts;
-  for (auto [verdict, times] : segments) {
-    const auto decide = [&, &decided = verdict](SegmentFate fate, std::string reason) {
-      decided.fate = fate;
-      decided.reason = std::move(reason);
+  for (const DatedSegment& segment : segments) later_bytes += segment.decision.bytes;
+  LimitCheck total(policy.total, "retention", policy.now);
+  LimitCheck local(policy.local.value_or(RetentionLimits{}), "local.retention", policy.now);
+  std::vector<RetentionDecision> decisions;
+  decisions.reserve(segments.size());
+  for (const DatedSegment& segment : segments) {
+    RetentionDecision& decision = decisions.emplace_back(segment.decision);
+    const auto decide = [&](RetentionAction action, std::string reason) {
+      decision.action = action;
+      decision.reason = std::move(reason);
     };
-    later_bytes -= verdict.bytes;
-    if (verdict.range.end <= state.log_start) {
-      decide(SegmentFate::drop, "all of its records were trimmed");
-    } else if (total.is_past(times, later_bytes)) {
-      decide(SegmentFate::drop, total.reason());
-    } else if (verdict.range.begin < state.local_start) {
-      decide(SegmentFate::keep, "in the archive; " + total.reason());
+    later_bytes -= decision.bytes;
+    if (decision.range.end <= state.log_start) {
+      decide(RetentionAction::drop, "all of its records were trimmed");
+    } else if (total.is_past(segment.times, later_bytes)) {
+      decide(RetentionAction::drop, total.reason());
+    } else if (decision.range.begin < state.local_start) {
+      decide(RetentionAction::keep, "in the archive; " + total.reason());
     } else if (policy.archive_dir.empty()) {
-      decide(SegmentFate::keep, total.reason());
+      decide(RetentionAction::keep, total.reason());
     } else if (policy.local) {
-      const bool past = local.is_past(times, later_bytes);
-      decide(past ? SegmentFate::archive : SegmentFate::keep, local.reason());
-    } else if (verdict.is_active) {
-      decide(SegmentFate::keep, "it is the active segment");
+      const bool past = local.is_past(segment.times, later_bytes);
+      decide(past ? RetentionAction::archive : RetentionAction::keep, local.reason());
+    } else if (decision.is_active) {
+      decide(RetentionAction::keep, "it is the active segment");
     } else {
-      decide(SegmentFate::archive, "closed, and no local.retention setting keeps it here");
+      decide(RetentionAction::archive, "closed, and no local.retention setting keeps it here");
     }
-    if (verdict.is_active && verdict.fate == SegmentFate::keep) {
-      if (const auto reason = reason_to_roll(tail, policy)) decide(SegmentFate::roll, *reason);
-    }
-    verdicts.push_back(std::move(verdict));
   }
-  return verdicts;
-}
-
-void keep_out_of_archive(std::vector<SegmentVerdict>& verdicts, const LogEnd& tail,
-                         const RetentionPolicy& policy) {
-  for (SegmentVerdict& verdict : verdicts) {
-    if (verdict.fate != SegmentFate::archive) continue;
-    const auto roll = verdict.is_active ? reason_to_roll(tail, policy) : std::nullopt;
-    verdict.fate = roll ? SegmentFate::roll : SegmentFate::keep;
-    verdict.reason = roll.value_or("this log does not own the archive");
-  }
+  return decisions;
 }
 
 }  // namespace
 
-std::vector<SegmentVerdict> judge_segments(const PartitionPaths& place,
-                                           const RetentionPolicy& policy) {
+std::vector<RetentionDecision> plan_retention(const PartitionPaths& paths,
+                                              const RetentionPolicy& policy) {
   for (int attempt = 0; attempt < 10; ++attempt) {
-    const PartitionState state = load_state(place);
-    const LogEnd tail = find_tail(place);
-    if (tail.damage) throw Error(*tail.damage);
-    const auto segments = date_segments(place, state, tail);
+    const PartitionState state = load_state(paths);
+    const LogEnd log_end = find_tail(paths);
+    if (log_end.damage) throw Error(*log_end.damage);
+    const auto segments = date_segments(paths, state, log_end);
     if (!segments) continue;
-    std::vector<SegmentVerdict> verdicts = judge(*segments, state, tail, policy);
-    if (std::ranges::count(verdicts, SegmentFate::archive, &SegmentVerdict::fate) > 0 &&
-        !may_write_archive(place, archive_of_topic(policy.archive_dir, place.topic_id))) {
-      keep_out_of_archive(verdicts, tail, policy);
+    std::vector<RetentionDecision> decisions = decide_all(*segments, state, policy);
+    const auto to_archive =
+        std::ranges::find(decisions, RetentionAction::archive, &RetentionDecision::action);
+    if (to_archive != decisions.end() &&
+        !may_write_archive(paths, archive_of_topic(policy.archive_dir, paths.topic_id))) {
+      for (RetentionDecision& decision : std::span(to_archive, decisions.end())) {
+        if (decision.action != RetentionAction::archive) continue;
+        decision.action = RetentionAction::keep;
+        decision.reason = "this log does not own the archive";
+      }
     }
-    return verdicts;
+    const bool keeps_active = !decisions.empty() && decisions.back().is_active &&
+                              decisions.back().action == RetentionAction::keep;
+    if (auto reason =
+            keeps_active ? reason_to_roll(paths.context(), log_end, policy) : std::nullopt) {
+      decisions.back().action = RetentionAction::roll;
+      decisions.back().reason = std::move(*reason);
+    }
+    return decisions;
   }
   fail(ErrorKind::busy, "the segments of {} keep vanishing; try again when maintenance is over",
-       place.folder);
+       paths.folder);
 }
 
 }  // namespace bark

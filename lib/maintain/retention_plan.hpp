@@ -27,19 +27,19 @@ struct RetentionPolicy {
   std::optional<RetentionLimits> local;
 };
 
-enum class SegmentFate { keep, roll, drop, archive };
+enum class RetentionAction { keep, roll, drop, archive };
 
-struct SegmentVerdict {
+struct RetentionDecision {
   OffsetRange range;
   std::int64_t bytes = 0;
   bool is_active = false;  // then it must be closed before it can be dropped or archived
-  SegmentFate fate = SegmentFate::keep;
+  RetentionAction action = RetentionAction::keep;
   std::string reason;
 };
 
 // One for each segment, oldest first: those to drop come before those to archive. None is for the
 // archive if this log may not write there.
-[[nodiscard]] std::vector<SegmentVerdict> judge_segments(const PartitionPaths& place,
-                                                         const RetentionPolicy& policy);
+[[nodiscard]] std::vector<RetentionDecision> plan_retention(const PartitionPaths& paths,
+                                                            const RetentionPolicy& policy);
 
 }  // namespace bark

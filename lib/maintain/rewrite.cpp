@@ -8,43 +8,43 @@ constexpr std::size_t copied_batch_bytes = 32 * kib;
 
 }  // namespace
 
-Rewrite::Rewrite(Maintenance& job, Offset base, const KeepFilter& sieve, std::string task)
+Rewrite::Rewrite(Maintenance& job, Offset base, const KeepFilter& filter, std::string task)
     : job_(job),
-      sieve_(sieve),
+      filter_(filter),
       task_(std::move(task)),
-      draft_({job.place().folder, base}),
+      draft_({job.paths().folder, base}),
       end_(base) {}
 
 void Rewrite::add(OffsetRange range) {
-  const Segment segment = job_.open_segment({job_.place().folder, range.begin});
+  const Segment segment = job_.open_segment({job_.paths().folder, range.begin});
   modified_ = std::max(modified_, segment.status().modified);
   end_ = range.end;
-  BatchWalk walk(segment, range.end);
-  for (Offset at = range.begin; !sieve_.keeps_none({at, range.end});) {
-    const std::optional<BatchView> batch = walk.next_batch();
+  SegmentReader reader(segment, range.end);
+  for (Offset at = range.begin; !filter_.keeps_none({at, range.end});) {
+    const std::optional<BatchView> batch = reader.next_batch();
     if (!batch) break;
-    job_.note_sequence(*batch);
+    job_.record_sequence(*batch);
     job_.reporter().progress(task_, at - range.begin, range.end - range.begin);
     at = batch->end_offset();
-    if (sieve_.keeps_none({batch->base_offset(), at})) continue;
-    if (const std::optional<Tally> tally = tally_if_intact(*batch, walk)) {
+    if (filter_.keeps_none({batch->base_offset(), at})) continue;
+    if (const std::optional<Tally> tally = tally_if_intact(*batch, reader)) {
       close_batch(batch->base_offset());
       draft_.cover_until(batch->base_offset());
       draft_.add(*batch, *tally);
     } else {
-      repack(*batch, walk);
+      repack(*batch, reader);
     }
   }
 }
 
 // Nothing unless the batch is to be copied as it is.
-std::optional<Tally> Rewrite::tally_if_intact(BatchView batch, BatchWalk& walk) const {
+std::optional<Tally> Rewrite::tally_if_intact(BatchView batch, SegmentReader& reader) const {
   if (batch.bytes().size() < copied_batch_bytes) return std::nullopt;
   Tally tally;
-  for (Records records = walk.next_records(); !records.empty(); records = walk.next_records()) {
+  for (Records records = reader.next_records(); !records.empty(); records = reader.next_records()) {
     for (const Record& record : records) {
-      if (!sieve_.keeps(record.offset) || horizon_for(record, batch) != batch.delete_horizon()) {
-        walk.restart_batch();
+      if (!filter_.keeps(record.offset) || horizon_for(record, batch) != batch.delete_horizon()) {
+        reader.restart_batch();
         return std::nullopt;
       }
       tally.add(record);
@@ -53,18 +53,18 @@ std::optional<Tally> Rewrite::tally_if_intact(BatchView batch, BatchWalk& walk) 
   return tally;
 }
 
-void Rewrite::repack(BatchView batch, BatchWalk& walk) {
-  for (Records records = walk.next_records(); !records.empty(); records = walk.next_records()) {
+void Rewrite::repack(BatchView batch, SegmentReader& reader) {
+  for (Records records = reader.next_records(); !records.empty(); records = reader.next_records()) {
     for (const Record& record : records) {
-      if (sieve_.keeps(record.offset)) pack(record, batch);
+      if (filter_.keeps(record.offset)) pack(record, batch);
     }
   }
 }
 
 std::optional<Timestamp> Rewrite::horizon_for(const Record& record, BatchView source) const {
   const bool first_seen =
-      is_delete(record) && record.offset < sieve_.limit && !source.delete_horizon();
-  return first_seen ? sieve_.horizon : source.delete_horizon();
+      is_delete(record) && record.offset < filter_.limit && !source.delete_horizon();
+  return first_seen ? filter_.horizon : source.delete_horizon();
 }
 
 void Rewrite::pack(const Record& record, BatchView source) {

@@ -3,10 +3,10 @@
 #include <optional>
 
 #include "base/limits.hpp"
-#include "maintain/batch_walk.hpp"
 #include "maintain/maintenance.hpp"
 #include "maintain/offset_set.hpp"
 #include "record/batch_builder.hpp"
+#include "segment/segment_reader.hpp"
 
 namespace bark {
 
@@ -41,7 +41,7 @@ class Rewrite {
  public:
   // It does not read past the last record that is kept, so the caller notes the sequences of such
   // batches. `job` and `sieve` must outlive it.
-  Rewrite(Maintenance& job, Offset base, const KeepFilter& sieve, std::string task);
+  Rewrite(Maintenance& job, Offset base, const KeepFilter& filter, std::string task);
 
   // The next of the segments, which holds `range`.
   void add(OffsetRange range);
@@ -49,14 +49,14 @@ class Rewrite {
   std::int64_t commit(Offset dropped_tombstone);
 
  private:
-  [[nodiscard]] std::optional<Tally> tally_if_intact(BatchView batch, BatchWalk& walk) const;
+  [[nodiscard]] std::optional<Tally> tally_if_intact(BatchView batch, SegmentReader& reader) const;
   [[nodiscard]] std::optional<Timestamp> horizon_for(const Record& record, BatchView source) const;
-  void repack(BatchView batch, BatchWalk& walk);
+  void repack(BatchView batch, SegmentReader& reader);
   void pack(const Record& record, BatchView source);
   void close_batch(Offset end);
 
   Maintenance& job_;
-  const KeepFilter& sieve_;
+  const KeepFilter& filter_;
   std::string task_;
   SegmentDraft draft_;
   Offset end_;

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "base/time.hpp"
-#include "maintain/batch_walk.hpp"
 #include "record/dead_letter_header.hpp"
+#include "segment/segment_reader.hpp"
 
 namespace bark {
 namespace {
@@ -22,9 +21,10 @@ bool may_hold_dead_letter(const SegmentName& name, Offset end) {
   const std::optional<Segment> segment = Segment::open(name.folder, name.base);
   if (!segment) return false;
   try {
-    for (BatchWalk walk(*segment, end); walk.next_batch();) {
-      if (walk.plain_bytes().find(dead_letter_header) == std::string_view::npos) continue;
-      for (Records records = walk.next_records(); !records.empty(); records = walk.next_records()) {
+    for (SegmentReader reader(*segment, end); reader.next_batch();) {
+      if (reader.plain_bytes().find(dead_letter_header) == std::string_view::npos) continue;
+      for (Records records = reader.next_records(); !records.empty();
+           records = reader.next_records()) {
         if (std::ranges::any_of(records, is_dead_letter)) return true;
       }
     }
@@ -43,9 +43,9 @@ SegmentTimes times_of(SegmentName name, const SegmentPoint& end, Timestamp last_
 
 }  // namespace
 
-bool is_in_future(Timestamp time) {
+bool is_in_future(const Context& context, Timestamp time) {
   constexpr std::int64_t ordinary_skew_ms = 60'000;
-  return time > wall_time() + ordinary_skew_ms;
+  return time > context.now() + ordinary_skew_ms;
 }
 
 Timestamp SegmentTimes::for_limit(Timestamp cutoff) const {
@@ -54,7 +54,7 @@ Timestamp SegmentTimes::for_limit(Timestamp cutoff) const {
 }
 
 Timestamp SegmentDater::last_write(const Segment& segment) {
-  if (!is_in_future(segment.status().modified)) return segment.status().modified;
+  if (!is_in_future(paths_.context(), segment.status().modified)) return segment.status().modified;
   if (searched_.contains(segment.base())) return found_;
   searched_ = {segment.base(), segment.base()};
   found_ = segment.status().modified;
@@ -64,7 +64,7 @@ Timestamp SegmentDater::last_write(const Segment& segment) {
     const std::optional<Segment> next = Segment::open(name_of(end->offset).folder, end->offset);
     if (!next) break;
     found_ = next->status().modified;
-    end = is_in_future(found_) ? end_unless_damaged(*next) : std::nullopt;
+    end = is_in_future(paths_.context(), found_) ? end_unless_damaged(*next) : std::nullopt;
   }
   return found_;
 }
@@ -74,12 +74,13 @@ SegmentTimes SegmentDater::of_closed(const Segment& segment) {
                   last_write(segment));
 }
 
-SegmentTimes SegmentDater::of_active(const LogEnd& tail) const {
-  return times_of({place_.folder, tail.head.segment}, tail.head.written.end, tail.file.modified);
+SegmentTimes SegmentDater::of_active(const LogEnd& log_end) const {
+  return times_of({paths_.folder, log_end.head.segment}, log_end.head.written.end,
+                  log_end.file.modified);
 }
 
 SegmentName SegmentDater::name_of(Offset base) const {
-  return {base < state_.local_start ? state_.archive : place_.folder, base};
+  return {base < state_.local_start ? state_.archive : paths_.folder, base};
 }
 
 }  // namespace bark

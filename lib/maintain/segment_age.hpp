@@ -6,7 +6,7 @@
 namespace bark {
 
 // Whether a stored time is so far ahead that the clock was wrong then, or is now.
-[[nodiscard]] bool is_in_future(Timestamp time);
+[[nodiscard]] bool is_in_future(const Context& context, Timestamp time);
 
 struct SegmentTimes {
   SegmentName name;
@@ -23,19 +23,19 @@ struct SegmentTimes {
 // Dates a partition's segments, oldest first. `place` and `state` must outlive it.
 class SegmentDater {
  public:
-  SegmentDater(const PartitionPaths& place, const PartitionState& state)
-      : place_(place), state_(state) {}
+  SegmentDater(const PartitionPaths& paths, const PartitionState& state)
+      : paths_(paths), state_(state) {}
 
   // The file's time. If that is in the future, the time of the first later segment whose time is
   // not, since that one was written afterwards.
   [[nodiscard]] Timestamp last_write(const Segment& segment);
   [[nodiscard]] SegmentTimes of_closed(const Segment& segment);
-  [[nodiscard]] SegmentTimes of_active(const LogEnd& tail) const;
+  [[nodiscard]] SegmentTimes of_active(const LogEnd& log_end) const;
 
  private:
   [[nodiscard]] SegmentName name_of(Offset base) const;
 
-  const PartitionPaths& place_;
+  const PartitionPaths& paths_;
   const PartitionState& state_;
   // The last search for a later segment: the bases that it passed, and the time that it found.
   OffsetRange searched_;

@@ -53,7 +53,7 @@ void SegmentDraft::write(std::string_view bytes) {
 
 void SegmentDraft::finish(Timestamp modified) {
   write(unwritten_.view());
-  if (const std::optional<SummaryRow> row = progress_.close_stretch()) rows_.push_back(*row);
+  if (const std::optional<SummaryRow> row = progress_.close_interval()) rows_.push_back(*row);
   file_.set_modified(modified);
   file_.sync();
 }

@@ -48,8 +48,8 @@ void SurvivorSearch::show_progress(Offset reached) {
   constexpr std::int64_t steps = 1000;
   const double of_pass =
       static_cast<double>(reached - range_.begin) / static_cast<double>(range_.end - range_.begin);
-  const double share = table_.share_done() + table_.share_of_slice() * of_pass;
-  reporter_.progress(task_, static_cast<std::int64_t>(share * steps), steps);
+  const double fraction = table_.fraction_done() + table_.slice_fraction() * of_pass;
+  reporter_.progress(task_, static_cast<std::int64_t>(fraction * steps), steps);
 }
 
 }  // namespace bark

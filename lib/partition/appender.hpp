@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "base/limits.hpp"
-#include "partition/locked_head.hpp"
+#include "partition/locked_log_end.hpp"
 #include "record/batch_builder.hpp"
 
 namespace bark {
@@ -12,14 +12,17 @@ namespace bark {
 struct AppendOptions {
   std::int64_t segment_bytes = gib;
   Duration segment_age = std::chrono::days(7);
-  Duration lock_timeout = std::chrono::seconds(30);
+  std::optional<Duration> lock_timeout;  // overrides the context's
 };
 
 // Appends to one partition, beside any other processes that do. Between calls it holds no lock and
 // at most one descriptor. Use from one thread at a time.
 class Appender {
  public:
-  Appender(PartitionPaths place, AppendOptions options, Reporter& reporter);
+  explicit Appender(PartitionPaths paths, AppendOptions options = {})
+      : paths_(std::move(paths)), options_(options) {}
+  Appender(PartitionPaths p, AppendOptions o, Reporter&) : Appender(std::move(p), o) {}  // OLD
+  EndCheckpoint settle() { return recover_and_sync(); }                                  // OLD
 
   void set_options(AppendOptions options) { options_ = options; }
 
@@ -39,7 +42,7 @@ class Appender {
 
   // Recovers the partition, makes all that anybody appended durable, and the head too. Returns the
   // head. Maintenance starts with this: segments before head.segment are then closed for good.
-  EndCheckpoint settle();
+  EndCheckpoint recover_and_sync();
   // The same, but first closes the active segment if it is not empty and `due` says so.
   EndCheckpoint roll_if(const std::function<bool(const EndCheckpoint&)>& due);
 
@@ -51,31 +54,33 @@ class Appender {
   struct Dirty {
     FailedSync start;  // the synced mark when the first of it was written
     SegmentProgress end;
-    std::int64_t setbacks = 0;
+    std::int64_t truncation_epoch = 0;
   };
 
-  [[nodiscard]] LockedHead lock();
-  void mark_as_stamped();
-  [[nodiscard]] bool must_roll(const EndCheckpoint& head, BatchView batch) const;
-  void check_not_set_back(const EndCheckpoint& head, const Dirty& ours);
+  [[nodiscard]] LockedLogEnd lock();
+  void ensure_producer_id_marker();
+  [[nodiscard]] bool must_roll(const EndCheckpoint& checkpoint, BatchView batch) const;
+  void check_not_truncated(const EndCheckpoint& checkpoint, const Dirty& dirty);
   void sync_segment(const std::function<void(FailedSync)>& flag);
   void move_synced_mark(const Dirty& synced);
-  [[noreturn]] void give_up(const Error& cause);
+  [[noreturn]] void fail_permanently(const Error& cause);
 
-  PartitionPaths place_;
+  PartitionPaths paths_;
   AppendOptions options_;
-  Reporter& reporter_;
   std::optional<File> segment_;
   FileId segment_id_;
   FilePosition written_back_;
   std::optional<Dirty> dirty_;
   std::optional<Error> failure_;
   std::int64_t rolls_ = 0;
-  bool marked_as_stamped_ = false;
+  bool has_producer_id_marker_ = false;
 };
 
 // If a sync of the partition has failed, writes its records again, so that readers get them. An
 // Appender does that by itself; this is for a writer that may have nothing to append there.
-void recover_failed_sync(const PartitionPaths& place, Duration lock_timeout, Reporter& reporter);
+void recover_failed_sync(const PartitionPaths& paths, std::optional<Duration> lock_timeout = {});
+inline void recover_failed_sync(const PartitionPaths& p, Duration t, Reporter&) {
+  recover_failed_sync(p, t);
+}  // OLD
 
 }  // namespace bark

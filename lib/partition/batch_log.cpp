@@ -21,11 +21,11 @@ class DecodingCursor final : public RecordCursor {
         return std::ranges::lower_bound(decoded_, limit, {}, &Record::offset) - decoded_.begin();
       };
       decoded_ = decoded_.subspan(below(position_));
-      const std::span<Record> given = decoded_.first(below(end));
-      decoded_ = decoded_.subspan(given.size());
-      if (!given.empty()) {
-        position_ = given.back().offset + 1;
-        return given;
+      const std::span<Record> batch_records = decoded_.first(below(end));
+      decoded_ = decoded_.subspan(batch_records.size());
+      if (!batch_records.empty()) {
+        position_ = batch_records.back().offset + 1;
+        return batch_records;
       }
       if (!decoded_.empty()) break;
     }
@@ -43,7 +43,7 @@ class DecodingCursor final : public RecordCursor {
     decoder_ = {};
   }
 
-  void set_screen(const BatchPrefilter& screen) override { screen_ = screen; }
+  void set_screen(const BatchPrefilter& prefilter) override { prefilter_ = prefilter; }
 
  private:
   bool decode_more(Offset end) {
@@ -57,7 +57,7 @@ class DecodingCursor final : public RecordCursor {
       batch_.emplace(batch->bytes());  // a copy of the whole optional stalls the processor
       decode([&] {
         decoder_.start(*batch, log_.id());
-        if (screen_ && !screen_(decoder_.rest())) decoder_.skip_rest();
+        if (prefilter_ && !prefilter_(decoder_.rest())) decoder_.skip_rest();
       });
     }
     return true;
@@ -75,7 +75,7 @@ class DecodingCursor final : public RecordCursor {
 
   BatchLog& log_;
   Offset position_;
-  BatchPrefilter screen_;
+  BatchPrefilter prefilter_;
   std::unique_ptr<BatchCursor> batches_;
   std::optional<BatchView> batch_;
   RecordDecoder decoder_;

@@ -26,19 +26,19 @@ struct EndCheckpoint {
   SegmentProgress written;  // may lag behind the file
   SegmentProgress synced;   // may lag behind the disk, and never leads
   std::optional<FailedSync> failed_sync;
-  std::int64_t setbacks = 0;  // how often recovery has cut below `written`
+  std::int64_t truncation_epoch = 0;  // how often recovery has cut below `written`
   bool deleted = false;
 
   // Points both marks at the start of a segment.
-  void begin_segment(Offset base);
+  void begin_segment(Offset base, Timestamp now);
 };
 
 // Nothing if neither slot is intact.
 [[nodiscard]] std::optional<EndCheckpoint> read_head(const File& file);
 
 // Writes the next slot.
-void write_head(File& file, EndCheckpoint& head);
+void write_head(File& file, EndCheckpoint& checkpoint);
 // Writes both slots and syncs, so that no one fault can bring an earlier head back.
-void write_head_durably(File& file, EndCheckpoint& head);
+void write_head_durably(File& file, EndCheckpoint& checkpoint);
 
 }  // namespace bark

@@ -19,53 +19,56 @@ std::optional<SegmentPoint> end_if_intact(const Path& folder, Offset base) {
 }
 
 // Where a merge's own file is damaged, its members count again.
-std::vector<SegmentName> list_despite_damage(const PartitionPaths& place, PartitionState state) {
-  if (merge_is_damaged(place, state)) state.merge.reset();
-  return list_live_segments(place, state);
+std::vector<SegmentName> list_despite_damage(const PartitionPaths& paths, PartitionState state) {
+  if (merge_is_damaged(paths, state)) state.merge.reset();
+  return list_live_segments(paths, state);
 }
 
 // The head may be behind the listing by the rolls of a writer at work. Those that it has not caught
 // up with even afterwards, it does not know of.
-bool head_missed(const PartitionPaths& place, Offset last_base) {
-  const LogEnd tail = find_tail(place);
-  return last_base > tail.head.segment && (tail.damage || last_base >= tail.end());
+bool checkpoint_is_stale(const PartitionPaths& paths, Offset last_base) {
+  const LogEnd log_end = find_tail(paths);
+  return last_base > log_end.head.segment && (log_end.damage || last_base >= log_end.end());
 }
 
-ExpectedSegment last_segment(const PartitionPaths& place, const PartitionState& state,
-                             const std::optional<LogEnd>& tail, Offset last_base) {
-  const bool is_behind = tail && last_base > tail->head.segment && head_missed(place, last_base);
-  if (tail && !tail->damage && !is_behind && tail->end() >= state.log_start) {
-    const SegmentPoint& end = tail->head.written.end;
-    return {
-        place.folder, tail->head.segment, {end.position, end.offset}, tail->extent().trusted_rows};
+ExpectedSegment last_segment(const PartitionPaths& paths, const PartitionState& state,
+                             const std::optional<LogEnd>& log_end, Offset last_base) {
+  const bool is_behind =
+      log_end && last_base > log_end->head.segment && checkpoint_is_stale(paths, last_base);
+  if (log_end && !log_end->damage && !is_behind && log_end->end() >= state.log_start) {
+    const SegmentPoint& end = log_end->head.written.end;
+    return {paths.folder,
+            log_end->head.segment,
+            {end.position, end.offset},
+            log_end->extent().trusted_rows};
   }
   Offset base = last_base;
   Offset end = std::max(base, state.log_start);
-  if (tail && tail->stored) {
-    base = std::max(base, tail->stored->segment);
-    end = std::max(end, tail->stored->written.end.offset);
+  if (log_end && log_end->stored) {
+    base = std::max(base, log_end->stored->segment);
+    end = std::max(end, log_end->stored->written.end.offset);
   }
-  return {place.folder, base, {.offset = end, .known = EndKnown::at_least}, 0};
+  return {paths.folder, base, {.offset = end, .known = EndKnown::at_least}, 0};
 }
 
 }  // namespace
 
-std::optional<PartitionState> load_state_if_intact(const PartitionPaths& place) {
+std::optional<PartitionState> load_state_if_intact(const PartitionPaths& paths) {
   try {
-    return load_state(place);
+    return load_state(paths);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::damaged) throw;
     return std::nullopt;
   }
 }
 
-PartitionState guess_state(const PartitionPaths& place, const Path& archive) {
-  PartitionState state{.topic_id = place.topic_id};
-  const std::vector<Offset> bases = list_segment_bases(place.folder);
+PartitionState guess_state(const PartitionPaths& paths, const Path& archive) {
+  PartitionState state{.topic_id = paths.topic_id};
+  const std::vector<Offset> bases = list_segment_bases(paths.folder);
   if (!bases.empty()) {
     state.log_start = bases.front();
-  } else if (const std::optional<EndCheckpoint> head = load_head(place)) {
-    state.log_start = head->segment;
+  } else if (const std::optional<EndCheckpoint> checkpoint = load_head(paths)) {
+    state.log_start = checkpoint->segment;
   }
   const std::vector<Offset> archived =
       archive.empty() ? std::vector<Offset>() : list_segment_bases(archive);
@@ -74,7 +77,7 @@ PartitionState guess_state(const PartitionPaths& place, const Path& archive) {
     state.local_start = std::exchange(state.log_start, archived.front());
   }
   for (std::size_t index = 0; index + 1 < bases.size(); ++index) {
-    const std::optional<SegmentPoint> end = end_if_intact(place.folder, bases[index]);
+    const std::optional<SegmentPoint> end = end_if_intact(paths.folder, bases[index]);
     if (!end) continue;
     // Any offset that has no record may have been a tombstone's.
     if (end->tally.records < end->offset - bases[index]) {
@@ -87,36 +90,36 @@ PartitionState guess_state(const PartitionPaths& place, const Path& archive) {
   return state;
 }
 
-bool merge_is_damaged(const PartitionPaths& place, const PartitionState& state) {
-  return state.merge && !end_if_intact(place.folder, state.merge->begin);
+bool merge_is_damaged(const PartitionPaths& paths, const PartitionState& state) {
+  return state.merge && !end_if_intact(paths.folder, state.merge->begin);
 }
 
 std::string why_unusable(const Path& file) {
   return exists(file) ? "it is unreadable" : "it is missing";
 }
 
-PartitionLayout find_layout(const PartitionPaths& place, const PartitionState& state) {
-  std::optional<LogEnd> tail;
-  if (load_head(place)) tail = find_tail(place);
-  std::vector<SegmentName> names = list_despite_damage(place, state);
+PartitionLayout find_layout(const PartitionPaths& paths, const PartitionState& state) {
+  std::optional<LogEnd> log_end;
+  if (load_head(paths)) log_end = find_tail(paths);
+  std::vector<SegmentName> names = list_despite_damage(paths, state);
   const ExpectedSegment last =
-      last_segment(place, state, tail, names.empty() ? state.log_start : names.back().base);
+      last_segment(paths, state, log_end, names.empty() ? state.log_start : names.back().base);
   std::erase_if(names, [&](const SegmentName& name) { return name.base >= last.base; });
   if (state.log_start < (names.empty() ? last.base : names.front().base)) {
     const bool is_archived = state.log_start < state.local_start;
-    names.insert(names.begin(), {is_archived ? state.archive : place.folder, state.log_start});
+    names.insert(names.begin(), {is_archived ? state.archive : paths.folder, state.log_start});
   }
 
-  PartitionLayout layout{.head = tail ? tail->stored : std::nullopt};
+  PartitionLayout layout{.head = log_end ? log_end->stored : std::nullopt};
   for (std::size_t index = 0; index < names.size(); ++index) {
     const Offset end = index + 1 < names.size() ? names[index + 1].base : last.base;
     layout.segments.push_back({names[index].folder, names[index].base, {.offset = end}});
   }
   layout.segments.push_back(last);
   // No writer has yet seen to the summaries that were open when the machine went down.
-  if (layout.head && layout.head->boot_id != place.folder.disk().boot_id()) {
+  if (layout.head && layout.head->boot_id != paths.folder.disk().boot_id()) {
     for (ExpectedSegment& segment : layout.segments) {
-      if (segment.base >= layout.head->segment) segment.settled_rows = 0;
+      if (segment.base >= layout.head->segment) segment.final_rows = 0;
     }
   }
   return layout;

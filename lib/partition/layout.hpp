@@ -11,14 +11,14 @@
 namespace bark {
 
 // Nothing if it is missing or unreadable. Throws ErrorKind::not_found if the topic was deleted.
-[[nodiscard]] std::optional<PartitionState> load_state_if_intact(const PartitionPaths& place);
+[[nodiscard]] std::optional<PartitionState> load_state_if_intact(const PartitionPaths& paths);
 
 // The best that the files can tell of a state that is lost. `archive` is the partition's folder in
 // the archive, or empty.
-[[nodiscard]] PartitionState guess_state(const PartitionPaths& place, const Path& archive);
+[[nodiscard]] PartitionState guess_state(const PartitionPaths& paths, const Path& archive);
 
 // Whether a merge is under way whose first file is too damaged to tell if it was committed.
-[[nodiscard]] bool merge_is_damaged(const PartitionPaths& place, const PartitionState& state);
+[[nodiscard]] bool merge_is_damaged(const PartitionPaths& paths, const PartitionState& state);
 
 // For a finding about a file of metadata that could not be loaded.
 [[nodiscard]] std::string why_unusable(const Path& file);
@@ -34,6 +34,6 @@ struct PartitionLayout {
   }
 };
 
-[[nodiscard]] PartitionLayout find_layout(const PartitionPaths& place, const PartitionState& state);
+[[nodiscard]] PartitionLayout find_layout(const PartitionPaths& paths, const PartitionState& state);
 
 }  // namespace bark

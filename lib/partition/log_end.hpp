@@ -27,7 +27,9 @@ struct LogEnd {
 
   [[nodiscard]] Offset end() const { return head.written.end.offset; }
   // Whether an append is under way, or was left unfinished.
-  [[nodiscard]] bool has_loose_bytes() const { return file.size > head.written.end.position.value; }
+  [[nodiscard]] bool has_unfinished_bytes() const {
+    return file.size > head.written.end.position.value;
+  }
   [[nodiscard]] ActiveExtent extent() const {
     return {file.id, head.written, head.written.rows - std::ssize(new_rows)};
   }
@@ -35,16 +37,16 @@ struct LogEnd {
 
 // Takes no lock and writes nothing. In the usual case it reads only the head, and lists no folder.
 // `stored` is the head as just read. Throws ErrorKind::not_found if the topic was deleted.
-[[nodiscard]] LogEnd scan_log_end(const PartitionPaths& place,
+[[nodiscard]] LogEnd scan_log_end(const PartitionPaths& paths,
                                   const std::optional<EndCheckpoint>& stored);
 
 // The same for one who holds no lock, and under whom the head may move on.
-[[nodiscard]] LogEnd find_tail(const PartitionPaths& place);
+[[nodiscard]] LogEnd find_tail(const PartitionPaths& paths);
 
 // Nothing if it is missing or unreadable.
-[[nodiscard]] std::optional<EndCheckpoint> load_head(const PartitionPaths& place);
+[[nodiscard]] std::optional<EndCheckpoint> load_head(const PartitionPaths& paths);
 
 // Whether a sync failed, and no writer has written those records again. Readers hold them back.
-[[nodiscard]] bool has_failed_sync(const PartitionPaths& place);
+[[nodiscard]] bool has_failed_sync(const PartitionPaths& paths);
 
 }  // namespace bark

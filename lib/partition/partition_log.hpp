@@ -44,7 +44,7 @@ class RecordCursor {
   // Also frees the cursor's buffers and descriptors until it is next read.
   virtual void seek(Offset offset) = 0;
   // Allows the cursor to pass over batches that the screen rejects.
-  virtual void set_screen(const BatchPrefilter& /*screen*/) {}
+  virtual void set_screen(const BatchPrefilter& /*prefilter*/) {}
 };
 
 // Adds a range that lies after the others, as a part of the last if the two touch.

@@ -23,13 +23,14 @@ struct PartitionPaths {
   Path failed_sync_marker;
 
   [[nodiscard]] const Context& context() const { return folder.context(); }
+  [[nodiscard]] Reporter& reporter() const { return context().reporter; }
   [[nodiscard]] Path head() const { return metadata_folder(folder) / "head"; }
   [[nodiscard]] Path state() const { return metadata_folder(folder) / "state"; }
   [[nodiscard]] Path append_lock() const { return metadata_folder(folder) / "append.lock"; }
   [[nodiscard]] Path maintain_lock() const { return metadata_folder(folder) / "maintain.lock"; }
   [[nodiscard]] Path quarantine() const { return metadata_folder(folder) / "quarantine"; }
   // An empty file that is there before the first batch with a producer id is.
-  [[nodiscard]] Path stamped_marker() const { return metadata_folder(folder) / "stamped"; }
+  [[nodiscard]] Path producer_id_marker() const { return metadata_folder(folder) / "stamped"; }
   // In a mirror's copy: it exists once the partition was started, and holds a MirrorCheckpoint.
   [[nodiscard]] Path started_marker() const { return metadata_folder(folder) / "started"; }
 

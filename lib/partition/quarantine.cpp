@@ -6,18 +6,18 @@
 
 namespace bark {
 
-Path quarantine_bytes(const PartitionPaths& place, const File& segment, Range<FilePosition> range) {
+Path quarantine_bytes(const PartitionPaths& paths, const File& segment, Range<FilePosition> range) {
   std::uint32_t crc = 0;
   for (FilePosition at = range.begin; at < range.end; at = at + mib) {
     crc = crc32c(segment.read_at(at, std::min(range.end - at, mib)), crc);
   }
-  make_folders_durably(place.quarantine());
+  make_folders_durably(paths.quarantine());
   Path path =
-      place.quarantine() / format("{}.at-{}.{:08x}", segment.path().name(), range.begin, crc);
+      paths.quarantine() / format("{}.at-{}.{:08x}", segment.path().name(), range.begin, crc);
   File copy(path, Access::ensure, segment.path());
   copy_bytes(segment, range, copy, {});
   copy.sync();
-  sync_folder(place.quarantine());
+  sync_folder(paths.quarantine());
   return path;
 }
 

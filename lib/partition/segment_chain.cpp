@@ -7,40 +7,40 @@
 namespace bark {
 namespace {
 
-std::vector<SegmentName> list_both_tiers(const PartitionPaths& place, const PartitionState& state,
+std::vector<SegmentName> list_both_tiers(const PartitionPaths& paths, const PartitionState& state,
                                          Offset from) {
   std::vector<SegmentName> names;
-  const std::vector<Offset> local = list_segment_bases(place.folder);
+  const std::vector<Offset> local = list_segment_bases(paths.folder);
   if (from < state.local_start) {
     for (const Offset base : list_segment_bases(state.archive)) {
       if (base < state.local_start) names.push_back({state.archive, base});
     }
-    if (names.empty()) throw archive_unreachable(place, state, from);
+    if (names.empty()) throw archive_unreachable(paths, state, from);
   }
   for (const Offset base : local) {
-    if (base >= state.local_start) names.push_back({place.folder, base});
+    if (base >= state.local_start) names.push_back({paths.folder, base});
   }
   return names;
 }
 
 }  // namespace
 
-Error archive_unreachable(const PartitionPaths& place, const PartitionState& state, Offset offset) {
+Error archive_unreachable(const PartitionPaths& paths, const PartitionState& state, Offset offset) {
   return {ErrorKind::failure,
           format("cannot find offset {} of {} in the archive {}; is it mounted?", offset,
-                 quote(place.topic), state.archive)};
+                 quote(paths.topic), state.archive)};
 }
 
-bool merge_is_committed(const PartitionPaths& place, OffsetRange merge) {
-  const std::optional<Segment> first = Segment::open(place.folder, merge.begin);
+bool merge_is_committed(const PartitionPaths& paths, OffsetRange merge) {
+  const std::optional<Segment> first = Segment::open(paths.folder, merge.begin);
   return first && first->end().offset >= merge.end;
 }
 
-std::vector<SegmentName> list_live_segments(const PartitionPaths& place,
+std::vector<SegmentName> list_live_segments(const PartitionPaths& paths,
                                             const PartitionState& state, Offset from) {
   from = std::max(from, state.log_start);
-  std::vector<SegmentName> names = list_both_tiers(place, state, from);
-  if (state.merge && merge_is_committed(place, *state.merge)) {
+  std::vector<SegmentName> names = list_both_tiers(paths, state, from);
+  if (state.merge && merge_is_committed(paths, *state.merge)) {
     const OffsetRange leftovers{state.merge->begin + 1, state.merge->end};
     std::erase_if(names, [&](const SegmentName& name) { return leftovers.contains(name.base); });
   }
@@ -50,49 +50,51 @@ std::vector<SegmentName> list_live_segments(const PartitionPaths& place,
 }
 
 std::optional<Segment> SegmentChain::next(Offset offset) {
-  const bool is_successor = asked_.has_value();
-  if (std::exchange(asked_, offset) != offset) {
-    looks_ = 0;
+  const bool is_successor = last_offset_.has_value();
+  if (std::exchange(last_offset_, offset) != offset) {
+    attempts_ = 0;
     if (offset < state_.log_start) return std::nullopt;
     if (std::optional<Segment> segment = open_without_listing(offset, is_successor)) return segment;
   }
   // A listing can miss a file that is being renamed, and can name one that is gone a moment later.
   // Neither counts against a log that maintenance is seen to be changing.
-  Offset resumes = tail_.end();
-  while (looks_++ < 3) {
+  Offset resumes = log_end_.end();
+  while (attempts_++ < 3) {
     const PartitionState before = state_;
     reload_state();
     if (offset < state_.log_start) return std::nullopt;
-    if (state_.rewrites != before.rewrites || state_.local_start != before.local_start) looks_ = 0;
-    const std::vector<SegmentName> names = list_live_segments(place_, state_, offset);
+    if (state_.rewrites != before.rewrites || state_.local_start != before.local_start)
+      attempts_ = 0;
+    const std::vector<SegmentName> names = list_live_segments(paths_, state_, offset);
     if (names.empty() || names[0].base > offset) continue;
     if (std::optional<Segment> segment = open(names[0].folder, names[0].base)) return segment;
   }
-  if (offset < state_.local_start) throw archive_unreachable(place_, state_, offset);
-  if (tail_.damage && offset >= tail_.head.segment) throw Error(*tail_.damage);
-  for (const Offset base : list_segment_bases(place_.folder)) {
+  if (offset < state_.local_start) throw archive_unreachable(paths_, state_, offset);
+  if (log_end_.damage && offset >= log_end_.head.segment) throw Error(*log_end_.damage);
+  for (const Offset base : list_segment_bases(paths_.folder)) {
     if (base > offset) resumes = std::min(resumes, base);
   }
   fail(ErrorKind::damaged, "damage in {}: offsets {} to {} are missing: no segment holds them",
-       place_.folder, offset, resumes - 1);
+       paths_.folder, offset, resumes - 1);
 }
 
 std::optional<SegmentTotals> SegmentChain::peek(Offset offset) const {
-  if (!asked_ || asked_ == offset || offset >= tail_.head.segment) return std::nullopt;
-  return summed_up(folder_of(offset), offset);
+  if (!last_offset_ || last_offset_ == offset || offset >= log_end_.head.segment)
+    return std::nullopt;
+  return read_totals(folder_of(offset), offset);
 }
 
 const Path& SegmentChain::folder_of(Offset base) const {
-  return base < state_.local_start ? state_.archive : place_.folder;
+  return base < state_.local_start ? state_.archive : paths_.folder;
 }
 
 std::optional<Segment> SegmentChain::open(const Path& folder, Offset base) const {
-  const ActiveExtent extent = tail_.extent();
-  return Segment::open(folder, base, base == tail_.head.segment ? &extent : nullptr);
+  const ActiveExtent extent = log_end_.extent();
+  return Segment::open(folder, base, base == log_end_.head.segment ? &extent : nullptr);
 }
 
 std::optional<Segment> SegmentChain::open_without_listing(Offset offset, bool is_successor) const {
-  if (offset >= tail_.head.segment) return open(place_.folder, tail_.head.segment);
+  if (offset >= log_end_.head.segment) return open(paths_.folder, log_end_.head.segment);
   // A file that merely has the right name may be the leftover of a merge.
   if (!is_successor && offset != state_.log_start) return std::nullopt;
   if (!is_successor && state_.merge) return std::nullopt;

@@ -61,28 +61,28 @@ std::optional<PartitionState> decode_state(const Context& context, std::string_v
   return state;
 }
 
-PartitionState load_state(const PartitionPaths& place) {
-  const std::optional<std::string> bytes = read_file(place.state());
-  if (!bytes) throw missing_file_error(place, place.state());
-  std::optional<PartitionState> state = decode_state(place.context(), *bytes);
+PartitionState load_state(const PartitionPaths& paths) {
+  const std::optional<std::string> bytes = read_file(paths.state());
+  if (!bytes) throw missing_file_error(paths, paths.state());
+  std::optional<PartitionState> state = decode_state(paths.context(), *bytes);
   if (!state)
-    throw place.with_remedy({ErrorKind::damaged, format("{} is unreadable", place.state())});
-  if (state->topic_id != place.topic_id) throw place.deleted();
+    throw paths.with_remedy({ErrorKind::damaged, format("{} is unreadable", paths.state())});
+  if (state->topic_id != paths.topic_id) throw paths.deleted();
   return std::move(*state);
 }
 
-void save_state(const PartitionPaths& place, const PartitionState& state) {
-  replace_file(place.state(), encode_state(state));
-  reserve_for_state(place, state);
+void save_state(const PartitionPaths& paths, const PartitionState& state) {
+  replace_file(paths.state(), encode_state(state));
+  reserve_for_state(paths, state);
 }
 
-void reserve_for_state(const PartitionPaths& place, const PartitionState& state) {
-  reserve_replacement(place.state(), encode_state(state).size() + 2 * kib);
+void reserve_for_state(const PartitionPaths& paths, const PartitionState& state) {
+  reserve_replacement(paths.state(), encode_state(state).size() + 2 * kib);
 }
 
-Error missing_file_error(const PartitionPaths& place, const Path& file) {
-  if (!place.topic_exists || !place.topic_exists()) return place.deleted();
-  return place.with_remedy({ErrorKind::damaged, format("{} is missing", file)});
+Error missing_file_error(const PartitionPaths& paths, const Path& file) {
+  if (!paths.topic_exists || !paths.topic_exists()) return paths.deleted();
+  return paths.with_remedy({ErrorKind::damaged, format("{} is missing", file)});
 }
 
 }  // namespace bark

@@ -35,15 +35,15 @@ struct PartitionState {
                                                          std::string_view bytes);
 
 // Throws ErrorKind::damaged if it is unreadable, and ErrorKind::not_found if the topic was deleted.
-[[nodiscard]] PartitionState load_state(const PartitionPaths& place);
+[[nodiscard]] PartitionState load_state(const PartitionPaths& paths);
 
 // Durably. It needs no free space on the disk unless the state has grown by over 2 KiB.
-void save_state(const PartitionPaths& place, const PartitionState& state);
+void save_state(const PartitionPaths& paths, const PartitionState& state);
 // Holds disk space for the next save, if there is any. save_state() ends with this.
-void reserve_for_state(const PartitionPaths& place, const PartitionState& state);
+void reserve_for_state(const PartitionPaths& paths, const PartitionState& state);
 
 // The error for one of the partition's files that is missing: its topic was deleted, or else it is
 // damaged.
-[[nodiscard]] Error missing_file_error(const PartitionPaths& place, const Path& file);
+[[nodiscard]] Error missing_file_error(const PartitionPaths& paths, const Path& file);
 
 }  // namespace bark

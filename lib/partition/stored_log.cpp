@@ -2,7 +2,6 @@
 
 #include <thread>
 
-#include "base/time.hpp"
 #include "segment/names.hpp"
 
 namespace bark {
@@ -10,7 +9,7 @@ namespace bark {
 class StoredLog::Cursor final : public BatchCursor {
  public:
   Cursor(const StoredLog& log, Offset from)
-      : log_(log), chain_(log.place_, log.tail_, log.state_), offset_(from) {}
+      : log_(log), chain_(log.paths_, log.log_end_, log.state_), offset_(from) {}
 
   std::optional<BatchView> next(Offset end) override {
     if (end > std::exchange(end_, end) && scanner_) scanner_->forget_read_ahead();
@@ -20,7 +19,7 @@ class StoredLog::Cursor final : public BatchCursor {
         if (const std::optional<BatchView> batch = scan()) return BatchView(batch->bytes());
       }
     } catch (const Error& error) {
-      throw log_.place_.with_remedy(error);
+      throw log_.paths_.with_remedy(error);
     }
     return std::nullopt;
   }
@@ -31,7 +30,7 @@ class StoredLog::Cursor final : public BatchCursor {
 
  private:
   void open_segment() {
-    if (segment_) warn_if_tombstones_went();
+    if (segment_) warn_if_tombstones_dropped();
     segment_ = std::make_unique<Segment>(log_.next_segment(chain_, offset_));
     const SegmentPoint start = segment_->point_before(offset_);
     scanner_ = std::make_unique<BatchScanner>(segment_->file(), start.position, start.offset);
@@ -51,16 +50,17 @@ class StoredLog::Cursor final : public BatchCursor {
       // Either the summary or the batch is wrong. A scan from the start tells which.
       *scanner_ = BatchScanner(segment_->file(), {}, segment_->base());
     } else {
-      throw damage_at(scanner_->place(), scanner_->problem());
+      throw damage_at(scanner_->location(), scanner_->problem());
     }
     return batch;
   }
 
-  void warn_if_tombstones_went() {
+  void warn_if_tombstones_dropped() {
     const Offset before = chain_.state().dropped_tombstone;
     chain_.reload_state();
     const Offset now = chain_.state().dropped_tombstone;
-    if (now != before && now >= offset_) log_.reporter_.warn(log_.missed_delete_warning(offset_));
+    if (now != before && now >= offset_)
+      log_.paths_.reporter().warn(log_.missed_delete_warning(offset_));
   }
 
   const StoredLog& log_;
@@ -72,11 +72,8 @@ class StoredLog::Cursor final : public BatchCursor {
   bool at_hint_ = false;
 };
 
-StoredLog::StoredLog(PartitionPaths place, ReadLevel level, Reporter& reporter)
-    : BatchLog(place.topic, place.id),
-      place_(std::move(place)),
-      level_(level),
-      reporter_(reporter) {
+StoredLog::StoredLog(PartitionPaths paths, ReadLevel level)
+    : BatchLog(paths.topic, paths.id), paths_(std::move(paths)), level_(level) {
   StoredLog::refresh();
 }
 
@@ -86,39 +83,40 @@ OffsetRange StoredLog::bounds() const {
 
 void StoredLog::refresh() {
   // In this order, the start is never past the end.
-  state_ = load_state(place_);
-  tail_ = find_tail(place_);
-  if (level_ == ReadLevel::durable && !tail_.damage) return make_durable();
-  end_ = tail_.end();
+  state_ = load_state(paths_);
+  log_end_ = find_tail(paths_);
+  if (level_ == ReadLevel::durable && !log_end_.damage) return make_durable();
+  end_ = log_end_.end();
 }
 
 void StoredLog::make_durable() {
-  end_ = std::max(end_, tail_.head.synced.end.offset);
-  if (end_ >= tail_.end()) return;
-  if (tail_.head.failed_sync) {
+  end_ = std::max(end_, log_end_.head.synced.end.offset);
+  if (end_ >= log_end_.end()) return;
+  if (log_end_.head.failed_sync) {
     if (std::exchange(warned_of_failed_sync_, true)) return;
-    return reporter_.warn(
+    return paths_.reporter().warn(
         format("records of {} from offset {} are held back, since their sync failed", describe(),
                end_) +
         hint(Hint::sync_failed, topic()));
   }
   // A writer that was at work just now is probably about to sync, and one sync serves all readers.
   constexpr std::int64_t recent_ms = 20;
-  for (int naps = wall_time() - tail_.file.modified < recent_ms ? 8 : 0; naps > 0; --naps) {
+  for (int polls = paths_.context().now() - log_end_.file.modified < recent_ms ? 8 : 0; polls > 0;
+       --polls) {
     std::this_thread::sleep_for(std::chrono::microseconds(200));
-    const std::optional<EndCheckpoint> head = load_head(place_);
-    if (head && head->synced.end.offset >= tail_.end()) end_ = tail_.end();
-    if (end_ == tail_.end()) return;
+    const std::optional<EndCheckpoint> checkpoint = load_head(paths_);
+    if (checkpoint && checkpoint->synced.end.offset >= log_end_.end()) end_ = log_end_.end();
+    if (end_ == log_end_.end()) return;
   }
   try {
     // If the file is gone or another, it was closed, and so synced.
     const auto file =
-        File::open_if_exists(log_path(place_.folder, tail_.head.segment), Access::read);
+        File::open_if_exists(log_path(paths_.folder, log_end_.head.segment), Access::read);
     if (file) file->sync();
   } catch (const Error& error) {
     if (error.system_code() != EROFS && error.system_code() != EINVAL) throw;  // read-only media
   }
-  end_ = tail_.end();
+  end_ = log_end_.end();
 }
 
 std::vector<OffsetRange> StoredLog::lost_within(OffsetRange range) const {
@@ -133,8 +131,8 @@ void StoredLog::warn_of_lost(OffsetRange range) {
   for (const OffsetRange lost : state_.lost) {
     const bool overlaps = std::max(lost.begin, range.begin) < std::min(lost.end, range.end);
     if (!overlaps || !warned_of_lost_.insert(lost.begin).second) continue;
-    reporter_.warn(format("{} lacks {}: a mirror skipped them, or repair gave them up", describe(),
-                          format_offsets(lost)));
+    paths_.reporter().warn(format("{} lacks {}: a mirror skipped them, or repair gave them up",
+                                  describe(), format_offsets(lost)));
   }
 }
 
@@ -145,18 +143,19 @@ std::unique_ptr<BatchCursor> StoredLog::open_batches(Offset from) {
 Segment StoredLog::next_segment(SegmentChain& chain, Offset offset) const {
   if (std::optional<Segment> segment = chain.next(offset)) return std::move(*segment);
   const Offset start = chain.state().log_start;
-  throw out_of_range(offset, {start, std::max(start, find_tail(place_).end())});
+  throw out_of_range(offset, {start, std::max(start, find_tail(paths_).end())});
 }
 
 void StoredLog::for_each_segment(OffsetRange range,
                                  const std::function<void(const Segment&, OffsetRange)>& visit,
-                                 const std::function<bool(const SegmentTotals&)>& skim) {
-  if (tail_.damage && range.end > tail_.head.segment) throw Error(*tail_.damage);
-  SegmentChain chain(place_, tail_, state_);
+                                 const std::function<bool(const SegmentTotals&)>& visit_totals) {
+  if (log_end_.damage && range.end > log_end_.head.segment) throw Error(*log_end_.damage);
+  SegmentChain chain(paths_, log_end_, state_);
   try {
     while (!range.empty()) {
-      const std::optional<SegmentTotals> totals = skim ? chain.peek(range.begin) : std::nullopt;
-      if (totals && totals->end.offset <= range.end && skim(*totals)) {
+      const std::optional<SegmentTotals> totals =
+          visit_totals ? chain.peek(range.begin) : std::nullopt;
+      if (totals && totals->end.offset <= range.end && visit_totals(*totals)) {
         range.begin = totals->end.offset;
         continue;
       }
@@ -167,7 +166,7 @@ void StoredLog::for_each_segment(OffsetRange range,
       range.begin = part.end;
     }
   } catch (const Error& error) {
-    throw place_.with_remedy(error);
+    throw paths_.with_remedy(error);
   }
 }
 
@@ -191,15 +190,15 @@ std::vector<OffsetRange> StoredLog::narrow(OffsetRange range, TimeRange times) {
   std::vector<OffsetRange> ranges;
   Offset reached = range.begin;
   // False if only some of the part is wanted.
-  const auto judge_whole = [&](OffsetRange part, TimeSpan all) {
+  const auto add_if_uniform = [&](OffsetRange part, TimeSpan all) {
     const bool is_inside = times.contains(all.least) && times.contains(all.greatest);
     if (all.overlaps(times) && !is_inside) return false;
     if (all.overlaps(times)) append_range(ranges, part);
     reached = part.end;
     return true;
   };
-  const auto judge_rows = [&](const Segment& segment, OffsetRange part) {
-    if (judge_whole(part, segment.end().tally.times)) return;
+  const auto add_matching_rows = [&](const Segment& segment, OffsetRange part) {
+    if (add_if_uniform(part, segment.end().tally.times)) return;
     Offset begin = part.begin;
     for (const SummaryRow& row : segment.rows()) {
       if (row.times.overlaps(times))
@@ -209,8 +208,8 @@ std::vector<OffsetRange> StoredLog::narrow(OffsetRange range, TimeRange times) {
     reached = part.end;
   };
   try {
-    for_each_segment(range, judge_rows, [&](const SegmentTotals& totals) {
-      return judge_whole({totals.base, totals.end.offset}, totals.end.tally.times);
+    for_each_segment(range, add_matching_rows, [&](const SegmentTotals& totals) {
+      return add_if_uniform({totals.base, totals.end.offset}, totals.end.tally.times);
     });
   } catch (const Error& error) {
     // The reader will meet this too, but only after it has given what comes before.

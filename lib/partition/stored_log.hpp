@@ -3,7 +3,6 @@
 #include <functional>
 #include <set>
 
-#include "base/reporter.hpp"
 #include "partition/batch_log.hpp"
 #include "partition/segment_chain.hpp"
 
@@ -15,7 +14,10 @@ namespace bark {
 // to judge an unfinished append: whatever stops it short of that end is damage.
 class StoredLog final : public BatchLog {
  public:
-  StoredLog(PartitionPaths place, ReadLevel level, Reporter& reporter);
+  StoredLog(PartitionPaths paths, ReadLevel level);
+  StoredLog(PartitionPaths p, ReadLevel l, Reporter&) : StoredLog(std::move(p), l) {}  // OLD
+  [[nodiscard]] const PartitionPaths& place() const { return paths_; }                 // OLD
+  [[nodiscard]] const LogEnd& tail() const { return log_end_; }                        // OLD
 
   [[nodiscard]] OffsetRange bounds() const override;
   void refresh() override;
@@ -32,12 +34,12 @@ class StoredLog final : public BatchLog {
   // One that lies wholly in the range may be offered to `skim` first, which says if that will do.
   void for_each_segment(OffsetRange range,
                         const std::function<void(const Segment&, OffsetRange)>& visit,
-                        const std::function<bool(const SegmentTotals&)>& skim = {});
+                        const std::function<bool(const SegmentTotals&)>& visit_totals = {});
 
-  [[nodiscard]] const PartitionPaths& place() const { return place_; }
+  [[nodiscard]] const PartitionPaths& paths() const { return paths_; }
   // As of the last refresh.
   [[nodiscard]] const PartitionState& state() const { return state_; }
-  [[nodiscard]] const LogEnd& tail() const { return tail_; }
+  [[nodiscard]] const LogEnd& log_end() const { return log_end_; }
 
  private:
   class Cursor;
@@ -45,11 +47,10 @@ class StoredLog final : public BatchLog {
   void make_durable();
   [[nodiscard]] Segment next_segment(SegmentChain& chain, Offset offset) const;
 
-  PartitionPaths place_;
+  PartitionPaths paths_;
   ReadLevel level_;
-  Reporter& reporter_;
   PartitionState state_;
-  LogEnd tail_;
+  LogEnd log_end_;
   Offset end_;
   std::set<Offset> warned_of_lost_;  // the first offsets of those ranges
   bool warned_of_failed_sync_ = false;

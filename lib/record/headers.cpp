@@ -5,14 +5,14 @@
 namespace bark {
 namespace {
 
-bool take_count(std::string_view& rest, std::int64_t& count) {
+bool read_count(std::string_view& rest, std::int64_t& count) {
   const char* at = rest.data();
   const bool ok = get_varint(at, rest.data() + rest.size(), count);
   rest.remove_prefix(static_cast<std::size_t>(at - rest.data()));
   return ok;
 }
 
-bool take_header(std::string_view& rest, Header& header) {
+bool read_header(std::string_view& rest, Header& header) {
   const char* at = rest.data();
   const char* end = at + rest.size();
   NullableBytes name;
@@ -26,18 +26,18 @@ bool take_header(std::string_view& rest, Header& header) {
 
 Headers::Iterator::Iterator(std::string_view encoded) : rest_(encoded) {
   std::int64_t count = 0;
-  ended_ = !take_count(rest_, count) || !take_header(rest_, header_);
+  ended_ = !read_count(rest_, count) || !read_header(rest_, header_);
 }
 
 Headers::Iterator& Headers::Iterator::operator++() {
-  ended_ = !take_header(rest_, header_);
+  ended_ = !read_header(rest_, header_);
   return *this;
 }
 
 bool Headers::well_formed(std::string_view encoded) {
   std::int64_t count = 0;
-  if (!take_count(encoded, count)) return false;
-  for (Header header; count > 0 && take_header(encoded, header);) --count;
+  if (!read_count(encoded, count)) return false;
+  for (Header header; count > 0 && read_header(encoded, header);) --count;
   return count == 0 && encoded.empty();
 }
 

@@ -10,8 +10,8 @@ namespace bark {
 namespace {
 
 constexpr std::size_t header_bytes = batch_layout::records;
-constexpr std::size_t least_read_ahead = 4 * kib;
-constexpr std::size_t most_read_ahead = 256 * kib;
+constexpr std::size_t min_read_ahead = 4 * kib;
+constexpr std::size_t max_read_ahead = 256 * kib;
 // A batch that states more gets no memory until its CRC has been seen to hold.
 constexpr std::int64_t trusted_batch_bytes = 8 * mib;
 constexpr Offset greatest_offset{std::int64_t{1} << 62};
@@ -21,21 +21,21 @@ constexpr std::string_view wrong_crc = "the batch fails its CRC";
 
 }  // namespace
 
-Error damage_at(const BatchLocation& place, std::string_view problem) {
-  return {ErrorKind::damaged, format("damage in {} at byte {}, from offset {}: {}", place.file,
-                                     place.position, place.offset, problem)};
+Error damage_at(const BatchLocation& location, std::string_view problem) {
+  return {ErrorKind::damaged, format("damage in {} at byte {}, from offset {}: {}", location.file,
+                                     location.position, location.offset, problem)};
 }
 
-Error located(const Error& error, const BatchLocation& place) {
+Error located(const Error& error, const BatchLocation& location) {
   if (error.kind() == ErrorKind::damaged) {
-    return damage_at(place, format("the batch cannot be decoded: {}", error.what()));
+    return damage_at(location, format("the batch cannot be decoded: {}", error.what()));
   }
   return error.prefixed(format("cannot read the batch in {} at byte {}, from offset {}: ",
-                               place.file, place.position, place.offset));
+                               location.file, location.position, location.offset));
 }
 
 BatchScanner::BatchScanner(const File& file, FilePosition start, Offset first, OffsetRule rule)
-    : file_(&file), position_(start), offset_(first), rule_(rule), read_ahead_(least_read_ahead) {}
+    : file_(&file), position_(start), offset_(first), rule_(rule), read_ahead_(min_read_ahead) {}
 
 std::optional<BatchView> BatchScanner::next() {
   if (!fill(header_bytes)) {
@@ -46,7 +46,7 @@ std::optional<BatchView> BatchScanner::next() {
     return stop(ScanEnd::invalid, problem);
   }
   const std::int64_t size = header.stated_size();
-  if (size > trusted_batch_bytes && !vet_large_batch(header)) return std::nullopt;
+  if (size > trusted_batch_bytes && !check_large_batch(header)) return std::nullopt;
   if (!fill(size)) return stop(ScanEnd::partial, cut_short);
   const BatchView batch(unread().substr(0, size));
   if (crc32c(batch.bytes().substr(batch_layout::attributes)) != batch.crc()) {
@@ -68,9 +68,9 @@ bool BatchScanner::fill(std::size_t bytes) {
   if (unread().size() >= bytes) return true;
   buffer_.drop_front(std::exchange(consumed_, 0));
   // After a large batch comes only the next header, so that no bulk is moved within the buffer.
-  const bool large = bytes >= most_read_ahead / 4;
+  const bool large = bytes >= max_read_ahead / 4;
   const std::size_t wanted = bytes - buffer_.size() + (large ? header_bytes : read_ahead_);
-  read_ahead_ = std::min(read_ahead_ * 4, most_read_ahead);
+  read_ahead_ = std::min(read_ahead_ * 4, max_read_ahead);
   const FilePosition from = position_ + static_cast<std::int64_t>(buffer_.size());
   buffer_.grow(file_->read_at(from, {buffer_.room(wanted), wanted}));
   if (buffer_.size() >= bytes || buffer_.size() == 0) return buffer_.size() >= bytes;
@@ -97,7 +97,7 @@ std::string_view BatchScanner::header_problem(BatchView header) const {
   return {};
 }
 
-bool BatchScanner::vet_large_batch(BatchView header) {
+bool BatchScanner::check_large_batch(BatchView header) {
   const FilePosition end = position_ + header.stated_size();
   if (file_->end() < end) {
     stop(ScanEnd::partial, cut_short);
@@ -119,7 +119,7 @@ bool BatchScanner::vet_large_batch(BatchView header) {
   }
   if (header.stated_size() > max_batch_bytes + max_batch_bytes / 4) {  // a codec may expand it
     throw located({ErrorKind::failure, "it is too large: over " + format_size(max_batch_bytes)},
-                  place());
+                  location());
   }
   return true;
 }

@@ -28,9 +28,9 @@ struct BatchLocation {
 };
 
 // The ErrorKind::damaged that names the file, the byte and the offset.
-[[nodiscard]] Error damage_at(const BatchLocation& place, std::string_view problem);
+[[nodiscard]] Error damage_at(const BatchLocation& location, std::string_view problem);
 // The same for a failure to decode the batch there. Other kinds of fault keep their kind.
-[[nodiscard]] Error located(const Error& error, const BatchLocation& place);
+[[nodiscard]] Error located(const Error& error, const BatchLocation& location);
 
 // Reads the batches of one file in order, in bulk, and checks each. It takes no lock, so a writer
 // may be at work on the file. `file` must outlive it. Use from one thread.
@@ -50,7 +50,8 @@ class BatchScanner {
   // Where the valid batches so far end.
   [[nodiscard]] FilePosition position() const { return position_; }
   [[nodiscard]] Offset offset() const { return offset_; }
-  [[nodiscard]] BatchLocation place() const { return {file_->path(), position_, offset_}; }
+  [[nodiscard]] BatchLocation location() const { return {file_->path(), position_, offset_}; }
+  [[nodiscard]] BatchLocation place() const { return location(); }  // OLD
   // Of the batch that next() has just given.
   [[nodiscard]] BatchLocation place_of(BatchView batch) const;
 
@@ -61,7 +62,7 @@ class BatchScanner {
   [[nodiscard]] std::string_view unread() const { return buffer_.view().substr(consumed_); }
   [[nodiscard]] bool fill(std::size_t bytes);
   [[nodiscard]] std::string_view header_problem(BatchView header) const;
-  [[nodiscard]] bool vet_large_batch(BatchView header);
+  [[nodiscard]] bool check_large_batch(BatchView header);
   std::nullopt_t stop(ScanEnd end, std::string_view problem);
 
   const File* file_;

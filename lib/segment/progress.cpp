@@ -6,15 +6,15 @@ namespace bark {
 
 std::optional<SummaryRow> SegmentProgress::add(BatchView batch, const Tally& tally) {
   end.pass(batch, tally);
-  stretch_times.add(tally.times);
-  return end.position - stretch_start >= stretch_bytes ? close_stretch() : std::nullopt;
+  interval_times.add(tally.times);
+  return end.position - interval_start >= row_interval_bytes ? close_interval() : std::nullopt;
 }
 
-std::optional<SummaryRow> SegmentProgress::close_stretch() {
-  if (stretch_start == end.position) return std::nullopt;
+std::optional<SummaryRow> SegmentProgress::close_interval() {
+  if (interval_start == end.position) return std::nullopt;
   ++rows;
-  stretch_start = end.position;
-  return SummaryRow{end, std::exchange(stretch_times, {})};
+  interval_start = end.position;
+  return SummaryRow{end, std::exchange(interval_times, {})};
 }
 
 BatchScanner SegmentProgress::scan(const File& file, std::vector<SummaryRow>& new_rows,

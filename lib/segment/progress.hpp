@@ -10,7 +10,7 @@
 namespace bark {
 
 // Somewhat under the usual batch of 256 KiB, so that each of those gets a row of its own.
-inline constexpr std::int64_t stretch_bytes = 240 * kib;
+inline constexpr std::int64_t row_interval_bytes = 240 * kib;
 
 // A boundary between batches, with the tally of all that its segment holds before it.
 struct SegmentPoint {
@@ -39,15 +39,15 @@ struct SummaryRow {
 struct SegmentProgress {
   SegmentPoint end;
   std::int64_t rows = 0;
-  FilePosition stretch_start;  // the stretch that has no row yet
-  TimeSpan stretch_times;
+  FilePosition interval_start;  // the stretch that has no row yet
+  TimeSpan interval_times;
 
   [[nodiscard]] static SegmentProgress empty(Offset base) { return {.end = {.offset = base}}; }
 
   // Counts one more batch. Gives a row, which is then number rows - 1, about each 256 KiB.
   std::optional<SummaryRow> add(BatchView batch, const Tally& tally);
   // Gives the row for what has none yet, if there is any such thing.
-  std::optional<SummaryRow> close_stretch();
+  std::optional<SummaryRow> close_interval();
 
   // Counts the valid batches of the file from `end` on, short of `limit`, and adds their rows to
   // `new_rows`. Returns the spent scanner, which tells why it stopped.

@@ -13,9 +13,9 @@ constexpr std::string_view batch_signature{"\0\0\0\0\2", 5};
 
 // Looks for the first valid batch after a bad one. A record may itself hold batches, so whatever
 // is left of the bad one's header is believed before its bytes are searched.
-class Resumption {
+class ResyncSearch {
  public:
-  Resumption(const File& file, const BatchScanner& stopped, SegmentEnd end)
+  ResyncSearch(const File& file, const BatchScanner& stopped, SegmentEnd end)
       : file_(file),
         bad_{stopped.position(), stopped.offset()},
         end_(end),
@@ -138,7 +138,7 @@ Offset salvage(const File& file, const SegmentPoint& start, SegmentEnd end,
     const SegmentPoint here{scanner.position(), scanner.offset()};
     const std::optional<BatchView> batch = scanner.next();
     if (!batch) {
-      const SegmentPoint next = Resumption(file, scanner, end).find();
+      const SegmentPoint next = ResyncSearch(file, scanner, end).find();
       const std::string_view problem =
           scanner.end() == ScanEnd::clean ? "the file has shrunk" : scanner.problem();
       visit.damage({{here.position, next.position},

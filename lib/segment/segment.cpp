@@ -19,13 +19,13 @@ std::optional<SegmentPoint> summarised_end(const File& summary, Offset base, std
 
 }  // namespace
 
-std::optional<SegmentTotals> summed_up(const Path& folder, Offset base) {
+std::optional<SegmentTotals> read_totals(const Path& folder, Offset base) {
   Path file = log_path(folder, base);
   const std::optional<FileStatus> status = status_of(file);
   const auto summary = status ? File::open_if_readable(summary_path(folder, base)) : std::nullopt;
   if (!status || !summary) return std::nullopt;
   const std::int64_t rows =
-      status->size <= stretch_bytes ? 1 : summary->status().size / summary_row_bytes;
+      status->size <= row_interval_bytes ? 1 : summary->status().size / summary_row_bytes;
   const std::optional<SegmentPoint> end = summarised_end(*summary, base, rows, status->size);
   if (!end) return std::nullopt;
   return SegmentTotals{std::move(file), base, *end, status->modified};
@@ -88,7 +88,7 @@ Tally Segment::tally_before(Offset offset) const {
   while (scanner.offset() < offset) {
     const std::optional<BatchView> batch = scanner.next();
     if (!batch && scanner.end() == ScanEnd::clean) break;
-    if (!batch) throw damage_at(scanner.place(), scanner.problem());
+    if (!batch) throw damage_at(scanner.location(), scanner.problem());
     try {
       tally.add(decoder.tally(*batch, offset));
     } catch (const Error& error) {
@@ -106,13 +106,13 @@ std::vector<SummaryRow> Segment::rows() const {
 
   SegmentProgress progress = SegmentProgress::empty(base_);
   if (!rows.empty()) progress = {rows.back().end, std::ssize(rows), rows.back().end.position};
-  if (active_ && active_->stretch_start == progress.end.position) progress = *active_;
+  if (active_ && active_->interval_start == progress.end.position) progress = *active_;
   const BatchScanner scanner = progress.scan(file_, rows, limit);
   if (progress.end.position < limit) {
     const bool cut = scanner.end() == ScanEnd::clean;
-    throw damage_at(scanner.place(), cut ? "the file ends too soon" : scanner.problem());
+    throw damage_at(scanner.location(), cut ? "the file ends too soon" : scanner.problem());
   }
-  if (const std::optional<SummaryRow> last = progress.close_stretch()) rows.push_back(*last);
+  if (const std::optional<SummaryRow> last = progress.close_interval()) rows.push_back(*last);
   return rows;
 }
 

@@ -25,7 +25,7 @@ struct SegmentTotals {
 
 // In four system calls, where a Segment takes seven, for those who go through thousands. Nothing
 // unless the file is there and its summary reaches its end.
-[[nodiscard]] std::optional<SegmentTotals> summed_up(const Path& folder, Offset base);
+[[nodiscard]] std::optional<SegmentTotals> read_totals(const Path& folder, Offset base);
 
 // One of our segments, open for reading, with its summary. Where the summary is missing, short or
 // bad it scans, and throws if that meets damage. It stays as it is if its file is replaced.

@@ -23,7 +23,7 @@ StoredRows load_rows(const ExpectedSegment& expected) {
       File::open_if_exists(summary_path(expected.folder, expected.base), Access::read);
   if (!summary) return {};
   const std::int64_t size = summary->status().size;
-  const std::int64_t count = std::min(size / summary_row_bytes, expected.settled_rows);
+  const std::int64_t count = std::min(size / summary_row_bytes, expected.final_rows);
   StoredRows rows{.intact = read_rows(*summary, expected.base, count)};
   const std::int64_t index = std::ssize(rows.intact);
   rows.has_more = size > index * summary_row_bytes;
@@ -101,7 +101,7 @@ SegmentCheck check_segment(const ExpectedSegment& expected, std::size_t threads)
   const FilePosition reach = rows.intact.empty() ? FilePosition{} : rows.intact.back().end.position;
   const bool reaches_end = !rows.has_more && reach.value == check.file->size;
   check.is_perfect =
-      check.is_sound() && (reaches_end || std::ssize(rows.intact) == expected.settled_rows);
+      check.is_sound() && (reaches_end || std::ssize(rows.intact) == expected.final_rows);
   return check;
 }
 

@@ -13,7 +13,7 @@ struct ExpectedSegment {
   Offset base;
   SegmentEnd end;
   // Later rows of its summary may be in the making, or may have been torn by a power cut.
-  std::int64_t settled_rows = std::numeric_limits<std::int64_t>::max();
+  std::int64_t final_rows = std::numeric_limits<std::int64_t>::max();
 };
 
 struct SegmentCheck {

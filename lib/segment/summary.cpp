@@ -59,15 +59,15 @@ std::optional<SummaryRow> read_row(const File& summary, Offset base, std::int64_
   return decode_row(summary.read_at({index * summary_row_bytes}, summary_row_bytes), base, index);
 }
 
-std::vector<SummaryRow> read_rows(const File& summary, Offset base, std::int64_t most) {
+std::vector<SummaryRow> read_rows(const File& summary, Offset base, std::int64_t max_rows) {
   constexpr std::int64_t rows_per_read = 512;
   std::vector<SummaryRow> rows;
   std::string bytes;
-  for (std::int64_t index = 0; index < most; ++index) {
+  for (std::int64_t index = 0; index < max_rows; ++index) {
     const auto at = static_cast<std::size_t>(index % rows_per_read * summary_row_bytes);
     if (at == 0) {
       bytes = summary.read_at({index * summary_row_bytes},
-                              std::min(most - index, rows_per_read) * summary_row_bytes);
+                              std::min(max_rows - index, rows_per_read) * summary_row_bytes);
     }
     const std::optional<SummaryRow> row =
         decode_row(std::string_view(bytes).substr(at), base, index);
@@ -109,7 +109,7 @@ SegmentProgress rebuild_open_summary(const Path& folder, Offset base) {
   return progress;
 }
 
-bool mend_closed_summary(const Path& folder, Offset base) {
+bool repair_closed_summary(const Path& folder, Offset base) {
   const File log(log_path(folder, base), Access::read);
   if (const auto summary = File::open_if_exists(summary_path(folder, base), Access::read)) {
     const std::int64_t size = summary->status().size;
@@ -120,7 +120,7 @@ bool mend_closed_summary(const Path& folder, Offset base) {
   SegmentProgress progress = SegmentProgress::empty(base);
   std::vector<SummaryRow> rows;
   progress.scan(log, rows);
-  if (const std::optional<SummaryRow> last = progress.close_stretch()) rows.push_back(*last);
+  if (const std::optional<SummaryRow> last = progress.close_interval()) rows.push_back(*last);
   replace_summary(folder, base, rows);
   return true;
 }

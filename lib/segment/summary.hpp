@@ -21,7 +21,7 @@ inline constexpr std::int64_t summary_row_bytes = 68;
                                                  std::int64_t index);
 // The first `most` rows, or as many as there are before a bad one.
 [[nodiscard]] std::vector<SummaryRow> read_rows(const File& summary, Offset base,
-                                                std::int64_t most);
+                                                std::int64_t max_rows);
 void write_rows(File& summary, Offset base, std::int64_t first_index,
                 std::span<const SummaryRow> rows);
 
@@ -34,6 +34,6 @@ SegmentProgress rebuild_open_summary(const Path& folder, Offset base);
 
 // Rebuilds the summary of a closed segment unless its rows are all intact and reach the segment's
 // end. True if it did.
-bool mend_closed_summary(const Path& folder, Offset base);
+bool repair_closed_summary(const Path& folder, Offset base);
 
 }  // namespace bark

@@ -131,7 +131,7 @@ frees_a_full_disk() {
 
 @test "cleanup and trim free a full disk after a pipe from many partitions" {
   mkdir disk
-  unshare -Urm mount -t tmpfs small disk 2>/dev/null || skip 'it needs leave to mount'
+  unshare -Urm mount -t tmpfs small disk 2>/dev/null || cannot_run 'it needs permission to mount'
   bark topic create source --partitions 400
   bark topic create t -c segment.bytes=64k
   seq 400 | jq -c '{partition: (. - 1), payload: "piped"}' | bark produce source -J

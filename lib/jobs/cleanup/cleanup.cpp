@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/time.hpp"
 #include "base/units.hpp"
 #include "group/offsets/pending_producers.hpp"
 #include "maintain/archive.hpp"
@@ -17,21 +16,20 @@ namespace {
 
 Maintenance begin_maintenance(const Topic& topic, PartitionId id) {
   topic.prepare_to_write();
-  Maintenance job = Maintenance::begin(topic.place(id), topic.directory().lock_timeout(),
-                                       topic.directory().reporter());
+  Maintenance job = Maintenance::begin(topic.place(id));
   job.on_full_disk_keep([directory = topic.directory()] { return pending_producers(directory); });
   try {
-    recover_failed_sync(job.place(), topic.directory().lock_timeout(), job.reporter());
+    recover_failed_sync(job.paths());
   } catch (const Error& error) {
     if (!error.is_disk_full()) throw;  // the job may be about to make room
   }
   return job;
 }
 
-CleanupStep step_of(const SegmentVerdict& verdict) {
+CleanupStep step_of(const RetentionDecision& decision) {
   constexpr std::array<std::string_view, 4> actions{"keep", "roll", "drop", "archive"};
-  return {verdict.range.begin, verdict.bytes, actions.at(static_cast<std::size_t>(verdict.fate)),
-          verdict.reason};
+  return {decision.range.begin, decision.bytes,
+          actions.at(static_cast<std::size_t>(decision.action)), decision.reason};
 }
 
 CleanupStep step_of(const CompactedSegment& segment) {
@@ -45,19 +43,19 @@ CleanupStep step_of(const CompactedSegment& segment) {
 
 void preview_cleanup(const Topic& topic, PartitionId id,
                      const std::function<void(CleanupStep)>& report) {
-  const std::vector<SegmentVerdict> verdicts =
-      judge_segments(topic.place(id), retention_policy_of(topic));
+  const std::vector<RetentionDecision> decisions =
+      plan_retention(topic.place(id), retention_policy_of(topic));
   CompactionResult compaction;
   if (topic.settings().compacts()) {
-    compaction = compact(topic, id, compaction_options_of(topic.settings()), JobMode::dry_run);
+    compaction = compact(topic, id, compaction_options_of(topic), JobMode::dry_run);
   }
   const std::vector<CompactedSegment>& rewritten = compaction.rewritten;
-  for (const SegmentVerdict& verdict : verdicts) {
-    const Offset base = verdict.range.begin;
+  for (const RetentionDecision& decision : decisions) {
+    const Offset base = decision.range.begin;
     const auto found = std::ranges::lower_bound(rewritten, base, {}, &CompactedSegment::base);
     const bool compacts =
-        found != rewritten.end() && found->base == base && verdict.fate != SegmentFate::drop;
-    CleanupStep step = compacts ? step_of(*found) : step_of(verdict);
+        found != rewritten.end() && found->base == base && decision.action != RetentionAction::drop;
+    CleanupStep step = compacts ? step_of(*found) : step_of(decision);
     if (step.action == "keep" && topic.settings().compacts()) {
       step.reason = "nothing to compact" + (topic.settings().expires() ? "; " + step.reason : "");
     }
@@ -65,28 +63,32 @@ void preview_cleanup(const Topic& topic, PartitionId id,
   }
 }
 
-void mend_summaries(const Maintenance& job) {
+void repair_summaries(const Maintenance& job) {
   const Offset closed_end = job.closed_end();
-  for (const Offset base : list_segment_bases(job.place().folder)) {
-    if (base < closed_end) mend_closed_summary(job.place().folder, base);
+  for (const Offset base : list_segment_bases(job.paths().folder)) {
+    if (base < closed_end) repair_closed_summary(job.paths().folder, base);
   }
 }
 
 // An archive with no owner is no matter until this log has to leave something undone there.
-bool is_hindered_by_archive(const Topic& topic, const Path& topic_archive) {
+bool is_blocked_by_archive(const Topic& topic, const Path& topic_archive) {
   const ArchiveOwner owner = owner_of_archive(topic.directory().path(), topic_archive);
   if (owner != ArchiveOwner::nobody) return owner == ArchiveOwner::another_log;
   for (PartitionId id = 0; id < topic.partitions(); ++id) {
     const std::optional<PartitionState> state = load_state_if_intact(topic.place(id));
-    if (state && archive_needs_tidying(topic.place(id), *state)) return true;
+    if (state && archive_needs_pruning(topic.place(id), *state)) return true;
   }
   return !may_write_archive(topic.place(0), topic_archive);
 }
 
 }  // namespace
 
-CompactionOptions compaction_options_of(const Settings& settings) {
-  CompactionOptions options{.now = wall_time(),
+CompactionOptions compaction_options_of(const Topic& topic) {
+  return compaction_options_of(topic.settings(), topic.directory().context().now());
+}
+
+CompactionOptions compaction_options_of(const Settings& settings, Timestamp now) {
+  CompactionOptions options{.now = now,
                             .segment_bytes = settings.size("segment.bytes"),
                             .delete_retention = settings.duration("delete.retention.ms"),
                             .lag = settings.duration("min.compaction.lag.ms")};
@@ -99,7 +101,7 @@ CompactionOptions compaction_options_of(const Settings& settings) {
 CompactionResult compact(const Topic& topic, PartitionId id, const CompactionOptions& options,
                          JobMode mode) {
   if (mode == JobMode::dry_run) {
-    return preview_compaction(topic.place(id), options, topic.directory().reporter());
+    return preview_compaction(topic.place(id), options);
   }
   Maintenance job = begin_maintenance(topic, id);
   return compact_partition(job, options);
@@ -115,7 +117,7 @@ void erase(const Topic& topic, PartitionId id, const Filter& filter, JobMode mod
 void erase(const Topic& topic, PartitionId id, const ErasureTest& test, JobMode mode,
            Erasure& result) {
   if (mode == JobMode::dry_run) {
-    return preview_erasure(topic.place(id), test, topic.directory().reporter(), result);
+    return preview_erasure(topic.place(id), test, result);
   }
   Maintenance job = begin_maintenance(topic, id);
   erase_records(job, test, result);
@@ -133,10 +135,10 @@ void clean_up(Topic topic, PartitionId id, JobMode mode,
   // A limit may have been raised while we waited.
   if (topic.refresh()) topic.prepare_to_write();
   apply_retention(job, retention_policy_of(topic),
-                  [&](const SegmentVerdict& verdict) { report(step_of(verdict)); });
-  mend_summaries(job);
+                  [&](const RetentionDecision& decision) { report(step_of(decision)); });
+  repair_summaries(job);
   if (!topic.settings().compacts()) return;
-  const CompactionResult result = compact_partition(job, compaction_options_of(topic.settings()));
+  const CompactionResult result = compact_partition(job, compaction_options_of(topic));
   for (const CompactedSegment& segment : result.rewritten) report(step_of(segment));
 }
 
@@ -144,7 +146,7 @@ void warn_unless_archive_is_owned(const Topic& topic) {
   const Path archive_dir = topic.archive_dir();
   if (archive_dir.empty()) return;
   const Path topic_archive = archive_of_topic(archive_dir, topic.id());
-  if (!is_hindered_by_archive(topic, topic_archive)) return;
+  if (!is_blocked_by_archive(topic, topic_archive)) return;
   topic.directory().reporter().warn(
       format("{}, so nothing of {} is written or removed there; ",
              describe_archive_owner(topic.directory().path(), topic_archive), quote(topic.name())) +

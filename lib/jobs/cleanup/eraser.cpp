@@ -6,33 +6,14 @@
 namespace bark {
 namespace {
 
-// For a search whose warnings the erasure after it gives again.
-class ProgressOnly final : public Reporter {
- public:
-  explicit ProgressOnly(Reporter& reporter) : reporter_(reporter) {}
-
-  void warn(const Message& /*message*/) override {}
-  void note(const Message& /*message*/) override {}
-  void progress(std::string_view task, std::int64_t done, std::int64_t total) override {
-    reporter_.progress(task, done, total);
-  }
-
- private:
-  Reporter& reporter_;
-};
-
 std::string locate_record(const Topic& topic, PartitionId id, const Record& record) {
   return format("offset {} of partition {} of {}", record.offset, id, quote(topic.name()));
 }
 
 }  // namespace
 
-Eraser::Eraser(const Filter& filter, Reporter& reporter)
-    : filter_(filter), reporter_(reporter), check_(filter, reporter) {}
-
 void Eraser::refuse_if_ambiguous(std::span<const Topic> topics) const {
   if (!filter_.can_be_ambiguous()) return;
-  ProgressOnly reporter(reporter_);
   Message ambiguity;
   for (const Topic& topic : topics) {
     for (PartitionId id = 0; id < topic.partitions() && ambiguity.empty(); ++id) {
@@ -47,7 +28,8 @@ void Eraser::refuse_if_ambiguous(std::span<const Topic> topics) const {
       };
       try {
         Erasure unused;
-        preview_erasure(topic.place(id), {may_match, visit}, reporter, unused);
+        preview_erasure(topic.place(id), {.may_match = may_match, .matches = visit, .warns = false},
+                        unused);
       } catch (const Error& error) {
         // The erasure reports any other failure, and itself leaves an ambiguous record alone.
         if (error.kind() == ErrorKind::interrupted) throw;

@@ -11,7 +11,7 @@ namespace bark {
 // Erases the records that surely pass a filter, and keeps count of those for which it cannot tell.
 class Eraser {
  public:
-  Eraser(const Filter& filter, Reporter& reporter);
+  Eraser(const Filter& filter, Reporter& reporter) : filter_(filter), check_(filter, reporter) {}
 
   // Throws if any record of the topics is ambiguous. Call it before anything is erased.
   void refuse_if_ambiguous(std::span<const Topic> topics) const;
@@ -24,7 +24,6 @@ class Eraser {
 
  private:
   Filter filter_;
-  Reporter& reporter_;
   FilterCheck check_;
   std::int64_t undecided_ = 0;
   Message first_undecided_;  // where it is, and why

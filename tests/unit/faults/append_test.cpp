@@ -45,8 +45,8 @@ void produce_unless_busy(History& history, Workload workload) {
 }
 
 // Leaves half of a batch at the end of the log.
-void die_in_mid_append(const PartitionPaths& place) {
-  File segment(log_path(place.folder, list_segment_bases(place.folder).back()), Access::update);
+void die_in_mid_append(const PartitionPaths& paths) {
+  File segment(log_path(paths.folder, list_segment_bases(paths.folder).back()), Access::update);
   BatchBuilder builder;
   builder.add({.value = "this record was never whole"});
   segment.write_at(segment.end(), builder.finish({}).bytes.view().substr(0, 70));
@@ -107,48 +107,48 @@ TEST_CASE("no fault in the rewrite after a failed sync loses a record") {
 TEST_CASE("after a failed sync the mark stays, and readers wait, until the range is rewritten") {
   SimulatedDisk disk;
   History history;
-  const PartitionPaths place = make_topic("t").place(0);
+  const PartitionPaths paths = make_topic("t").place(0);
   fail_the_data_sync(history);
-  const LogEnd tail = find_tail(place);
-  CHECK(tail.head.synced.end.offset == tail.end() - 1);
-  CHECK(std::ssize(read_topic(open_topic("t"))) == tail.end().value - 1);
+  const LogEnd log_end = find_tail(paths);
+  CHECK(log_end.head.synced.end.offset == log_end.end() - 1);
+  CHECK(std::ssize(read_topic(open_topic("t"))) == log_end.end().value - 1);
   produce_values(history, "t", "next");
   disk.cut_power(Loss::dropped);
-  CHECK(std::ssize(read_topic(open_topic("t"))) == tail.end().value + 1);
+  CHECK(std::ssize(read_topic(open_topic("t"))) == log_end.end().value + 1);
 }
 
 TEST_CASE("segment.ms closes a segment that was started with the clock a year ahead") {
   const SimulatedDisk disk;
   History history;
-  const PartitionPaths place = make_topic("t", 1, {"segment.ms=1h"}).place(0);
+  const PartitionPaths paths = make_topic("t", 1, {"segment.ms=1h"}).place(0);
   produce_values(history, "t", "ahead");
   constexpr std::int64_t day_ms = 86'400'000;
-  File head_file(place.head(), Access::update);
-  EndCheckpoint head = read_head(head_file).value_or(EndCheckpoint{});
-  head.segment_started = wall_time() + 365 * day_ms;
-  write_head(head_file, head);
-  File segment(log_path(place.folder, {}), Access::update);
+  File checkpoint_file(paths.head(), Access::update);
+  EndCheckpoint checkpoint = read_head(checkpoint_file).value_or(EndCheckpoint{});
+  checkpoint.segment_started = wall_time() + 365 * day_ms;
+  write_head(checkpoint_file, checkpoint);
+  File segment(log_path(paths.folder, {}), Access::update);
 
   SUBCASE("the file's time tells when it was written") {
     segment.set_modified(wall_time() - day_ms);
     produce_values(history, "t", "next");
-    CHECK(list_segment_bases(place.folder).size() == 2);
+    CHECK(list_segment_bases(paths.folder).size() == 2);
   }
   SUBCASE("if that is ahead too, its age counts from the next append") {
-    segment.set_modified(head.segment_started);
+    segment.set_modified(checkpoint.segment_started);
     produce_values(history, "t", "next");
-    CHECK(list_segment_bases(place.folder).size() == 1);
-    CHECK(read_head(head_file).value_or(head).segment_started <= wall_time());
+    CHECK(list_segment_bases(paths.folder).size() == 1);
+    CHECK(read_head(checkpoint_file).value_or(checkpoint).segment_started <= wall_time());
   }
 }
 
 TEST_CASE("a writer mends the summary of a roll whose power cut also took the head") {
   SimulatedDisk disk;
   History history;
-  const PartitionPaths place = make_topic("t", 1, {"segment.bytes=1k"}).place(0);
+  const PartitionPaths paths = make_topic("t", 1, {"segment.bytes=1k"}).place(0);
   produce_values(history, "t", "first", rolling);
-  File(place.head(), Access::update).truncate({});
-  File(summary_path(place.folder, {}), Access::update).write_at({}, "noise");
+  File(paths.head(), Access::update).truncate({});
+  File(summary_path(paths.folder, {}), Access::update).write_at({}, "noise");
   produce_values(history, "t", "next");
   check_topic(history, "t");
   check_verifies("t");
@@ -209,7 +209,7 @@ TEST_CASE(
   scenario.set_up = [&, set_up = scenario.set_up] {
     set_up();
     const Topic topic = open_topic("t");
-    bystander.emplace(topic.place(0), topic.append_options(), topic.directory().reporter());
+    bystander.emplace(topic.place(0), topic.append_options());
     append("before");
     boot = simulated_disk().boot_id();
   };
@@ -243,7 +243,7 @@ TEST_CASE("a follower that is stopped at any call gets each record once, across 
   Scenario scenario = appending("follower", history, 1, {});
   scenario.act = [&] {
     const Topic topic = open_topic("t");
-    StoredLog log(topic.place(0), ReadLevel::durable, topic.directory().reporter());
+    StoredLog log(topic.place(0), ReadLevel::durable);
     const std::unique_ptr<RecordCursor> cursor = log.open({});
     for (int look = 0; look < 3; ++look, log.refresh()) {
       while (cursor->position() < log.bounds().end) {
@@ -262,7 +262,7 @@ TEST_CASE("what a reader hands out survives a power cut, though its producer nev
   BatchBuilder builder;
   builder.add({.value = "unsynced"});
   Batch batch = builder.finish({});
-  Appender appender(topic.place(0), {}, topic.directory().reporter());
+  Appender appender(topic.place(0), {});
   append_batch(appender, batch);
   const std::vector<LogEntry> seen = read_topic(topic);
   disk.cut_power(Loss::dropped);

@@ -34,10 +34,10 @@ void flip_bit(const Path& path, std::int64_t bit) {
 std::vector<Finding> findings_now() { return verify_topic(simulated_directory(), "t").findings; }
 
 std::vector<RepairAction> repair_now(RepairMode mode = RepairMode::mend) {
-  std::vector<RepairAction> mends;
+  std::vector<RepairAction> actions;
   repair_topic(simulated_directory(), "t", mode,
-               [&](const RepairAction& mend) { mends.push_back(mend); });
-  return mends;
+               [&](const RepairAction& action) { actions.push_back(action); });
+  return actions;
 }
 
 // Repairs, and checks that just these offsets are gone and that none is used again.
@@ -47,10 +47,10 @@ void check_repair_loses(OffsetRange lost, std::vector<LogEntry> before) {
   check_verifies("t");
   std::erase_if(before, [&](const LogEntry& entry) { return lost.contains(entry.offset); });
   REQUIRE((read_topic(open_topic("t")) == before));
-  const PartitionPaths place = open_topic("t").place(0);
-  CHECK(find_tail(place).end() == end);
+  const PartitionPaths paths = open_topic("t").place(0);
+  CHECK(find_tail(paths).end() == end);
   CHECK(
-      (load_state(place).lost == (lost.empty() ? std::vector<OffsetRange>() : std::vector{lost})));
+      (load_state(paths).lost == (lost.empty() ? std::vector<OffsetRange>() : std::vector{lost})));
   CHECK(repair_now().empty());
 }
 
@@ -138,7 +138,7 @@ TEST_CASE("batches inside a record are not taken for the log's own, when a lengt
   make_topic("inner");
   produce_values(history, "inner", "p", {.batches = 4});
   const Topic topic = make_topic("t");
-  Appender appender(topic.place(0), {}, topic.directory().reporter());
+  Appender appender(topic.place(0), {});
   append_one(appender, read_file(log_path(simulated_path("/log/inner-0"), {})).value_or(""));
   for (const char* value : {"a", "b", "c"}) append_one(appender, value);
   appender.sync();
@@ -207,7 +207,7 @@ TEST_CASE("a segment that is checked in pieces gives what one pass gives") {
 TEST_CASE("a producer goes on in a new segment when repair has replaced the one it had open") {
   SimulatedDisk disk;
   const Topic topic = make_topic("t");
-  Appender appender(topic.place(0), {}, topic.directory().reporter());
+  Appender appender(topic.place(0), {});
   for (const char* value : {"a", "b"}) append_one(appender, value);
   appender.sync();
   flip_bit(segment_file(0), 65 * 8);
@@ -220,7 +220,7 @@ TEST_CASE("a producer goes on in a new segment when repair has replaced the one 
 TEST_CASE("a producer acknowledges nothing that was cut off under it") {
   SimulatedDisk disk;
   const Topic topic = make_topic("t");
-  Appender appender(topic.place(0), {}, topic.directory().reporter());
+  Appender appender(topic.place(0), {});
   append_one(appender, "a");
   appender.sync();
   append_one(appender, "b");
@@ -249,11 +249,11 @@ TEST_CASE("a repair that is cut short and run again ends as one that was not") {
   const auto check = [&] {
     check_verifies("t");
     REQUIRE((read_topic(open_topic("t")) == expected));
-    const PartitionPaths place = open_topic("t").place(0);
-    REQUIRE((load_state(place).lost ==
+    const PartitionPaths paths = open_topic("t").place(0);
+    REQUIRE((load_state(paths).lost ==
              std::vector<OffsetRange>{{{2}, {4}}, {{6}, {12}}, {{16}, {18}}}));
-    REQUIRE(find_tail(place).end() == Offset{18});
-    REQUIRE(list_folder(place.quarantine()).size() == 2);
+    REQUIRE(find_tail(paths).end() == Offset{18});
+    REQUIRE(list_folder(paths.quarantine()).size() == 2);
   };
   const auto repair = [] { repair_now(); };
   sweep_faults({.name = "repair",
@@ -297,7 +297,7 @@ TEST_CASE("verify raises no alarm, at whichever of its calls the log is written 
                           .check = [] { check_verifies("t"); }};
   const auto begin_job = [&] {
     produce_values(history, "t", "other", {.batches = 2, .value_bytes = 600});
-    return Maintenance::begin(open_topic("t").place(0), {}, simulated_directory().reporter());
+    return Maintenance::begin(open_topic("t").place(0));
   };
   sweep_pauses(scenario, [&] {
     Maintenance job = begin_job();
@@ -306,7 +306,7 @@ TEST_CASE("verify raises no alarm, at whichever of its calls the log is written 
   });
   sweep_pauses(scenario, [&] {
     Maintenance job = begin_job();
-    SegmentDraft merged({job.place().folder, {}});
+    SegmentDraft merged({job.paths().folder, {}});
     merged.cover_until(job.roll().segment);
     job.replace(merged, {});
   });

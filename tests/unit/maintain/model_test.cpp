@@ -51,7 +51,7 @@ TEST_CASE("any mix of appends and maintenance reads like a plain log") {
     for (int step = 0; step < 300; ++step) {
       CAPTURE(step);
       take_random_step(random, model, is_archived);
-      StoredLog log(topic.place(0), ReadLevel::durable, topic.directory().reporter());
+      StoredLog log(topic.place(0), ReadLevel::durable);
       const Offset start = log.bounds().begin;
       std::erase_if(model, [&](const OwnedRecord& record) { return record.offset < start; });
       REQUIRE((read_keyed() == model));

@@ -15,18 +15,19 @@ namespace {
 // Several segments of several rows each, with tombstones and with timestamps out of order.
 struct FilledPartition {
   ScratchFolder scratch;
-  RecordingReporter reporter;
-  PartitionPaths place{scratch.path() / "t-0", "t", "id", 0, [] { return true; }};
+  TestContext test;
+  PartitionPaths paths{test.context.path(scratch.path().native()) / "t-0", "t", "id", 0,
+                       [] { return true; }};
   Random random;
   std::vector<OwnedRecord> model;
 
   FilledPartition() {
-    create_partition(place);
+    create_partition(paths);
     append(60);
   }
 
   void append(int batches) {
-    Appender appender(place, {.segment_bytes = mib}, reporter);
+    Appender appender(paths, {.segment_bytes = mib});
     for (; batches > 0; --batches) {
       std::vector<OwnedRecord> records;
       for (std::int64_t left = random.between(1, 12); left > 0; --left) {
@@ -42,7 +43,7 @@ struct FilledPartition {
   }
 
   void check_against_model() {
-    StoredLog log(place, ReadLevel::durable, reporter);
+    StoredLog log(paths, ReadLevel::durable);
     REQUIRE((log.bounds() == OffsetRange{{0}, {std::ssize(model)}}));
     for (int round = 0; round < 25; ++round) {
       const std::int64_t begin = random.between(0, std::ssize(model));
@@ -77,17 +78,17 @@ struct FilledPartition {
 
 TEST_CASE("ranges, counts and times agree with a plain list of the records") {
   FilledPartition partition;
-  CHECK(list_segment_bases(partition.place.folder).size() >= 3);
+  CHECK(list_segment_bases(partition.paths.folder).size() >= 3);
   partition.check_against_model();
-  CHECK(partition.reporter.warnings.empty());
+  CHECK(partition.test.reporter.warnings.empty());
 }
 
 TEST_CASE("summaries that are removed, cut, padded or scrambled change no result") {
   FilledPartition partition;
   for (int round = 0; round < 4; ++round) {
     int kind = round;
-    for (const Offset base : list_segment_bases(partition.place.folder)) {
-      File summary(summary_path(partition.place.folder, base), Access::ensure);
+    for (const Offset base : list_segment_bases(partition.paths.folder)) {
+      File summary(summary_path(partition.paths.folder, base), Access::ensure);
       const std::int64_t size = summary.end().value;
       if (kind % 4 == 0) remove_path(summary.path());
       if (kind % 4 == 1) summary.truncate({size / 2});
@@ -101,16 +102,16 @@ TEST_CASE("summaries that are removed, cut, padded or scrambled change no result
 
 TEST_CASE("a writer rebuilds the summary of the segment that it appends to") {
   FilledPartition partition;
-  const Offset active = list_segment_bases(partition.place.folder).back();
-  remove_path(summary_path(partition.place.folder, active));
+  const Offset active = list_segment_bases(partition.paths.folder).back();
+  remove_path(summary_path(partition.paths.folder, active));
   partition.append(40);
-  CHECK_FALSE(mend_closed_summary(partition.place.folder, active));
+  CHECK_FALSE(repair_closed_summary(partition.paths.folder, active));
   partition.check_against_model();
 }
 
 TEST_CASE("a reader keeps to its bounds until it refreshes, and then crosses new segments") {
   FilledPartition partition;
-  StoredLog log(partition.place, ReadLevel::written, partition.reporter);
+  StoredLog log(partition.paths, ReadLevel::written);
   const Offset end = log.bounds().end;
   const std::unique_ptr<RecordCursor> cursor = log.open(end - 1);
   partition.append(40);

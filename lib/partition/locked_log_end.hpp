@@ -1,6 +1,5 @@
 #pragma once
 
-#include "base/reporter.hpp"
 #include "fs/file_lock.hpp"
 #include "partition/log_end.hpp"
 
@@ -8,20 +7,20 @@ namespace bark {
 
 // One of the partition's lock files, taken as FileLock::acquire does. If it is gone, the error
 // says whether the topic was deleted.
-[[nodiscard]] FileLock lock_partition(const PartitionPaths& place, const Path& lock_file,
-                                      Duration timeout);
+[[nodiscard]] FileLock lock_partition(const PartitionPaths& paths, const Path& lock_file,
+                                      std::optional<Duration> timeout = {});
 
 // Holds append.lock, and with it the right to change the end of the log. `place` and `reporter`
 // must outlive it.
-class LockedHead {
+class LockedLogEnd {
  public:
   // Brings the partition into a state to append to: it finishes a roll, sets an unfinished append
   // aside, rewrites what a failed sync left in doubt, and rebuilds an unreadable head. It throws,
   // and cuts nothing, if the end is in doubt.
-  LockedHead(const PartitionPaths& place, FileLock lock, Reporter& reporter);
+  LockedLogEnd(const PartitionPaths& paths, FileLock lock);
 
-  [[nodiscard]] const EndCheckpoint& head() const { return head_; }
-  [[nodiscard]] Offset end() const { return head_.written.end.offset; }
+  [[nodiscard]] const EndCheckpoint& checkpoint() const { return checkpoint_; }
+  [[nodiscard]] Offset end() const { return checkpoint_.written.end.offset; }
   [[nodiscard]] FileId segment_id() const { return segment_id_; }
 
   // Writes the batch at the end of `segment`, which is the active one. After a throw, no more than
@@ -35,25 +34,24 @@ class LockedHead {
   void mark_synced(const SegmentProgress& target);
 
  private:
-  void recover(const LogEnd& tail);
-  void set_loose_bytes_aside(const LogEnd& tail);
+  void recover(const LogEnd& log_end);
+  void quarantine_unfinished_bytes(const LogEnd& log_end);
   void rewrite_after_failed_sync(FailedSync failure);
   void drop_rows_from(std::int64_t index);
   void add_rows(std::span<const SummaryRow> rows);
   void sync_or_flag(const File& segment);
 
-  const PartitionPaths& place_;
+  const PartitionPaths& paths_;
   FileLock lock_;
-  Reporter& reporter_;
   File file_;
-  EndCheckpoint head_;
+  EndCheckpoint checkpoint_;
   FileId segment_id_;
 };
 
 // Records in the head that a sync failed, as far as that can be done. The caller holds append.lock.
-void flag_failed_sync(const PartitionPaths& place, FailedSync failure);
+void flag_failed_sync(const PartitionPaths& paths, FailedSync failure);
 
 // The error that ends a process whose sync failed.
-[[nodiscard]] Error outcome_unknown(const PartitionPaths& place, const Error& cause);
+[[nodiscard]] Error outcome_unknown(const PartitionPaths& paths, const Error& cause);
 
 }  // namespace bark

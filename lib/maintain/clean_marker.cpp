@@ -1,4 +1,4 @@
-#include "maintain/clean_note.hpp"
+#include "maintain/clean_marker.hpp"
 
 #include "base/wire.hpp"
 #include "codec/crc32c.hpp"
@@ -8,31 +8,32 @@
 namespace bark {
 namespace {
 
-constexpr FrameKind clean_note_kind{"CLEN", 1};
+constexpr FrameKind clean_marker_kind{"CLEN", 1};
 
-struct CleanNote {
+struct CleanMarker {
   OffsetRange bounds;
   std::int64_t rewrites = 0;
   std::uint32_t checksum = 0;
   Timestamp next_horizon;
 };
 
-template <class Wire, class Note>
-void wire_clean_note(Wire& wire, Note& note) {
-  wire(note.bounds.begin, note.bounds.end, note.rewrites, note.checksum, note.next_horizon);
+template <class Wire, class Marker>
+void wire_clean_marker(Wire& wire, Marker& marker) {
+  wire(marker.bounds.begin, marker.bounds.end, marker.rewrites, marker.checksum,
+       marker.next_horizon);
 }
 
-Path clean_note_path(const PartitionPaths& place) {
-  return metadata_folder(place.folder) / "compacted";
+Path clean_marker_path(const PartitionPaths& paths) {
+  return metadata_folder(paths.folder) / "compacted";
 }
 
-std::optional<CleanNote> load_clean_note(const PartitionPaths& place) {
-  const std::optional<File> file = File::open_if_readable(clean_note_path(place));
+std::optional<CleanMarker> load_clean_marker(const PartitionPaths& paths) {
+  const std::optional<File> file = File::open_if_readable(clean_marker_path(paths));
   const std::string bytes = file ? file->read_at({}, kib) : "";
-  WireReader wire(open_frame(clean_note_kind, bytes).value_or(""));
-  CleanNote note;
-  wire_clean_note(wire, note);
-  return wire.ok() ? std::optional(note) : std::nullopt;
+  WireReader wire(open_frame(clean_marker_kind, bytes).value_or(""));
+  CleanMarker marker;
+  wire_clean_marker(wire, marker);
+  return wire.ok() ? std::optional(marker) : std::nullopt;
 }
 
 struct LogOutline {
@@ -42,7 +43,7 @@ struct LogOutline {
 };
 
 LogOutline outline_of(StoredLog& log) {
-  LogOutline outline{.checksum = crc32c(log.place().topic_id)};
+  LogOutline outline{.checksum = crc32c(log.paths().topic_id)};
   log.for_each_segment(log.bounds(), [&](const Segment& segment, OffsetRange part) {
     const SegmentPoint& end = segment.end();
     outline.segments.push_back({.range = {segment.base(), part.end},
@@ -63,36 +64,37 @@ LogOutline outline_of(StoredLog& log) {
 
 }  // namespace
 
-void save_clean_note(const Maintenance& job, const CompactionPlan& survey) {
-  StoredLog log(job.place(), ReadLevel::written, job.reporter());
-  if (survey.segments.empty() || log.bounds().end != survey.limit) return;
-  const CleanNote note{log.bounds(), log.rewrites(), outline_of(log).checksum, survey.next_horizon};
+void save_clean_marker(const Maintenance& job, const CompactionPlan& plan) {
+  StoredLog log(job.paths(), ReadLevel::written);
+  if (plan.segments.empty() || log.bounds().end != plan.limit) return;
+  const CleanMarker marker{log.bounds(), log.rewrites(), outline_of(log).checksum,
+                           plan.next_horizon};
   WireWriter wire;
-  wire_clean_note(wire, note);
+  wire_clean_marker(wire, marker);
   try {
-    replace_file(clean_note_path(job.place()), make_frame(clean_note_kind, wire.bytes()));
+    replace_file(clean_marker_path(job.paths()), make_frame(clean_marker_kind, wire.bytes()));
   } catch (const Error& error) {
     if (!error.is_disk_full()) throw;
   }
 }
 
-std::optional<CompactionPlan> survey_from_clean_note(StoredLog& log,
+std::optional<CompactionPlan> plan_from_clean_marker(StoredLog& log,
                                                      const CompactionOptions& options) {
-  const std::optional<CleanNote> note = load_clean_note(log.place());
-  if (!note || note->bounds != log.bounds() || note->rewrites != log.rewrites())
+  const std::optional<CleanMarker> marker = load_clean_marker(log.paths());
+  if (!marker || marker->bounds != log.bounds() || marker->rewrites != log.rewrites())
     return std::nullopt;
-  const bool has_tombstones = note->next_horizon != Timestamp::max();
-  if (note->next_horizon <= options.now ||
+  const bool has_tombstones = marker->next_horizon != Timestamp::max();
+  if (marker->next_horizon <= options.now ||
       (has_tombstones && options.fresh_tombstones == TombstoneFate::goes)) {
     return std::nullopt;
   }
   LogOutline outline = outline_of(log);
   const bool may_be_young =
       options.lag.count() > 0 && outline.newest > options.now - options.lag.count();
-  if (outline.checksum != note->checksum || may_be_young) return std::nullopt;
+  if (outline.checksum != marker->checksum || may_be_young) return std::nullopt;
   return CompactionPlan{.segments = std::move(outline.segments),
-                        .limit = note->bounds.end,
-                        .next_horizon = note->next_horizon};
+                        .limit = marker->bounds.end,
+                        .next_horizon = marker->next_horizon};
 }
 
 }  // namespace bark

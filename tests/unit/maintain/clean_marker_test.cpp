@@ -50,13 +50,13 @@ TEST_CASE("a partition is not clean after an append, or while the lag holds reco
 
 TEST_CASE("the note of a clean partition does not apply to other content at the same offsets") {
   const SimulatedDisk disk;
-  const PartitionPaths place = make_topic("t").place(0);
+  const PartitionPaths paths = make_topic("t").place(0);
   OwnedRecords records = append_keyed({keyed_now("a"), keyed_now("b")});
-  Maintenance::begin(place, {}, simulated_directory().reporter()).roll();
+  Maintenance::begin(paths).roll();
   compact_with({.now = wall_time()});
   REQUIRE(compact_with({.now = wall_time()}).passes == 0);
   records[1].key = "a";
-  File segment(log_path(place.folder, {}), Access::update);
+  File segment(log_path(paths.folder, {}), Access::update);
   const Timestamp written = segment.status().modified;
   segment.write_at({}, batch_of(records).bytes.view());
   segment.set_modified(written + 1);

@@ -10,11 +10,11 @@ namespace bark {
 
 // After the rewrites that `survey` called for. Saves nothing if there are records from its limit
 // on, or if the disk is full.
-void save_clean_note(const Maintenance& job, const CompactionPlan& survey);
+void save_clean_marker(const Maintenance& job, const CompactionPlan& plan);
 
 // A survey in which every record is kept, made from the summaries. Nothing unless the note applies,
 // no tombstone is due to go, and the lag holds no record back.
-[[nodiscard]] std::optional<CompactionPlan> survey_from_clean_note(
+[[nodiscard]] std::optional<CompactionPlan> plan_from_clean_marker(
     StoredLog& log, const CompactionOptions& options);
 
 }  // namespace bark

@@ -7,9 +7,9 @@ namespace bark {
 
 // Reads a segment from its first byte, trusting no summary, and decodes only the batches that it is
 // asked to. Whatever stops it short of `end` is damage, and throws. `segment` must outlive it.
-class BatchWalk {
+class SegmentReader {
  public:
-  BatchWalk(const Segment& segment, Offset end);
+  SegmentReader(const Segment& segment, Offset end);
 
   // It lasts until the next call.
   [[nodiscard]] std::optional<BatchView> next_batch();

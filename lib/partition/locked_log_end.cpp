@@ -1,0 +1,225 @@
+#include "partition/locked_log_end.hpp"
+
+#include "base/units.hpp"
+#include "fs/folder.hpp"
+#include "partition/quarantine.hpp"
+#include "partition/state.hpp"
+#include "segment/summary.hpp"
+
+namespace bark {
+namespace {
+
+// For a write that only spares later work: whoever comes next makes up for it by scanning.
+template <class Action>
+void best_effort(Action action) {
+  try {
+    action();
+  } catch (const Error&) {
+    return;
+  }
+}
+
+// Of a segment that is closed. Nobody looks at it again, so it must be whole and durable.
+void finish_summary(const Path& folder, Offset base) {
+  if (!repair_closed_summary(folder, base)) File(summary_path(folder, base), Access::read).sync();
+}
+
+// A writer that died in mid-roll may not have given its empty segment the right permissions yet.
+FileId remake_empty_segment(const Path& segment, const Path& previous) {
+  const File fresh = File::ensure_replacement(segment.with_suffix(".new"), previous);
+  rename_path(fresh.path(), segment);
+  return fresh.status().id;
+}
+
+bool differs_in_permissions(const FileStatus& file, const Path& other) {
+  const std::optional<FileStatus> model = status_of(other);
+  return model &&
+         (file.owner != model->owner || file.group != model->group || file.mode != model->mode);
+}
+
+File open_checkpoint_file(const PartitionPaths& paths) {
+  if (std::optional<File> file = File::open_if_exists(paths.head(), Access::update)) {
+    return std::move(*file);
+  }
+  static_cast<void>(load_state(paths));  // throws unless the folder is still this topic's
+  return {paths.head(), Access::ensure, paths.state()};
+}
+
+}  // namespace
+
+FileLock lock_partition(const PartitionPaths& paths, const Path& lock_file,
+                        std::optional<Duration> timeout) {
+  try {
+    return FileLock::acquire(lock_file, timeout.value_or(paths.context().lock_timeout));
+  } catch (const Error& error) {
+    if (error.system_code() == ENOENT) throw missing_file_error(paths, lock_file);
+    throw;
+  }
+}
+
+LockedLogEnd::LockedLogEnd(const PartitionPaths& paths, FileLock lock)
+    : paths_(paths), lock_(std::move(lock)), file_(open_checkpoint_file(paths)) {
+  const LogEnd log_end = scan_log_end(paths, read_head(file_));
+  if (log_end.damage) throw Error(*log_end.damage);
+  checkpoint_ = log_end.head;
+  segment_id_ = log_end.file.id;
+  const bool as_stored = log_end.stored && log_end.stored->boot_id == checkpoint_.boot_id &&
+                         log_end.stored->segment == checkpoint_.segment &&
+                         log_end.stored->written.end == checkpoint_.written.end;
+  if (!as_stored || log_end.has_unfinished_bytes() || checkpoint_.failed_sync) recover(log_end);
+}
+
+// Each step can be cut short and done again, because the head changes last.
+void LockedLogEnd::recover(const LogEnd& log_end) {
+  drop_rows_from(log_end.extent().trusted_rows);
+  if (log_end.has_unfinished_bytes()) quarantine_unfinished_bytes(log_end);
+  if (!log_end.new_rows.empty()) best_effort([&] { add_rows(log_end.new_rows); });
+  if (log_end.stored && end() < log_end.stored->written.end.offset) ++checkpoint_.truncation_epoch;
+  if (checkpoint_.failed_sync) rewrite_after_failed_sync(*checkpoint_.failed_sync);
+  if (log_end.stored && log_end.passed_segments.empty()) return write_head(file_, checkpoint_);
+
+  for (const Offset base : log_end.passed_segments) {
+    best_effort([&] { finish_summary(paths_.folder, base); });
+  }
+  if (log_end.file.size == 0 && !log_end.passed_segments.empty()) {
+    const Path previous = log_path(paths_.folder, log_end.passed_segments.back());
+    if (differs_in_permissions(log_end.file, previous)) {
+      segment_id_ = remake_empty_segment(log_path(paths_.folder, checkpoint_.segment), previous);
+    }
+  }
+  sync_folder(paths_.folder);
+  write_head_durably(file_, checkpoint_);
+  if (log_end.stored) return;
+  sync_folder(metadata_folder(paths_.folder));
+  paths_.reporter().warn(format("{} was unreadable, and was rebuilt from the log", paths_.head()));
+}
+
+void LockedLogEnd::quarantine_unfinished_bytes(const LogEnd& log_end) {
+  File segment(log_path(paths_.folder, checkpoint_.segment), Access::update);
+  const Range<FilePosition> unfinished{checkpoint_.written.end.position, {log_end.file.size}};
+  const Path copy = quarantine_bytes(paths_, segment, unfinished);
+  segment.truncate(unfinished.begin);
+  sync_or_flag(segment);
+  paths_.reporter().warn(format("an unfinished append of {} at offset {} was moved from {} to {}",
+                                format_count(unfinished.end - unfinished.begin, "byte"), end(),
+                                segment.path(), copy));
+}
+
+// The kernel marks pages clean when their write fails, so only writing them again gets them out.
+void LockedLogEnd::rewrite_after_failed_sync(FailedSync failure) {
+  for (const Offset base : list_segment_bases(paths_.folder)) {
+    if (base < failure.segment) continue;
+    std::optional<File> segment =
+        File::open_if_exists(log_path(paths_.folder, base), Access::update);
+    if (!segment) continue;
+    const FilePosition from = base == failure.segment ? failure.position : FilePosition{};
+    copy_bytes(*segment, {from, segment->end()}, *segment, from);
+    sync_or_flag(*segment);
+  }
+  if (checkpoint_.synced.end.offset < end()) {
+    paths_.reporter().warn(format(
+        "stored {} of partition {} of {}, which a failed sync had held back; do not send "
+        "those records again",
+        format_offsets({checkpoint_.synced.end.offset, end()}), paths_.id, quote(paths_.topic)));
+  }
+  checkpoint_.failed_sync.reset();
+  checkpoint_.synced = checkpoint_.written;
+}
+
+// Rows past the trusted mark may tell of batches that are gone, and must not outlast new ones.
+void LockedLogEnd::drop_rows_from(std::int64_t index) {
+  const Path path = summary_path(paths_.folder, checkpoint_.segment);
+  if (!exists(path)) return;
+  File summary(path, Access::ensure, log_path(paths_.folder, checkpoint_.segment));
+  // A power cut may have torn earlier ones too.
+  const FilePosition kept{std::ssize(read_rows(summary, checkpoint_.segment, index)) *
+                          summary_row_bytes};
+  if (summary.end() > kept) summary.truncate(kept);
+  summary.sync();  // also for a recovery that died just before this
+}
+
+// These are the last rows that the written mark counts.
+void LockedLogEnd::add_rows(std::span<const SummaryRow> rows) {
+  const std::int64_t first = checkpoint_.written.rows - std::ssize(rows);
+  File summary(summary_path(paths_.folder, checkpoint_.segment), Access::ensure,
+               log_path(paths_.folder, checkpoint_.segment));
+  if (summary.end().value < first * summary_row_bytes) {
+    rebuild_open_summary(paths_.folder, checkpoint_.segment);
+  }
+  write_rows(summary, checkpoint_.segment, first, rows);
+}
+
+void LockedLogEnd::append(File& segment, BatchView batch, const Tally& tally) {
+  const FilePosition position = checkpoint_.written.end.position;
+  try {
+    segment.write_at(position, batch.bytes());
+  } catch (const Error&) {
+    best_effort([&] { segment.truncate(position); });
+    throw;
+  }
+  if (position.value == 0) checkpoint_.segment_started = paths_.context().now();
+  if (const std::optional<SummaryRow> row = checkpoint_.written.add(batch, tally)) {
+    best_effort([&] { add_rows({&*row, 1}); });
+  }
+  best_effort([&] { write_head(file_, checkpoint_); });
+}
+
+void LockedLogEnd::roll() {
+  const File closed(log_path(paths_.folder, checkpoint_.segment), Access::read);
+  sync_or_flag(closed);
+  // First, since the summary's last row is right only for a segment that never grows again.
+  const File next(log_path(paths_.folder, end()), Access::create, closed.path());
+  best_effort([&] {
+    if (const std::optional<SummaryRow> row = checkpoint_.written.close_interval())
+      add_rows({&*row, 1});
+    finish_summary(paths_.folder, checkpoint_.segment);
+  });
+  sync_folder(paths_.folder);
+  checkpoint_.begin_segment(end(), paths_.context().now());
+  write_head_durably(file_, checkpoint_);
+  segment_id_ = next.status().id;
+}
+
+void LockedLogEnd::sync() {
+  sync_or_flag(File(log_path(paths_.folder, checkpoint_.segment), Access::read));
+  checkpoint_.synced = checkpoint_.written;
+  write_head_durably(file_, checkpoint_);
+}
+
+void LockedLogEnd::mark_synced(const SegmentProgress& target) {
+  if (target.end.position <= checkpoint_.synced.end.position) return;
+  checkpoint_.synced = target;
+  best_effort([&] { write_head(file_, checkpoint_); });
+}
+
+void LockedLogEnd::sync_or_flag(const File& segment) {
+  try {
+    segment.sync();
+  } catch (const Error& error) {
+    flag_failed_sync(paths_, {checkpoint_.segment, checkpoint_.synced.end.position});
+    throw outcome_unknown(paths_, error);
+  }
+}
+
+void flag_failed_sync(const PartitionPaths& paths, FailedSync failure) {
+  best_effort([&] {
+    File file(paths.head(), Access::update);
+    std::optional<EndCheckpoint> checkpoint = read_head(file);
+    if (!checkpoint || checkpoint->topic_id != paths.topic_id) return;
+    checkpoint->failed_sync = std::min(checkpoint->failed_sync.value_or(failure), failure);
+    write_head(file, *checkpoint);
+    if (!paths.failed_sync_marker.empty())
+      static_cast<void>(File(paths.failed_sync_marker, Access::ensure));
+  });
+}
+
+Error outcome_unknown(const PartitionPaths& paths, const Error& cause) {
+  return {
+      ErrorCode::outcome_unknown,
+      cause.message() +
+          "; outcome unknown: records that were not yet acknowledged may or may not be in the log" +
+          hint(Hint::outcome_unknown, paths.topic),
+      cause.system_code()};
+}
+
+}  // namespace bark
