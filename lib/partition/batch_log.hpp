@@ -28,7 +28,7 @@ class BatchLog : public PartitionLog {
  public:
   using PartitionLog::PartitionLog;
 
-  [[nodiscard]] virtual std::unique_ptr<BatchCursor> open_batches(Offset from) = 0;
+  [[nodiscard]] std::unique_ptr<BatchCursor> open_batches(Offset from) override = 0;
   [[nodiscard]] std::unique_ptr<RecordCursor> open(Offset from) final;
 };
 

@@ -1,6 +1,7 @@
 #include "partition/partition_log.hpp"
 
 #include "base/quote.hpp"
+#include "partition/batch_log.hpp"
 
 namespace bark {
 
@@ -9,6 +10,8 @@ void append_range(std::vector<OffsetRange>& ranges, OffsetRange range) {
   if (ranges.empty() || ranges.back().end != range.begin) ranges.push_back(range);
   ranges.back().end = range.end;
 }
+
+std::unique_ptr<BatchCursor> PartitionLog::open_batches(Offset /*from*/) { return nullptr; }
 
 RecordCount PartitionLog::count(OffsetRange range) {
   RecordCount count;

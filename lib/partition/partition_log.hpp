@@ -12,6 +12,8 @@
 
 namespace bark {
 
+class BatchCursor;
+
 // How far a reader may read.
 enum class ReadLevel {
   durable,  // only what is on the disk: the reader syncs it if the writer has not
@@ -67,6 +69,8 @@ class PartitionLog {
   virtual void refresh() = 0;
 
   [[nodiscard]] virtual std::unique_ptr<RecordCursor> open(Offset from) = 0;
+  // Returns null if the log's batches are not in files, as on a cluster.
+  [[nodiscard]] virtual std::unique_ptr<BatchCursor> open_batches(Offset from);
 
   // These take a range within the bounds. Here they read all of it; a log with an index does
   // better.
