@@ -12,8 +12,8 @@ void Buffer::drop_front(std::size_t bytes) {
 
 void Buffer::enlarge(std::size_t bytes) {
   const std::size_t needed = size_ + bytes;
-  const std::size_t ample = capacity_ + capacity_ / 2 + 64;
-  const std::size_t capacity = needed > ample ? needed : ample;
+  const std::size_t preferred = capacity_ + capacity_ / 2 + 64;
+  const std::size_t capacity = needed > preferred ? needed : preferred;
   // realloc moves a large block by remapping it, so growth does not double the peak memory.
   void* moved = std::realloc(data_, capacity);
   if (moved == nullptr) throw std::bad_alloc();

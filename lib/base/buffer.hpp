@@ -8,7 +8,8 @@
 
 namespace bark {
 
-// Growable bytes for the hot paths: unlike a string, it never fills room that it hands out.
+// A growable byte buffer for hot paths. Unlike std::string, it does not zero the space that it
+// adds.
 class Buffer {
  public:
   Buffer() = default;
@@ -25,8 +26,8 @@ class Buffer {
   [[nodiscard]] bool empty() const { return size_ == 0; }
   [[nodiscard]] std::string_view view() const { return {data_, size_}; }
 
-  // Where at least `bytes` more may be written. Earlier pointers and views end here. What was
-  // written counts once it is given to grow() or end_at().
+  // Returns space for at least `bytes` more, and invalidates earlier pointers and views. Call
+  // grow() or end_at() to add what was written there to the contents.
   [[nodiscard]] char* room(std::size_t bytes) {
     if (capacity_ - size_ < bytes || data_ == nullptr) enlarge(bytes);
     return data_ + size_;

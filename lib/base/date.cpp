@@ -9,24 +9,27 @@
 namespace bark {
 namespace {
 
-// A date is read in four steps: `start` by strptime(), a fraction of a second, a zone, and `end` by
-// strptime(). The middle two are optional.
+// A date is parsed in four steps: `start` by strptime(), an optional fraction of a second, an
+// optional zone, and `end` by strptime(). The first format that consumes the whole text wins.
 struct DateFormat {
-  // How many digits the text starts with. strptime() alone would take the 03 of 03-04-26 as a year.
-  std::size_t least_digits;
-  std::size_t most_digits;
+  // These bound the number of leading digits. Without them, strptime() would read 03-04-26 as year
+  // 3.
+  std::size_t min_digits;
+  std::size_t max_digits;
   std::string_view start;
   std::string_view end;
+  // This letter must occur in the text. Looking for it is much cheaper than a failed strptime().
+  char letter = 0;
 };
 
-// A space stands for any white space, or none. %a and %b also read full names.
+// In a format, a space matches any white space or none, and %a and %b also match full names.
 constexpr auto date_formats = std::to_array<DateFormat>({
-    {4, 4, "%Y-%m-%dT%H:%M:%S"},  // ISO 8601, extended
-    {4, 4, "%Y-%m-%d %H:%M:%S"},  // RFC 3339, SQL, Go's Time.String()
-    {4, 4, "%Y-%m-%dt%H:%M:%S"},
-    {4, 4, "%Y-%m-%dT%H:%M"},
+    {4, 4, "%Y-%m-%dT%H:%M:%S", "", 'T'},  // ISO 8601, extended
+    {4, 4, "%Y-%m-%d %H:%M:%S"},           // RFC 3339, SQL, Go's Time.String()
+    {4, 4, "%Y-%m-%dt%H:%M:%S", "", 't'},
+    {4, 4, "%Y-%m-%dT%H:%M", "", 'T'},
     {4, 4, "%Y-%m-%d %H:%M"},
-    {4, 4, "%Y-%m-%dt%H:%M"},
+    {4, 4, "%Y-%m-%dt%H:%M", "", 't'},
     {4, 4, "%Y-%m-%d"},
     {8, 8, "%Y%m%dT%H%M%S"},  // ISO 8601, basic
     {8, 8, "%Y%m%dT%H%M"},
@@ -47,7 +50,7 @@ constexpr auto date_formats = std::to_array<DateFormat>({
     {0, 0, "%b %d %H:%M:%S"},  // syslog
 });
 
-constexpr std::size_t longest_date = 127;
+constexpr std::size_t max_date_bytes = 127;
 constexpr int no_year = -1901;  // tm_year of the year before 0000
 
 struct DateFields {
@@ -62,14 +65,14 @@ std::size_t count_digits(std::string_view text) {
          text.begin();
 }
 
-// Here and below, a NUL follows `text`.
-bool take_format(std::string_view& text, std::string_view format, std::tm& fields) {
+// strptime() needs a NUL after `text`, which parse_date() provides.
+bool consume_format(std::string_view& text, std::string_view format, std::tm& fields) {
   const char* const end = strptime(text.data(), format.data(), &fields);
   if (end != nullptr) text.remove_prefix(end - text.data());
   return end != nullptr;
 }
 
-std::string_view take_zone_name(std::string_view& text) {
+std::string_view consume_zone_name(std::string_view& text) {
   const std::size_t start = text.starts_with(' ') ? 1 : 0;
   const auto is_letter = [](char byte) { return (byte >= 'A' && byte <= 'Z') || byte == 'z'; };
   const std::string_view name(text.begin() + start,
@@ -78,9 +81,9 @@ std::string_view take_zone_name(std::string_view& text) {
   return name;
 }
 
-// An offset settles the instant, so what follows only repeats it: Go's "CET" or "+03" and its
+// Recognises a suffix that is redundant after a numeric offset: Go's "CET" or "+03" and its
 // monotonic clock, RFC 2822's "(CET)", RFC 9557's "[Europe/Paris]", or a bare "Europe/Paris".
-bool only_names_zone(std::string_view text) {
+bool is_zone_suffix(std::string_view text) {
   text = text.substr(0, text.find(" m="));
   if (text.starts_with(' ')) text.remove_prefix(1);
   if (text.starts_with('(')) return text.ends_with(')');
@@ -92,21 +95,21 @@ bool only_names_zone(std::string_view text) {
 
 std::optional<DateFields> read_fields(std::string_view text, const DateFormat& format) {
   DateFields fields;
-  if (!take_format(text, format.start, fields.civil)) return std::nullopt;
+  if (!consume_format(text, format.start, fields.civil)) return std::nullopt;
   if (format.start.ends_with("%S") && (text.starts_with('.') || text.starts_with(','))) {
     text.remove_prefix(1);
     if (count_digits(text) == 0) return std::nullopt;
-    fields.milliseconds = take_milliseconds(text);
+    fields.milliseconds = consume_milliseconds(text);
   }
-  if (std::tm zone{}; take_format(text, "%z", zone)) {
+  if (std::tm zone{}; !text.empty() && consume_format(text, "%z", zone)) {
     fields.offset = std::chrono::seconds(zone.tm_gmtoff);
     if (std::chrono::abs(*fields.offset) >= std::chrono::days(1)) return std::nullopt;
-    const bool apart = text.starts_with(' ') || text.starts_with('[');
-    if (format.end.empty() && apart && only_names_zone(text)) return fields;
+    const bool is_separated = text.starts_with(' ') || text.starts_with('[');
+    if (format.end.empty() && is_separated && is_zone_suffix(text)) return fields;
   } else {
-    fields.zone_name = take_zone_name(text);
+    fields.zone_name = consume_zone_name(text);
   }
-  if (!format.end.empty() && !take_format(text, format.end, fields.civil)) return std::nullopt;
+  if (!format.end.empty() && !consume_format(text, format.end, fields.civil)) return std::nullopt;
   return text.empty() ? std::optional(fields) : std::nullopt;
 }
 
@@ -128,7 +131,7 @@ std::optional<ParsedDate> date_in_year(const DateFields& fields, std::chrono::ye
   return ParsedDate{{instant->time_since_epoch().count() * 1000 + fields.milliseconds}, is_local};
 }
 
-std::optional<ParsedDate> latest_date_by(const DateFields& fields, Timestamp written) {
+std::optional<ParsedDate> infer_year(const DateFields& fields, Timestamp written) {
   const Timestamp latest = written + Duration(std::chrono::days(1)).count();
   const std::chrono::year_month_day day(
       std::chrono::sys_days(std::chrono::floor<std::chrono::days>(Duration(latest.value))));
@@ -142,7 +145,7 @@ std::optional<ParsedDate> latest_date_by(const DateFields& fields, Timestamp wri
 
 }  // namespace
 
-int take_milliseconds(std::string_view& text) {
+int consume_milliseconds(std::string_view& text) {
   const std::size_t digits = count_digits(text);
   int milliseconds = 0;
   for (std::size_t i = 0; i < 3; ++i) {
@@ -153,17 +156,18 @@ int take_milliseconds(std::string_view& text) {
 }
 
 std::optional<ParsedDate> parse_date(std::string_view text, Timestamp written) {
-  if (text.size() > longest_date || text.starts_with(' ')) return std::nullopt;
-  std::array<char, longest_date + 1> terminated{};
-  text = {terminated.data(), text.copy(terminated.data(), longest_date)};
+  if (text.size() > max_date_bytes || text.starts_with(' ')) return std::nullopt;
+  std::array<char, max_date_bytes + 1> terminated{};
+  text = {terminated.data(), text.copy(terminated.data(), max_date_bytes)};
   const std::size_t digits = count_digits(text);
   for (const DateFormat& candidate : date_formats) {
-    if (digits < candidate.least_digits || digits > candidate.most_digits) continue;
+    if (digits < candidate.min_digits || digits > candidate.max_digits) continue;
+    if (candidate.letter != 0 && text.find(candidate.letter) == std::string_view::npos) continue;
     const std::optional<DateFields> fields = read_fields(text, candidate);
     if (!fields) continue;
-    if (fields->civil.tm_year == no_year) return latest_date_by(*fields, written);
+    if (fields->civil.tm_year == no_year) return infer_year(*fields, written);
     const int year = fields->civil.tm_year + 1900;
-    if (digits < 4 && year < 1000) return std::nullopt;  // its century is left out
+    if (digits < 4 && year < 1000) return std::nullopt;  // a two-digit year is ambiguous
     return date_in_year(*fields, std::chrono::year(year));
   }
   return std::nullopt;

@@ -12,12 +12,12 @@ struct ParsedDate {
   bool is_local = false;  // the text names no zone, so it was read in $TZ
 };
 
-// Reads a date, with or without a time of day, in one of the forms that bark-produce(1) lists.
-// `written` is when the text was written. Syslog's form has no year, and gets the latest one that
-// puts it no more than a day after that; the day allows for other clocks and zones.
+// Parses a date, with or without a time of day, in a form that bark-produce(1) lists. A syslog date
+// has no year, so it gets the latest year that puts it at most a day after `written`, the time when
+// the text was written. The extra day allows for other clocks and zones.
 [[nodiscard]] std::optional<ParsedDate> parse_date(std::string_view text, Timestamp written);
 
-// Takes the digits that follow a decimal point off the front of `text`, as milliseconds.
-[[nodiscard]] int take_milliseconds(std::string_view& text);
+// Consumes the digits of a fraction of a second, and returns them as milliseconds.
+[[nodiscard]] int consume_milliseconds(std::string_view& text);
 
 }  // namespace bark

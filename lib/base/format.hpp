@@ -37,8 +37,8 @@ std::string format_erased(fmt::string_view pattern, fmt::format_args arguments);
 template <class... Arguments>
 using Pattern = fmt::format_string<decltype(detail::plain(std::declval<const Arguments&>()))...>;
 
-// fmt::format that also takes points and paths, and whose implementation is compiled only once.
-// It is an object, so that a std::string argument does not bring std::format into the lookup.
+// Works like fmt::format, but also accepts Points and paths, and compiles fmt's implementation only
+// once. It is an object so that argument-dependent lookup cannot find std::format.
 inline constexpr struct {
   template <class... Arguments>
   [[nodiscard]] std::string operator()(Pattern<Arguments...> pattern,

@@ -7,7 +7,8 @@
 
 namespace bark {
 
-// A point on an axis. Points of different axes do not mix, and two points differ by a plain number.
+// A strongly typed integer. Points with different Axis tags do not mix, and the difference between
+// two points is a plain number.
 template <class Axis>
 struct Point {
   std::int64_t value = 0;
@@ -27,7 +28,7 @@ using FilePosition = Point<struct PositionAxis>;  // bytes from the start of a f
 using Duration = std::chrono::milliseconds;
 using PartitionId = std::int32_t;
 
-// From `begin`, up to but not including `end`.
+// A half-open range, which excludes `end`.
 template <class Bound>
 struct Range {
   Bound begin;

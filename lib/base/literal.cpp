@@ -12,20 +12,23 @@
 namespace bark {
 namespace {
 
-// A guess at how seldom a byte comes up in logs and JSON.
+// Estimates how rare a byte is in logs and JSON.
 std::size_t rarity(char byte) {
   constexpr std::string_view commonest_first = "\" :,0e1ta2sirno3456789dlcum-._/p";
   return std::min(commonest_first.find(byte), commonest_first.size());
 }
 
 #ifdef __SSE2__
-// Both functions look at the three probes of many starts at once, and compare in full only where
-// all three match. The last block overlaps the one before it, so nothing is read past the text.
+// The SIMD searches test three probe bytes at 16 or 32 start positions at once, and compare the
+// whole literal only where all three match. The last block overlaps the one before it, so they
+// never read past the text.
 using Probes = std::array<std::size_t, 3>;
 
-[[gnu::noinline]] bool starts_at_any(const char* block, unsigned likely, std::string_view bytes) {
-  for (; likely != 0; likely &= likely - 1) {
-    if (std::memcmp(block + std::countr_zero(likely), bytes.data(), bytes.size()) == 0) return true;
+[[gnu::noinline]] bool matches_any_candidate(const char* block, unsigned candidates,
+                                             std::string_view bytes) {
+  for (; candidates != 0; candidates &= candidates - 1) {
+    if (std::memcmp(block + std::countr_zero(candidates), bytes.data(), bytes.size()) == 0)
+      return true;
   }
   return false;
 }
@@ -37,9 +40,9 @@ bool search_by_16(const char* text, std::size_t starts, std::string_view bytes, 
   };
   for (std::size_t at = 0; at < starts; at += 16) {
     const char* const block = text + std::min(at, starts - 16);
-    const auto likely = static_cast<unsigned>(_mm_movemask_epi8(
+    const auto candidates = static_cast<unsigned>(_mm_movemask_epi8(
         match(block, probes[0]) & match(block, probes[1]) & match(block, probes[2])));
-    if (likely != 0 && starts_at_any(block, likely, bytes)) return true;
+    if (candidates != 0 && matches_any_candidate(block, candidates, bytes)) return true;
   }
   return false;
 }
@@ -55,10 +58,10 @@ bool search_by_16(const char* text, std::size_t starts, std::string_view bytes, 
   const __m256i third = _mm256_set1_epi8(bytes[probes[2]]);
   for (std::size_t at = 0; at < starts; at += 32) {
     const char* const block = text + std::min(at, starts - 32);
-    const auto likely = static_cast<unsigned>(_mm256_movemask_epi8(
+    const auto candidates = static_cast<unsigned>(_mm256_movemask_epi8(
         match_32(block + probes[0], first) & match_32(block + probes[1], second) &
         match_32(block + probes[2], third)));
-    if (likely != 0 && starts_at_any(block, likely, bytes)) [[unlikely]]
+    if (candidates != 0 && matches_any_candidate(block, candidates, bytes)) [[unlikely]]
       return true;
   }
   return false;
@@ -68,7 +71,8 @@ bool search_by_16(const char* text, std::size_t starts, std::string_view bytes, 
 }  // namespace
 
 Literal::Literal(std::string bytes) : bytes_(std::move(bytes)) {
-  // Neighbours tend to come together, as in a field's name, so the ends join the rarest byte.
+  // Adjacent bytes are correlated, as in a field name, so probe both ends and the rarest inner
+  // byte.
   if (bytes_.empty()) return;
   probes_ = {0, bytes_.size() / 2, bytes_.size() - 1};
   for (std::size_t at = 1; at + 1 < bytes_.size(); ++at) {

@@ -7,8 +7,8 @@
 
 namespace bark {
 
-// Fixed bytes to look for. It is quick both across a whole batch and in one short record, where
-// memmem() spends most of its time setting up.
+// A substring search that is fast both on a whole batch and on one short record, where memmem()
+// would spend most of its time on set-up.
 class Literal {
  public:
   // The empty literal occurs in everything.
@@ -20,7 +20,7 @@ class Literal {
 
  private:
   std::string bytes_;
-  std::array<std::size_t, 3> probes_{};  // the places of the bytes that are compared first
+  std::array<std::size_t, 3> probes_{};  // the indexes of the bytes that are compared first
 };
 
 }  // namespace bark

@@ -31,22 +31,22 @@ void for_each_in_parallel(std::size_t count, std::size_t threads,
   std::atomic<std::size_t> next = 0;
   std::atomic<bool> failed = false;
   std::exception_ptr failure;
-  const auto take_work = [&] {
+  const auto run_tasks = [&] {
     try {
       for (std::size_t index = next++; index < count && !failed; index = next++) work(index);
     } catch (...) {
       if (!failed.exchange(true)) failure = std::current_exception();
     }
   };
-  // A thread costs about as much as one quick piece of work, so a few pieces get none.
+  // Starting a thread costs about as much as one quick task, so one or two tasks run inline.
   const std::size_t helper_count = count < 3 ? 0 : std::min(count, threads) - 1;
   std::vector<std::jthread> helpers;
   try {
-    while (helpers.size() < helper_count) helpers.push_back(start_thread(take_work));
+    while (helpers.size() < helper_count) helpers.push_back(start_thread(run_tasks));
   } catch (const std::system_error&) {
-    // The threads that could be had do all of the work.
+    // If a thread cannot start, the others do its work.
   }
-  take_work();
+  run_tasks();
   helpers.clear();
   if (failure) std::rethrow_exception(failure);
 }

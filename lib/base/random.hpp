@@ -5,9 +5,8 @@
 
 namespace bark {
 
-// From the kernel's generator.
+// Both functions use getrandom(2). An id is 128 random bits in hexadecimal.
 [[nodiscard]] std::uint64_t random_number();
-// 128 random bits in hexadecimal.
 [[nodiscard]] std::string random_id();
 
 }  // namespace bark

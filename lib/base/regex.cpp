@@ -8,13 +8,14 @@
 
 #include "base/error.hpp"
 #include "base/quote.hpp"
-#include "base/units.hpp"
+#include "base/trim.hpp"
+#include "base/utf8.hpp"
 
 namespace bark {
 namespace {
 
-// Takes characters that stand for themselves off the front of a pattern.
-std::string take_plain_run(std::string_view& pattern) {
+// Consumes the literal characters at the front of `pattern`, and returns them unescaped.
+std::string consume_literal(std::string_view& pattern) {
   std::string run;
   while (!pattern.empty()) {
     if (pattern.size() > 1 && pattern[0] == '\\' &&
@@ -29,29 +30,27 @@ std::string take_plain_run(std::string_view& pattern) {
   return run;
 }
 
-void drop_last_character(std::string& run) {
-  while (!run.empty() && (static_cast<unsigned char>(run.back()) & 0xc0U) == 0x80) run.pop_back();
-  if (!run.empty()) run.pop_back();
-}
-
-// The alternatives of a pattern, each of which can be read by itself; none if that is in doubt.
-std::vector<std::string_view> plain_branches(std::string_view pattern) {
-  // Past this many, one pass of RE2 is quicker than a search for each.
-  constexpr std::size_t most_branches = 8;
+// Splits a pattern into its alternatives. Returns none if that would take a real parser.
+std::vector<std::string_view> simple_branches(std::string_view pattern) {
+  // With more alternatives than this, one pass of RE2 is faster than a search for each.
+  constexpr std::size_t max_branches = 8;
   const auto has = [&](std::string_view part) { return pattern.find(part) != std::string::npos; };
-  // Flags and quoting change what a run means, and a bar may be grouped or stand for itself.
+  // Flags and \Q change what a literal means, and a '|' may be escaped or inside a group or class.
   if (has("(?") || has("\\Q") || has("\\|") || (has("|") && (has("(") || has("[")))) return {};
   std::vector<std::string_view> branches = split(pattern, '|');
-  if (branches.size() > most_branches) return {};
+  if (branches.size() > max_branches) return {};
   return branches;
 }
 
-// The longest run that every match of a branch holds, as far as it can be read without parsing it.
-std::string longest_required_run(std::string_view pattern) {
+// Returns the longest literal that every match contains. It looks only as far as the first group,
+// class or counted repeat.
+std::string longest_required_literal(std::string_view pattern) {
   std::string longest;
   while (true) {
-    std::string run = take_plain_run(pattern);
-    if (pattern.find_first_of("*?{") == 0) drop_last_character(run);
+    std::string run = consume_literal(pattern);
+    if (pattern.find_first_of("*?{") == 0 && !run.empty()) {
+      run.resize(utf8_prefix(run, run.size() - 1).size());  // the last character is optional
+    }
     if (run.size() > longest.size()) longest = std::move(run);
     if (pattern.find_first_of(".+*?^$") == 0) {
       pattern.remove_prefix(1);
@@ -68,8 +67,8 @@ std::unique_ptr<RE2> make_engine(const std::string& pattern, RE2::Options::Encod
   options.set_encoding(encoding);
   options.set_log_errors(false);
   options.set_never_capture(true);
-  // RE2 skips ahead to a prefix that all alternatives share, but looks for it as UTF-8 even among
-  // single bytes, and so misses it. A pattern that starts with any bytes has no prefix.
+  // RE2 skips ahead to a prefix that all alternatives share, but searches for it as UTF-8 even in
+  // Latin-1 mode, and so misses it. A leading \C*? leaves the pattern with no such prefix.
   const bool bytewise = encoding == RE2::Options::EncodingLatin1;
   return std::make_unique<RE2>(bytewise ? "\\C*?" + pattern : pattern, options);
 }
@@ -85,17 +84,17 @@ class Regex::Engines {
  public:
   Engines(std::string_view pattern, std::string_view as_written)
       : pattern_(pattern),
-        usual_(make_engine(pattern_, is_utf8(pattern) ? RE2::Options::EncodingUTF8
-                                                      : RE2::Options::EncodingLatin1)) {
-    if (usual_->ok()) return;
+        primary_(make_engine(pattern_, is_utf8(pattern) ? RE2::Options::EncodingUTF8
+                                                        : RE2::Options::EncodingLatin1)) {
+    if (primary_->ok()) return;
     fail(ErrorKind::usage, "cannot use {} as a regular expression (RE2 syntax): {}",
-         quote(as_written), printable(usual_->error().substr(0, 100)));
+         quote(as_written), printable(primary_->error().substr(0, 100)));
   }
 
-  [[nodiscard]] int instructions() const { return usual_->ProgramSize(); }
+  [[nodiscard]] int instructions() const { return primary_->ProgramSize(); }
 
   [[nodiscard]] bool find(std::string_view text) const {
-    if (engine_finds(*usual_, text)) return true;
+    if (engine_finds(*primary_, text)) return true;
     if (is_utf8(text)) return false;
     std::call_once(bytewise_made_,
                    [&] { bytewise_ = make_engine(pattern_, RE2::Options::EncodingLatin1); });
@@ -104,19 +103,21 @@ class Regex::Engines {
 
  private:
   std::string pattern_;
-  std::unique_ptr<RE2> usual_;
+  std::unique_ptr<RE2> primary_;
   mutable std::once_flag bytewise_made_;
   mutable std::unique_ptr<RE2> bytewise_;
 };
 
 Regex::Regex(std::string_view pattern, std::string_view as_written) {
   const auto is_literal = [](std::string_view branch) {
-    take_plain_run(branch);
+    consume_literal(branch);
     return branch.empty();
   };
-  const std::vector<std::string_view> branches = plain_branches(pattern);
-  for (const std::string_view branch : branches) clues_.emplace_back(longest_required_run(branch));
-  if (branches.empty()) clues_.emplace_back();
+  const std::vector<std::string_view> branches = simple_branches(pattern);
+  for (const std::string_view branch : branches) {
+    literals_.emplace_back(longest_required_literal(branch));
+  }
+  if (branches.empty()) literals_.emplace_back();
   if (branches.empty() || !std::ranges::all_of(branches, is_literal)) {
     engines_ = std::make_shared<const Engines>(pattern, as_written);
   }

@@ -8,28 +8,31 @@
 
 namespace bark {
 
-// A regular expression in RE2's syntax, which takes time in proportion to the text. Text that is
-// not UTF-8 is also tried as single bytes, so `.` and `\xff` match there. Safe from any thread.
+// A regular expression in RE2's syntax, which matches in linear time. A fast search for its
+// required literals runs first. Text that is not UTF-8 is also matched byte by byte, so that `.`
+// and `\xff` work there. Thread-safe.
 class Regex {
  public:
   // Throws a usage error that says what is wrong with the pattern.
   explicit Regex(std::string_view pattern) : Regex(pattern, pattern) {}
-  // For a pattern that was translated from what the user wrote, which the error then quotes.
+  // Use this for a translated pattern, so that errors quote what the user wrote.
   Regex(std::string_view pattern, std::string_view as_written);
 
-  // Whether any part of `text` matches.
   [[nodiscard]] bool occurs_in(std::string_view text) const {
     return may_occur_in(text) && (!engines_ || run_engines(text));
   }
-  // A quick test, false only if no slice of `bytes` could match.
+  // This prefilter returns false only if no substring of `bytes` can match.
   [[nodiscard]] bool may_occur_in(std::string_view bytes) const {
-    auto clue = clues_.begin();
-    while (clue != clues_.end() && !clue->occurs_in(bytes)) ++clue;
-    return clue != clues_.end();
+    for (const Literal& literal : literals_) {
+      if (literal.occurs_in(bytes)) return true;
+    }
+    return false;
   }
-  // Bytes that every match holds; empty if none are known.
-  [[nodiscard]] std::string required() const { return clues_.size() == 1 ? clues_[0].bytes() : ""; }
-  // The size of the compiled program, which its memory and its slowest search follow.
+  // Returns a literal that every match contains, or "" if none is known.
+  [[nodiscard]] std::string required() const {
+    return literals_.size() == 1 ? literals_[0].bytes() : "";
+  }
+  // Returns the size of the compiled program, which determines its memory and worst-case time.
   [[nodiscard]] int instructions() const;
 
  private:
@@ -37,8 +40,8 @@ class Regex {
 
   [[nodiscard]] bool run_engines(std::string_view text) const;
 
-  std::vector<Literal> clues_;              // every match holds one of these
-  std::shared_ptr<const Engines> engines_;  // none if the pattern is only literals
+  std::vector<Literal> literals_;           // every match contains one of these
+  std::shared_ptr<const Engines> engines_;  // null if the pattern is only literals
 };
 
 }  // namespace bark

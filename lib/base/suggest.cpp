@@ -9,7 +9,7 @@
 namespace bark {
 namespace {
 
-// Insertions, deletions, replacements and swaps of neighbours, ignoring letter case.
+// Counts insertions, deletions, replacements and swaps of adjacent letters, ignoring case.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   const auto same = [&](std::size_t i, std::size_t j) {
     return std::tolower(static_cast<unsigned char>(from[i - 1])) ==
@@ -36,14 +36,14 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 std::string did_you_mean(std::string_view typed, const std::vector<std::string>& candidates) {
   const std::string* nearest = nullptr;
-  std::size_t least = std::min<std::size_t>(typed.size() / 3, 3) + 1;
+  std::size_t best_distance = std::min<std::size_t>(typed.size() / 3, 3) + 1;
   for (const std::string& candidate : candidates) {
     std::size_t distance = edit_distance(typed.substr(0, 256), candidate);
     if (typed.size() >= 3 && candidate.starts_with(typed)) {
       distance = std::min(distance, std::min<std::size_t>(typed.size() / 3, 3));
     }
-    if (distance < least) {
-      least = distance;
+    if (distance < best_distance) {
+      best_distance = distance;
       nearest = &candidate;
     }
   }

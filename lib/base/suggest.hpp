@@ -6,7 +6,7 @@
 
 namespace bark {
 
-// "; did you mean 'orders'?" for the candidate nearest to `typed`, or "" if none is near.
+// Returns "; did you mean 'orders'?" for the candidate nearest to `typed`, or "" if none is near.
 [[nodiscard]] std::string did_you_mean(std::string_view typed,
                                        const std::vector<std::string>& candidates);
 

@@ -29,7 +29,7 @@ std::optional<Timestamp> to_epoch_time(std::string_view text) {
   const std::size_t dot = std::min(text.find('.'), text.size());
   const std::optional<std::int64_t> whole = to_integer(text.substr(0, dot));
   std::string_view fraction = text.substr(std::min(dot + 1, text.size()));
-  const int ms = take_milliseconds(fraction);
+  const int ms = consume_milliseconds(fraction);
   if (!whole || text.starts_with('-') || text.ends_with('.') || !fraction.empty()) {
     return std::nullopt;
   }
@@ -56,7 +56,7 @@ std::optional<Timestamp> to_time(std::string_view text, Timestamp now) {
 
 bool depends_on_zone(std::string_view text) {
   if (text == "today" || text == "yesterday") return true;
-  const std::optional<ParsedDate> date = parse_date(text, wall_time());
+  const std::optional<ParsedDate> date = parse_date(text, usual_times.begin);  // any year will do
   return date && date->is_local;
 }
 

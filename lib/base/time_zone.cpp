@@ -19,57 +19,34 @@ using std::chrono::sys_seconds;
 
 struct ZoneOffset {
   std::string_view name;
-  int seconds_east = 0;
+  std::chrono::seconds east{};
 };
 
-constexpr int zone_hour = 3600;
-// RFC 2822's names, and other common ones. IST is left out: India, Ireland and Israel all use it.
-constexpr auto named_zones = std::to_array<ZoneOffset>({{"Z", 0},
-                                                        {"z", 0},
-                                                        {"UT", 0},
-                                                        {"UTC", 0},
-                                                        {"GMT", 0},
-                                                        {"EST", -5 * zone_hour},
-                                                        {"EDT", -4 * zone_hour},
-                                                        {"CST", -6 * zone_hour},
-                                                        {"CDT", -5 * zone_hour},
-                                                        {"MST", -7 * zone_hour},
-                                                        {"MDT", -6 * zone_hour},
-                                                        {"PST", -8 * zone_hour},
-                                                        {"PDT", -7 * zone_hour},
-                                                        {"AKST", -9 * zone_hour},
-                                                        {"AKDT", -8 * zone_hour},
-                                                        {"HST", -10 * zone_hour},
-                                                        {"WET", 0},
-                                                        {"WEST", zone_hour},
-                                                        {"BST", zone_hour},
-                                                        {"CET", zone_hour},
-                                                        {"CEST", 2 * zone_hour},
-                                                        {"EET", 2 * zone_hour},
-                                                        {"EEST", 3 * zone_hour},
-                                                        {"SAST", 2 * zone_hour},
-                                                        {"MSK", 3 * zone_hour},
-                                                        {"HKT", 8 * zone_hour},
-                                                        {"JST", 9 * zone_hour},
-                                                        {"KST", 9 * zone_hour},
-                                                        {"AWST", 8 * zone_hour},
-                                                        {"AEST", 10 * zone_hour},
-                                                        {"AEDT", 11 * zone_hour},
-                                                        {"NZST", 12 * zone_hour},
-                                                        {"NZDT", 13 * zone_hour}});
+using namespace std::chrono_literals;
+
+// These are RFC 2822's names and other common ones. IST is left out, because India, Ireland and
+// Israel all use it.
+constexpr auto named_zones = std::to_array<ZoneOffset>({
+    {"Z", 0h},     {"z", 0h},     {"UT", 0h},    {"UTC", 0h},   {"GMT", 0h},  {"EST", -5h},
+    {"EDT", -4h},  {"CST", -6h},  {"CDT", -5h},  {"MST", -7h},  {"MDT", -6h}, {"PST", -8h},
+    {"PDT", -7h},  {"AKST", -9h}, {"AKDT", -8h}, {"HST", -10h}, {"WET", 0h},  {"WEST", 1h},
+    {"BST", 1h},   {"CET", 1h},   {"CEST", 2h},  {"EET", 2h},   {"EEST", 3h}, {"SAST", 2h},
+    {"MSK", 3h},   {"HKT", 8h},   {"JST", 9h},   {"KST", 9h},   {"AWST", 8h}, {"AEST", 10h},
+    {"AEDT", 11h}, {"NZST", 12h}, {"NZDT", 13h},
+});
 
 ZoneOffset local_zone_at(sys_seconds instant) {
   const std::time_t seconds = instant.time_since_epoch().count();
   std::tm fields{};
   if (localtime_r(&seconds, &fields) == nullptr) return {};
-  return {fields.tm_zone, static_cast<int>(fields.tm_gmtoff)};
+  return {fields.tm_zone, std::chrono::seconds(fields.tm_gmtoff)};
 }
 
 sys_seconds instant_in(ZoneOffset zone, local_seconds time) {
-  return sys_seconds(time.time_since_epoch() - std::chrono::seconds(zone.seconds_east));
+  return sys_seconds(time.time_since_epoch() - zone.east);
 }
 
-// What $TZ is a day before and a day after. They differ only around a change of the clocks.
+// Returns the offsets of $TZ a day before and a day after. They differ only around a clock change.
 std::array<ZoneOffset, 2> local_zones_around(local_seconds time) {
   const sys_seconds near(time.time_since_epoch());
   return {local_zone_at(near - std::chrono::days(1)), local_zone_at(near + std::chrono::days(1))};
@@ -78,8 +55,7 @@ std::array<ZoneOffset, 2> local_zones_around(local_seconds time) {
 }  // namespace
 
 local_seconds to_local(sys_seconds instant) {
-  return local_seconds(instant.time_since_epoch() +
-                       std::chrono::seconds(local_zone_at(instant).seconds_east));
+  return local_seconds(instant.time_since_epoch() + local_zone_at(instant).east);
 }
 
 // mktime() is not used: its choice in the repeated hour depends on its earlier calls.
@@ -93,7 +69,7 @@ sys_seconds from_local(local_seconds time) {
 std::optional<sys_seconds> from_named_zone(local_seconds time, std::string_view name) {
   const auto* const common = std::ranges::find(named_zones, name, &ZoneOffset::name);
   const bool is_common = common != named_zones.end();
-  if (is_common && common->seconds_east == 0) return instant_in(*common, time);
+  if (is_common && common->east == 0h) return instant_in(*common, time);
   for (const ZoneOffset& zone : local_zones_around(time)) {
     if (zone.name == name) return instant_in(zone, time);
   }

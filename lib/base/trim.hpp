@@ -1,14 +1,15 @@
 #pragma once
 
-#include <algorithm>
 #include <string_view>
+#include <vector>
 
+// Wraps Boost.Algorithm for string views, so that only one file compiles its headers.
 namespace bark {
 
-// The text without any of the bytes of `unwanted` at either end.
-[[nodiscard]] inline std::string_view trimmed(std::string_view text, std::string_view unwanted) {
-  text.remove_prefix(std::min(text.find_first_not_of(unwanted), text.size()));
-  return text.substr(0, text.find_last_not_of(unwanted) + 1);
-}
+// Removes the bytes that are in `unwanted` from both ends.
+[[nodiscard]] std::string_view trimmed(std::string_view text, std::string_view unwanted);
+
+// Empty parts are kept, so empty text has one part.
+[[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
 
 }  // namespace bark

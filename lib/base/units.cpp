@@ -23,16 +23,16 @@ constexpr std::array<Unit, 6> duration_units{{{"w", 604'800'000},
                                               {"s", 1000},
                                               {"ms", 1}}};
 
-// A century: sums of durations and times then stay far from overflow, also in nanoseconds.
-constexpr double longest_ms = 36525.0 * 86'400'000;
+// The limit of a century keeps sums of durations and times from overflowing, even in nanoseconds.
+constexpr double max_duration_ms = 36525.0 * 86'400'000;
 
 struct Term {
   double number;
   std::string unit;  // in lower case
 };
 
-// Takes a number and the letters after it from the front of `text`.
-std::optional<Term> take_term(std::string_view& text) {
+// Consumes a number and its unit from the front of `text`.
+std::optional<Term> consume_term(std::string_view& text) {
   const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
   Term term{};
   const auto [end, error] = std::from_chars(text.data(), text.data() + digits, term.number);
@@ -60,7 +60,7 @@ std::optional<double> to_milliseconds(std::string_view text) {
   if (text == "0") return 0;
   double total = 0;
   do {
-    const std::optional<Term> term = take_term(text);
+    const std::optional<Term> term = consume_term(text);
     if (!term) return std::nullopt;
     const auto* unit = std::ranges::find(duration_units, term->unit, &Unit::name);
     if (unit == duration_units.end()) return std::nullopt;
@@ -78,18 +78,18 @@ std::optional<std::int64_t> to_integer(std::string_view text) {
   return number;
 }
 
-std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64_t most) {
+std::int64_t parse_integer(std::string_view text, std::int64_t min, std::int64_t max) {
   const std::optional<std::int64_t> number = to_integer(text);
-  if (number && least <= *number && *number <= most) return *number;
-  if (most == std::numeric_limits<std::int64_t>::max()) {
-    fail(ErrorKind::usage, "{} is not a whole number of {} or more", quote(text), least);
+  if (number && min <= *number && *number <= max) return *number;
+  if (max == std::numeric_limits<std::int64_t>::max()) {
+    fail(ErrorKind::usage, "{} is not a whole number of {} or more", quote(text), min);
   }
-  fail(ErrorKind::usage, "{} is not a whole number from {} to {}", quote(text), least, most);
+  fail(ErrorKind::usage, "{} is not a whole number from {} to {}", quote(text), min, max);
 }
 
 std::int64_t parse_size(std::string_view text) {
   std::string_view rest = text;
-  const std::optional<Term> term = take_term(rest);
+  const std::optional<Term> term = consume_term(rest);
   const std::optional<double> scale = term && rest.empty() ? size_scale(term->unit) : std::nullopt;
   if (!term || !scale || term->number * *scale > 9e18) {
     fail(ErrorKind::usage, "{} is not a size; write it like 4096, 64k or 1.5GiB", quote(text));
@@ -99,14 +99,15 @@ std::int64_t parse_size(std::string_view text) {
 
 std::optional<Duration> to_duration(std::string_view text) {
   const std::optional<double> total = to_milliseconds(text);
-  if (!total || *total > longest_ms) return std::nullopt;
+  if (!total || *total > max_duration_ms) return std::nullopt;
   return std::chrono::round<Duration>(std::chrono::duration<double, std::milli>(*total));
 }
 
 Duration parse_duration(std::string_view text) {
   if (const std::optional<Duration> duration = to_duration(text)) return *duration;
-  if (to_milliseconds(text))
+  if (to_milliseconds(text)) {
     fail(ErrorKind::usage, "{} is longer than the limit of 100 years", quote(text));
+  }
   fail(ErrorKind::usage, "{} is not a duration; write it like 500ms, 90s, 15m, 1h30m or 7d",
        quote(text));
 }
@@ -134,17 +135,6 @@ std::string format_duration(Duration duration) {
 std::string format_count(std::int64_t count, std::string_view noun) {
   if (count == 1) return format("1 {}", noun);
   return format("{} {}{}", count, noun, noun.ends_with("ch") ? "es" : "s");
-}
-
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> pieces;
-  for (std::size_t at = text.find(separator); at != std::string_view::npos;
-       at = text.find(separator)) {
-    pieces.push_back(text.substr(0, at));
-    text.remove_prefix(at + 1);
-  }
-  pieces.push_back(text);
-  return pieces;
 }
 
 }  // namespace bark

@@ -29,10 +29,10 @@ inline char* put_varint(char* out, std::int64_t number) {
   return out;
 }
 
-// Reads one and moves `at` past it. False if it runs past `end` or is too long.
+// Reads a varint and advances `at`. Returns false if it runs past `end` or is too long.
 [[gnu::always_inline]] inline bool get_varint(const char*& at, const char* end,
                                               std::int64_t& number) {
-  // Nearly all have one or two bytes.
+  // Nearly all varints have one or two bytes.
   if (end - at >= 2) [[likely]] {
     const std::uint64_t first = static_cast<std::uint8_t>(at[0]);
     if (first < 0x80) {

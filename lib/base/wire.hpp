@@ -1,36 +1,29 @@
 #pragma once
 
+#include <boost/endian/conversion.hpp>
 #include <concepts>
 #include <string>
 #include <string_view>
-#include <type_traits>
 
 #include "base/ids.hpp"
 
-// Big-endian fields, as in Kafka's files and in our metadata.
+// Reads and writes the big-endian fields of Kafka's files and of Bark's metadata.
 namespace bark {
 
 template <std::integral Integer>
 Integer load_big(const char* at) {
-  std::make_unsigned_t<Integer> bits = 0;
-#pragma GCC unroll 8
-  for (std::size_t i = 0; i < sizeof(Integer); ++i) {
-    bits = static_cast<decltype(bits)>(bits << 8U | static_cast<std::uint8_t>(at[i]));
-  }
-  return static_cast<Integer>(bits);
+  return boost::endian::endian_load<Integer, sizeof(Integer), boost::endian::order::big>(
+      reinterpret_cast<const unsigned char*>(at));
 }
 
 template <std::integral Integer>
 void store_big(char* at, Integer number) {
-  const auto bits = static_cast<std::make_unsigned_t<Integer>>(number);
-#pragma GCC unroll 8
-  for (std::size_t i = 0; i < sizeof(Integer); ++i) {
-    at[i] = static_cast<char>(bits >> (8 * (sizeof(Integer) - 1 - i)));
-  }
+  boost::endian::endian_store<Integer, sizeof(Integer), boost::endian::order::big>(
+      reinterpret_cast<unsigned char*>(at), number);
 }
 
-// A writer and a reader are called alike, `wire(a, b, c)`, so that one template can list a
-// structure's fields for both. A string is a 32-bit length and its bytes.
+// WireWriter and WireReader are both called as `wire(a, b, c)`, so that one template can list a
+// structure's fields for both. A string is a 32-bit length followed by its bytes.
 class WireWriter {
  public:
   template <class... Fields>
@@ -58,7 +51,7 @@ class WireWriter {
   std::string bytes_;
 };
 
-// Past the end of its bytes it gives zeros and empty strings, and ok() turns false.
+// Reading past the end yields zeros and empty strings, and makes ok() false.
 class WireReader {
  public:
   explicit WireReader(std::string_view bytes) : rest_(bytes) {}

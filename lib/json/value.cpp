@@ -3,8 +3,8 @@
 #include <array>
 #include <charconv>
 
+#include "base/utf8.hpp"
 #include "json/scanner.hpp"
-#include "json/write.hpp"
 
 namespace bark {
 namespace {

@@ -1,6 +1,7 @@
 #include "json/write.hpp"
 
 #include <array>
+#include <cstdint>
 
 #ifdef __x86_64__
 #include <tmmintrin.h>
@@ -94,19 +95,6 @@ void append_json_string(Buffer& out, std::string_view text) {
     text.remove_prefix(1);
   }
   out.append('"');
-}
-
-char* put_utf8(char* out, std::uint32_t code_point) {
-  if (code_point < 0x80) {
-    *out = static_cast<char>(code_point);
-    return out + 1;
-  }
-  unsigned following = 1U + (code_point >= 0x800 ? 1U : 0U) + (code_point >= 0x10000 ? 1U : 0U);
-  *out++ = static_cast<char>((0xff80U >> following) | (code_point >> (6 * following)));
-  while (following-- > 0) {
-    *out++ = static_cast<char>(0x80U | ((code_point >> (6 * following)) & 0x3fU));
-  }
-  return out;
 }
 
 }  // namespace bark

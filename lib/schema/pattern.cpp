@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <string>
 
+#include "base/utf8.hpp"
 #include "schema/pattern_escapes.hpp"
 
 namespace bark {
 namespace {
-
-bool starts_code_point(char byte) { return (static_cast<std::uint8_t>(byte) & 0xc0U) != 0x80; }
 
 bool passes_test(const SchemaPattern::Test& test, std::string_view text) {
   return test.regex.occurs_in(text) == test.must_match;

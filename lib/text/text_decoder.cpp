@@ -6,7 +6,6 @@
 
 #include "base/limits.hpp"
 #include "base/quote.hpp"
-#include "json/write.hpp"
 
 namespace bark {
 namespace {
