@@ -1,7 +1,7 @@
 #pragma once
 
+#include "append/sink.hpp"
 #include "append/topic_appenders.hpp"
-#include "append/types.hpp"
 
 // Appends that happen only if an expectation holds at that instant, and otherwise throw
 // ErrorKind::conflict. A key is searched for without the append lock; under it, only the few

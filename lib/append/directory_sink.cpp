@@ -43,7 +43,7 @@ class DirectorySink final : public Sink {
     for (std::size_t index = 0; index < records.size(); ++index) {
       const Record& record = records[index];
       std::optional<PartitionId> partition = gate_.admit(record);
-      if (!partition) return Refusal{index, gate_.refusal()};
+      if (!partition) return gate_.refusal(index);
       if (follows_key_) partition = keep_with_key(record, *partition);
       BatchBuilder& builder = lanes_[*partition].builder;
       if (builder.would_outgrow(record, batch_bytes_) && !builder.empty()) {

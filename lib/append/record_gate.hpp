@@ -1,55 +1,56 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "append/partitioner.hpp"
-#include "append/types.hpp"
+#include "append/sink.hpp"
 #include "record/batch_builder.hpp"
-#include "schema/schema.hpp"
-#include "topic/topic.hpp"
+#include "topic/record_validator.hpp"
 
 namespace bark {
 
-// Every new record passes here on its way into a topic: this holds it to the topic's limits and
-// schema, and gives it its partition. It refuses a mirror's copy outright.
+// Checks each new record against its topic's size limit, partition count and schema, and assigns
+// its partition. Throws ErrorCode::read_only if the topic is a mirror's copy.
 class RecordGate {
  public:
-  // Of the options, `partition` and `codec` count here.
+  // Uses only `partition` and `codec` of the options.
   RecordGate(Topic topic, const SinkOptions& options);
 
   [[nodiscard]] const Topic& topic() const { return topic_; }
   [[nodiscard]] const SinkLimits& limits() const { return limits_; }
-  // For a batch that is finished now.
+  // The options for a batch that is finished at this moment.
   [[nodiscard]] BatchOptions batch_options() const;
 
-  // Takes up any change of the topic, and says whether there was one.
+  // Reloads the topic, and returns whether it has changed.
   bool refresh();
 
-  // The record's partition, or nothing if it is refused: refusal() then says why.
+  // Returns the record's partition, or nullopt if the record is refused.
   [[nodiscard]] std::optional<PartitionId> admit(const Record& record) {
-    const bool plain = record.size() <= limits_.record_bytes && !schema_ &&
+    const bool plain = record.size() <= limits_.record_bytes && !limits_.has_schema &&
                        record.partition < topic_.partitions() &&
                        record.timestamp >= expired_before_;
-    if (!plain && !examine(record)) return std::nullopt;
+    if (!plain && !check(record)) return std::nullopt;
     const PartitionId named = fixed_partition_.value_or(record.partition);
     return named != any_partition ? named : partitioner_.choose(record.key, topic_.partitions());
   }
-  [[nodiscard]] const std::string& refusal() const { return refusal_; }
+  // Why admit() last refused a record.
+  [[nodiscard]] Refusal refusal(std::size_t index = 0) const { return {index, reason_, code_}; }
 
  private:
-  void take_up_settings();
-  [[nodiscard]] bool examine(const Record& record);
+  void load_settings();
+  [[nodiscard]] bool check(const Record& record);
+  [[nodiscard]] bool refuse(RefusalCode code, std::string reason);
 
   Topic topic_;
   std::optional<PartitionId> fixed_partition_;
-  std::optional<Codec> chosen_codec_;
+  std::optional<Codec> codec_override_;
   Partitioner partitioner_;
   SinkLimits limits_;
-  std::optional<Schema> schema_;
-  Timestamp expired_before_ = Timestamp::min();  // until its one warning
+  RecordValidator validator_;
+  Timestamp expired_before_ = Timestamp::min();  // the first older record gets a warning
   bool warned_of_expiry_ = false;
-  std::string refusal_;
+  std::string reason_;
+  RefusalCode code_{};
 };
 
 }  // namespace bark

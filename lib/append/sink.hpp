@@ -1,23 +1,71 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
-#include "append/types.hpp"
+#include "base/limits.hpp"
+#include "codec/compression.hpp"
 #include "record/record.hpp"
 
 namespace bark {
 
-// What a sink's topic is like, for a caller whose options may have no effect on it.
+// The condition of a conditional append. All the records must belong to one partition. The first
+// flush appends them as one batch, or throws ErrorKind::conflict and appends none.
+struct Expectation {
+  // Without a key, `offset` is the partition's next offset. With a key, it is the offset of the
+  // key's newest record, or nullopt if the key must have no record.
+  std::optional<std::string> key;
+  std::optional<Offset> offset;
+};
+
+struct SinkOptions {
+  // A missing topic is created with this many partitions. With nullopt, it is an error.
+  std::optional<PartitionId> create_partitions = 1;
+  std::optional<Codec> codec;            // overrides the topic's
+  std::optional<PartitionId> partition;  // overrides each record's own partition and its key
+  std::size_t batch_bytes = 256 * kib;
+  bool receipts = false;
+  std::optional<Expectation> expectation;
+};
+
+// What an input parser needs to know about the topic.
+struct SinkLimits {
+  std::size_t record_bytes = 64 * mib;
+  bool has_schema = false;
+};
+
+// The properties of a topic that can make a caller's options ineffective.
 struct SinkTopic {
   PartitionId partitions = 1;
   bool log_append_time = false;  // the log replaces each record's timestamp
 };
 
-// Where records go: one topic, in a directory or on a cluster. Use from one thread. Records that
-// are not flushed when it is destroyed are dropped. After any throw, only the const members and
-// sync() may be called; sync() then covers what was appended before the failure.
+// Why a topic refused a record. The comments name the matching Kafka errors.
+enum class RefusalCode {
+  invalid_record,     // INVALID_RECORD: for example, the value violates the schema
+  record_too_large,   // MESSAGE_TOO_LARGE
+  batch_too_large,    // RECORD_LIST_TOO_LARGE
+  unknown_partition,  // UNKNOWN_TOPIC_OR_PARTITION
+};
+
+struct Refusal {
+  std::size_t index = 0;  // of the record, among those passed to Sink::add()
+  std::string reason;     // in lower case, to follow "FILE:LINE: "
+  RefusalCode code = RefusalCode::invalid_record;
+};
+
+// Where a record was stored.
+struct Receipt {
+  PartitionId partition = 0;
+  Offset offset;
+};
+
+// Writes records to one topic, in a directory or on a cluster. Use from one thread. The destructor
+// drops unflushed records. After any throw, only sync() and the const members may be called; sync()
+// then covers what was appended before the failure.
 class Sink {
  public:
   Sink() = default;
@@ -28,21 +76,21 @@ class Sink {
   [[nodiscard]] virtual const SinkLimits& limits() const = 0;
   [[nodiscard]] virtual SinkTopic topic() const = 0;
 
-  // Copies the records into batches, and sends on those that fill up. It stops at the first record
-  // that the topic does not accept: the ones before it are taken, and the rest may be added again.
+  // Copies the records into batches, and sends each batch that fills up. It stops at the first
+  // refused record: the earlier ones are accepted, and the later ones may be added again.
   [[nodiscard]] virtual std::optional<Refusal> add(Records records) = 0;
-  // Sends on all that was added, so that readers see it.
+  // Sends all added records, so that readers see them.
   virtual void flush() = 0;
-  // Flushes, and returns when all of it is durable.
+  // Flushes, and waits until the records are durable.
   virtual void sync() = 0;
 
-  // The places of the records that sync() has covered since the last call, in the order in which
-  // they were added. Empty unless SinkOptions::receipts is set.
+  // Returns a receipt for each record that was synced since the last call, in the order of adding.
+  // There are none unless SinkOptions::receipts is set.
   [[nodiscard]] virtual std::vector<Receipt> take_receipts() = 0;
   // How many records have reached the log.
   [[nodiscard]] virtual std::int64_t stored() const = 0;
-  // How many records, from the first that was added, have all reached the log. It is less than
-  // stored() where one partition is behind another, as after a failure.
+  // How many records, counted from the first one added, have all reached the log. This is less than
+  // stored() when one partition lags behind another, as after a failure.
   [[nodiscard]] virtual std::int64_t stored_prefix() const = 0;
 };
 

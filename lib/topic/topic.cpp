@@ -99,7 +99,7 @@ std::vector<std::string> Topic::names_in(const LogDirectory& directory) {
   return names;
 }
 
-PartitionPaths Topic::place(PartitionId id) const {
+PartitionPaths Topic::paths(PartitionId id) const {
   if (id < 0 || id >= partitions()) throw no_such_partition(name_, id, partitions());
   return {.folder = directory_.path() / PartitionName{name_, id}.folder(),
           .topic = name_,

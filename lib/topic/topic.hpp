@@ -23,6 +23,8 @@ class Topic {
   [[nodiscard]] static std::vector<std::string> names_in(const LogDirectory& directory);
 
   [[nodiscard]] const LogDirectory& directory() const { return directory_; }
+  [[nodiscard]] const Context& context() const { return directory_.context(); }
+  [[nodiscard]] Reporter& reporter() const { return context().reporter; }
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const TopicFile& file() const { return file_; }
   [[nodiscard]] const std::string& id() const { return file_.id; }
@@ -30,7 +32,8 @@ class Topic {
   [[nodiscard]] const Settings& settings() const { return file_.settings; }
 
   // Throws ErrorKind::not_found for a partition that the topic does not have.
-  [[nodiscard]] PartitionPaths place(PartitionId id) const;
+  [[nodiscard]] PartitionPaths paths(PartitionId id) const;
+  [[nodiscard]] PartitionPaths place(PartitionId id) const { return paths(id); }  // Deprecated.
   // See PartitionPaths.
   // From the setting archive.dir. Empty if that is not set.
   [[nodiscard]] Path archive_dir() const {

@@ -153,7 +153,7 @@ class Piping final : public ChunkHandler {
     };
     while (const std::optional<InputRun> run = parser.next()) {
       for (std::size_t index = 0; index < run->records.size(); ++index) {
-        if (!add(run->records[index])) return flaw(run->pieces[index].line, gate_.refusal());
+        if (!add(run->records[index])) return flaw(run->pieces[index].line, gate_.refusal().reason);
       }
       if (run->bad)
         return flaw(run->bad->line, gate_.topic().directory().reporter().describe(run->bad->cause));
@@ -174,7 +174,7 @@ class Piping final : public ChunkHandler {
                         gate_.topic().directory().reporter().describe(parsed.bad->cause));
         record.key = parsed.records[0].key;
       }
-      if (!add(record)) return format("offset {}: {}", record.offset, gate_.refusal());
+      if (!add(record)) return format("offset {}: {}", record.offset, gate_.refusal().reason);
     }
     return std::nullopt;
   }

@@ -13,21 +13,22 @@ namespace {
 
 class Producer {
  public:
-  Producer(const ProduceOptions& options, const InputDestinations& outlets, Reporter& reporter)
+  Producer(const ProduceOptions& options, const InputDestinations& outlets, const Context& context)
       : options_(options),
         sink_(outlets.sink),
-        reporter_(reporter),
-        intake_(outlets, options.on_bad_line, reporter),
-        warnings_(reporter, options.is_expired),
+        context_(context),
+        reporter_(context.reporter),
+        intake_(outlets, options.on_bad_line, reporter_),
+        warnings_(reporter_, options.is_expired),
         pace_(options.durability, options.linger) {}
 
   void run() {
     try {
       take_values();
       for (const std::string& file : options_.files) {
-        if (!stop_requested()) take_file(file);
+        if (!context_.cancellation.requested()) take_file(file);
       }
-      read_all_ = !stop_requested();
+      read_all_ = !context_.cancellation.requested();
       if (options_.all_or_nothing && !read_all_) return;
       settle();
     } catch (const Error& error) {
@@ -49,7 +50,7 @@ class Producer {
     const std::string name = reporter_.describe(hint(Hint::given_values_label));
     intake_.begin_input(name, InputUnit::value);
     InputParser parser(options_.input, sink_.limits(), &warnings_);
-    const Timestamp now = wall_time();
+    const Timestamp now = context_.now();
     for (const std::string& value : options_.values) {
       parser.feed_piece(value, now);
       intake_.take(parser, name);
@@ -74,12 +75,12 @@ class Producer {
       const std::optional<std::size_t> size = input.read(room);
       if (!size) continue;
       // Ctrl-C also ends our writer, perhaps in the middle of a line.
-      if (*size == 0 && stop_requested()) break;
+      if (*size == 0 && context_.cancellation.requested()) break;
       if (total < 2) check_for_utf16({room.data(), *size}, total, input, parser);
       if (*size == 0) {
-        parser.finish(wall_time());
+        parser.finish(context_.now());
       } else {
-        parser.commit(*size, wall_time());
+        parser.commit(*size, context_.now());
       }
       if (intake_.take(parser, input.name())) pace_.note_read(*size, Clock::now());
       if (*size == 0) break;
@@ -102,7 +103,7 @@ class Producer {
 
   // Does what falls due until there is more to read. False if we were asked to stop.
   bool await(const Input& input) {
-    while (!stop_requested()) {
+    while (!context_.cancellation.requested()) {
       const bool ready = input.wait({});
       const Supply supply = input.size() ? Supply::file : ready ? Supply::flowing : Supply::dry;
       const std::optional<ProducePace::Plan> plan = next_plan(supply);
@@ -188,6 +189,7 @@ class Producer {
 
   const ProduceOptions& options_;
   const Sink& sink_;
+  const Context& context_;
   Reporter& reporter_;
   InputRouter intake_;
   InputWarnings warnings_;
@@ -199,7 +201,12 @@ class Producer {
 }  // namespace
 
 void produce(const ProduceOptions& options, const InputDestinations& outlets, Reporter& reporter) {
-  Producer(options, outlets, reporter).run();
+  produce(options, outlets, Context{reporter, cancellation_by_signal()});
+}
+
+void produce(const ProduceOptions& options, const InputDestinations& destinations,
+             const Context& context) {
+  Producer(options, destinations, context).run();
 }
 
 }  // namespace bark

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/reporter.hpp"
+#include "fs/context.hpp"
 #include "jobs/produce/input_router.hpp"
 #include "jobs/produce/pace.hpp"
 
@@ -26,6 +26,9 @@ struct ProduceOptions {
 // Appends the inputs' records to the sink. Once asked to stop, it stores the whole records that it
 // has read, and returns. If it fails, it first does the same for the records before the failure,
 // and the message says how many those are.
+void produce(const ProduceOptions& options, const InputDestinations& destinations,
+             const Context& context);
+// Deprecated.
 void produce(const ProduceOptions& options, const InputDestinations& outlets, Reporter& reporter);
 
 }  // namespace bark
