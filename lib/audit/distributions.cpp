@@ -11,21 +11,21 @@ constexpr std::int64_t minute_ms = 60 * second_ms;
 constexpr std::int64_t hour_ms = 60 * minute_ms;
 constexpr std::int64_t day_ms = 24 * hour_ms;
 constexpr std::int64_t year_10000_ms = 253'402'300'800'000;
-constexpr std::size_t most_time_slots = 50'000;
+constexpr std::size_t max_time_slots = 50'000;
 
-// The next round step for a bar.
+// The smallest round duration above `step`.
 std::int64_t step_after(std::int64_t step) {
   constexpr std::array<std::int64_t, 8> milliseconds{2, 5, 10, 20, 50, 100, 200, 500};
   constexpr std::array<std::int64_t, 6> sixtieths{1, 2, 5, 10, 15, 30};
   constexpr std::array<std::int64_t, 5> hours{1, 2, 3, 6, 12};
   constexpr std::array<std::int64_t, 8> days{1, 2, 4, 7, 14, 30, 90, 180};
-  const std::array<std::pair<std::span<const std::int64_t>, std::int64_t>, 5> ladders{
+  const std::array<std::pair<std::span<const std::int64_t>, std::int64_t>, 5> scales{
       {{milliseconds, 1},
        {sixtieths, second_ms},
        {sixtieths, minute_ms},
        {hours, hour_ms},
        {days, day_ms}}};
-  for (const auto& [counts, unit] : ladders) {
+  for (const auto& [counts, unit] : scales) {
     for (const std::int64_t count : counts) {
       if (count * unit > step) return count * unit;
     }
@@ -63,27 +63,27 @@ void TimeDistribution::add(Timestamp time) {
   const std::int64_t ms = std::min(time.value, year_10000_ms - 1);
   if (!slots_.empty()) {
     auto& [start, count] = *slots_.rbegin();  // where most records go
-    if (start <= ms && ms < start + grain_ms_) {
+    if (start <= ms && ms < start + slot_ms_) {
       ++count;
       return;
     }
   }
-  ++slots_[ms - ms % grain_ms_];
-  while (slots_.size() > most_time_slots) coarsen();
+  ++slots_[ms - ms % slot_ms_];
+  while (slots_.size() > max_time_slots) coarsen();
 }
 
 void TimeDistribution::coarsen() {
-  std::int64_t grain = step_after(grain_ms_);
-  // Each grain must divide the next, and the usual steps for a bar.
+  std::int64_t width = step_after(slot_ms_);
+  // Each slot width must divide the next one, and the usual widths of a bar.
   const auto suits = [&](std::int64_t step) {
-    if (step > day_ms) return step % grain_ms_ == 0 && step >= 180 * day_ms;
+    if (step > day_ms) return step % slot_ms_ == 0 && step >= 180 * day_ms;
     return step == 10 || step == 100 || step == second_ms || step == minute_ms || step == hour_ms ||
            step == day_ms;
   };
-  while (!suits(grain)) grain = step_after(grain);
-  grain_ms_ = grain;
+  while (!suits(width)) width = step_after(width);
+  slot_ms_ = width;
   for (const auto& [start, count] : std::exchange(slots_, {}))
-    slots_[start - start % grain] += count;
+    slots_[start - start % width] += count;
 }
 
 std::int64_t TimeDistribution::slot_of_rank(std::int64_t rank) const {
@@ -94,18 +94,18 @@ std::int64_t TimeDistribution::slot_of_rank(std::int64_t rank) const {
   return slots_.rbegin()->first;
 }
 
-TimeHistogram TimeDistribution::histogram(std::int64_t most_bars) const {
+TimeHistogram TimeDistribution::histogram(std::int64_t max_bars) const {
   if (slots_.empty()) return {};
-  // A stray is in the outer hundredth, and further from the others than they are long.
-  const std::int64_t strays = count_ / 100;
-  const std::int64_t low = slot_of_rank(strays);
-  const std::int64_t high = slot_of_rank(count_ - 1 - strays);
+  // An outlier is in the first or last 1%, and further from the rest than the rest's own span.
+  const std::int64_t outliers = count_ / 100;
+  const std::int64_t low = slot_of_rank(outliers);
+  const std::int64_t high = slot_of_rank(count_ - 1 - outliers);
   const std::int64_t reach = std::max(high - low, second_ms);
   const std::int64_t first = slots_.lower_bound(low - reach)->first;
   const std::int64_t last = std::prev(slots_.upper_bound(high + reach))->first;
 
-  std::int64_t step = grain_ms_;
-  while (step % grain_ms_ != 0 || last / step - first / step >= most_bars) step = step_after(step);
+  std::int64_t step = slot_ms_;
+  while (step % slot_ms_ != 0 || last / step - first / step >= max_bars) step = step_after(step);
   TimeHistogram histogram{{first - first % step},
                           Duration(step),
                           std::vector<std::int64_t>(last / step - first / step + 1)};

@@ -6,20 +6,20 @@
 
 #include "record/tally.hpp"
 
-// How sizes and times are spread, each found in one pass and in bounded memory.
+// Distributions of sizes and timestamps, computed in one pass and in bounded memory.
 namespace bark {
 
 class SizeDistribution {
  public:
   struct Percentile {
     std::int64_t bytes = 0;
-    bool exact = true;  // if not, it is within 0.1%
+    bool exact = true;  // otherwise `bytes` is within 0.1%
   };
 
   void add(std::size_t bytes);
   [[nodiscard]] std::int64_t count() const { return count_; }
   [[nodiscard]] std::int64_t total() const { return total_; }
-  // The least size that so many in a hundred do not exceed; 0 gives the smallest. Needs a size.
+  // Uses the nearest-rank method, and 0 gives the minimum. count() must not be 0.
   [[nodiscard]] Percentile percentile(int percent) const;
 
  private:
@@ -38,18 +38,18 @@ struct TimeHistogram {
   Timestamp start;  // a multiple of the step
   Duration step{};
   std::vector<std::int64_t> counts;
-  // A few strays, such as a record from 1970, would squeeze all the others into one bar.
+  // Outliers are counted apart: one record from 1970 would squeeze all the others into one bar.
   std::int64_t earlier = 0;
   std::int64_t later = 0;
 };
 
 class TimeDistribution {
  public:
-  // Not for a negative time, which stands for none.
+  // `time` must not be negative, which means that a record has no timestamp.
   void add(Timestamp time);
   [[nodiscard]] TimeSpan span() const { return span_; }
-  // With exact counts, a round step, and at most `most_bars` bars.
-  [[nodiscard]] TimeHistogram histogram(std::int64_t most_bars) const;
+  // The counts are exact, and the step is a round duration.
+  [[nodiscard]] TimeHistogram histogram(std::int64_t max_bars) const;
 
  private:
   void coarsen();
@@ -57,8 +57,8 @@ class TimeDistribution {
 
   TimeSpan span_;
   std::int64_t count_ = 0;
-  std::int64_t grain_ms_ = 1;
-  std::map<std::int64_t, std::int64_t> slots_;  // counts, by the time at which each grain starts
+  std::int64_t slot_ms_ = 1;
+  std::map<std::int64_t, std::int64_t> slots_;  // counts, by each slot's start time
 };
 
 }  // namespace bark

@@ -5,8 +5,8 @@
 
 namespace bark {
 
-// Decodes the batch that `cursor` has just given, and names its place if that fails. Returns the
-// size of its records once they are decompressed.
+// Decodes the batch that `cursor` has just returned, and adds its location to a decoding error.
+// Returns the decompressed size of its records.
 template <class Visit>
 std::size_t for_each_record(RecordDecoder& decoder, BatchView batch, const BatchCursor& cursor,
                             Visit visit) {

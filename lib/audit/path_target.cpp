@@ -9,7 +9,7 @@
 namespace bark {
 namespace {
 
-std::string_view without_stage(std::string_view name) {
+std::string_view without_state_suffix(std::string_view name) {
   for (const std::string_view stage : {".deleted", ".swap", ".cleaned"}) {
     if (name.ends_with(stage)) name.remove_suffix(stage.size());
   }
@@ -17,7 +17,7 @@ std::string_view without_stage(std::string_view name) {
 }
 
 std::optional<PathKind> kind_of_file_name(std::string_view name) {
-  name = without_stage(name);
+  name = without_state_suffix(name);
   if (name.ends_with(".log") || is_kraft_snapshot(name)) return PathKind::log;
   if (name.ends_with(OffsetEntry::suffix)) return PathKind::offset_index;
   if (name.ends_with(TimeEntry::suffix)) return PathKind::time_index;
@@ -33,7 +33,7 @@ bool is_segment_file(std::string_view name) {
 }  // namespace
 
 bool is_kraft_snapshot(std::string_view name) {
-  return without_stage(name).ends_with(".checkpoint");
+  return without_state_suffix(name).ends_with(".checkpoint");
 }
 
 bool is_path_operand(std::string_view operand) {
@@ -51,7 +51,7 @@ PathKind kind_of_path(const Path& path) {
     };
     if (is_log_directory(path)) return PathKind::log_directory;
     if (std::ranges::any_of(list_folder(path), is_segment_file)) return PathKind::partition;
-    // A partition that has lost every segment is still one, and its damage is reported.
+    // A partition that has lost every segment must still be opened, to report that damage.
     const Path folder = path.absolute();
     if (PartitionName::of_folder(folder.name()) && is_log_directory(folder.parent())) {
       return PathKind::partition;
@@ -72,33 +72,33 @@ PathKind kind_of_path(const Path& path) {
   return *kind;
 }
 
-BrokerPartitionPaths broker_place_of(const Path& folder, Reporter& reporter) {
+BrokerPartitionPaths broker_paths_of(const Path& folder) {
   const std::string name = folder.absolute().name();
   if (const std::optional<PartitionName> live = PartitionName::of_folder(name)) {
     return {live->topic, live->id, BrokerFolder(folder),
-            std::make_shared<BrokerRoot>(folder.absolute().parent(), reporter)};
+            std::make_shared<BrokerRoot>(folder.absolute().parent())};
   }
-  // As in orders-0.ID-delete. The root's checkpoints are not about such a folder.
+  // The name is like orders-0.ID-delete. The root's checkpoints do not describe such a folder.
   const PartitionName former =
       PartitionName::of_folder(name.substr(0, name.rfind('.'))).value_or(PartitionName{name});
   return {former.topic, former.id, BrokerFolder(folder)};
 }
 
-TopicView view_of_path(const Path& path, Reporter& reporter) {
+TopicView view_of_path(const Path& path) {
   if (kind_of_path(path) == PathKind::log) {
-    const BrokerPartitionPaths around = broker_place_of(path.parent(), reporter);
-    return TopicView::of_broker({{around.topic, around.id, BrokerFolder::of_file(path)}}, reporter);
+    const BrokerPartitionPaths around = broker_paths_of(path.parent());
+    return TopicView::of_broker({{around.topic, around.id, BrokerFolder::of_file(path)}});
   }
-  const BrokerPartitionPaths place = broker_place_of(path, reporter);
-  if (place.root && exists(metadata_folder(path))) {
-    const LogDirectory directory(place.root->path());
+  const BrokerPartitionPaths paths = broker_paths_of(path);
+  if (paths.root && exists(metadata_folder(path))) {
+    const LogDirectory directory(paths.root->path());
     if (directory.kind() == DirectoryKind::ours) {
-      TopicView view = TopicView::open(directory, place.topic);
-      view.partitions = {place.id};
+      TopicView view = TopicView::open(directory, paths.topic);
+      view.partitions = {paths.id};
       return view;
     }
   }
-  return TopicView::of_broker({place}, reporter);
+  return TopicView::of_broker({paths});
 }
 
 }  // namespace bark

@@ -1,15 +1,15 @@
 #include "audit/range_digest.hpp"
 
 #include <array>
+#include <boost/algorithm/hex.hpp>
 
-#include "base/format.hpp"
 #include "base/limits.hpp"
 #include "base/wire.hpp"
 
 namespace bark {
 namespace {
 
-constexpr std::size_t gathered_bytes = 16 * kib;
+constexpr std::size_t buffer_bytes = 16 * kib;
 
 template <class Integer>
 void append_big(Buffer& out, Integer number) {
@@ -41,7 +41,7 @@ void append_big(Buffer& out, Integer number) {
 void RangeDigest::add_field(const NullableBytes& field) {
   append_big(pending_, field ? static_cast<std::int32_t>(field->size()) : -1);
   const std::string_view bytes = field.value_or("");
-  if (pending_.size() + bytes.size() < gathered_bytes) return pending_.append(bytes);
+  if (pending_.size() + bytes.size() < buffer_bytes) return pending_.append(bytes);
   hash(pending_.view());
   pending_.clear();
   hash(bytes);
@@ -59,7 +59,7 @@ std::string RangeDigest::finish() {
   std::array<std::uint8_t, SHA256_DIGEST_SIZE> digest{};
   sha256_digest(&context_, digest.size(), digest.data());
   std::string hex;
-  for (const unsigned byte : digest) hex += format("{:02x}", byte);
+  boost::algorithm::hex_lower(digest.begin(), digest.end(), std::back_inserter(hex));
   return hex;
 }
 

@@ -16,7 +16,7 @@ class RangeDigest {
 
   void add(const Record& record);
   [[nodiscard]] std::int64_t records() const { return records_; }
-  // In lower-case hex. It then starts afresh.
+  // Returns the digest in lower-case hex, and resets this object.
   [[nodiscard]] std::string finish();
 
  private:
@@ -24,7 +24,7 @@ class RangeDigest {
   void hash(std::string_view bytes);
 
   sha256_ctx context_{};
-  Buffer pending_;  // small fields are gathered, since each call to the hash has a cost
+  Buffer pending_;  // collects small fields, since each call to the hash has a fixed cost
   std::int64_t records_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "audit/seal.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -12,20 +13,50 @@
 namespace bark {
 namespace {
 
+using SealJson = nlohmann::ordered_json;
+
 constexpr std::int64_t seal_version = 1;
 
-std::string encode_partition(const SealedPartition& partition) {
-  std::string text = format(R"(  {{"partition":{},"start":{},"end":{},"ranges":[)", partition.id,
-                            partition.offsets.begin, partition.offsets.end);
-  for (const SealedRange& range : partition.ranges) {
-    text += &range == partition.ranges.data() ? "\n" : ",\n";
-    text += format(R"(   {{"start":{},"end":{},"records":{},"sha256":"{}"}})", range.offsets.begin,
-                   range.offsets.end, range.records, range.sha256);
+// Appends `object`, whose last member is an empty array, and fills that array with one item on
+// each line. Two seals of a topic can then be compared with diff.
+template <class Items, class AppendItem>
+void append_with_items(std::string& text, const SealJson& object, const Items& items,
+                       std::size_t indent, AppendItem append_item) {
+  constexpr std::string_view closing = "]}";
+  text += object.dump();
+  text.resize(text.size() - closing.size());
+  for (const auto& item : items) {
+    text.append(&item == items.data() ? "\n" : ",\n").append(indent, ' ');
+    append_item(text, item);
   }
-  return text + "]}";
+  text += closing;
 }
 
-// A seal is read with the scanner, since a tree of its values could take thirty times its size.
+void append_sealed_range(std::string& text, const SealedRange& range) {
+  text += SealJson{{"start", range.offsets.begin.value},
+                   {"end", range.offsets.end.value},
+                   {"records", range.records},
+                   {"sha256", range.sha256}}
+              .dump();
+}
+
+void append_sealed_partition(std::string& text, const SealedPartition& partition) {
+  append_with_items(text,
+                    {{"partition", partition.id},
+                     {"start", partition.offsets.begin.value},
+                     {"end", partition.offsets.end.value},
+                     {"ranges", SealJson::array()}},
+                    partition.ranges, 3, append_sealed_range);
+}
+
+void append_sealed_topic(std::string& text, const SealedTopic& topic) {
+  const auto id = topic.id.empty() ? SealJson() : SealJson(topic.id);
+  append_with_items(text, {{"topic", topic.name}, {"id", id}, {"partitions", SealJson::array()}},
+                    topic.partitions, 2, append_sealed_partition);
+}
+
+// A seal is read with our scanner, which allocates nothing. nlohmann's tree can take thirty times
+// the text's size, and its SAX parser needs over 1 GiB to reject a malformed seal of 256 MiB.
 JsonValue seal_member(JsonValue object, std::string_view name) {
   std::optional<JsonValue> found;
   if (object.kind() == JsonKind::object) {
@@ -120,20 +151,11 @@ Seal decode_seal_document(JsonValue document) {
 
 }  // namespace
 
-// One range to a line, so that two seals of a topic can be compared with diff.
 std::string encode_seal(const Seal& seal) {
-  std::string text = format(R"({{"bark_seal":{},"topics":[)", seal_version);
-  for (const SealedTopic& topic : seal) {
-    text += &topic == seal.data() ? "\n" : ",\n";
-    text += format(R"( {{"topic":"{}","id":{},"partitions":[)", topic.name,
-                   topic.id.empty() ? "null" : nlohmann::json(topic.id).dump());
-    for (const SealedPartition& partition : topic.partitions) {
-      text += &partition == topic.partitions.data() ? "\n" : ",\n";
-      text += encode_partition(partition);
-    }
-    text += "]}";
-  }
-  return text + "]}\n";
+  std::string text;
+  append_with_items(text, {{"bark_seal", seal_version}, {"topics", SealJson::array()}}, seal, 1,
+                    append_sealed_topic);
+  return text + '\n';
 }
 
 Seal decode_seal(std::string_view text, std::string_view file) {

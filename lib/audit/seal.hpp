@@ -7,11 +7,11 @@
 #include "base/ids.hpp"
 #include "base/limits.hpp"
 
-// What a seal holds, and its file. bark-seal(5) is the specification.
+// A seal's content and its JSON encoding. bark-seal(5) is the specification.
 namespace bark {
 
-inline constexpr std::int64_t most_sealed_records = 10'000;  // in one range
-inline constexpr std::int64_t max_seal_bytes = 256 * mib;    // two million ranges
+inline constexpr std::int64_t max_range_records = 10'000;
+inline constexpr std::int64_t max_seal_bytes = 256 * mib;  // two million ranges
 
 struct SealedRange {
   OffsetRange offsets;
@@ -29,7 +29,7 @@ struct SealedPartition {
 
 struct SealedTopic {
   std::string name;
-  std::string id;  // empty if it was not known
+  std::string id;  // empty if unknown
   std::vector<SealedPartition> partitions;
 };
 

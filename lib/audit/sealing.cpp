@@ -17,11 +17,11 @@ class RangeChecker {
   RangeCheck check(const SealedRange& range) {
     RangeCheck result{log_.id(), range.offsets, range.records, SealVerdict::changed};
     try {
-      judge(range, result);
+      compare(range, result);
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::damaged && error.kind() != ErrorKind::not_found) throw;
       if (error.kind() == ErrorKind::not_found) {
-        // Retention may have overtaken us, and then the range is judged by what is left of it.
+        // If retention has overtaken the cursor, check what is left of the range.
         const Offset start = log_.bounds().begin;
         log_.refresh();
         cursor_->seek(std::max(range.offsets.begin, log_.bounds().begin));
@@ -34,7 +34,7 @@ class RangeChecker {
   }
 
  private:
-  void judge(const SealedRange& range, RangeCheck& result) {
+  void compare(const SealedRange& range, RangeCheck& result) {
     const OffsetRange bounds = log_.bounds();
     const Offset end = std::min(range.offsets.end, bounds.end);
     RangeDigest digest;
@@ -67,7 +67,7 @@ class RangeChecker {
   std::unique_ptr<RecordCursor> cursor_;
 };
 
-SealedPartition seal_partition(BatchLog& log, Reporter& reporter) {
+SealedPartition seal_partition(PartitionLog& log, Reporter& reporter) {
   const OffsetRange bounds = log.bounds();
   const std::string task = "sealing " + log.describe();
   SealedPartition sealed{log.id(), bounds};
@@ -84,14 +84,14 @@ SealedPartition seal_partition(BatchLog& log, Reporter& reporter) {
   Offset reached = bounds.begin;
   const std::unique_ptr<BatchCursor> cursor = log.open_batches(bounds.begin);
   while (const std::optional<BatchView> batch = cursor->next(bounds.end)) {
-    // Retention takes whole segments, and so it takes whole ranges.
-    if (BatchLocation place = cursor->place_of(*batch); place.file != file) {
-      file = std::move(place.file);
+    // End a range at each segment boundary, so that retention removes only whole ranges.
+    if (BatchLocation location = cursor->place_of(*batch); location.file != file) {
+      file = std::move(location.file);
       end_range(std::max(reached, offset_in_name(file.name()).value_or(reached)));
     }
     for_each_record(decoder, *batch, *cursor, [&](const Record& record) {
       if (record.offset < reached || record.offset >= bounds.end) return;
-      if (digest.records() == most_sealed_records) end_range(record.offset);
+      if (digest.records() == max_range_records) end_range(record.offset);
       digest.add(record);
       reached = record.offset + 1;
     });
@@ -104,7 +104,7 @@ SealedPartition seal_partition(BatchLog& log, Reporter& reporter) {
 
 Seal make_seal(const LogDirectory& directory, const std::vector<std::string>& topics) {
   const std::unique_ptr<Source> source = open_directory_source(directory, ReadLevel::durable);
-  // All ends are fixed before the first byte is hashed.
+  // Opening every log first fixes all end offsets before any hashing starts.
   std::vector<std::unique_ptr<PartitionLog>> logs;
   for (const PartitionName& name : Selection{topics}.partitions_in(*source, IfMissing::fail)) {
     logs.push_back(source->open(name.topic, name.id));
@@ -115,8 +115,7 @@ Seal make_seal(const LogDirectory& directory, const std::vector<std::string>& to
     if (seal.empty() || seal.back().name != log->topic()) {
       seal.push_back({log->topic(), views.open(log->topic()).id()});
     }
-    seal.back().partitions.push_back(
-        seal_partition(dynamic_cast<BatchLog&>(*log), directory.reporter()));
+    seal.back().partitions.push_back(seal_partition(*log, directory.reporter()));
   }
   return seal;
 }

@@ -9,34 +9,34 @@ namespace bark {
 void TopicStatistics::add(BatchLog& log, OffsetRange range, Reporter& reporter) {
   const std::string task = "reading " + log.describe();
   PartitionLoad load{log.id()};
-  HeavyKeys own_keys;
+  HeavyKeys partition_keys;
   RecordDecoder decoder;
   range.end = std::min(range.end, log.bounds().end);
   const std::unique_ptr<BatchCursor> cursor = log.open_batches(range.begin);
   while (const std::optional<BatchView> batch = cursor->next(range.end)) {
     if (batch->record_count() == 0) continue;
     const std::size_t plain = for_each_record(decoder, *batch, *cursor, [&](const Record& record) {
-      if (range.contains(record.offset)) add(record, load, own_keys);
+      if (range.contains(record.offset)) add(record, load, partition_keys);
     });
     stored_bytes += std::ssize(batch->bytes());
     plain_bytes += static_cast<std::int64_t>(batch_layout::records + plain);
     codecs.insert(batch->codec());
     reporter.progress(task, batch->base_offset() - range.begin, range.end - range.begin);
   }
-  const std::vector<HeavyKey> top = (partitions.empty() ? keys : own_keys).top(1);
+  const std::vector<HeavyKey> top = (partitions.empty() ? keys : partition_keys).top(1);
   if (!top.empty()) load.top_key = top.front();
   records += load.records;
   partitions.push_back(std::move(load));
 }
 
-void TopicStatistics::add(const Record& record, PartitionLoad& load, HeavyKeys& own_keys) {
+void TopicStatistics::add(const Record& record, PartitionLoad& load, HeavyKeys& partition_keys) {
   ++load.records;
   load.bytes += static_cast<std::int64_t>(record.size());
   if (record.value) value_sizes.add(record.value->size());
   if (record.timestamp.value >= 0) times.add(record.timestamp);
   if (record.key) keys.add(*record.key, record.size());
-  // While the first partition is read, the topic's keys are its own.
-  if (record.key && !partitions.empty()) own_keys.add(*record.key, record.size());
+  // For the first partition, `keys` has the same counts, so the second table is not needed.
+  if (record.key && !partitions.empty()) partition_keys.add(*record.key, record.size());
   tombstones += record.value ? 0 : 1;
   untimed += record.timestamp.value >= 0 ? 0 : 1;
   keyless += record.key ? 0 : 1;
@@ -51,7 +51,7 @@ std::optional<double> TopicStatistics::skew_of(const PartitionLoad& load) const 
 std::optional<PartitionLoad> TopicStatistics::hot_partition() const {
   if (partitions.size() < 2) return std::nullopt;
   const PartitionLoad& largest = *std::ranges::max_element(partitions, {}, &PartitionLoad::records);
-  // Records that fell at random would stay within five standard deviations of an even share.
+  // Random partitioning would stay within five standard deviations of the mean.
   const double even = static_cast<double>(records) / static_cast<double>(partitions.size());
   const bool by_chance = static_cast<double>(largest.records) <= even + 5 * std::sqrt(even) + 5;
   if (by_chance || skew_of(largest).value_or(2) < 2) return std::nullopt;

@@ -17,13 +17,13 @@ struct PartitionLoad {
   std::optional<HeavyKey> top_key;
 };
 
-// What a consumer would get from a topic, or from a part of it.
+// Statistics of the records that a consumer would read from a topic, or from part of it.
 struct TopicStatistics {
   std::int64_t records = 0;
-  std::int64_t tombstones = 0;  // these three are among the records
+  std::int64_t tombstones = 0;  // `records` includes these three
   std::int64_t keyless = 0;
   std::int64_t untimed = 0;
-  // Of the batches that hold the records: as they are, and as they would be with no codec.
+  // The size of the batches as they are stored, and uncompressed.
   std::int64_t stored_bytes = 0;
   std::int64_t plain_bytes = 0;
   std::set<Codec> codecs;
@@ -35,13 +35,13 @@ struct TopicStatistics {
   // Reads the range of one more partition.
   void add(BatchLog& log, OffsetRange range, Reporter& reporter);
 
-  // How many times the mean of the others the partition holds. Nothing if they hold no records.
+  // The partition's records divided by the mean of the others, or nullopt if those are all empty.
   [[nodiscard]] std::optional<double> skew_of(const PartitionLoad& load) const;
-  // The largest, if it holds at least twice the mean of the others, and too much for chance.
+  // The largest partition, if its skew is at least 2 and too large to be chance.
   [[nodiscard]] std::optional<PartitionLoad> hot_partition() const;
 
  private:
-  void add(const Record& record, PartitionLoad& load, HeavyKeys& own_keys);
+  void add(const Record& record, PartitionLoad& load, HeavyKeys& partition_keys);
 };
 
 }  // namespace bark

@@ -1,6 +1,7 @@
 #include "audit/topic_view.hpp"
 
-#include "audit/broker_view.hpp"
+#include "audit/each_record.hpp"
+#include "fs/folder.hpp"
 #include "partition/stored_log.hpp"
 #include "topic/name.hpp"
 
@@ -10,7 +11,7 @@ namespace {
 class StoredPartitionView final : public PartitionView {
  public:
   StoredPartitionView(const Topic& topic, PartitionId id)
-      : log_(topic.place(id), ReadLevel::written, topic.directory().reporter()) {}
+      : log_(topic.place(id), ReadLevel::written) {}
 
   BatchLog& log() override { return log_; }
 
@@ -28,14 +29,14 @@ class StoredPartitionView final : public PartitionView {
           visit(facts_of(totals));
           return true;
         });
-    const LogEnd& tail = log_.tail();
-    const bool active_was_visited = !range.empty() && range.end > tail.head.segment;
-    if (range.end != tail.end() || active_was_visited) return;
-    visit({.file = log_path(log_.place().folder, tail.head.segment),
-           .offsets = {tail.head.segment, tail.end()},
-           .tally = tail.head.written.end.tally,
-           .bytes = tail.head.written.end.position.value,
-           .modified = tail.file.modified,
+    const LogEnd& log_end = log_.log_end();
+    const bool active_was_visited = !range.empty() && range.end > log_end.head.segment;
+    if (range.end != log_end.end() || active_was_visited) return;
+    visit({.file = log_path(log_.paths().folder, log_end.head.segment),
+           .offsets = {log_end.head.segment, log_end.end()},
+           .tally = log_end.head.written.end.tally,
+           .bytes = log_end.head.written.end.position.value,
+           .modified = log_end.file.modified,
            .active = true});
   }
 
@@ -49,7 +50,7 @@ class StoredPartitionView final : public PartitionView {
             .archived = segment.base < log_.state().local_start};
   }
 
-  PartitionFacts add_up() override {
+  PartitionFacts compute_info() override {
     PartitionFacts facts{.offsets = log_.bounds(), .lost = log_.state().lost};
     for_each_segment(facts.offsets, [&](const SegmentFacts& segment) {
       const OffsetRange live{std::max(segment.offsets.begin, facts.offsets.begin),
@@ -67,10 +68,99 @@ class StoredPartitionView final : public PartitionView {
   StoredLog log_;
 };
 
+// A broker stores no totals, so this view reads the segments to count their records.
+class BrokerPartitionView final : public PartitionView {
+ public:
+  explicit BrokerPartitionView(const BrokerPartitionPaths& paths)
+      : log_(paths, ReadLevel::written, nullptr), reporter_(paths.reporter()) {
+    log_.warn_of_omissions();
+  }
+
+  BatchLog& log() override { return log_; }
+  OffsetRange stored() override { return log_.stored(); }
+
+  void for_each_batch(OffsetRange range, const BatchVisitor& visit) override {
+    BrokerCursor batches(log_, log_.folder(), range.begin);
+    TransactionResolver transactions(log_, log_.folder());
+    Offset known_end = log_.stored().end;
+    const auto resolve = [&](BatchView batch) {
+      try {
+        return transactions.resolve(batch, known_end);
+      } catch (const Error& error) {
+        // Still visit the batches before the damage. The cursor reports it on reaching it.
+        if (error.kind() != ErrorKind::damaged) throw;
+        known_end = {};
+        return BatchFate::open;
+      }
+    };
+    while (const std::optional<BatchView> batch = batches.next(range.end)) {
+      visit(*batch, batches, resolve(*batch));
+    }
+  }
+
+  void for_each_segment(OffsetRange range,
+                        const std::function<void(const SegmentFacts&)>& visit) override {
+    for (SegmentFacts& segment : segments_in(range)) {
+      BrokerCursor batches(log_, log_.folder(), segment.offsets.begin);
+      segment.tally = tally_of(batches, segment.offsets);
+      visit(segment);
+    }
+  }
+
+ private:
+  PartitionFacts compute_info() override {
+    const Tally tally = tally_of(*log_.open_batches(log_.bounds().begin), log_.bounds());
+    PartitionFacts facts{.offsets = log_.stored(), .records = tally.records, .times = tally.times};
+    for (const SegmentFacts& segment : segments_in(facts.offsets)) {
+      ++facts.segments;
+      facts.bytes += segment.bytes;
+    }
+    facts.open_transactions = log_.open_transactions().starts;
+    return facts;
+  }
+
+  // Leaves the tallies empty.
+  std::vector<SegmentFacts> segments_in(OffsetRange range) {
+    std::vector<SegmentFacts> segments;
+    const Offset end = log_.stored().end;
+    for (const BrokerSegmentName& name : log_.folder().segments()) {
+      const std::optional<BrokerSegmentName> next = log_.folder().segment_after(name.base);
+      const OffsetRange offsets{name.base, std::min(next ? next->base : end, end)};
+      const bool wanted =
+          (offsets.begin < range.end && range.begin < offsets.end) || (!next && range.end == end);
+      const std::optional<FileStatus> status = wanted ? status_of(name.log) : std::nullopt;
+      if (!status) continue;
+      segments.push_back({.file = name.log,
+                          .offsets = offsets,
+                          .bytes = status->size,
+                          .modified = status->modified,
+                          .active = !next && !log_.folder().is_one_file()});
+    }
+    return segments;
+  }
+
+  Tally tally_of(BatchCursor& cursor, OffsetRange range) {
+    const std::string task = "reading " + log_.describe();
+    Tally tally;
+    while (const std::optional<BatchView> batch = cursor.next(range.end)) {
+      if (batch->is_control()) continue;
+      for_each_record(decoder_, *batch, cursor, [&](const Record& record) {
+        if (range.contains(record.offset)) tally.add(record);
+      });
+      reporter_.progress(task, batch->base_offset() - range.begin, range.end - range.begin);
+    }
+    return tally;
+  }
+
+  BrokerLog log_;
+  Reporter& reporter_;
+  RecordDecoder decoder_;
+};
+
 }  // namespace
 
 PartitionFacts PartitionView::facts() {
-  return despite_retention(log(), [&] { return add_up(); });
+  return despite_retention(log(), [&] { return compute_info(); });
 }
 
 void PartitionView::for_each_batch(OffsetRange range, const BatchVisitor& visit) {
@@ -80,10 +170,10 @@ void PartitionView::for_each_batch(OffsetRange range, const BatchVisitor& visit)
   }
 }
 
-TopicView TopicView::of_broker(std::vector<BrokerPartitionPaths> places, Reporter& reporter) {
-  TopicView view{.name = places.front().topic, .reporter = &reporter};
-  for (const BrokerPartitionPaths& place : places) view.partitions.push_back(place.id);
-  view.broker_places = std::move(places);
+TopicView TopicView::of_broker(std::vector<BrokerPartitionPaths> paths) {
+  TopicView view{.name = paths.front().topic, .reporter = &paths.front().reporter()};
+  for (const BrokerPartitionPaths& each : paths) view.partitions.push_back(each.id);
+  view.broker_places = std::move(paths);
   return view;
 }
 
@@ -101,11 +191,11 @@ std::vector<std::string> TopicViews::names() {
 
 TopicView TopicViews::open(const std::string& name) {
   if (broker_) {
-    std::vector<BrokerPartitionPaths> places;
+    std::vector<BrokerPartitionPaths> paths;
     for (const PartitionId id : broker_->partitions(name))
-      places.push_back(broker_->place(name, id));
-    if (places.empty()) throw no_such_topic(name, broker_->name(), names());
-    return TopicView::of_broker(std::move(places), directory_.reporter());
+      paths.push_back(broker_->place(name, id));
+    if (paths.empty()) throw no_such_topic(name, broker_->name(), names());
+    return TopicView::of_broker(std::move(paths));
   }
   const Topic topic = Topic::open(directory_, name);
   return {name, topic, partition_ids(topic.partitions()), {}, &directory_.reporter()};
@@ -117,13 +207,13 @@ std::string TopicView::id() const {
 
 std::unique_ptr<PartitionView> TopicView::open_partition(PartitionId id) const {
   if (ours) return std::make_unique<StoredPartitionView>(*ours, id);
-  return open_broker_view(broker_place(id), *reporter);
+  return std::make_unique<BrokerPartitionView>(broker_place(id));
 }
 
 const BrokerPartitionPaths& TopicView::broker_place(PartitionId id) const {
-  const auto place = std::ranges::find(broker_places, id, &BrokerPartitionPaths::id);
-  if (place == broker_places.end()) throw no_such_partition(name, id, partitions.back() + 1);
-  return *place;
+  const auto paths = std::ranges::find(broker_places, id, &BrokerPartitionPaths::id);
+  if (paths == broker_places.end()) throw no_such_partition(name, id, partitions.back() + 1);
+  return *paths;
 }
 
 }  // namespace bark

@@ -12,13 +12,14 @@
 #include "stream/broker_source.hpp"
 #include "topic/topic.hpp"
 
-// A topic's files as inspect shows them. Nothing here writes or locks.
+// One view of a topic's segments and batches, whether it is in a Bark directory or a broker's.
+// Nothing here writes or locks.
 namespace bark {
 
 struct SegmentFacts {
   Path file;
   OffsetRange offsets;
-  Tally tally;  // of the whole file, also below the log start
+  Tally tally;  // includes records below the log start offset
   std::int64_t bytes = 0;
   Timestamp modified;
   bool active = false;
@@ -27,12 +28,12 @@ struct SegmentFacts {
 
 struct PartitionFacts {
   OffsetRange offsets;
-  std::int64_t records = 0;  // that a consumer can read, tombstones among them
+  std::int64_t records = 0;  // that a consumer can read, including tombstones
   std::int64_t segments = 0;
   std::int64_t bytes = 0;
   TimeSpan times;
-  std::vector<OffsetRange> lost;                     // to repair, or skipped by a mirror
-  std::map<std::int64_t, Offset> open_transactions;  // where each producer's began
+  std::vector<OffsetRange> lost;                     // dropped by repair, or skipped by a mirror
+  std::map<std::int64_t, Offset> open_transactions;  // first offsets, by producer id
 };
 
 using BatchVisitor = std::function<void(BatchView, const BatchCursor&, BatchFate)>;
@@ -44,47 +45,45 @@ class PartitionView {
   PartitionView& operator=(const PartitionView&) = delete;
   virtual ~PartitionView() = default;
 
-  // What a consumer sees.
+  // The partition as a consumer sees it.
   [[nodiscard]] virtual BatchLog& log() = 0;
-  // On a broker, this may end later than the log's bounds.
+  // All stored offsets. A broker's may go past the last stable offset, where log() ends.
   [[nodiscard]] virtual OffsetRange stored() { return log().bounds(); }
   [[nodiscard]] PartitionFacts facts();
-  // Also those that no consumer gets.
+  // Includes aborted, open and control batches.
   virtual void for_each_batch(OffsetRange range, const BatchVisitor& visit);
-  // Those that hold some of the range, and the active one if the range reaches the end.
+  // Visits the segments that overlap `range`, and the active one if `range` reaches the log end.
   virtual void for_each_segment(OffsetRange range,
                                 const std::function<void(const SegmentFacts&)>& visit) = 0;
 
  private:
-  [[nodiscard]] virtual PartitionFacts add_up() = 0;
+  [[nodiscard]] virtual PartitionFacts compute_info() = 0;
 };
 
 struct TopicView {
   std::string name;
   std::optional<Topic> ours;
   std::vector<PartitionId> partitions;
-  std::vector<BrokerPartitionPaths> broker_places;  // one for each partition, unless it is ours
-  Reporter* reporter = nullptr;
+  std::vector<BrokerPartitionPaths> broker_places;  // one for each partition of a broker's topic
+  Reporter* reporter = nullptr;                     // deprecated
 
   // Throws ErrorKind::not_found if there is no such topic.
   [[nodiscard]] static TopicView open(const LogDirectory& directory, const std::string& name);
-  [[nodiscard]] static TopicView of_broker(std::vector<BrokerPartitionPaths> places,
-                                           Reporter& reporter);
+  [[nodiscard]] static TopicView of_broker(std::vector<BrokerPartitionPaths> paths);
 
-  // Empty if it is not known.
+  // Empty if unknown.
   [[nodiscard]] std::string id() const;
   [[nodiscard]] const BrokerPartitionPaths& broker_place(PartitionId id) const;
   [[nodiscard]] std::unique_ptr<PartitionView> open_partition(PartitionId id) const;
 };
 
-// Opens many topics of one directory. On a broker's, they share one listing and its checkpoints.
+// Opens many topics of one directory. A broker's topics share one listing and one checkpoint cache.
 class TopicViews {
  public:
   explicit TopicViews(LogDirectory directory);
 
   // Sorted.
   [[nodiscard]] std::vector<std::string> names();
-  // As TopicView::open.
   [[nodiscard]] TopicView open(const std::string& name);
 
  private:

@@ -2,17 +2,143 @@
 
 #include <algorithm>
 #include <atomic>
+#include <map>
 
-#include "audit/verify_partition.hpp"
 #include "base/parallel.hpp"
 #include "fs/folder.hpp"
 #include "partition/layout.hpp"
 #include "segment/segment_check.hpp"
+#include "segment/summary.hpp"
 #include "topic/name.hpp"
 #include "topic/reconstruct.hpp"
 
 namespace bark {
 namespace {
+
+class PartitionVerifier {
+ public:
+  PartitionVerifier(const PartitionPaths& paths, std::size_t threads)
+      : paths_(paths), threads_(threads) {}
+
+  // Maintenance may replace or remove a segment during its check. So after any failure, reload the
+  // layout, and keep the failure only if the same file is still expected to hold the same offsets.
+  Verdict run() {
+    if (!exists(paths_.folder)) return {.findings = {finding(paths_.folder, "it is missing")}};
+    reload_layout();
+    while (!check_new_segments()) reload_layout();
+    return verdict();
+  }
+
+ private:
+  struct CheckedSegment {
+    ExpectedSegment expected;
+    bool was_last = false;
+    std::optional<SegmentCheck> check;
+  };
+
+  void reload_layout() {
+    stored_state_ = load_state_if_intact(paths_);
+    layout_ = find_layout(paths_, stored_state_ ? *stored_state_ : guess_state(paths_, {}));
+    std::map<Offset, CheckedSegment> earlier;
+    for (CheckedSegment& each : checked_) earlier.emplace(each.expected.base, std::move(each));
+    checked_.clear();
+    for (const ExpectedSegment& expected : layout_.segments) {
+      const auto found = earlier.find(expected.base);
+      const bool is_valid = found != earlier.end() && is_still_valid(found->second, expected);
+      checked_.push_back(is_valid
+                             ? std::move(found->second)
+                             : CheckedSegment{expected, &expected == &layout_.segments.back()});
+    }
+  }
+
+  static bool is_still_valid(const CheckedSegment& earlier, const ExpectedSegment& now) {
+    if (!earlier.check || earlier.expected.folder != now.folder) return false;
+    const SegmentEnd& end = earlier.expected.end;
+    if (end.known != now.end.known) return false;
+    if (earlier.was_last ? now.end.offset < end.offset : now.end.offset != end.offset) return false;
+    if (earlier.check->is_sound()) return true;
+    const std::optional<FileStatus> file = status_of(log_path(now.folder, now.base));
+    const std::optional<FileStatus>& before = earlier.check->file;
+    return file && before ? file->id == before->id : !file && !before;
+  }
+
+  // Returns false if any of them fails.
+  bool check_new_segments() {
+    std::vector<CheckedSegment*> unchecked;
+    for (CheckedSegment& each : checked_) {
+      if (!each.check) unchecked.push_back(&each);
+    }
+    // With many segments each thread checks whole ones. With few, the threads split each segment.
+    const bool are_many = unchecked.size() >= 8 * threads_;
+    for_each_in_parallel(unchecked.size(), are_many ? threads_ : 1, [&](std::size_t index) {
+      unchecked[index]->check = check_segment(unchecked[index]->expected, are_many ? 1 : threads_);
+    });
+    return std::ranges::all_of(unchecked,
+                               [](CheckedSegment* each) { return each->check->is_sound(); });
+  }
+
+  [[nodiscard]] Finding finding(const Path& file, std::string problem,
+                                std::optional<FilePosition> byte = {},
+                                OffsetRange offsets = {}) const {
+    return {paths_.topic, paths_.id, file, byte, offsets, std::move(problem)};
+  }
+
+  void add_metadata(Verdict& verdict) const {
+    const auto add = [&](const Path& file) {
+      verdict.findings.push_back(finding(file, why_unusable(file)));
+    };
+    if (!layout_.head) add(paths_.head());
+    if (layout_.head && layout_.head->failed_sync) {
+      verdict.findings.push_back(finding(
+          paths_.head(),
+          "a sync failed, so the newest records are held back until the next write or repair"));
+    }
+    if (!stored_state_) add(paths_.state());
+    for (const Path& lock : {paths_.append_lock(), paths_.maintain_lock()}) {
+      if (!exists(lock)) add(lock);
+    }
+    if (!stored_state_) return;
+    for (const OffsetRange lost : stored_state_->lost) {
+      if (lost.end <= stored_state_->log_start) continue;
+      verdict.notes.push_back(
+          format("partition {} of {} lost {} to damage, which was repaired, or to a gap that a "
+                 "mirror skipped",
+                 paths_.id, quote(paths_.topic), format_offsets(lost)));
+    }
+  }
+
+  void add_segment(Verdict& verdict, const ExpectedSegment& segment,
+                   const SegmentCheck& check) const {
+    verdict.records += check.records;
+    verdict.bytes += check.file ? check.file->size : 0;
+    for (const BadSpan& span : check.damage) {
+      verdict.findings.push_back(finding(log_path(segment.folder, segment.base), span.problem,
+                                         span.bytes.begin, span.offsets));
+    }
+    if (!check.wrong_row) return;
+    verdict.findings.push_back(finding(summary_path(segment.folder, segment.base),
+                                       "the row does not match the segment",
+                                       FilePosition{*check.wrong_row * summary_row_bytes}));
+  }
+
+  [[nodiscard]] Verdict verdict() const {
+    Verdict verdict;
+    add_metadata(verdict);
+    for (const CheckedSegment& each : checked_) {
+      if (each.check) add_segment(verdict, each.expected, *each.check);
+    }
+    if (verdict.findings.empty() && layout_.end_is_in_doubt()) {
+      verdict.findings.push_back(finding(paths_.head(), "it does not match the segments"));
+    }
+    return verdict;
+  }
+
+  const PartitionPaths& paths_;
+  std::size_t threads_;
+  std::optional<PartitionState> stored_state_;
+  PartitionLayout layout_;
+  std::vector<CheckedSegment> checked_;
+};
 
 void verify_schemas(const Topic& topic, Verdict& verdict) {
   for (int version = 1; version <= topic.schema_version(); ++version) {
@@ -34,7 +160,7 @@ void verify_partitions(const Topic& topic, const std::vector<PartitionId>& ids, 
   std::atomic<std::int64_t> done = 0;
   std::vector<Verdict> verdicts(ids.size());
   for_each_in_parallel(ids.size(), are_many ? threads : 1, [&](std::size_t index) {
-    verdicts[index] = verify_partition(topic.place(ids[index]), are_many ? 1 : threads);
+    verdicts[index] = PartitionVerifier(topic.place(ids[index]), are_many ? 1 : threads).run();
     topic.directory().reporter().progress(task, ++done, std::ssize(ids));
   });
   for (const Verdict& each : verdicts) verdict.add(each);
@@ -70,7 +196,7 @@ Verdict verify_topic(const LogDirectory& directory, const std::string& name,
   if (partitions.empty()) partitions = partition_ids(topic.partitions());
   verify_schemas(topic, verdict);
   verify_partitions(topic, partitions, verdict);
-  // A topic that is being deleted loses its files one by one.
+  // The findings may come from a concurrent deletion of the topic. If so, this throws.
   if (!is_lost && !verdict.findings.empty()) Topic(topic).refresh();
   return verdict;
 }

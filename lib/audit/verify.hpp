@@ -6,14 +6,14 @@
 #include "audit/finding.hpp"
 #include "topic/log_directory.hpp"
 
-// Checks a directory of ours: every CRC, record, offset and summary row, and the metadata. It takes
-// no lock and writes nothing, and what writers and maintenance do meanwhile makes no finding.
+// Verifies a Bark directory: every CRC, record, offset and summary row, and the metadata. It takes
+// no lock and never writes. Concurrent appends and maintenance cause no false findings.
 namespace bark {
 
-// Sorted. A topic that has lost its topic.json is among them.
+// Sorted. Includes topics that have lost their topic.json.
 [[nodiscard]] std::vector<std::string> topics_to_verify(const LogDirectory& directory);
 
-// No partitions stands for all. Throws ErrorKind::not_found if there is no such topic or partition.
+// Empty `partitions` means all. Throws ErrorKind::not_found for an unknown topic or partition.
 [[nodiscard]] Verdict verify_topic(const LogDirectory& directory, const std::string& name,
                                    std::vector<PartitionId> partitions = {});
 

@@ -3,13 +3,17 @@
 #include "audit/finding.hpp"
 #include "foreign/broker_log.hpp"
 
-// Checks a broker's files: every CRC, record and offset, the leader epochs, and all three kinds of
-// index. What a running broker does meanwhile makes no finding, and nor does what a kill leaves.
+// Verifies a broker's files: every CRC, record and offset, the leader epochs, and all three kinds
+// of index. Neither a running broker's writes nor what a crash leaves behind causes a finding.
 namespace bark {
 
-[[nodiscard]] Verdict verify_broker_partition(BrokerPartitionPaths place, Reporter& reporter);
+[[nodiscard]] Verdict verify_broker_partition(BrokerPartitionPaths paths);
+inline Verdict verify_broker_partition(BrokerPartitionPaths paths, Reporter& /*deprecated*/) {
+  return verify_broker_partition(std::move(paths));
+}
 
-// One .log file, of either kind, or one index, which is held against the .log beside it.
-[[nodiscard]] Verdict verify_file(const Path& file, Reporter& reporter);
+// Verifies one .log file (Bark's or a broker's), or one index against its .log file.
+[[nodiscard]] Verdict verify_file(const Path& file);
+inline Verdict verify_file(const Path& file, Reporter& /*deprecated*/) { return verify_file(file); }
 
 }  // namespace bark

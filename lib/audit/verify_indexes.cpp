@@ -6,7 +6,8 @@ namespace bark {
 
 template <class Entry>
 std::optional<IndexContent<Entry>> IndexVerifier::load() const {
-  const std::optional<File> file = File::open_if_exists(name_.beside(Entry::suffix), Access::read);
+  const std::optional<File> file =
+      File::open_if_exists(name_.index_path(Entry::suffix), Access::read);
   if (!file) return std::nullopt;
   IndexContent<Entry> content = IndexContent<Entry>::read(*file, name_.base);
   if (stage_ == IndexStage::growing && !content.entries.empty()) content.entries.pop_back();
@@ -14,15 +15,15 @@ std::optional<IndexContent<Entry>> IndexVerifier::load() const {
 }
 
 template <class Entry>
-void IndexVerifier::complain(std::size_t index, const std::string& problem) const {
-  complain_(name_.beside(Entry::suffix),
-            FilePosition{static_cast<std::int64_t>(index * Entry::bytes)}, problem);
+void IndexVerifier::report(std::size_t index, const std::string& problem) const {
+  on_problem_(name_.index_path(Entry::suffix),
+              FilePosition{static_cast<std::int64_t>(index * Entry::bytes)}, problem);
 }
 
-IndexVerifier::IndexVerifier(BrokerSegmentName name, IndexStage stage, Complaint complain)
+IndexVerifier::IndexVerifier(BrokerSegmentName name, IndexStage stage, ProblemHandler on_problem)
     : name_(std::move(name)),
       stage_(stage),
-      complain_(std::move(complain)),
+      on_problem_(std::move(on_problem)),
       offsets_(load<OffsetEntry>()),
       times_(load<TimeEntry>()),
       aborts_(load<AbortEntry>()),
@@ -59,10 +60,10 @@ void IndexVerifier::check_order(const std::optional<IndexContent<Entry>>& conten
   if (!content) return;
   const std::vector<Entry>& entries = content->entries;
   for (std::size_t i = 1; i < entries.size(); ++i) {
-    if (!follows(entries[i - 1], entries[i])) complain<Entry>(i, "the entry is out of order");
+    if (!follows(entries[i - 1], entries[i])) report<Entry>(i, "the entry is out of order");
   }
   if (content->is_cut_short() && stage_ == IndexStage::sealed) {
-    complain<Entry>(content->size / Entry::bytes, "the file ends inside an entry");
+    report<Entry>(content->size / Entry::bytes, "the file ends inside an entry");
   }
 }
 
@@ -81,23 +82,23 @@ void IndexVerifier::check_order() const {
 void IndexVerifier::check_against_log() const {
   if (offsets_) check_offsets();
   if (times_) check_times();
-  // Without a .index a broker builds all three anew, but it never misses the other two.
+  // A broker rebuilds all three indexes if the .index is missing, but not if another one is.
   if (offsets_ || aborts_) check_aborts();
   if (offsets_ && !times_ && stage_ == IndexStage::sealed && greatest_time_.value >= 0) {
-    complain_(name_.beside(TimeEntry::suffix), std::nullopt, "it is missing");
+    on_problem_(name_.index_path(TimeEntry::suffix), std::nullopt, "it is missing");
   }
 }
 
 template <class Entry>
 bool IndexVerifier::is_past_end(std::size_t index, Offset offset) const {
   if (offset >= end_ && stage_ == IndexStage::sealed) {
-    complain<Entry>(index, format("the entry names offset {}, but {} ends before offset {}", offset,
-                                  name_.log.name(), end_));
+    report<Entry>(index, format("the entry names offset {}, but {} ends before offset {}", offset,
+                                name_.log.name(), end_));
   }
   return offset >= end_;
 }
 
-const IndexVerifier::SeenBatch* IndexVerifier::holder_of(Offset offset) const {
+const IndexVerifier::SeenBatch* IndexVerifier::batch_containing(Offset offset) const {
   const auto found = std::ranges::upper_bound(
       seen_, offset, {}, [](const SeenBatch& seen) { return seen.offsets.end; });
   return found != seen_.end() && found->offsets.contains(offset) ? &*found : nullptr;
@@ -108,13 +109,13 @@ void IndexVerifier::check_offsets() const {
     const auto [offset, position] = offsets_->entries[i];
     if (is_past_end<OffsetEntry>(i, offset)) continue;
     const auto batch = std::ranges::lower_bound(seen_, position, {}, &SeenBatch::position);
-    const SeenBatch* holder = holder_of(offset);
+    const SeenBatch* container = batch_containing(offset);
     if (batch == seen_.end() || batch->position != position) {
-      complain<OffsetEntry>(i, format("the entry names byte {}, where no batch starts", position));
-    } else if (holder == nullptr || holder->position < position ||
-               (offset + 1 != holder->offsets.end && offset != batch->offsets.begin)) {
-      complain<OffsetEntry>(i, format("the entry puts offset {} at byte {}, where offset {} starts",
-                                      offset, position, batch->offsets.begin));
+      report<OffsetEntry>(i, format("the entry names byte {}, where no batch starts", position));
+    } else if (container == nullptr || container->position < position ||
+               (offset + 1 != container->offsets.end && offset != batch->offsets.begin)) {
+      report<OffsetEntry>(i, format("the entry puts offset {} at byte {}, where offset {} starts",
+                                    offset, position, batch->offsets.begin));
     }
   }
 }
@@ -124,18 +125,18 @@ void IndexVerifier::check_times() const {
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const auto [time, offset] = entries[i];
     if (is_past_end<TimeEntry>(i, offset)) continue;
-    const SeenBatch* holder = holder_of(offset);
-    if (holder != nullptr && holder->time == time && holder->time_before <= time) continue;
-    complain<TimeEntry>(
+    const SeenBatch* container = batch_containing(offset);
+    if (container != nullptr && container->time == time && container->time_before <= time) continue;
+    report<TimeEntry>(
         i, format("the entry says that offset {} brought time {}, and it did not", offset, time));
   }
   // An entry for time 0 at the base looks like padding.
   const Timestamp last = entries.empty() ? Timestamp{} : entries.back().time;
   if (stage_ != IndexStage::sealed || last >= greatest_time_) return;
-  complain<TimeEntry>(entries.size(),
-                      format("the entry for the segment's greatest time, {}, is missing; a broker "
-                             "would delete the segment too soon",
-                             greatest_time_));
+  report<TimeEntry>(entries.size(),
+                    format("the entry for the segment's greatest time, {}, is missing; a broker "
+                           "would delete the segment too soon",
+                           greatest_time_));
 }
 
 void IndexVerifier::check_aborts() const {
@@ -147,7 +148,7 @@ void IndexVerifier::check_aborts() const {
     const auto found = std::ranges::lower_bound(
         expected_aborts_, entry.marker, {}, [](const auto& abort) { return abort.entry.marker; });
     if (found == expected_aborts_.end() || found->entry.marker != entry.marker) {
-      complain<AbortEntry>(i, format("there is no abort marker at offset {}", entry.marker));
+      report<AbortEntry>(i, format("there is no abort marker at offset {}", entry.marker));
       continue;
     }
     listed[found - expected_aborts_.begin()] = true;
@@ -156,15 +157,15 @@ void IndexVerifier::check_aborts() const {
     };
     if (entry.version != 0 || entry.producer != found->entry.producer ||
         !agrees(entry.first, found->entry.first) || !agrees(entry.stable, found->entry.stable)) {
-      complain<AbortEntry>(i, format("the entry does not match the transaction that was aborted at "
-                                     "offset {}",
-                                     entry.marker));
+      report<AbortEntry>(i, format("the entry does not match the transaction that was aborted at "
+                                   "offset {}",
+                                   entry.marker));
     }
   }
   for (std::size_t i = 0; i < listed.size() && stage_ == IndexStage::sealed; ++i) {
     if (listed[i] || !expected_aborts_[i].has_records) continue;
-    complain_(
-        name_.beside(AbortEntry::suffix), std::nullopt,
+    on_problem_(
+        name_.index_path(AbortEntry::suffix), std::nullopt,
         format("the transaction that was aborted at offset {} has no entry, so a broker would "
                "serve its records",
                expected_aborts_[i].entry.marker));

@@ -10,33 +10,33 @@ namespace bark {
 
 enum class IndexStage {
   sealed,   // the broker has finished with the segment
-  open,     // it was the active one when the broker died, so entries may be missing or ahead
-  growing,  // as open, and the last entry may be half written
+  open,     // it was active at a crash, so entries may be missing, or point past the log
+  growing,  // like open, and the last entry may be half written
 };
 
-// An abort marker, and what the log says that its entry in the .txnindex should be.
+// The .txnindex entry that an abort marker in the log calls for.
 struct ExpectedAbort {
   AbortEntry entry;
-  bool has_records = false;  // or else it needs no entry
-  bool exact = false;        // or else batches are gone, and the entry's offsets may be lower
+  bool has_records = false;  // a transaction with no records needs no entry
+  bool exact = false;  // false if earlier batches are gone, so the entry's offsets may be lower
 };
 
-// Holds a broker's indexes of one segment against its batches. It accepts all that any version of
-// Kafka writes, such as one entry for several batches, so it cannot just rebuild and compare.
+// Checks one segment's indexes against its batches. It cannot just rebuild and compare them, since
+// Kafka versions differ in what they write, such as one entry for several batches.
 class IndexVerifier {
  public:
-  using Complaint =
+  using ProblemHandler =
       std::function<void(const Path&, std::optional<FilePosition>, const std::string&)>;
 
-  // Reads the indexes. Call before the log is read, since a broker writes the log first.
-  IndexVerifier(BrokerSegmentName name, IndexStage stage, Complaint complain);
+  // Reads the indexes. Construct it before reading the log, since a broker writes the log first.
+  IndexVerifier(BrokerSegmentName name, IndexStage stage, ProblemHandler on_problem);
 
   void add(BatchView batch, FilePosition position);
   void add(const ExpectedAbort& abort) { expected_aborts_.push_back(abort); }
 
-  // What needs no log: whole entries, in order.
+  // Checks that the entries are complete and in order. It does not need the log.
   void check_order() const;
-  // After all batches were added.
+  // Call after adding every batch.
   void check_against_log() const;
 
  private:
@@ -50,25 +50,25 @@ class IndexVerifier {
   template <class Entry>
   [[nodiscard]] std::optional<IndexContent<Entry>> load() const;
   template <class Entry>
-  void complain(std::size_t index, const std::string& problem) const;
+  void report(std::size_t index, const std::string& problem) const;
   template <class Entry, class Follows>
   void check_order(const std::optional<IndexContent<Entry>>& content, Follows follows) const;
   template <class Entry>
   [[nodiscard]] bool is_past_end(std::size_t index, Offset offset) const;
-  [[nodiscard]] const SeenBatch* holder_of(Offset offset) const;
+  [[nodiscard]] const SeenBatch* batch_containing(Offset offset) const;
   void check_offsets() const;
   void check_times() const;
   void check_aborts() const;
 
   BrokerSegmentName name_;
   IndexStage stage_;
-  Complaint complain_;
+  ProblemHandler on_problem_;
   std::optional<IndexContent<OffsetEntry>> offsets_;
   std::optional<IndexContent<TimeEntry>> times_;
   std::optional<IndexContent<AbortEntry>> aborts_;
-  std::vector<FilePosition> wanted_positions_;  // these two descend, and shrink as batches pass
-  std::vector<Offset> wanted_offsets_;
-  std::vector<SeenBatch> seen_;  // only those that an entry names
+  std::vector<FilePosition> wanted_positions_;  // what entries point to: sorted in reverse,
+  std::vector<Offset> wanted_offsets_;          // and popped as the batches are added
+  std::vector<SeenBatch> seen_;                 // only batches that an entry points to
   std::vector<ExpectedAbort> expected_aborts_;
   Offset end_;
   Timestamp greatest_time_{-1};

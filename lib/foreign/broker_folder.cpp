@@ -21,18 +21,18 @@ BrokerFolder BrokerFolder::of_file(const Path& log) {
 
 void BrokerFolder::list() {
   if (one_file_) return;
-  // A listing can miss a file that is renamed meanwhile, and that would pass for a gap left by
-  // compaction. So a listing counts once the next one agrees with it.
-  for (bool settled = false; !settled;) {
+  // A listing can miss a file that is being renamed, which would look like a gap from compaction.
+  // So list until two listings in a row agree.
+  for (bool is_stable = false; !is_stable;) {
     std::vector<std::string> names = list_folder(path_);
     const bool agrees = names == std::exchange(names_, names);
-    settled = agrees && choose_segments();
+    is_stable = agrees && choose_segments();
   }
 }
 
-// False if a file went while it looked.
+// Returns false if a listed file has disappeared.
 bool BrokerFolder::choose_segments() {
-  Offset unfinished = Offset::max();  // a swap from here on was never committed
+  Offset unfinished = Offset::max();  // swaps from this offset on were never committed
   for (const std::string& name : names_) {
     const std::optional<Offset> base = offset_in_name(name);
     if (base && name.ends_with(".cleaned")) unfinished = std::min(unfinished, *base);
@@ -65,11 +65,11 @@ std::optional<BrokerSegmentName> BrokerFolder::segment_after(Offset offset) cons
 
 std::optional<BrokerSegment> BrokerFolder::open(const BrokerSegmentName& name) {
   if (std::optional<BrokerSegment> segment = BrokerSegment::open(name)) return segment;
-  const BrokerSegmentName wanted = name;  // which may be in the list that is now replaced
+  const BrokerSegmentName wanted = name;  // `name` may point into segments_, which list() replaces
   list();
   const std::optional<BrokerSegmentName> now = segment_at(wanted.base);
   if (!now || now->log != wanted.log) return std::nullopt;
-  // A swap has brought the name back, or else it is a link to nowhere.
+  // The name is still listed: either a swap has recreated it, or it is a dangling link.
   if (std::optional<BrokerSegment> segment = BrokerSegment::open(wanted)) return segment;
   fail_system(ENOENT, "cannot open {}", wanted.log);
 }

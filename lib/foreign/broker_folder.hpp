@@ -8,27 +8,27 @@
 
 namespace bark {
 
-// The segments of one partition's folder, as a broker would have them after it had loaded the
-// folder: a finished .swap takes the place of the segments that it covers. Nothing is changed.
+// Lists the segments in one partition's folder as a broker would after recovery: a committed .swap
+// file replaces the segments that it covers. It never writes.
 class BrokerFolder {
  public:
   explicit BrokerFolder(Path path) : path_(std::move(path)) {}
-  // A folder that is taken to hold just this file, whatever its name.
+  // Treats one file, whatever its name, as a whole partition.
   [[nodiscard]] static BrokerFolder of_file(const Path& log);
 
-  // Reads the names again. Until the first call there are none.
+  // Reads the folder. names() and segments() are empty until the first call.
   void list();
 
   [[nodiscard]] const Path& path() const { return path_; }
   [[nodiscard]] bool is_one_file() const { return one_file_; }
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
-  // Ascending.
+  // Sorted by base offset.
   [[nodiscard]] const std::vector<BrokerSegmentName>& segments() const { return segments_; }
-  // The segment with the greatest base at or below `offset`, and the one after that.
+  // The last segment that starts at or below `offset`, and the first that starts above it.
   [[nodiscard]] std::optional<BrokerSegmentName> segment_at(Offset offset) const;
   [[nodiscard]] std::optional<BrokerSegmentName> segment_after(Offset offset) const;
 
-  // Opens a listed segment. If a running broker has taken it away, lists again and gives nothing.
+  // If a running broker has removed the segment, this lists the folder again and returns nullopt.
   [[nodiscard]] std::optional<BrokerSegment> open(const BrokerSegmentName& name);
 
  private:
@@ -40,7 +40,7 @@ class BrokerFolder {
   std::vector<BrokerSegmentName> segments_;
 };
 
-// The offset in the name of any file of a segment, such as 00000000000000000007.index.swap.
+// The base offset in the name of a segment's file, such as 00000000000000000007.index.swap.
 [[nodiscard]] std::optional<Offset> offset_in_name(std::string_view name);
 
 }  // namespace bark

@@ -7,7 +7,7 @@
 
 namespace bark {
 
-Path BrokerSegmentName::beside(std::string_view suffix) const {
+Path BrokerSegmentName::index_path(std::string_view suffix) const {
   std::string name = log.name();
   const std::size_t at = std::min(name.rfind(".log"), name.size());
   return log.parent() / name.replace(at, 4, suffix);
@@ -20,7 +20,7 @@ std::optional<BrokerSegment> BrokerSegment::open(const BrokerSegmentName& name) 
 }
 
 std::optional<File> BrokerSegment::open_index(std::string_view suffix) const {
-  return File::open_if_readable(name_.beside(suffix));
+  return File::open_if_readable(name_.index_path(suffix));
 }
 
 BatchScanner BrokerSegment::scan_from(FilePosition position) const {
@@ -31,7 +31,7 @@ BatchScanner BrokerSegment::scan_near(Offset offset) const {
   const std::optional<File> index =
       offset > name_.base ? open_index(OffsetEntry::suffix) : std::nullopt;
   if (!index) return scan_from({});
-  const std::optional<OffsetEntry> hint = last_early_entry<OffsetEntry>(
+  const std::optional<OffsetEntry> hint = last_matching_entry<OffsetEntry>(
       *index, name_.base, [&](OffsetEntry entry) { return entry.offset <= offset; });
   if (!hint || hint->position.value <= 0) return scan_from({});
   BatchScanner probe = scan_from(hint->position);
@@ -47,10 +47,10 @@ BatchScanner BrokerSegment::scan_to_end() const {
   return scanner;
 }
 
-Offset BrokerSegment::end_of_earlier(Timestamp time) const {
+Offset BrokerSegment::skip_before_time(Timestamp time) const {
   const std::optional<File> index = open_index(TimeEntry::suffix);
   if (!index) return name_.base;
-  const std::optional<TimeEntry> hint = last_early_entry<TimeEntry>(
+  const std::optional<TimeEntry> hint = last_matching_entry<TimeEntry>(
       *index, name_.base, [&](TimeEntry entry) { return entry.time < time; });
   if (!hint) return name_.base;
   BatchScanner scanner = scan_near(hint->offset);
@@ -66,13 +66,13 @@ bool BrokerSegment::has_zeros_at(FilePosition position) const {
   return is_all_zeros(file_.read_at(position, batch_layout::records));
 }
 
-bool BrokerSegment::starts_within(FilePosition position, OffsetRange offsets) const {
+bool BrokerSegment::batch_starts_within(FilePosition position, OffsetRange offsets) const {
   const std::string header = file_.read_at(position, batch_layout::records);
   return header.size() == batch_layout::records && BatchView(header).magic() == 2 &&
          offsets.contains(BatchView(header).base_offset());
 }
 
-std::optional<FilePosition> BrokerSegment::batch_after(FilePosition position) const {
+std::optional<FilePosition> BrokerSegment::find_batch_after(FilePosition position) const {
   const FilePosition end = file_.end();
   for (FilePosition start = position + 1; start < end; start = start + mib) {
     const std::string bytes = file_.read_at(start, mib + batch_layout::records - 1);
@@ -82,7 +82,7 @@ std::optional<FilePosition> BrokerSegment::batch_after(FilePosition position) co
       if (at + batch_layout::records > bytes.size()) break;
       const BatchView header(std::string_view(bytes).substr(at));
       const FilePosition candidate = start + static_cast<std::int64_t>(at);
-      // A broker keeps a segment's offsets within 2^31 of its base, which spares most of the CRCs.
+      // A segment's offsets are within 2^31 of its base. Testing that first avoids most CRCs.
       const bool plausible = header.base_offset() >= name_.base &&
                              header.base_offset() - name_.base <= max_offset_span &&
                              header.stated_size() <= end - candidate;
@@ -92,14 +92,14 @@ std::optional<FilePosition> BrokerSegment::batch_after(FilePosition position) co
   return std::nullopt;
 }
 
-void BrokerSegment::refuse_old_format(FilePosition position) const {
-  // An offset, a length, a plain CRC-32 of the rest, and then the magic byte as in a batch.
-  constexpr std::int64_t least_size = 26;
-  const std::string header = file_.read_at(position, least_size);
-  if (header.size() < least_size) return;
+void BrokerSegment::throw_if_old_format(FilePosition position) const {
+  // Such a message has an offset, a length, a plain CRC-32 of the rest, and the magic byte.
+  constexpr std::int64_t min_size = 26;
+  const std::string header = file_.read_at(position, min_size);
+  if (header.size() < min_size) return;
   const int magic = BatchView(header).magic();
   const std::int64_t size = BatchView(header).stated_size();
-  if (magic > 1 || size < least_size || size > file_.end() - position) return;
+  if (magic > 1 || size < min_size || size > file_.end() - position) return;
   uLong crc = 0;
   for (std::int64_t at = batch_layout::magic; at < size; at += mib) {
     const std::string piece = file_.read_at(position + at, std::min(size - at, mib));

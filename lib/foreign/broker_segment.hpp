@@ -11,37 +11,37 @@ struct BrokerSegmentName {
   Offset base;
   Path log;  // may end in .log.swap
 
-  // The index that goes with it, such as ".index".
-  [[nodiscard]] Path beside(std::string_view suffix) const;
+  // `suffix` is the kind of index, such as ".index".
+  [[nodiscard]] Path index_path(std::string_view suffix) const;
 };
 
-// One .log file of a broker, open for reading. It stays as it is if the file is replaced, and it
-// must stay where it is while a scanner of it is in use.
+// One of a broker's .log files, open for reading. It keeps reading the same file if the broker
+// replaces that. Do not move it while one of its scanners is in use.
 class BrokerSegment {
  public:
-  // Nothing if there is no such file.
+  // Returns nullopt if the file does not exist.
   [[nodiscard]] static std::optional<BrokerSegment> open(const BrokerSegmentName& name);
 
   [[nodiscard]] const BrokerSegmentName& name() const { return name_; }
   [[nodiscard]] const File& file() const { return file_; }
 
   [[nodiscard]] BatchScanner scan_from(FilePosition position) const;
-  // Starts at or before the batch that holds `offset`, and near it if the .index is sound.
+  // Starts at or before the batch that holds `offset`, and close to it if the .index is valid.
   [[nodiscard]] BatchScanner scan_near(Offset offset) const;
-  // Has passed all the valid batches that follow the last sound entry of the .index.
+  // Returns a scanner that has stopped after the last valid batch.
   [[nodiscard]] BatchScanner scan_to_end() const;
-  // Every record of the segment below this is earlier than `time`. The base, if the .timeindex
-  // tells nothing that the log bears out.
-  [[nodiscard]] Offset end_of_earlier(Timestamp time) const;
+  // Returns an offset below which all records are older than `time`. That is the base offset if
+  // the .timeindex has no entry that the log confirms.
+  [[nodiscard]] Offset skip_before_time(Timestamp time) const;
 
-  // Where a preallocated file has not been written yet.
+  // Whether `position` is in the unwritten part of a preallocated file.
   [[nodiscard]] bool has_zeros_at(FilePosition position) const;
-  // Whether what stands there looks like a batch whose base offset is in `offsets`.
-  [[nodiscard]] bool starts_within(FilePosition position, OffsetRange offsets) const;
-  // The first valid batch that starts after `position`, for going on past damage.
-  [[nodiscard]] std::optional<FilePosition> batch_after(FilePosition position) const;
-  // Throws, and names the format, if a valid message of magic 0 or 1 starts there.
-  void refuse_old_format(FilePosition position) const;
+  // Whether the bytes at `position` look like a batch whose base offset is in `offsets`.
+  [[nodiscard]] bool batch_starts_within(FilePosition position, OffsetRange offsets) const;
+  // Searches byte by byte for the next valid batch, to resume after damage.
+  [[nodiscard]] std::optional<FilePosition> find_batch_after(FilePosition position) const;
+  // Throws if a valid message of format v0 or v1 starts at `position`.
+  void throw_if_old_format(FilePosition position) const;
 
  private:
   BrokerSegment(BrokerSegmentName name, File file)

@@ -9,8 +9,8 @@
 namespace bark {
 namespace {
 
-// A version, a count, and that many lines that each end in an offset. Gives the offsets by the
-// words before them, or nothing if the text is not of that form.
+// A checkpoint has a version, a count, and that many lines of "KEY OFFSET". Returns the offsets by
+// key, or nullopt if the text is malformed.
 std::optional<std::map<std::string, Offset>> parse_checkpoint(std::string_view text) {
   std::map<std::string, Offset> offsets;
   if (text.empty()) return offsets;
@@ -33,12 +33,12 @@ std::optional<std::map<std::string, Offset>> parse_checkpoint(std::string_view t
 
 }  // namespace
 
-BrokerMarks BrokerRoot::marks(const std::string& topic, PartitionId id) {
+BrokerCheckpoints BrokerRoot::checkpoints(const std::string& topic, PartitionId id) {
   const std::string key = format("{} {}", topic, id);
   return {.state = state(),
           .log_start = look_up("log-start-offset-checkpoint", key, Need::required),
-          .flushed = look_up("recovery-point-offset-checkpoint", key, Need::optional),
-          .replicated = look_up("replication-offset-checkpoint", key, Need::optional)};
+          .recovery_point = look_up("recovery-point-offset-checkpoint", key, Need::optional),
+          .high_watermark = look_up("replication-offset-checkpoint", key, Need::optional)};
 }
 
 std::optional<Offset> BrokerRoot::look_up(const std::string& file, const std::string& key,
@@ -46,14 +46,14 @@ std::optional<Offset> BrokerRoot::look_up(const std::string& file, const std::st
   const std::optional<File> opened = File::open_if_exists(path_ / file, Access::read);
   if (!opened) return std::nullopt;
   const FileStatus now = opened->status();
-  Checkpoint& known = checkpoints_[file];
+  CachedFile& known = files_[file];
   if (now.id != known.status.id || now.modified != known.status.modified ||
       now.size != known.status.size) {
     auto offsets = parse_checkpoint(opened->read_all());
     known = {now, offsets.has_value()};
     if (offsets) known.offsets = std::move(*offsets);
     if (!offsets && need == Need::optional) {
-      reporter_.warn(format("{} is unreadable, and was ignored", opened->path()));
+      path_.context().reporter.warn(format("{} is unreadable, and was ignored", opened->path()));
     }
   }
   if (!known.readable && need == Need::required) {

@@ -6,47 +6,49 @@
 #include <set>
 #include <string>
 
-#include "base/reporter.hpp"
-#include "fs/disk.hpp"
+#include "fs/context.hpp"
 
-// The text files in which a broker notes offsets.
+// Reads the text files in which a broker records offsets and epochs.
 namespace bark {
 
 enum class BrokerState {
   stopped,  // cleanly, so its checkpoints are exact
   running,
-  unknown,  // killed, or this is a copy
+  unknown,  // the broker was killed, or the directory is a copy
 };
 
-// What the root of a broker's directory says of one partition. A checkpoint may lag.
-struct BrokerMarks {
+// One partition's entries in the checkpoint files of a broker's directory. They may lag the log.
+struct BrokerCheckpoints {
   BrokerState state = BrokerState::unknown;
-  // Listed only if it is above the first segment's base, or the topic has tiered storage.
+  // A broker lists this only if it is above the first segment's base, or with tiered storage.
   std::optional<Offset> log_start;
-  std::optional<Offset> flushed;     // the recovery point
-  std::optional<Offset> replicated;  // the high watermark
+  std::optional<Offset> recovery_point;
+  std::optional<Offset> high_watermark;
 
   // The partition is known to have reached this offset.
-  [[nodiscard]] Offset highest() const { return std::max(flushed, replicated).value_or(Offset{}); }
+  [[nodiscard]] Offset highest() const {
+    return std::max(recovery_point, high_watermark).value_or(Offset{});
+  }
 };
 
-// Reads each checkpoint of a root once for all partitions, and again when it has been replaced.
-// Use from one thread.
+// The root of a broker's directory. It caches each checkpoint file for all partitions, until the
+// file changes. Use from one thread.
 class BrokerRoot {
  public:
-  BrokerRoot(Path path, Reporter& reporter) : path_(std::move(path)), reporter_(reporter) {}
+  explicit BrokerRoot(Path path) : path_(std::move(path)) {}
+  BrokerRoot(Path path, Reporter& /*deprecated*/) : path_(std::move(path)) {}
 
   [[nodiscard]] const Path& path() const { return path_; }
-  // Throws if the log starts are unreadable, since deleted records would come back. It does
-  // without the other checkpoints, and warns.
-  [[nodiscard]] BrokerMarks marks(const std::string& topic, PartitionId id);
-  // For a warning that would otherwise come for every partition of a topic.
+  // Throws if the log start offsets are unreadable, since deleted records would reappear. Any
+  // other unreadable checkpoint is ignored with a warning.
+  [[nodiscard]] BrokerCheckpoints checkpoints(const std::string& topic, PartitionId id);
+  // Returns true once for each topic, so that a warning is not repeated for every partition.
   [[nodiscard]] bool is_first_warning_for(const std::string& topic) {
     return warned_topics_.insert(topic).second;
   }
 
  private:
-  struct Checkpoint {
+  struct CachedFile {
     FileStatus status;
     bool readable = true;
     std::map<std::string, Offset> offsets;  // by "topic partition"
@@ -58,17 +60,16 @@ class BrokerRoot {
   [[nodiscard]] BrokerState state() const;
 
   Path path_;
-  Reporter& reporter_;
-  std::map<std::string, Checkpoint> checkpoints_;  // by file name
+  std::map<std::string, CachedFile> files_;  // by name
   std::set<std::string> warned_topics_;
 };
 
 // Each leader epoch of a partition, by its first offset.
 using LeaderEpochs = std::map<Offset, std::int64_t>;
-// Empty if they are not known.
+// Returns an empty map if the epochs are unknown.
 [[nodiscard]] LeaderEpochs read_leader_epochs(const Path& folder);
 
-// From partition.metadata. Empty if that is not known.
+// Returns the id in partition.metadata, or "" if there is none.
 [[nodiscard]] std::string read_broker_topic_id(const Path& folder);
 
 }  // namespace bark

@@ -9,13 +9,13 @@ namespace {
 constexpr std::uint16_t newest_commit_key = 1;
 constexpr std::uint16_t newest_commit_value = 4;
 
-std::string take_short_string(WireReader& wire) {
+std::string read_short_string(WireReader& wire) {
   std::int16_t size = 0;
   wire(size);
   return std::string(wire.take(std::max<std::int16_t>(size, 0)));
 }
 
-// Its length is an unsigned varint, and one too high.
+// A compact string starts with its length plus one, as an unsigned varint.
 void skip_compact_string(WireReader& wire) {
   const std::string_view rest = wire.rest();
   const char* at = rest.data();
@@ -25,14 +25,14 @@ void skip_compact_string(WireReader& wire) {
   wire.take(std::max<std::uint64_t>(zigzag(as_signed), 1) - 1);
 }
 
-// False if the record is malformed.
+// Returns false if the record is malformed.
 bool apply_commit(const Record& record, std::map<std::string, BrokerCommits>& groups) {
   WireReader key(record.key.value_or(""));
   std::uint16_t version = 0;
   key(version);
   if (!key.ok() || version > newest_commit_key) return true;
-  const std::string group = take_short_string(key);
-  BrokerCommits::key_type partition{take_short_string(key), 0};
+  const std::string group = read_short_string(key);
+  BrokerCommits::key_type partition{read_short_string(key), 0};
   key(partition.second);
   if (!key.ok()) return false;
   const auto forget = [&] {
@@ -50,7 +50,7 @@ bool apply_commit(const Record& record, std::map<std::string, BrokerCommits>& gr
   if (version >= 4) {
     skip_compact_string(value);
   } else {
-    take_short_string(value);
+    read_short_string(value);
   }
   value(commit.time);
   if (!value.ok()) return false;

@@ -15,11 +15,11 @@ struct BrokerCommit {
   Timestamp time;
 };
 
-// One group's, by topic and partition.
+// One group's commits, by topic and partition.
 using BrokerCommits = std::map<std::pair<std::string, PartitionId>, BrokerCommit>;
 
-// Plays one partition of __consumer_offsets into `groups`, which go by name. Records of other kinds
-// and of versions unknown to us are passed over; one that is malformed throws ErrorKind::damaged.
+// Replays one partition of __consumer_offsets into `groups`, a map by group id. It skips records of
+// other kinds or unknown versions, and throws ErrorKind::damaged for a malformed one.
 void read_broker_commits(PartitionLog& log, std::map<std::string, BrokerCommits>& groups);
 
 }  // namespace bark

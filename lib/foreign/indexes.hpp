@@ -7,8 +7,8 @@
 #include "base/wire.hpp"
 #include "fs/file.hpp"
 
-// A broker's three kinds of index. They have no checksum, and those of an active segment end in
-// zeros, so an entry is only a hint until the log bears it out.
+// A broker's three kinds of index. They have no checksum, and an active segment's are padded with
+// zeros, so check an entry against the log before using it.
 namespace bark {
 
 // No batch before `position` reaches `offset`.
@@ -35,7 +35,7 @@ struct TimeEntry {
   Offset offset;
 };
 
-// An aborted transaction, in the segment that holds its marker.
+// An aborted transaction. It is indexed in the segment that holds its marker.
 struct AbortEntry {
   static constexpr std::string_view suffix = ".txnindex";
   static constexpr std::size_t bytes = 34;
@@ -49,17 +49,16 @@ struct AbortEntry {
   std::int64_t producer = 0;
   Offset first;
   Offset marker;
-  Offset stable;  // the last stable offset once it was aborted
+  Offset stable;  // the last stable offset after the abort
 };
 
 [[nodiscard]] inline bool is_all_zeros(std::string_view bytes) {
   return bytes.find_first_not_of('\0') == std::string_view::npos;
 }
 
-// All of an index.
 template <class Entry>
 struct IndexContent {
-  std::vector<Entry> entries;  // without the zeros at the end
+  std::vector<Entry> entries;  // without the padding
   std::int64_t size = 0;       // of the file
 
   [[nodiscard]] bool is_cut_short() const { return size % std::int64_t{Entry::bytes} != 0; }
@@ -75,16 +74,17 @@ struct IndexContent {
   }
 };
 
-// The last entry that is `early`, by bisection.
-template <class Entry, class Early>
-[[nodiscard]] std::optional<Entry> last_early_entry(const File& file, Offset base, Early early) {
+// Binary search for the last entry that `matches`, which must hold for a prefix of the entries.
+template <class Entry, class Predicate>
+[[nodiscard]] std::optional<Entry> last_matching_entry(const File& file, Offset base,
+                                                       Predicate matches) {
   constexpr auto entry_bytes = static_cast<std::int64_t>(Entry::bytes);
   std::optional<Entry> best;
   for (std::int64_t low = 0, high = file.status().size / entry_bytes; low < high;) {
     const std::int64_t middle = low + (high - low) / 2;
     const std::string bytes = file.read_at({middle * entry_bytes}, Entry::bytes);
     if (bytes.size() == Entry::bytes && !is_all_zeros(bytes) &&
-        early(Entry::decode(bytes.data(), base))) {
+        matches(Entry::decode(bytes.data(), base))) {
       best = Entry::decode(bytes.data(), base);
       low = middle + 1;
     } else {

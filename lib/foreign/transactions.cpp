@@ -22,7 +22,7 @@ std::optional<OpenTransactions> parse_snapshot(std::string_view bytes, Offset at
   if (!wire.ok() || wire.rest().size() != count * entry_bytes) return std::nullopt;
   OpenTransactions open{at};
   for (; count > 0; --count) {
-    // Each begins with the producer, and ends with the start of its open transaction, or -1.
+    // An entry starts with the producer id, and ends with its open transaction's offset, or -1.
     const char* entry = wire.take(entry_bytes).data();
     const Offset start{load_big<std::int64_t>(entry + entry_bytes - 8)};
     if (start.value >= 0) open.starts.emplace(load_big<std::int64_t>(entry), start);
@@ -41,7 +41,7 @@ std::string_view control_type(const Record& record) {
   return type < names.size() ? names.at(type) : "unknown";
 }
 
-std::optional<BatchFate> marker_verdict(BatchView batch, const BatchLocation& place) {
+std::optional<BatchFate> marker_outcome(BatchView batch, const BatchLocation& location) {
   try {
     RecordDecoder decoder;
     decoder.start(batch);
@@ -51,7 +51,7 @@ std::optional<BatchFate> marker_verdict(BatchView batch, const BatchLocation& pl
     if (type == "abort") return BatchFate::aborted;
     return std::nullopt;
   } catch (const Error& error) {
-    throw located(error, place);
+    throw located(error, location);
   }
 }
 
@@ -65,10 +65,10 @@ OpenTransactions OpenTransactions::from_snapshot(const BrokerFolder& folder, Off
   return {range.begin};
 }
 
-void OpenTransactions::advance(BrokerWalk& walk, Offset end) {
-  while (const std::optional<BatchView> batch = walk.next(end)) {
+void OpenTransactions::advance(BrokerCursor& batches, Offset end) {
+  while (const std::optional<BatchView> batch = batches.next(end)) {
     if (batch->is_control()) {
-      if (marker_verdict(*batch, walk.place_of(*batch))) starts.erase(batch->producer().id);
+      if (marker_outcome(*batch, batches.place_of(*batch))) starts.erase(batch->producer().id);
     } else if (batch->is_transactional()) {
       starts.emplace(batch->producer().id, batch->base_offset());
     }
@@ -83,7 +83,7 @@ Offset OpenTransactions::earliest() const {
   return earliest;
 }
 
-BatchFate FateFinder::fate_of(BatchView batch, Offset end) {
+BatchFate TransactionResolver::resolve(BatchView batch, Offset end) {
   if (batch.is_control()) return BatchFate::control;
   if (!batch.is_transactional()) return BatchFate::plain;
   const Offset from = batch.end_offset();
@@ -95,14 +95,15 @@ BatchFate FateFinder::fate_of(BatchView batch, Offset end) {
   if (known != markers_.end() && known->first.first == producer) return known->second;
 
   constexpr std::int64_t worth_a_seek = 10'000;  // offsets
-  if (!ahead_ || from - ahead_->offset() > worth_a_seek) ahead_.emplace(log_, folder_, from);
-  while (const std::optional<BatchView> later = ahead_->next(end)) {
+  if (!lookahead_ || from - lookahead_->offset() > worth_a_seek)
+    lookahead_.emplace(log_, folder_, from);
+  while (const std::optional<BatchView> later = lookahead_->next(end)) {
     if (!later->is_control() || later->base_offset() < from) continue;
-    const std::optional<BatchFate> verdict = marker_verdict(*later, ahead_->place_of(*later));
-    if (!verdict) continue;
+    const std::optional<BatchFate> outcome = marker_outcome(*later, lookahead_->place_of(*later));
+    if (!outcome) continue;
     order_.emplace_back(later->producer().id, later->base_offset());
-    markers_.emplace(order_.back(), *verdict);
-    if (later->producer().id == producer) return *verdict;
+    markers_.emplace(order_.back(), *outcome);
+    if (later->producer().id == producer) return *outcome;
   }
   return BatchFate::open;
 }

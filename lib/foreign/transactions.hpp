@@ -5,55 +5,55 @@
 #include <optional>
 #include <string_view>
 
-#include "foreign/broker_walk.hpp"
+#include "foreign/broker_cursor.hpp"
 
-// Transactions are settled from the markers in the log. A .txnindex has no checksum and is not
-// missed when it is lost, so no reader relies on one.
+// Finds the outcome of transactions from the markers in the log. Readers never use a .txnindex: it
+// has no checksum, and a lost one cannot be detected.
 namespace bark {
 
-// What became of a batch.
 enum class BatchFate {
   plain,  // in no transaction
   committed,
   aborted,
-  open,     // no marker has come
-  control,  // a marker, or a record of KRaft's own
+  open,     // its transaction has no marker yet
+  control,  // a marker, or a KRaft control batch
 };
 
-// What a control record is, such as "commit" or "leader change".
+// The type of a control record, such as "commit" or "leader change".
 [[nodiscard]] std::string_view control_type(const Record& record);
-// Committed or aborted, if the batch is a marker. Throws, naming `place`, if it is malformed.
-[[nodiscard]] std::optional<BatchFate> marker_verdict(BatchView batch, const BatchLocation& place);
+// Returns committed or aborted if the batch is a marker. Throws if it is malformed.
+[[nodiscard]] std::optional<BatchFate> marker_outcome(BatchView batch,
+                                                      const BatchLocation& location);
 
-// The transactions that have begun and not ended, at some offset.
+// The transactions that are open at offset `at`.
 struct OpenTransactions {
   Offset at;
-  std::map<std::int64_t, Offset> starts;  // by producer
+  std::map<std::int64_t, Offset> starts;  // first offsets, by producer id
 
-  // From the newest sound .snapshot within `range`, or else none at the range's begin.
+  // Loads the newest valid .snapshot within `range`. Without one, starts empty at `range.begin`.
   [[nodiscard]] static OpenTransactions from_snapshot(const BrokerFolder& folder,
                                                       OffsetRange range);
-  void advance(BrokerWalk& walk, Offset end);
+  void advance(BrokerCursor& batches, Offset end);
   // The last stable offset.
   [[nodiscard]] Offset earliest() const;
 };
 
-// Tells the fate of batches, given in order, by reading ahead of them to their markers.
-class FateFinder {
+// Finds each batch's status by reading ahead to its marker. Batches must come in offset order.
+class TransactionResolver {
  public:
-  FateFinder(const PartitionLog& log, BrokerFolder& folder) : log_(log), folder_(folder) {}
+  TransactionResolver(const PartitionLog& log, BrokerFolder& folder) : log_(log), folder_(folder) {}
 
-  // Looks at markers below `end`.
-  [[nodiscard]] BatchFate fate_of(BatchView batch, Offset end);
+  // Only markers below `end` count.
+  [[nodiscard]] BatchFate resolve(BatchView batch, Offset end);
 
  private:
   using MarkerKey = std::pair<std::int64_t, Offset>;  // the producer, and the marker's offset
 
   const PartitionLog& log_;
   BrokerFolder& folder_;
-  std::optional<BrokerWalk> ahead_;
-  std::map<MarkerKey, BatchFate> markers_;  // between the last batch asked about and ahead_
-  std::deque<MarkerKey> order_;             // the same, by offset
+  std::optional<BrokerCursor> lookahead_;
+  std::map<MarkerKey, BatchFate> markers_;  // between the last resolved batch and lookahead_
+  std::deque<MarkerKey> order_;             // the keys of markers_, by offset
 };
 
 }  // namespace bark

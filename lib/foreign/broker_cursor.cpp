@@ -1,32 +1,32 @@
-#include "foreign/broker_walk.hpp"
+#include "foreign/broker_cursor.hpp"
 
 #include "fs/folder.hpp"
 #include "segment/names.hpp"
 
 namespace bark {
 
-Error broker_deleted(const PartitionLog& log, const Path& folder) {
+Error broker_partition_deleted(const PartitionLog& log, const Path& folder) {
   return {ErrorKind::not_found,
           format("{} was deleted or moved from {} while in use", log.describe(), folder.parent())};
 }
 
-std::optional<BatchView> BrokerWalk::next(Offset end) {
+std::optional<BatchView> BrokerCursor::next(Offset end) {
   if (end > std::exchange(end_, end) && scanner_) scanner_->forget_read_ahead();
-  while (!ahead_ && offset_ < end) {
+  while (!next_ && offset_ < end) {
     if (scanner_) {
       scan();
     } else {
       open_segment();
     }
   }
-  if (!ahead_ || std::max(offset_, ahead_->base_offset()) >= end) return std::nullopt;
-  offset_ = ahead_->end_offset();
-  return std::exchange(ahead_, std::nullopt);
+  if (!next_ || std::max(offset_, next_->base_offset()) >= end) return std::nullopt;
+  offset_ = next_->end_offset();
+  return std::exchange(next_, std::nullopt);
 }
 
-void BrokerWalk::open_segment() {
+void BrokerCursor::open_segment() {
   if (folder_.segments().empty()) {
-    if (!exists(folder_.path())) throw broker_deleted(log_, folder_.path());
+    if (!exists(folder_.path())) throw broker_partition_deleted(log_, folder_.path());
     fail(ErrorKind::damaged, "{} has no segment, so {} cannot be read; restore its .log files",
          folder_.path(), format_offsets({offset_, end_}));
   }
@@ -41,21 +41,21 @@ void BrokerWalk::open_segment() {
   limit_ = next_base();
 }
 
-Offset BrokerWalk::next_base() const {
+Offset BrokerCursor::next_base() const {
   const std::optional<BrokerSegmentName> next = folder_.segment_after(segment_->name().base);
   return next ? next->base : Offset::max();
 }
 
-void BrokerWalk::scan() {
+void BrokerCursor::scan() {
   const Offset expected = scanner_->offset();
   const std::optional<BatchView> batch = scanner_->next();
   if (!batch) return leave_segment();
   check_offsets(*batch, expected);
-  if (batch->end_offset() > offset_) ahead_ = batch;
+  if (batch->end_offset() > offset_) next_ = batch;
 }
 
-// The CRC leaves out the base offset, and one that has grown would hide the records after it.
-void BrokerWalk::check_offsets(BatchView batch, Offset expected) {
+// The CRC does not cover the base offset. If damage raised it, later records would be skipped.
+void BrokerCursor::check_offsets(BatchView batch, Offset expected) {
   if (batch.end_offset() > limit_) {
     folder_.list();  // compaction may have merged the next segment into this one
     limit_ = next_base();
@@ -63,16 +63,16 @@ void BrokerWalk::check_offsets(BatchView batch, Offset expected) {
   const bool overlaps =
       batch.end_offset() > limit_ ||
       (batch.base_offset() > expected &&
-       segment_->starts_within(scanner_->position(), {expected, batch.end_offset()}));
+       segment_->batch_starts_within(scanner_->position(), {expected, batch.end_offset()}));
   if (!overlaps) return;
   throw damage_at({segment_->file().path(), place_of(batch).position, expected},
                   "the batch's offsets overlap those that come after it");
 }
 
-// A scan starts at an index entry, and so may meet damage that lies before what was asked for.
-bool BrokerWalk::pass_unwanted_damage(const BatchLocation& damage) {
+// A scan starts at an index entry, so it may meet damage before the requested offset.
+bool BrokerCursor::skip_damage_before_start(const BatchLocation& damage) {
   const auto position =
-      damage.offset < offset_ ? segment_->batch_after(damage.position) : std::nullopt;
+      damage.offset < offset_ ? segment_->find_batch_after(damage.position) : std::nullopt;
   if (!position) return false;
   BatchScanner probe = segment_->scan_from(*position);
   const std::optional<BatchView> batch = probe.next();
@@ -82,17 +82,17 @@ bool BrokerWalk::pass_unwanted_damage(const BatchLocation& damage) {
   return true;
 }
 
-void BrokerWalk::leave_segment() {
-  const BatchLocation stop = scanner_->place();
+void BrokerCursor::leave_segment() {
+  const BatchLocation stop = scanner_->location();
   if (next_base() == Offset::max()) folder_.list();
   const Offset next = next_base();
   const bool is_padding = stop.offset >= next && segment_->has_zeros_at(stop.position);
   if (scanner_->end() != ScanEnd::clean && !is_padding) {
-    segment_->refuse_old_format(stop.position);
-    if (pass_unwanted_damage(stop)) return;
+    segment_->throw_if_old_format(stop.position);
+    if (skip_damage_before_start(stop)) return;
     throw damage_at(stop, scanner_->problem());
   }
-  // If compaction has replaced this file, the new one may reach further, so it is read first.
+  // If compaction has replaced this file, the new one may cover more offsets, so read that next.
   const std::optional<BrokerSegmentName> named = folder_.segment_at(offset_);
   const bool is_listed = named && named->base == segment_->name().base;
   const std::optional<BrokerSegment> now = is_listed ? folder_.open(*named) : std::nullopt;

@@ -5,25 +5,25 @@
 
 namespace bark {
 
-// Every batch of a broker's partition, aborted and control ones too, while the broker may be
-// rolling, compacting and deleting segments. `log` and `folder` must outlive it.
-class BrokerWalk final : public BatchCursor {
+// Reads every batch of a broker's partition, including aborted and control batches. The broker may
+// roll, compact and delete segments meanwhile. `log` and `folder` must outlive the cursor.
+class BrokerCursor final : public BatchCursor {
  public:
-  BrokerWalk(const PartitionLog& log, BrokerFolder& folder, Offset from)
+  BrokerCursor(const PartitionLog& log, BrokerFolder& folder, Offset from)
       : log_(log), folder_(folder), offset_(from) {}
 
   [[nodiscard]] std::optional<BatchView> next(Offset end) override;
   [[nodiscard]] BatchLocation place_of(BatchView batch) const override {
     return scanner_->place_of(batch);
   }
-  // No batch below this is left.
+  // All batches below this offset have been returned.
   [[nodiscard]] Offset offset() const { return offset_; }
 
  private:
   void open_segment();
   void scan();
   void check_offsets(BatchView batch, Offset expected);
-  [[nodiscard]] bool pass_unwanted_damage(const BatchLocation& damage);
+  [[nodiscard]] bool skip_damage_before_start(const BatchLocation& damage);
   void leave_segment();
   [[nodiscard]] Offset next_base() const;
 
@@ -34,10 +34,10 @@ class BrokerWalk final : public BatchCursor {
   Offset limit_;  // the next segment's base, when it was last looked up
   std::optional<BrokerSegment> segment_;
   std::optional<BatchScanner> scanner_;
-  std::optional<BatchView> ahead_;  // scanned, and not yet given
+  std::optional<BatchView> next_;  // scanned, but not yet returned
 };
 
-// The ErrorKind::not_found for a partition whose folder has gone.
-[[nodiscard]] Error broker_deleted(const PartitionLog& log, const Path& folder);
+// The ErrorKind::not_found for a partition whose folder no longer exists.
+[[nodiscard]] Error broker_partition_deleted(const PartitionLog& log, const Path& folder);
 
 }  // namespace bark
