@@ -23,7 +23,8 @@ ClientSettings common_defaults() {
           {"allow.auto.create.topics", "false"}};
 }
 
-// As librdkafka resolves it. A name that does not resolve counts once, since it fails once.
+// Resolves the host as librdkafka does. A name that does not resolve counts once, since it fails
+// once.
 std::size_t count_addresses(const std::string& host) {
   const addrinfo hints{.ai_flags = AI_ADDRCONFIG, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
@@ -42,27 +43,27 @@ bool may_pass(KafkaCode code) {
   // RD_KAFKA_RESP_ERR__DESTROY_BROKER, which the header of librdkafka 2.0 lacks: the broker has
   // left the cluster's metadata.
   constexpr auto broker_removed = static_cast<KafkaCode>(-137);
-  constexpr std::array passing{broker_removed,
-                               RD_KAFKA_RESP_ERR__TRANSPORT,
-                               RD_KAFKA_RESP_ERR__TIMED_OUT,
-                               RD_KAFKA_RESP_ERR__TIMED_OUT_QUEUE,
-                               RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN,
-                               RD_KAFKA_RESP_ERR__WAIT_COORD,
-                               RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE,
-                               RD_KAFKA_RESP_ERR_NOT_LEADER_FOR_PARTITION,
-                               RD_KAFKA_RESP_ERR_FENCED_LEADER_EPOCH,
-                               RD_KAFKA_RESP_ERR_UNKNOWN_LEADER_EPOCH,
-                               RD_KAFKA_RESP_ERR_KAFKA_STORAGE_ERROR,
-                               RD_KAFKA_RESP_ERR_NETWORK_EXCEPTION,
-                               RD_KAFKA_RESP_ERR_NOT_CONTROLLER,
-                               RD_KAFKA_RESP_ERR_UNSTABLE_OFFSET_COMMIT,
-                               RD_KAFKA_RESP_ERR_REQUEST_TIMED_OUT,
-                               RD_KAFKA_RESP_ERR_REPLICA_NOT_AVAILABLE,
-                               RD_KAFKA_RESP_ERR_OFFSET_NOT_AVAILABLE,
-                               RD_KAFKA_RESP_ERR_COORDINATOR_LOAD_IN_PROGRESS,
-                               RD_KAFKA_RESP_ERR_COORDINATOR_NOT_AVAILABLE,
-                               RD_KAFKA_RESP_ERR_NOT_COORDINATOR};
-  return std::ranges::count(passing, code) > 0;
+  constexpr std::array retriable{broker_removed,
+                                 RD_KAFKA_RESP_ERR__TRANSPORT,
+                                 RD_KAFKA_RESP_ERR__TIMED_OUT,
+                                 RD_KAFKA_RESP_ERR__TIMED_OUT_QUEUE,
+                                 RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN,
+                                 RD_KAFKA_RESP_ERR__WAIT_COORD,
+                                 RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE,
+                                 RD_KAFKA_RESP_ERR_NOT_LEADER_FOR_PARTITION,
+                                 RD_KAFKA_RESP_ERR_FENCED_LEADER_EPOCH,
+                                 RD_KAFKA_RESP_ERR_UNKNOWN_LEADER_EPOCH,
+                                 RD_KAFKA_RESP_ERR_KAFKA_STORAGE_ERROR,
+                                 RD_KAFKA_RESP_ERR_NETWORK_EXCEPTION,
+                                 RD_KAFKA_RESP_ERR_NOT_CONTROLLER,
+                                 RD_KAFKA_RESP_ERR_UNSTABLE_OFFSET_COMMIT,
+                                 RD_KAFKA_RESP_ERR_REQUEST_TIMED_OUT,
+                                 RD_KAFKA_RESP_ERR_REPLICA_NOT_AVAILABLE,
+                                 RD_KAFKA_RESP_ERR_OFFSET_NOT_AVAILABLE,
+                                 RD_KAFKA_RESP_ERR_COORDINATOR_LOAD_IN_PROGRESS,
+                                 RD_KAFKA_RESP_ERR_COORDINATOR_NOT_AVAILABLE,
+                                 RD_KAFKA_RESP_ERR_NOT_COORDINATOR};
+  return std::ranges::count(retriable, code) > 0;
 }
 
 bool is_missing_topic(KafkaCode code) {
@@ -71,13 +72,13 @@ bool is_missing_topic(KafkaCode code) {
 }
 
 void throw_for(KafkaCode code, const Error& error) {
-  constexpr std::array of_one_topic{
+  constexpr std::array topic_level{
       RD_KAFKA_RESP_ERR_TOPIC_EXCEPTION,       RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED,
       RD_KAFKA_RESP_ERR_POLICY_VIOLATION,      RD_KAFKA_RESP_ERR_INVALID_CONFIG,
       RD_KAFKA_RESP_ERR_INVALID_PARTITIONS,    RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE,
       RD_KAFKA_RESP_ERR_RECORD_LIST_TOO_LARGE, RD_KAFKA_RESP_ERR_INVALID_RECORD,
       RD_KAFKA_RESP_ERR_INVALID_TIMESTAMP};
-  if (std::ranges::count(of_one_topic, code) > 0)
+  if (std::ranges::count(topic_level, code) > 0)
     throw Error(ErrorCode::topic_refused, error.message());
   throw Error(error);
 }
@@ -93,12 +94,12 @@ Client::Client(ClusterConfig config, Role role)
   apply(*conf, {{"bootstrap.servers", config_.brokers()}});
   api.conf_set_opaque(conf.get(), this);
   api.conf_set_error_cb(conf.get(), [](rd_kafka_t*, int code, const char* reason, void* self) {
-    static_cast<Client*>(self)->note_error(static_cast<KafkaCode>(code), reason);
+    static_cast<Client*>(self)->on_error(static_cast<KafkaCode>(code), reason);
   });
-  // Silent unless the user sets debug or log_level.
+  // librdkafka logs nothing unless the user sets debug or log_level.
   api.conf_set_log_cb(conf.get(), [](const rd_kafka_t* handle, int, const char*, const char* line) {
-    const ClusterConfig& of = static_cast<const Client*>(rdkafka().opaque(handle))->config_;
-    of.reporter().note(of.without_secrets(line));
+    const ClusterConfig& own = static_cast<const Client*>(rdkafka().opaque(handle))->config_;
+    own.reporter().note(own.without_secrets(line));
   });
   if (role_.on_delivery) {
     api.conf_set_dr_msg_cb(conf.get(), [](rd_kafka_t*, const rd_kafka_message_t* sent, void* self) {
@@ -140,14 +141,15 @@ std::int64_t Client::number(const char* setting) const {
   return to_integer(text.data()).value_or(0);
 }
 
-void Client::note_error(KafkaCode code, const char* reason) {
+void Client::on_error(KafkaCode code, const char* reason) {
   if (code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN) {
     all_down_ = true;
-  } else if (!turned_away_) {
-    trouble_ = config_.without_secrets(reason);
-    if (!has_answered_) first_failures_.insert(trouble_.substr(0, trouble_.rfind(" (after ")));
-    // A connection that breaks in mid-login counts as a failed one, so only the first is final.
-    turned_away_ = code == RD_KAFKA_RESP_ERR__AUTHENTICATION && !has_answered_;
+  } else if (!login_refused_) {
+    last_error_ = config_.without_secrets(reason);
+    if (!has_answered_)
+      first_failures_.insert(last_error_.substr(0, last_error_.rfind(" (after ")));
+    // A connection lost during a login gives this error too, so it is fatal only at the start.
+    login_refused_ = code == RD_KAFKA_RESP_ERR__AUTHENTICATION && !has_answered_;
   }
 }
 
@@ -163,56 +165,57 @@ bool Client::has_tried_every_address() {
 
 void Client::poll(Duration wait) {
   rdkafka().poll(handle(), static_cast<int>(wait.count()));
-  if (turned_away_) fail(ErrorKind::failure, "cannot log in to {}: {}", config_.name(), trouble_);
+  if (login_refused_)
+    fail(ErrorKind::failure, "cannot log in to {}: {}", config_.name(), last_error_);
 }
 
 void Client::persist(std::string_view task, const std::function<KafkaCode(int)>& attempt) {
-  constexpr Duration pause{20};
-  constexpr Duration grace_after_signal{2000};
+  constexpr Duration backoff{20};
+  constexpr Duration cancel_grace{2000};
   const Clock::time_point start = Clock::now();
   const Duration limit =
       has_answered_ ? patience() : Duration(number("socket.connection.setup.timeout.ms"));
-  // Short at first, to see a refusal soon; then longer, for a cluster that is far or busy.
+  // Time-outs start short, to detect a refused connection soon, and grow for a slow cluster.
   Duration slice(has_answered_ ? 1000 : 100);
   for (;; slice = std::min(slice * 2, Duration(8000))) {
     const auto left = std::chrono::ceil<Duration>(start + limit - Clock::now());
-    const KafkaCode code = attempt(static_cast<int>(std::clamp(left, pause, slice).count()));
+    const KafkaCode code = attempt(static_cast<int>(std::clamp(left, backoff, slice).count()));
     if (code == RD_KAFKA_RESP_ERR_NO_ERROR) break;
-    poll(pause);
+    poll(backoff);
     if (!may_pass(code)) throw_for(code, failure(task, code));
     const Clock::duration waited = Clock::now() - start;
-    if (waited > grace_after_signal) context().cancellation.throw_if_requested();
+    if (waited > cancel_grace) context().cancellation.throw_if_requested();
     if (!has_answered_ && all_down_ && has_tried_every_address()) throw unreachable(std::nullopt);
     if (waited >= limit) throw code < 0 ? unreachable(limit) : failure(task, code);
   }
   has_answered_ = true;
   poll();
-  trouble_.clear();
+  last_error_.clear();
 }
 
 Owned<const rd_kafka_metadata_t> Client::metadata(rd_kafka_topic_t* topic) {
-  const rd_kafka_metadata_t* answer = nullptr;
+  const rd_kafka_metadata_t* result = nullptr;
   persist("look up topics", [&](int timeout) {
-    return rdkafka().metadata(handle(), topic == nullptr ? 1 : 0, topic, &answer, timeout);
+    return rdkafka().metadata(handle(), topic == nullptr ? 1 : 0, topic, &result, timeout);
   });
-  return Owned<const rd_kafka_metadata_t>(answer);
+  return Owned<const rd_kafka_metadata_t>(result);
 }
 
 Error Client::failure(std::string_view task, KafkaCode code, const char* detail) const {
   ErrorText cause{};
   if (rdkafka().fatal_error(handle(), cause.data(), cause.size()) != 0) detail = cause.data();
   std::string why = config_.without_secrets(detail != nullptr ? detail : rdkafka().err2str(code));
-  if (code < 0 && !trouble_.empty()) why += format(" ({})", trouble_);
+  if (code < 0 && !last_error_.empty()) why += format(" ({})", last_error_);
   return {is_missing_topic(code) ? ErrorKind::not_found : ErrorKind::failure,
           format("cannot {} on {}: {}", task, config_.name(), why)};
 }
 
 Error Client::unreachable(std::optional<Duration> waited) const {
-  std::string why = trouble_.empty() ? "no broker answers" : trouble_;
-  // The last failure may be that of an address where no broker was meant to be.
+  std::string why = last_error_.empty() ? "no broker answers" : last_error_;
+  // List every address's error: the last may be of an unused address, such as ::1.
   if (!has_answered_ && addresses_ > config_.hosts().size()) {
     for (const std::string& other : first_failures_) {
-      if (!trouble_.starts_with(other)) why += "; " + other;
+      if (!last_error_.starts_with(other)) why += "; " + other;
     }
   }
   return {ErrorKind::failure,

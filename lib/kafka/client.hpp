@@ -12,19 +12,19 @@
 
 namespace bark {
 
-// One producer or consumer of librdkafka's, with its connections. It keeps what the library says
-// went wrong, for our own errors. Use from one thread.
+// Owns one librdkafka producer or consumer. It retries requests, and remembers connection errors so
+// that a failure can name its cause. Use from one thread.
 class Client {
  public:
   struct Role {
     rd_kafka_type_t type = RD_KAFKA_CONSUMER;
-    // The user's settings override these. One that this librdkafka does not know is skipped.
+    // The user's settings override these. A default that this librdkafka lacks is skipped.
     ClientSettings defaults;
     ClientSettings required;  // these override the user's
     std::function<void(const rd_kafka_message_t&)> on_delivery;
   };
 
-  // It does not wait for a connection.
+  // Does not wait for a connection.
   Client(ClusterConfig config, Role role);
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
@@ -34,22 +34,22 @@ class Client {
   [[nodiscard]] const ClusterConfig& config() const { return config_; }
   [[nodiscard]] const Context& context() const { return config().context(); }
   [[nodiscard]] Owned<rd_kafka_topic_t> topic(const std::string& name) const;
-  // The value in force of a numeric setting.
+  // The effective value of a numeric setting.
   [[nodiscard]] std::int64_t number(const char* setting) const;
   // How long a cluster that has answered before may stay silent.
   [[nodiscard]] Duration patience() const { return Duration(number("socket.timeout.ms")); }
 
-  // Serves the library's callbacks. Throws if the cluster has turned us away.
+  // Runs librdkafka's callbacks. Throws if the cluster has refused the login.
   void poll(Duration wait = {});
 
-  // Calls `attempt` with a time-out in milliseconds until it succeeds, and rides out errors that
-  // may pass. `task` follows "cannot" in the error that it throws otherwise.
+  // Calls `attempt` with a time-out in milliseconds, and retries retriable errors until a deadline.
+  // The error that it throws starts with "cannot TASK".
   void persist(std::string_view task, const std::function<KafkaCode(int)>& attempt);
 
-  // Of one topic, or of all if it is null.
+  // A null `topic` asks for all topics.
   [[nodiscard]] Owned<const rd_kafka_metadata_t> metadata(rd_kafka_topic_t* topic);
 
-  // "cannot TASK on CLUSTER: WHY". `detail` is the library's or the broker's text, if there is one.
+  // "cannot TASK on CLUSTER: WHY". `detail` replaces the standard text for `code`.
   [[nodiscard]] Error failure(std::string_view task, KafkaCode code,
                               const char* detail = nullptr) const;
 
@@ -58,7 +58,7 @@ class Client {
 
   void apply(rd_kafka_conf_t& conf, const ClientSettings& settings,
              IfUnknown if_unknown = IfUnknown::fail) const;
-  void note_error(KafkaCode code, const char* reason);
+  void on_error(KafkaCode code, const char* reason);
   [[nodiscard]] bool has_tried_every_address();
   [[nodiscard]] Error unreachable(std::optional<Duration> waited) const;
 
@@ -66,14 +66,14 @@ class Client {
   Role role_;
   bool has_answered_ = false;
   bool all_down_ = false;
-  bool turned_away_ = false;
-  std::string trouble_;                   // the latest with a connection
-  std::set<std::string> first_failures_;  // of connections, before any broker has answered
-  std::optional<std::size_t> addresses_;  // that the brokers' names resolve to
+  bool login_refused_ = false;
+  std::string last_error_;                // of a connection
+  std::set<std::string> first_failures_;  // connection errors before the first response
+  std::optional<std::size_t> addresses_;  // how many the brokers' names resolve to
   Owned<rd_kafka_t> handle_;              // last, so that its threads end first
 };
 
-// What a broker that restarts, or a leader that moves, gives rise to.
+// Whether the error is transient, as when a broker restarts or a leader moves.
 [[nodiscard]] bool may_pass(KafkaCode code);
 [[nodiscard]] bool is_missing_topic(KafkaCode code);
 // Throws the error, as ErrorCode::topic_refused if the code concerns only one topic.

@@ -1,5 +1,6 @@
 #include "kafka/client_settings.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <optional>
 
 #include "base/error.hpp"
@@ -14,11 +15,9 @@ constexpr std::string_view setting_blanks = " \t\r";
 constexpr std::string_view jaas_setting = "sasl.jaas.config";
 
 std::string without_java_escapes(std::string_view line) {
-  std::string plain;
-  for (const char letter : line) {
-    if ((letter == ':' || letter == '=') && plain.ends_with('\\')) plain.pop_back();
-    plain += letter;
-  }
+  std::string plain(line);
+  boost::algorithm::replace_all(plain, "\\:", ":");
+  boost::algorithm::replace_all(plain, "\\=", "=");
   return plain;
 }
 

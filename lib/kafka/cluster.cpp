@@ -1,14 +1,28 @@
 #include "kafka/cluster.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "base/quote.hpp"
 
 namespace bark {
 namespace {
 
-// Returns an error that may pass, and throws any other.
+// Sends an admin request about one object, to any broker unless `broker` names one. Returns the
+// response, or an event that reports the time-out.
+template <class Object, class Send>
+Owned<rd_kafka_event_t> admin_request(const Client& client, rd_kafka_admin_op_t operation,
+                                      Send send, Object* object, int timeout_ms,
+                                      std::int32_t broker = -1) {
+  const Rdkafka& api = rdkafka();
+  const Owned<rd_kafka_queue_t> queue(api.queue_new(client.handle()));
+  const Owned<rd_kafka_AdminOptions_t> options(api.AdminOptions_new(client.handle(), operation));
+  api.AdminOptions_set_request_timeout(options.get(), timeout_ms, nullptr, 0);
+  if (broker >= 0) api.AdminOptions_set_broker(options.get(), broker, nullptr, 0);
+  send(client.handle(), &object, 1, options.get(), queue.get());
+  return Owned<rd_kafka_event_t>(api.queue_poll(queue.get(), -1));
+}
+
+// Returns success or a retriable error, and throws any other.
 KafkaCode check_result(const Client& client, std::string_view task, rd_kafka_event_t& event,
                        decltype(Rdkafka::CreateTopics_result_topics) results_of) {
   const Rdkafka& api = rdkafka();
@@ -33,7 +47,7 @@ Error deleted_from_cluster(std::string_view topic, std::string_view cluster) {
 }
 
 std::vector<Offset> list_offsets(Client& client, const std::string& topic,
-                                 std::span<const PartitionId> partitions, std::int64_t question) {
+                                 std::span<const PartitionId> partitions, std::int64_t target) {
   const Rdkafka& api = rdkafka();
   std::vector<Offset> offsets;
   bool is_retry = false;
@@ -42,17 +56,17 @@ std::vector<Offset> list_offsets(Client& client, const std::string& topic,
     if (std::exchange(is_retry, true)) std::ignore = client.metadata(client.topic(topic).get());
     const Owned<rd_kafka_topic_partition_list_t> list(api.topic_partition_list_new(1));
     for (const PartitionId id : partitions) {
-      api.topic_partition_list_add(list.get(), topic.c_str(), id)->offset = question;
+      api.topic_partition_list_add(list.get(), topic.c_str(), id)->offset = target;
     }
     KafkaCode code = api.offsets_for_times(client.handle(), list.get(), timeout);
     offsets.clear();
-    for (const rd_kafka_topic_partition_t& answer : std::span(list->elems, partitions.size())) {
-      if (code == RD_KAFKA_RESP_ERR_NO_ERROR) code = answer.err;
-      // A partition with no leader is not asked, and no error says so.
-      if (code == RD_KAFKA_RESP_ERR_NO_ERROR && question < 0 && answer.offset < 0) {
+    for (const rd_kafka_topic_partition_t& entry : std::span(list->elems, partitions.size())) {
+      if (code == RD_KAFKA_RESP_ERR_NO_ERROR) code = entry.err;
+      // librdkafka skips a partition with no leader, and sets no error for it.
+      if (code == RD_KAFKA_RESP_ERR_NO_ERROR && target < 0 && entry.offset < 0) {
         code = RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE;
       }
-      offsets.push_back({answer.offset});
+      offsets.push_back({entry.offset});
     }
     return code;
   });
@@ -60,7 +74,7 @@ std::vector<Offset> list_offsets(Client& client, const std::string& topic,
 }
 
 std::string Cluster::id() {
-  std::ignore = topic_names();  // the answer carries it
+  std::ignore = topic_names();  // the metadata response carries the id
   char* text = rdkafka().clusterid(client_.handle(), 0);
   if (text == nullptr) return "";
   std::string id = text;
@@ -82,12 +96,13 @@ Cluster::Partitions Cluster::partitions(const std::string& topic) {
   const Owned<rd_kafka_topic_t> handle = client_.topic(topic);
   Partitions found;
   client_.persist("look up topic " + quote(topic), [&](int timeout) {
-    const rd_kafka_metadata_t* answer = nullptr;
-    const KafkaCode code = rdkafka().metadata(client_.handle(), 0, handle.get(), &answer, timeout);
+    const rd_kafka_metadata_t* response = nullptr;
+    const KafkaCode code =
+        rdkafka().metadata(client_.handle(), 0, handle.get(), &response, timeout);
     if (code != RD_KAFKA_RESP_ERR_NO_ERROR) return code;
-    const Owned<const rd_kafka_metadata_t> metadata(answer);
+    const Owned<const rd_kafka_metadata_t> metadata(response);
     if (metadata->broker_cnt == 0 || metadata->topic_cnt == 0) return RD_KAFKA_RESP_ERR__TRANSPORT;
-    answering_broker_ =
+    metadata_broker_ =
         metadata->orig_broker_id >= 0 ? metadata->orig_broker_id : metadata->brokers[0].id;
     if (is_missing_topic(metadata->topics[0].err)) return RD_KAFKA_RESP_ERR_NO_ERROR;
     found = {metadata->topics[0].partition_cnt};
@@ -99,18 +114,6 @@ Cluster::Partitions Cluster::partitions(const std::string& topic) {
   return found;
 }
 
-template <class Send>
-Owned<rd_kafka_event_t> Cluster::administer(rd_kafka_admin_op_t operation, int timeout_ms,
-                                            Send send) {
-  const Rdkafka& api = rdkafka();
-  const Owned<rd_kafka_queue_t> queue(api.queue_new(client_.handle()));
-  const Owned<rd_kafka_AdminOptions_t> options(api.AdminOptions_new(client_.handle(), operation));
-  api.AdminOptions_set_request_timeout(options.get(), timeout_ms, nullptr, 0);
-  send(options.get(), queue.get());
-  // There is always an event, if only that of the time-out.
-  return Owned<rd_kafka_event_t>(api.queue_poll(queue.get(), -1));
-}
-
 PartitionId Cluster::create_topic(const std::string& topic, PartitionId count,
                                   const TopicSettings& settings) {
   const Rdkafka& api = rdkafka();
@@ -119,12 +122,9 @@ PartitionId Cluster::create_topic(const std::string& topic, PartitionId count,
   for (const auto& [name, value] : settings) {
     api.NewTopic_set_config(wanted.get(), name.c_str(), value.c_str());
   }
-  const auto send = [&](auto* options, auto* queue) {
-    std::array topics{wanted.get()};
-    api.CreateTopics(client_.handle(), topics.data(), topics.size(), options, queue);
-  };
   client_.persist(task, [&](int timeout) {
-    const auto event = administer(RD_KAFKA_ADMIN_OP_CREATETOPICS, timeout, send);
+    const auto event = admin_request(client_, RD_KAFKA_ADMIN_OP_CREATETOPICS, api.CreateTopics,
+                                     wanted.get(), timeout);
     return check_result(client_, task, *event, api.CreateTopics_result_topics);
   });
   return await_partitions(task, topic, 1);
@@ -136,28 +136,25 @@ PartitionId Cluster::grow_topic(const std::string& topic, PartitionId count) {
   const std::string task = "add partitions to " + quote(topic);
   const Owned<rd_kafka_NewPartitions_t> wanted(
       api.NewPartitions_new(topic.c_str(), count, nullptr, 0));
-  const auto send = [&](auto* options, auto* queue) {
-    std::array topics{wanted.get()};
-    api.CreatePartitions(client_.handle(), topics.data(), topics.size(), options, queue);
-  };
   client_.persist(task, [&](int timeout) {
     // An attempt that timed out may have been carried out.
     if (partitions(topic).count >= count) return RD_KAFKA_RESP_ERR_NO_ERROR;
-    const auto event = administer(RD_KAFKA_ADMIN_OP_CREATEPARTITIONS, timeout, send);
+    const auto event = admin_request(client_, RD_KAFKA_ADMIN_OP_CREATEPARTITIONS,
+                                     api.CreatePartitions, wanted.get(), timeout);
     return check_result(client_, task, *event, api.CreatePartitions_result_topics);
   });
   return await_partitions(task, topic, count);
 }
 
-// Brokers hear of a change a moment after the controller has agreed to it, and a leader takes up
-// its partition a moment after that.
+// The controller acknowledges a change before the brokers have it, and a new leader starts to serve
+// its partition later still.
 PartitionId Cluster::await_partitions(std::string_view task, const std::string& topic,
-                                      PartitionId least) {
+                                      PartitionId min_count) {
   Partitions found;
   client_.persist(task, [&](int /*timeout*/) {
     try {
       found = partitions(topic);
-      if (found.count < least || std::ssize(found.led) < found.count) {
+      if (found.count < min_count || std::ssize(found.led) < found.count) {
         return RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE;
       }
       std::ignore = list_offsets(client_, topic, found.led, RD_KAFKA_OFFSET_END);
@@ -174,16 +171,12 @@ Cluster::TopicSettings Cluster::topic_settings(const std::string& topic) {
   const Rdkafka& api = rdkafka();
   const Owned<rd_kafka_ConfigResource_t> wanted(
       api.ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic.c_str()));
-  const auto send = [&](auto* options, auto* queue) {
-    // This one is known to have heard of the topic.
-    api.AdminOptions_set_broker(options, answering_broker_, nullptr, 0);
-    std::array resources{wanted.get()};
-    api.DescribeConfigs(client_.handle(), resources.data(), resources.size(), options, queue);
-  };
   Owned<rd_kafka_event_t> event;
   client_.persist("look up the settings of " + quote(topic), [&](int timeout) {
-    if (answering_broker_ < 0 || event) std::ignore = partitions(topic);
-    event = administer(RD_KAFKA_ADMIN_OP_DESCRIBECONFIGS, timeout, send);
+    if (metadata_broker_ < 0 || event) std::ignore = partitions(topic);
+    // Ask the broker that is known to have the topic's metadata.
+    event = admin_request(client_, RD_KAFKA_ADMIN_OP_DESCRIBECONFIGS, api.DescribeConfigs,
+                          wanted.get(), timeout, metadata_broker_);
     const KafkaCode code = api.event_error(event.get());
     return may_pass(code) ? code : RD_KAFKA_RESP_ERR_NO_ERROR;
   });

@@ -9,7 +9,7 @@
 
 namespace bark {
 
-// Asks a cluster about its topics, and creates them. It has connections of its own, since a broker
+// The admin client: it looks up and creates topics. It has its own connections, since a broker
 // answers each connection in order and a request would wait behind a fetch. Use from one thread.
 class Cluster {
  public:
@@ -30,38 +30,36 @@ class Cluster {
   // Sorted.
   [[nodiscard]] std::vector<std::string> topic_names();
   [[nodiscard]] Partitions partitions(const std::string& topic);
-  // With the cluster's own number of replicas. Nothing is wrong if it is there already. Returns
-  // once it shows, with its number of partitions.
+  // Uses the cluster's default replication factor, and succeeds if the topic exists. Returns the
+  // partition count once every partition has a leader.
   PartitionId create_topic(const std::string& topic, PartitionId count,
                            const TopicSettings& settings);
-  // The same for partitions that are added.
+  // Adds partitions until there are `count`, and returns as create_topic() does.
   PartitionId grow_topic(const std::string& topic, PartitionId count);
-  // All that are in force, or none if the cluster will not say.
+  // The effective settings. Empty if the cluster refuses to describe them.
   [[nodiscard]] TopicSettings topic_settings(const std::string& topic);
 
-  // What can be read of each partition: an open transaction holds the end back.
+  // Each partition's log start offset and last stable offset.
   [[nodiscard]] std::vector<OffsetRange> bounds(const std::string& topic,
                                                 std::span<const PartitionId> partitions);
-  // The lowest offset whose record is at or after `time`, which is above 0.
+  // The lowest offset whose record is at or after `time`. `time` must be positive.
   [[nodiscard]] std::optional<Offset> offset_at(const std::string& topic, PartitionId partition,
                                                 Timestamp time);
 
  private:
-  template <class Send>
-  [[nodiscard]] Owned<rd_kafka_event_t> administer(rd_kafka_admin_op_t operation, int timeout_ms,
-                                                   Send send);
-  PartitionId await_partitions(std::string_view task, const std::string& topic, PartitionId least);
+  PartitionId await_partitions(std::string_view task, const std::string& topic,
+                               PartitionId min_count);
 
   Client client_;
-  std::int32_t answering_broker_ = -1;
+  std::int32_t metadata_broker_ = -1;
 };
 
-// The ErrorKind::not_found for a topic that was there before.
+// The ErrorKind::not_found for a topic that was deleted while in use.
 [[nodiscard]] Error deleted_from_cluster(std::string_view topic, std::string_view cluster);
 
-// What the partitions' leaders say to `question`: a time, RD_KAFKA_OFFSET_BEGINNING or _END.
+// Sends ListOffsets to the leaders. `target` is a time, RD_KAFKA_OFFSET_BEGINNING or _END.
 [[nodiscard]] std::vector<Offset> list_offsets(Client& client, const std::string& topic,
                                                std::span<const PartitionId> partitions,
-                                               std::int64_t question);
+                                               std::int64_t target);
 
 }  // namespace bark

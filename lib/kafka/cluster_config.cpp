@@ -2,24 +2,22 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <optional>
 
 #include "base/error.hpp"
-#include "base/limits.hpp"
 #include "base/quote.hpp"
 #include "base/trim.hpp"
 #include "base/units.hpp"
-#include "process/input.hpp"
-#include "process/signals.hpp"
 
 namespace bark {
 namespace {
 
 struct ReservedSetting {
   std::string_view name;
-  std::string_view harmless;  // the values that agree with ours, between spaces
+  std::string_view allowed;  // values that match Bark's own, separated by spaces
   std::string_view reason;
-  std::optional<Hint> hint;  // where the reason is an option of the command
+  std::optional<Hint> hint;  // replaces `reason`, if the front end must word it
 };
 
 constexpr std::string_view waits_for_replicas = "bark waits for all replicas";
@@ -46,20 +44,20 @@ constexpr std::array<ReservedSetting, 15> reserved_settings{{
     {"metadata.broker.list", "", has_brokers},
 }};
 
-// Why the setting cannot be taken, or nothing if it can.
-std::optional<Message> objection_to(const ClientSetting& setting) {
+std::optional<Message> reason_to_refuse(const ClientSetting& setting) {
   const auto* found = std::ranges::find(reserved_settings, setting.name, &ReservedSetting::name);
   if (found == reserved_settings.end()) return std::nullopt;
-  const std::vector<std::string_view> harmless = split(found->harmless, ' ');
-  if (std::ranges::count(harmless, setting.value) > 0 && !setting.value.empty())
-    return std::nullopt;
+  const std::vector<std::string_view> allowed = split(found->allowed, ' ');
+  if (std::ranges::count(allowed, setting.value) > 0 && !setting.value.empty()) return std::nullopt;
   return found->hint ? hint(*found->hint) : std::string(found->reason);
 }
 
-bool holds_secret(std::string_view name) {
-  constexpr std::array<std::string_view, 5> marks{"pass", "secret", "key.pem", ".config", "token"};
-  return std::ranges::any_of(
-      marks, [&](std::string_view mark) { return name.find(mark) != std::string_view::npos; });
+bool is_secret(std::string_view name) {
+  constexpr std::array<std::string_view, 5> keywords{"pass", "secret", "key.pem", ".config",
+                                                     "token"};
+  return std::ranges::any_of(keywords, [&](std::string_view keyword) {
+    return name.find(keyword) != std::string_view::npos;
+  });
 }
 
 std::size_t colon_before_port(std::string_view address) {
@@ -76,12 +74,6 @@ bool is_broker_address(std::string_view address) {
 }
 
 }  // namespace
-
-ClusterConfig::ClusterConfig(std::string brokers, Reporter& reporter)
-    : ClusterConfig(std::move(brokers), [&]() -> const Context& {
-        static const Context context{reporter, cancellation_by_signal()};
-        return context;
-      }()) {}
 
 ClusterConfig::ClusterConfig(std::string brokers, const Context& context)
     : brokers_(std::move(brokers)), context_(&context) {
@@ -102,33 +94,26 @@ ClusterConfig::ClusterConfig(std::string brokers, const Context& context)
 void ClusterConfig::add_setting(std::string_view assignment) {
   ClientSetting setting =
       parse_client_setting(assignment, reporter().describe(hint(Hint::client_setting_label)));
-  if (const auto objection = objection_to(setting)) {
+  if (const auto reason = reason_to_refuse(setting)) {
     throw Error(ErrorKind::usage,
-                format("{} {} cannot be changed: ", setting.origin, setting.name) + *objection);
+                format("{} {} cannot be changed: ", setting.origin, setting.name) + *reason);
   }
   add(std::move(setting));
-}
-
-void ClusterConfig::add_file(const std::string& file) {
-  Input input(file);  // perhaps a pipe, from a program that keeps secrets
-  const std::optional<std::string> content = input.read_all(mib);
-  if (!content) fail(ErrorKind::usage, "{} is too large to be settings", input.name());
-  add_file(*content, input.name());
 }
 
 void ClusterConfig::add_file(std::string_view text, std::string_view file) {
   for (ClientSetting& setting : parse_settings_file(text, file)) {
     if (setting.name == "ssl.endpoint.identification.algorithm" && setting.value.empty()) {
       warn_ignored(setting, "it is empty; to skip the check of the broker's name, set it to none");
-    } else if (const auto objection = objection_to(setting); !objection) {
+    } else if (const auto reason = reason_to_refuse(setting); !reason) {
       add(std::move(setting));
-    } else if (objection->text() != has_brokers) {
-      warn_ignored(setting, *objection);
+    } else if (reason->text() != has_brokers) {
+      warn_ignored(setting, *reason);
     }
   }
 }
 
-// Older versions of librdkafka do not know the settings of the consumer group protocol.
+// Drops the settings of the new consumer group protocol, which older librdkafka versions reject.
 void ClusterConfig::add(ClientSetting setting) {
   if (setting.name != "group.protocol" && setting.name != "group.remote.assignor") {
     settings_.push_back(std::move(setting));
@@ -150,13 +135,8 @@ std::vector<std::string> ClusterConfig::hosts() const {
 }
 
 std::string ClusterConfig::without_secrets(std::string text) const {
-  constexpr std::string_view mask = "[hidden]";
   for (const ClientSetting& setting : settings_) {
-    if (setting.value.empty() || !holds_secret(setting.name)) continue;
-    for (std::size_t at = text.find(setting.value); at != std::string::npos;
-         at = text.find(setting.value, at + mask.size())) {
-      text.replace(at, setting.value.size(), mask);
-    }
+    if (is_secret(setting.name)) boost::algorithm::replace_all(text, setting.value, "[hidden]");
   }
   return printable(text);
 }

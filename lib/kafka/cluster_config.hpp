@@ -15,7 +15,6 @@ class ClusterConfig {
  public:
   // `brokers` is HOST:PORT,...
   ClusterConfig(std::string brokers, const Context& context);
-  ClusterConfig(std::string brokers, Reporter& reporter);  // deprecated
 
   // Adds NAME=VALUE for librdkafka, overriding an earlier value. It refuses a setting that would
   // break a delivery guarantee.
@@ -23,10 +22,9 @@ class ClusterConfig {
   // Adds the settings in `text`, the content of `file`. Other clients may share that file, so a
   // setting that add_setting() would refuse is skipped with a warning.
   void add_file(std::string_view text, std::string_view file);
-  void add_file(const std::string& file);  // deprecated
 
   [[nodiscard]] const std::string& brokers() const { return brokers_; }
-  // One for each broker, with no port and no brackets.
+  // Each broker's host, without its port or IPv6 brackets.
   [[nodiscard]] std::vector<std::string> hosts() const;
   // "kafka://HOST:PORT"
   [[nodiscard]] std::string name() const { return std::string(scheme) + brokers_; }
@@ -34,7 +32,7 @@ class ClusterConfig {
   [[nodiscard]] const Context& context() const { return *context_; }
   [[nodiscard]] Reporter& reporter() const { return context_->reporter; }
 
-  // Makes text of librdkafka's or a broker's fit for a message.
+  // Masks secrets and escapes control characters in text from librdkafka or a broker.
   [[nodiscard]] std::string without_secrets(std::string text) const;
 
   static constexpr std::string_view scheme = "kafka://";

@@ -18,14 +18,14 @@
 namespace bark {
 namespace {
 
-// A broker holds a batch, not a record, to max.message.bytes.
+// A broker applies max.message.bytes to the batch, not to the record.
 std::size_t size_as_batch(const Record& record) {
   const std::size_t body = 3 + field_size(record.key) + field_size(record.value) +
                            std::max<std::size_t>(record.headers.encoded().size(), 1);
   return batch_layout::records + varint_size(static_cast<std::int64_t>(body)) + body;
 }
 
-// To librdkafka, null is a null pointer, which an empty view may have too.
+// librdkafka reads a null pointer as a null field, and an empty view may have a null pointer.
 const char* pointer_to(const NullableBytes& bytes) {
   if (!bytes) return nullptr;
   return bytes->empty() ? "" : bytes->data();
@@ -33,7 +33,7 @@ const char* pointer_to(const NullableBytes& bytes) {
 
 std::size_t size_of(const NullableBytes& bytes) { return bytes ? bytes->size() : 0; }
 
-Owned<rd_kafka_headers_t> library_headers(Headers headers) {
+Owned<rd_kafka_headers_t> to_rdkafka_headers(Headers headers) {
   if (headers.empty()) return nullptr;
   Owned<rd_kafka_headers_t> made(rdkafka().headers_new(4));
   for (const Header& header : headers) {
@@ -43,9 +43,8 @@ Owned<rd_kafka_headers_t> library_headers(Headers headers) {
   return made;
 }
 
-// Whether the user has chosen one of librdkafka's partitioners that hashes keys otherwise than
-// ours.
-bool names_other_partitioner(const ClusterConfig& config) {
+// Whether the user has chosen a librdkafka partitioner that does not hash keys with murmur2.
+bool uses_other_partitioner(const ClusterConfig& config) {
   std::string_view chosen = "murmur2";
   for (const ClientSetting& setting : config.settings()) {
     if (setting.name == "partitioner" || setting.name == "topic.partitioner")
@@ -65,15 +64,16 @@ class ClusterSink final : public Sink {
         needs_keys_(settings_["cleanup.policy"].find("compact") != std::string::npos),
         batch_limit_(look_up_batch_limit()),
         limits_{.record_bytes = batch_limit_},
-        client_(config, producing_role()),
+        client_(config, producer_role()),
         topic_(client_.topic(name_)) {
     std::ignore = client_.metadata(topic_.get());
-    // librdkafka asks for a producer id after each such answer, or else every 500 ms. Newer
-    // versions cannot do so after the first, when they drop their connection to the bootstrap
-    // address.
+    // librdkafka requests a producer id after each metadata response, or else every 500 ms. Newer
+    // versions drop their bootstrap connection after the first response, so ask twice.
     std::ignore = client_.metadata(topic_.get());
   }
-  ~ClusterSink() override { drop(RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT); }
+  ~ClusterSink() override {
+    api_.purge(client_.handle(), RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT);
+  }
 
   [[nodiscard]] const SinkLimits& limits() const override { return limits_; }
   [[nodiscard]] SinkTopic topic() const override {
@@ -82,33 +82,33 @@ class ClusterSink final : public Sink {
   }
 
   std::optional<Refusal> add(Records records) override {
-    take_up_new_partitions();
+    refresh_metadata();
     for (std::size_t index = 0; index < records.size(); ++index) {
       const Record& record = records[index];
-      if (std::optional<std::string> reason = objection(record)) {
+      if (std::optional<std::string> reason = reason_to_refuse(record)) {
         if (send_without_dead_letter_headers(record)) continue;
         return Refusal{index, std::move(*reason)};
       }
       warn_if_expired(record);
       send(record);
     }
-    serve({});
+    poll({});
     return std::nullopt;
   }
 
-  // The library sends by itself, after linger.ms.
-  void flush() override { serve({}); }
+  // librdkafka sends by itself, after linger.ms.
+  void flush() override { poll({}); }
 
   void sync() override {
     constexpr int slice_ms = 100;
     const bool had_failed = failure_.has_value();
-    while (answered_ < sent_) {
+    while (reported_ < sent_) {
       rdkafka().flush(client_.handle(), slice_ms);
-      if (!had_failed) serve({});
+      if (!had_failed) poll({});
     }
     if (had_failed) return;
-    receipts_.insert(receipts_.end(), unreceipted_.begin(), unreceipted_.end());
-    unreceipted_.clear();
+    receipts_.insert(receipts_.end(), unsynced_receipts_.begin(), unsynced_receipts_.end());
+    unsynced_receipts_.clear();
   }
 
   std::vector<Receipt> take_receipts() override { return std::exchange(receipts_, {}); }
@@ -116,7 +116,7 @@ class ClusterSink final : public Sink {
   [[nodiscard]] std::int64_t stored_prefix() const override { return stored_prefix_; }
 
  private:
-  static constexpr Duration look_interval{10'000};
+  static constexpr Duration refresh_interval{10'000};
 
   PartitionId find_or_create() {
     check_name("topic", name_);
@@ -134,13 +134,13 @@ class ClusterSink final : public Sink {
     return count;
   }
 
-  // If the cluster will not say, it is left to the broker to refuse a record.
+  // If the topic's limit is unknown, the broker has to reject an oversized record.
   std::size_t look_up_batch_limit() {
     const std::optional<std::int64_t> limit = to_integer(settings_["max.message.bytes"]);
     return std::clamp<std::int64_t>(limit.value_or(max_record_bytes), 1, max_record_bytes);
   }
 
-  Client::Role producing_role() {
+  Client::Role producer_role() {
     constexpr std::size_t queue_bytes = 64 * mib;
     constexpr std::size_t request_overhead = 4 * kib;
     const std::size_t batch_bytes = std::min(options_.batch_bytes, batch_limit_);
@@ -151,30 +151,30 @@ class ClusterSink final : public Sink {
                      {"queue.buffering.max.kbytes",
                       std::to_string((queue_bytes + batch_limit_) / kib)},
                      {"message.timeout.ms", "60000"}},
-        // Without the last, records behind a refused batch would be stored, and leave a hole.
+        // Without the gapless guarantee, the records after a rejected batch would be stored.
         .required = {{"acks", "all"},
                      {"enable.idempotence", "true"},
                      {"enable.gapless.guarantee", "true"}},
-        .on_delivery = [this](const rd_kafka_message_t& message) { note_answer(message); }};
+        .on_delivery = [this](const rd_kafka_message_t& message) { on_delivery(message); }};
     if (options_.codec) {
       role.required.push_back({"compression.type", std::string(name_of(*options_.codec))});
     }
     return role;
   }
 
-  void take_up_new_partitions() {
-    if (Clock::now() < next_look_) return;
+  void refresh_metadata() {
+    if (Clock::now() < next_refresh_) return;
     if (const PartitionId count = cluster_.partitions(name_).count; count > partitions_) {
       std::ignore = client_.metadata(topic_.get());
       partitions_ = count;
     }
     if (expired_before_ != Timestamp{}) expired_before_ = retention_horizon();
-    next_look_ = Clock::now() + look_interval;
+    next_refresh_ = Clock::now() + refresh_interval;
   }
 
-  [[nodiscard]] std::optional<std::string> objection(const Record& record) const {
-    constexpr std::size_t most_overhead = 128;
-    if (record.size() + most_overhead > batch_limit_ && size_as_batch(record) > batch_limit_) {
+  [[nodiscard]] std::optional<std::string> reason_to_refuse(const Record& record) const {
+    constexpr std::size_t max_overhead = 128;
+    if (record.size() + max_overhead > batch_limit_ && size_as_batch(record) > batch_limit_) {
       return format("the record takes {} bytes as a batch, and max.message.bytes of {} is {}",
                     size_as_batch(record), quote(name_), batch_limit_);
     }
@@ -187,12 +187,12 @@ class ClusterSink final : public Sink {
     return std::nullopt;
   }
 
-  // A broker counts those headers toward max.message.bytes. False if leaving them out does not
-  // help.
+  // Headers count toward max.message.bytes. Returns false if the record is refused without them
+  // too.
   bool send_without_dead_letter_headers(const Record& record) {
     HeadersBuilder headers;
     const Record smaller = without_dead_letter_headers(record, headers);
-    if (objection(smaller)) return false;
+    if (reason_to_refuse(smaller)) return false;
     if (!std::exchange(warned_of_headers_, true)) {
       warn(
           format("bark.error and bark.source were left off a dead letter, which would exceed "
@@ -204,7 +204,7 @@ class ClusterSink final : public Sink {
     return true;
   }
 
-  // A broker's retention goes by a record's timestamp, and a dead letter keeps its old one.
+  // A broker's retention uses record timestamps, and a dead letter keeps its original one.
   void warn_if_expired(const Record& record) {
     if (record.timestamp >= expired_before_ || record.timestamp.value < 0) return;
     if (!is_dead_letter(record)) return;
@@ -215,12 +215,12 @@ class ClusterSink final : public Sink {
         format_time(record.timestamp), quote(name_)));
   }
 
-  // 0 if the topic's records do not expire by their own timestamps.
+  // Records older than this have expired. It is 0 if retention does not use their own timestamps.
   [[nodiscard]] Timestamp retention_horizon() {
     const std::int64_t retention = to_integer(settings_["retention.ms"]).value_or(-1);
     if (retention < 0 || settings_["cleanup.policy"] == "compact" || topic().log_append_time)
       return {};
-    return wall_time() - retention;
+    return cluster_.context().now() - retention;
   }
 
   void warn(const Message& message) const { cluster_.config().reporter().warn(message); }
@@ -234,9 +234,9 @@ class ClusterSink final : public Sink {
 
   void send(const Record& record) {
     const PartitionId partition = choose_partition(record);
-    Owned<rd_kafka_headers_t> headers = library_headers(record.headers);
-    // A deque's elements stay where they are.
-    std::optional<Receipt>* receipt = &awaited_.emplace_back();
+    Owned<rd_kafka_headers_t> headers = to_rdkafka_headers(record.headers);
+    // The delivery report fills this in. A deque never moves its elements.
+    std::optional<Receipt>* receipt = &in_flight_.emplace_back();
     const std::int64_t time =
         record.timestamp.value != 0 ? record.timestamp.value : time_for_zero();
     for (;;) {
@@ -247,8 +247,8 @@ class ClusterSink final : public Sink {
           size_of(record.value), RD_KAFKA_VTYPE_TIMESTAMP, time, RD_KAFKA_VTYPE_HEADERS,
           headers.get(), RD_KAFKA_VTYPE_OPAQUE, receipt, RD_KAFKA_VTYPE_END);
       if (code == RD_KAFKA_RESP_ERR_NO_ERROR) break;
-      if (code != RD_KAFKA_RESP_ERR__QUEUE_FULL || answered_ == sent_) note_failure(code);
-      serve(failure_ ? Duration() : Duration(100));
+      if (code != RD_KAFKA_RESP_ERR__QUEUE_FULL || reported_ == sent_) note_failure(code);
+      poll(failure_ ? Duration() : Duration(100));
     }
     std::ignore = headers.release();  // the message owns them now
     ++sent_;
@@ -261,20 +261,20 @@ class ClusterSink final : public Sink {
     return 1;
   }
 
-  // Takes the answers that have come, and throws if one was a failure.
-  void serve(Duration wait) {
+  // Handles delivery reports. After a failure it waits for all outstanding ones, and throws.
+  void poll(Duration wait) {
     client_.poll(wait);
     if (!failure_) return;
-    drop(RD_KAFKA_PURGE_F_QUEUE);
-    while (answered_ < sent_) client_.poll(Duration(100));
+    api_.purge(client_.handle(), RD_KAFKA_PURGE_F_QUEUE);
+    while (reported_ < sent_) client_.poll(Duration(100));
     const Error error = client_.failure("append to " + quote(name_), *failure_);
     const std::string doubt =
         in_doubt_ == 0 ? "" : "; outcome unknown for " + format_count(in_doubt_, "record");
     throw_for(*failure_, error.reworded(error.message() + doubt));
   }
 
-  void note_answer(const rd_kafka_message_t& message) {
-    ++answered_;
+  void on_delivery(const rd_kafka_message_t& message) {
+    ++reported_;
     if (message.err != RD_KAFKA_RESP_ERR_NO_ERROR) {
       in_doubt_ += api_.message_status(&message) != RD_KAFKA_MSG_STATUS_NOT_PERSISTED ? 1 : 0;
       return note_failure(message.err);
@@ -282,14 +282,13 @@ class ClusterSink final : public Sink {
     ++stored_;
     *static_cast<std::optional<Receipt>*>(message._private) =
         Receipt{message.partition, {std::max<std::int64_t>(message.offset, -1)}};
-    for (; !awaited_.empty() && awaited_.front(); awaited_.pop_front()) {
+    for (; !in_flight_.empty() && in_flight_.front(); in_flight_.pop_front()) {
       ++stored_prefix_;
-      if (options_.receipts) unreceipted_.push_back(*awaited_.front());
+      if (options_.receipts) unsynced_receipts_.push_back(*in_flight_.front());
     }
   }
 
   void note_failure(KafkaCode code) { failure_ = failure_.value_or(code); }
-  void drop(int which) { api_.purge(client_.handle(), which); }
 
   const Rdkafka& api_ = rdkafka();
   SinkOptions options_;
@@ -301,21 +300,21 @@ class ClusterSink final : public Sink {
   std::size_t batch_limit_;
   SinkLimits limits_;
   Partitioner partitioner_;
-  bool library_partitions_ = names_other_partitioner(cluster_.config());
-  Clock::time_point next_look_ = Clock::now() + look_interval;
+  bool library_partitions_ = uses_other_partitioner(cluster_.config());
+  Clock::time_point next_refresh_ = Clock::now() + refresh_interval;
   bool warned_of_zero_ = false;
   bool warned_of_headers_ = false;
   Timestamp expired_before_ = retention_horizon();  // 0 after its one warning
 
   std::int64_t sent_ = 0;
-  std::int64_t answered_ = 0;
+  std::int64_t reported_ = 0;
   std::int64_t stored_ = 0;
   std::int64_t stored_prefix_ = 0;
-  // One for each record after the stored prefix. It is set once the record is stored.
-  std::deque<std::optional<Receipt>> awaited_;
+  // An element for each record after the stored prefix, which is set once that record is stored.
+  std::deque<std::optional<Receipt>> in_flight_;
   std::int64_t in_doubt_ = 0;
   std::optional<KafkaCode> failure_;  // the first
-  std::deque<Receipt> unreceipted_;
+  std::deque<Receipt> unsynced_receipts_;
   std::vector<Receipt> receipts_;
 
   Client client_;

@@ -8,12 +8,12 @@
 
 namespace bark {
 
-// A request costs a broker far more than an append costs a directory.
+// Larger than a directory's batches, since a request costs far more than a local append.
 inline constexpr std::size_t cluster_batch_bytes = 1'000'000;
 
-// Appends to a topic of a cluster, which it creates if the options allow. A record is stored, and
-// durable, once all replicas in sync have it. Retries neither repeat nor reorder records. A cluster
-// has no conditional append, so the options must hold no expectation.
+// Produces to a cluster's topic, and creates it if the options allow. A record counts as stored
+// once all in-sync replicas have it. Retries neither repeat nor reorder records. Kafka has no
+// conditional append, so the options must not ask for one.
 [[nodiscard]] std::unique_ptr<Sink> open_cluster_sink(const ClusterConfig& config,
                                                       const std::string& topic,
                                                       const SinkOptions& options);

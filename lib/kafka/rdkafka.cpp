@@ -31,7 +31,7 @@ const Rdkafka& rdkafka() {
 }
 
 void RdkafkaDeleter::operator()(rd_kafka_t* client) const {
-  // A member leaves its group before this, while it can still hear of a rebalance.
+  // A group member has already closed its consumer, while it could still handle a rebalance.
   rdkafka().destroy_flags(client, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
 }
 

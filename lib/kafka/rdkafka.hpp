@@ -29,8 +29,8 @@ namespace bark {
   X(rebalance_protocol) X(assignment_lost)
 // clang-format on
 
-// librdkafka's functions, less their prefix. To link the library would slow every local command's
-// start, so it is loaded on first use.
+// librdkafka's functions, without their rd_kafka_ prefix. The library is loaded on first use, since
+// linking it would slow the start of every command.
 struct Rdkafka {
   decltype(&rd_kafka_new) create;
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a name
@@ -39,7 +39,7 @@ struct Rdkafka {
 #undef BARK_DECLARE
 };
 
-// Throws an error that names the package, if `file` is missing or too old.
+// Throws if `file` is missing or too old.
 [[nodiscard]] Rdkafka load_rdkafka(const char* file);
 [[nodiscard]] const Rdkafka& rdkafka();
 

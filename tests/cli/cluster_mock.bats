@@ -66,7 +66,7 @@ with_hosts() {
 
 @test "each address of a broker's name is tried" {
   printf '%s broker.localhost\n' ::1 127.0.0.2 127.0.0.1 >hosts
-  with_hosts true || skip 'no mount namespace'
+  with_hosts true || cannot_run 'no mount namespace'
   for value in 1 2 3 4 5; do with_hosts bark produce t -p 0 -v "$value" -b "broker.localhost:$port"; done
   prints '1 2 3 4 5' with_hosts bark replay t -b "broker.localhost:$port"
 
