@@ -2,28 +2,24 @@
 
 #include "base/limits.hpp"
 #include "codec/crc32c.hpp"
-#include "partition/stored_log.hpp"
+#include "partition/batch_log.hpp"
 #include "record/record_decoder.hpp"
 
 namespace bark {
 namespace {
 
-std::optional<Timestamp> append_time_of(TimestampType type, Timestamp time) {
-  return type == TimestampType::log_append ? std::optional(time) : std::nullopt;
-}
-
-// Transactions and sequences mean nothing without the broker's markers and its state.
-void remove_broker_marks(Batch& batch) {
+// Transactions and sequences mean nothing without the broker's markers and producer state.
+void clear_producer_state(Batch& batch) {
   namespace at = batch_layout;
   const auto attributes =
       static_cast<std::uint16_t>(batch.view().attributes() & ~at::transactional_bit);
-  const ProducerStamp nobody;
+  const ProducerStamp no_producer;
   char* header = batch.bytes.data();
   store_big(header + at::leader_epoch, std::int32_t{0});
   store_big(header + at::attributes, attributes);
-  store_big(header + at::producer_id, nobody.id);
-  store_big(header + at::producer_epoch, nobody.epoch);
-  store_big(header + at::base_sequence, nobody.base_sequence);
+  store_big(header + at::producer_id, no_producer.id);
+  store_big(header + at::producer_epoch, no_producer.epoch);
+  store_big(header + at::base_sequence, no_producer.base_sequence);
   store_big(header + at::crc, crc32c(batch.bytes.view().substr(at::attributes)));
 }
 
@@ -43,14 +39,13 @@ Batch rest_of_batch(BatchView whole, Offset from, RecordDecoder& decoder) {
   return batch;
 }
 
-void pass_batches_on(BatchLog& log, OffsetRange range, const BatchTaker& take) {
-  const bool is_brokers = dynamic_cast<StoredLog*>(&log) == nullptr;
-  const std::unique_ptr<BatchCursor> cursor = log.open_batches(range.begin);
+void copy_batches(BatchCursor& cursor, OffsetRange range, bool is_from_broker,
+                  const BatchConsumer& consume) {
   RecordDecoder decoder;
   Batch batch;
-  while (const std::optional<BatchView> view = cursor->next(range.end)) {
+  while (const std::optional<BatchView> view = cursor.next(range.end)) {
     if (view->end_offset() <= range.begin) continue;
-    if (!make_empty_batches({range.begin, view->base_offset()}, take)) return;
+    if (!cover_with_empty_batches({range.begin, view->base_offset()}, consume)) return;
     try {
       if (view->base_offset() < range.begin) {
         batch = rest_of_batch(*view, range.begin, decoder);
@@ -58,67 +53,61 @@ void pass_batches_on(BatchLog& log, OffsetRange range, const BatchTaker& take) {
         batch.tally = decoder.tally(*view);
         batch.bytes.clear();
         batch.bytes.append(view->bytes());
-        if (is_brokers) remove_broker_marks(batch);
+        if (is_from_broker) clear_producer_state(batch);
       }
     } catch (const Error& error) {
-      throw located(error, cursor->place_of(*view));
+      throw located(error, cursor.place_of(*view));
     }
     range.begin = view->end_offset();
-    if (!take(batch)) return;
+    if (!consume(batch)) return;
   }
-  make_empty_batches(range, take);
+  cover_with_empty_batches(range, consume);
 }
 
-void batch_records(PartitionLog& log, OffsetRange range, Codec codec, const BatchTaker& take) {
+void batch_records(PartitionLog& log, OffsetRange range, Codec codec,
+                   const BatchConsumer& consume) {
   constexpr std::size_t batch_bytes = 256 * kib;
   BatchBuilder builder;
   BatchOptions options{.codec = codec};
   Offset base;
-  const auto hand_out = [&] {
+  const auto flush = [&] {
     if (builder.empty()) return true;
     Batch batch = builder.finish(options);
     batch.set_base_offset(base);
     range.begin = batch.view().end_offset();
-    const bool more = take(batch);
+    const bool more = consume(batch);
     builder = BatchBuilder(std::move(batch.bytes));
     return more;
   };
   const std::unique_ptr<RecordCursor> cursor = log.open(range.begin);
   while (cursor->position() < range.end) {
     for (const Record& record : cursor->next(range.end)) {
-      // Such a time belongs to the batch, so only records that have the same one can share it.
-      const auto append_time = append_time_of(record.timestamp_type, record.timestamp);
+      // LogAppendTime is stored once for a batch, so its records must all have the same one.
+      const auto append_time = record.timestamp_type == TimestampType::log_append
+                                   ? std::optional(record.timestamp)
+                                   : std::nullopt;
       const bool fits = append_time == options.log_append_time &&
                         builder.size() + record.size() <= batch_bytes &&
                         record.offset - base < max_offset_span;
-      if (!fits && !hand_out()) return;
+      if (!fits && !flush()) return;
       if (builder.empty()) {
-        if (!make_empty_batches({range.begin, record.offset}, take)) return;
+        if (!cover_with_empty_batches({range.begin, record.offset}, consume)) return;
         base = record.offset;
         options.log_append_time = append_time;
       }
       builder.add_at(record, record.offset - base);
     }
   }
-  if (hand_out()) make_empty_batches(range, take);
+  if (flush()) cover_with_empty_batches(range, consume);
 }
 
 }  // namespace
 
-void make_dense_batches(PartitionLog& log, OffsetRange range, Codec codec, const BatchTaker& take) {
-  if (auto* files = dynamic_cast<BatchLog*>(&log)) return pass_batches_on(*files, range, take);
-  batch_records(log, range, codec, take);
-}
-
-bool make_empty_batches(OffsetRange range, const BatchTaker& take) {
-  while (!range.empty()) {
-    Batch batch =
-        BatchBuilder().finish({.offset_count = std::min(range.end - range.begin, max_offset_span)});
-    batch.set_base_offset(range.begin);
-    range.begin = batch.view().end_offset();
-    if (!take(batch)) return false;
-  }
-  return true;
+void make_dense_batches(const SourceTopic& origin, PartitionLog& log, OffsetRange range,
+                        Codec codec, const BatchConsumer& consume) {
+  const std::unique_ptr<BatchCursor> cursor = log.open_batches(range.begin);
+  if (cursor) return copy_batches(*cursor, range, !origin.topic, consume);
+  batch_records(log, range, codec, consume);
 }
 
 }  // namespace bark

@@ -2,20 +2,18 @@
 
 #include <functional>
 
-#include "partition/partition_log.hpp"
+#include "jobs/mirror/target.hpp"
 #include "record/batch_builder.hpp"
 
 namespace bark {
 
-// Takes a batch that has its base offset, and says whether more are wanted.
-using BatchTaker = std::function<bool(Batch&)>;
+// Receives a batch with its base offset set. Returns false to stop.
+using BatchConsumer = std::function<bool(Batch&)>;
 
-// Hands out batches that cover all of a range of the log, with each record at its own offset and
-// each batch starting where the one before it ended. The last may reach past the range. Those in
-// files go as they are where they can; records from a cluster are compressed with `codec`.
-void make_dense_batches(PartitionLog& log, OffsetRange range, Codec codec, const BatchTaker& take);
-
-// Hands out empty batches that cover the range. False if they were not all wanted.
-bool make_empty_batches(OffsetRange range, const BatchTaker& take);
+// Produces contiguous batches that cover `range`, with each record at its original offset. The last
+// may extend past the range. A Bark directory's batches pass unchanged, and a broker's lose their
+// producer state. Records from a cluster are batched again, and compressed with `codec`.
+void make_dense_batches(const SourceTopic& origin, PartitionLog& log, OffsetRange range,
+                        Codec codec, const BatchConsumer& consume);
 
 }  // namespace bark

@@ -5,27 +5,28 @@
 #include "jobs/mirror/target.hpp"
 #include "partition/stored_log.hpp"
 
-// Whether a copy in a directory is still a true beginning of its source.
+// Checks that a copy in a directory is still a prefix of its source.
 namespace bark {
 
-// Throws ErrorKind::conflict if the source has another record at the offset of one of the copy's in
-// `unverified`, which ends where the copy does. The copy's last records are compared in any case,
-// since the source may have been restored from a backup. Returns how many of the copy's records in
-// `unverified` the source does not have, and so could not confirm.
-std::int64_t compare_with_source(const MirroredPartition& lane, StoredLog& copy,
+// Compares the copy with its source in `unverified`, which ends at the copy's log end, and throws
+// ErrorKind::conflict if a record differs. It always compares the copy's last records too, since
+// the source may have been restored from a backup. Returns how many records in `unverified` the
+// source does not have.
+std::int64_t compare_with_source(const SourcePartition& source, StoredLog& copy,
                                  OffsetRange unverified);
 
-// Looks out for a tombstone that the source drops before it is copied, which would leave a deleted
-// key alive in the copy.
-class DeleteWatch {
+// Detects a tombstone that the source dropped before it was copied, which would leave a deleted key
+// alive in the copy. It needs a Bark source: Kafka does not record which tombstones it drops.
+class MissedDeleteCheck {
  public:
-  // Call before a batch with unused offsets is appended at `end`, the end of `copy`: if a tombstone
-  // is missing, then from such a batch. Throws ErrorKind::conflict, or warns if gaps may be
-  // skipped.
-  void check(const MirroredPartition& lane, const PartitionPaths& copy, Offset end);
+  // Call before appending a batch with unused offsets at `end`, since only such a batch can have
+  // lost a tombstone. Throws ErrorKind::conflict, or warns if gaps may be skipped.
+  void check(const SourcePartition& source, const PartitionPaths& original,
+             const PartitionPaths& copy, Offset end);
 
  private:
-  std::optional<std::int64_t> cleared_;  // the source's count of rewrites when all was last well
+  std::optional<std::int64_t>
+      checked_rewrites_;  // the source's rewrite count at the last passed check
 };
 
 }  // namespace bark

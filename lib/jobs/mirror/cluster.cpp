@@ -1,7 +1,11 @@
+// Mirrors a directory's topic to a cluster, at least once. The resume offsets are those of a
+// consumer group in the source directory, and are committed after the cluster has acknowledged the
+// records. A broker's directory is read-only, so from there the offsets are only reported.
 #include "kafka/cluster.hpp"
 
 #include <map>
 
+#include "base/keep_going.hpp"
 #include "base/units.hpp"
 #include "codec/crc32c.hpp"
 #include "group/offsets/group_offsets.hpp"
@@ -12,9 +16,9 @@
 namespace bark {
 namespace {
 
-// Only those that the user has set, and that mean the same there. LogAppendTime would replace the
-// timestamps that are being copied.
-Cluster::TopicSettings settings_for_cluster(const MirrorOrigin& origin) {
+// The settings that the user has set and that mean the same in Kafka. LogAppendTime is left out,
+// since it would replace the copied timestamps.
+Cluster::TopicSettings settings_for_cluster(const SourceTopic& origin) {
   if (!origin.topic) return {};
   Cluster::TopicSettings settings;
   const Settings::Values& values = origin.topic->settings().values();
@@ -25,7 +29,7 @@ Cluster::TopicSettings settings_for_cluster(const MirrorOrigin& origin) {
   return settings;
 }
 
-// By the cluster's id, so that it does not matter through which brokers we reach it.
+// The name uses the cluster's id, so that it does not depend on which brokers the user lists.
 std::string group_name_for(Cluster& cluster) {
   std::string name = "mirror-to-" + cluster.id();
   if (!name.ends_with("-to-") && is_valid_name(name)) return name;
@@ -34,39 +38,39 @@ std::string group_name_for(Cluster& cluster) {
 
 class ClusterTarget final : public MirrorTarget {
  public:
-  ClusterTarget(const ClusterConfig& config, const MirrorOrigin& origin, MirroredPartitions lanes)
-      : cluster_(config), name_(origin.name), reporter_(config.reporter()) {
-    if (cluster_.partitions(name_).count == 0) check_first_offsets(lanes);
-    if (origin.topic) {
-      place_.emplace(Group(origin.topic->directory(), group_name_for(cluster_)), *origin.topic);
-      sink_options_.codec = origin.topic->settings().codec();
+  ClusterTarget(const ClusterConfig& config, const SourceTopic& origin)
+      : origin_(origin), cluster_(config) {
+    if (cluster_.partitions(name_).count == 0) origin_.check_start_offsets();
+    if (origin_.topic) {
+      group_.emplace(Group(origin_.topic->directory(), group_name_for(cluster_)), *origin_.topic);
+      sink_options_.codec = origin_.topic->settings().codec();
       if (sink_options_.codec == Codec::none) sink_options_.codec.reset();  // leave it to -X
     }
-    claim(origin.partitions);
-    find_or_create(origin);
-    start_new_partitions(origin, lanes);
-    read_settings(origin);
+    claim_partitions();
+    find_or_create();
+    start_new_partitions();
+    read_settings();
     sink_ = open_cluster_sink(config, name_, sink_options_);
   }
 
-  void keep_up_with(const MirrorOrigin& origin) override {
-    if (place_) place_->refresh();
-    if (origin.partitions <= claimed_) return;
-    claim(origin.partitions);
-    settle();
-    cluster_.grow_topic(name_, origin.partitions);
+  void refresh() override {
+    if (group_) group_->refresh();
+    if (origin_.partition_count <= claimed_) return;
+    claim_partitions();
+    sync();
+    cluster_.grow_topic(name_, origin_.partition_count);
     sink_ = open_cluster_sink(cluster_.config(), name_, sink_options_);
   }
 
-  void copy(const MirroredPartition& lane, const MirrorTick& tick) override {
-    PartitionLog& log = *lane.log;
-    const Offset from = resume(lane);
+  void copy(const SourcePartition& source, const CopyProgress& on_progress) override {
+    PartitionLog& log = *source.log;
+    const Offset from = resume(source);
     sent_[log.id()] = from;
     const Offset end = log.bounds().end;
     if (from >= end) return;
     log.warn_of_lost({from, end});
     const std::unique_ptr<RecordCursor> cursor = log.open(from);
-    for (bool wanted = true; wanted && cursor->position() < end;) {
+    for (bool proceed = true; proceed && cursor->position() < end;) {
       const Records records = cursor->next(end);
       check_retention(log, records);
       failed_ = true;
@@ -77,119 +81,115 @@ class ClusterTarget final : public MirrorTarget {
         fail(ErrorKind::bad_input, "cannot mirror offset {} of {}: {}", sent_[log.id()],
              log.describe(), refusal->reason);
       }
-      wanted = tick(cursor->position(), std::ssize(records));
+      proceed = on_progress(cursor->position(), std::ssize(records));
     }
   }
 
-  void settle() override {
-    // After a failure, some of what was sent is not there, so the place stays where it was.
-    if (failed_ || sent_ == settled_) return;
+  void sync() override {
+    // After a failure some of the sent records are missing, so the offsets must not advance.
+    if (failed_ || sent_ == committed_) return;
     failed_ = true;
     sink_->sync();
     failed_ = false;
     PartitionOffsets moved = sent_;
     std::erase_if(moved, [&](const auto& entry) {
-      const auto known = settled_.find(entry.first);
-      return known != settled_.end() && known->second == entry.second;
+      const auto known = committed_.find(entry.first);
+      return known != committed_.end() && known->second == entry.second;
     });
-    if (place_) place_->commit(moved);
-    settled_ = sent_;
+    if (group_) group_->commit(moved);
+    committed_ = sent_;
   }
 
   void finish() override {
-    try {
-      settle();
-    } catch (const Error&) {
-      tell_where_to_go_on();
-      throw;
-    }
-    tell_where_to_go_on();
+    KeepGoingRunner runner(reporter_);
+    runner.run([&] { sync(); });
+    report_resume_offsets();
+    runner.throw_if_failed();
   }
 
  private:
   // Two mirrors at once would send everything twice.
-  void claim(PartitionId partitions) {
-    for (; claimed_ < partitions; ++claimed_) {
-      if (!place_ || place_->try_own(claimed_)) continue;
+  void claim_partitions() {
+    for (; claimed_ < origin_.partition_count; ++claimed_) {
+      if (!group_ || group_->try_own(claimed_)) continue;
       fail(ErrorKind::busy, "cannot mirror {} to {}: another process is doing so, as group {}",
-           quote(name_), cluster_.config().name(), quote(place_->group().name()));
+           quote(name_), cluster_.config().name(), quote(group_->group().name()));
     }
   }
 
-  [[nodiscard]] PartitionOffsets committed_offsets(PartitionId partitions) const {
+  [[nodiscard]] PartitionOffsets committed_offsets() const {
     PartitionOffsets offsets;
-    for (PartitionId id = 0; place_ && id < partitions; ++id) {
-      if (const std::optional<Offset> offset = place_->committed(id)) offsets[id] = *offset;
+    for (PartitionId id = 0; group_ && id < origin_.partition_count; ++id) {
+      if (const std::optional<Offset> offset = group_->committed(id)) offsets[id] = *offset;
     }
     return offsets;
   }
 
-  void find_or_create(const MirrorOrigin& origin) {
+  void find_or_create() {
     constexpr Offset no_offset{-1};
-    PartitionOffsets places = committed_offsets(origin.partitions);
+    PartitionOffsets offsets = committed_offsets();
     PartitionId count = cluster_.partitions(name_).count;
     if (count == 0) {
-      // The places are in a topic that was deleted. They go first, lest a crash leave them to be
-      // taken for the new one's.
-      for (auto& [id, offset] : places) offset = no_offset;
-      if (place_) place_->commit(places, Move::anywhere);
+      // Any offsets belong to a deleted topic. Clear them before creating the new one, so that a
+      // crash in between cannot make them apply to it.
+      for (auto& [id, offset] : offsets) offset = no_offset;
+      if (group_) group_->commit(offsets, Move::anywhere);
       is_new_ = true;
-      count = cluster_.create_topic(name_, origin.partitions, settings_for_cluster(origin));
-    } else if (count < origin.partitions && !places.empty()) {
-      count = cluster_.grow_topic(name_, origin.partitions);
+      count = cluster_.create_topic(name_, origin_.partition_count, settings_for_cluster(origin_));
+    } else if (count < origin_.partition_count && !offsets.empty()) {
+      count = cluster_.grow_topic(name_, origin_.partition_count);
     }
-    if (count < origin.partitions) {
+    if (count < origin_.partition_count) {
       fail(ErrorKind::conflict,
            "cannot mirror {}: it has {} partitions, and only {} on {}; add some there",
-           quote(name_), origin.partitions, count, cluster_.config().name());
+           quote(name_), origin_.partition_count, count, cluster_.config().name());
     }
-    if (count > origin.partitions && origin.topic) {
+    if (count > origin_.partition_count && origin_.topic) {
       warn("has {} partitions in place of {}, so new records will not join older ones of their key",
-           count, origin.partitions);
+           count, origin_.partition_count);
     }
   }
 
-  // One commit holds all starts. So if the group has offsets, a partition without one was added
-  // to the source later.
-  void start_new_partitions(const MirrorOrigin& origin, MirroredPartitions lanes) {
-    const PartitionOffsets committed = committed_offsets(origin.partitions);
-    for (const MirroredPartition* lane : lanes) {
-      const PartitionId id = lane->log->id();
-      if (committed.contains(id)) continue;
-      sent_[id] = committed.empty() ? lane->first_offset() : lane->first_offset_if_added();
+  // All start offsets are committed together. So if the group has offsets, a partition without
+  // one was added to the source later.
+  void start_new_partitions() {
+    const PartitionOffsets committed = committed_offsets();
+    const auto age = committed.empty() ? PartitionAge::original : PartitionAge::added_later;
+    for (const SourcePartition* source : origin_.partitions) {
+      const PartitionId id = source->log->id();
+      if (!committed.contains(id)) sent_[id] = source->resume_offset(std::nullopt, age);
     }
-    if (place_) place_->commit(sent_);
-    settled_ = sent_;
+    if (group_) group_->commit(sent_);
+    committed_ = sent_;
   }
 
-  void read_settings(const MirrorOrigin& origin) {
+  void read_settings() {
     Cluster::TopicSettings settings = cluster_.topic_settings(name_);
     if (settings["message.timestamp.type"] == "LogAppendTime") {
       warn("has message.timestamp.type={}, so the broker replaces all timestamps", "LogAppendTime");
     }
-    if (origin.topic && origin.topic->schema_version() > 0 && is_new_) {
+    if (origin_.topic && origin_.topic->schema_version() > 0 && is_new_) {
       warn("will not hold other writers to version {} of its schema",
-           origin.topic->schema_version());
+           origin_.topic->schema_version());
     }
     if (settings["cleanup.policy"] == "compact") return;
     retention_ms_ = to_integer(settings["retention.ms"]).value_or(-1);
     retention_bytes_ = to_integer(settings["retention.bytes"]).value_or(-1);
   }
 
-  [[nodiscard]] Offset resume(const MirroredPartition& lane) {
-    const PartitionLog& log = *lane.log;
-    if (sent_.contains(log.id())) return lane.offset_after(sent_[log.id()]);
-    const std::optional<Offset> committed = place_ ? place_->committed(log.id()) : std::nullopt;
-    if (!committed) return lane.first_offset();
-    if (*committed > Offset{0} && *committed <= log.dropped_tombstone()) {
+  [[nodiscard]] Offset resume(const SourcePartition& source) {
+    const PartitionLog& log = *source.log;
+    if (sent_.contains(log.id())) return source.resume_offset(sent_[log.id()]);
+    const std::optional<Offset> committed = group_ ? group_->committed(log.id()) : std::nullopt;
+    if (committed > Offset{0} && committed <= log.dropped_tombstone()) {
       reporter_.warn(log.missed_delete_warning(*committed));
     }
-    return lane.offset_after(*committed);
+    return source.resume_offset(committed);
   }
 
   void check_retention(const PartitionLog& log, Records records) {
     if (retention_ms_ < 0 && retention_bytes_ < 0) return;
-    const Timestamp now = wall_time();
+    const Timestamp now = cluster_.context().now();
     std::int64_t& bytes = bytes_sent_[log.id()];
     for (const Record& record : records) {
       bytes += static_cast<std::int64_t>(record.size());
@@ -204,10 +204,10 @@ class ClusterTarget final : public MirrorTarget {
          format_size(std::exchange(retention_bytes_, -1)));
   }
 
-  void tell_where_to_go_on() {
-    if (place_ || settled_.empty()) return;
+  void report_resume_offsets() {
+    if (group_ || committed_.empty()) return;
     std::string offsets;
-    for (const auto& [id, offset] : settled_) {
+    for (const auto& [id, offset] : committed_) {
       offsets += format("{}{}={}", offsets.empty() ? "" : ",", id, offset);
     }
     reporter_.note("a broker's directory cannot keep a mirror's place" +
@@ -220,18 +220,19 @@ class ClusterTarget final : public MirrorTarget {
         format("{} on {} {}", quote(name_), cluster_.config().name(), format(pattern, values...)));
   }
 
+  const SourceTopic& origin_;
+  const std::string& name_ = origin_.name;
   Cluster cluster_;
-  std::string name_;
-  Reporter& reporter_;
-  std::optional<GroupOffsets> place_;  // a broker's directory cannot hold one
+  Reporter& reporter_ = cluster_.context().reporter;
+  std::optional<GroupOffsets> group_;  // not set if the source is a broker's directory
   PartitionId claimed_ = 0;
   bool is_new_ = false;
   SinkOptions sink_options_{.create_partitions = std::nullopt, .batch_bytes = cluster_batch_bytes};
   std::unique_ptr<Sink> sink_;
   bool failed_ = false;
   PartitionOffsets sent_;
-  PartitionOffsets settled_;
-  std::int64_t retention_ms_ = -1;  // each until its one warning
+  PartitionOffsets committed_;
+  std::int64_t retention_ms_ = -1;  // each becomes -1 after its warning
   std::int64_t retention_bytes_ = -1;
   std::map<PartitionId, std::int64_t> bytes_sent_;
 };
@@ -239,9 +240,8 @@ class ClusterTarget final : public MirrorTarget {
 }  // namespace
 
 std::unique_ptr<MirrorTarget> open_cluster_target(const ClusterConfig& config,
-                                                  const MirrorOrigin& origin,
-                                                  MirroredPartitions lanes) {
-  return std::make_unique<ClusterTarget>(config, origin, lanes);
+                                                  const SourceTopic& origin) {
+  return std::make_unique<ClusterTarget>(config, origin);
 }
 
 }  // namespace bark

@@ -1,3 +1,5 @@
+// The mirror's loop. It copies the records that exist at the start, one topic after another, and
+// then may follow all topics together. A topic that fails is abandoned, and the others continue.
 #include "jobs/mirror/mirror.hpp"
 
 #include <algorithm>
@@ -5,13 +7,13 @@
 #include <deque>
 #include <map>
 
+#include "base/keep_going.hpp"
 #include "base/units.hpp"
 #include "fs/folder.hpp"
 #include "jobs/mirror/target.hpp"
 #include "jobs/read/follow_pace.hpp"
 #include "kafka/cluster.hpp"
 #include "kafka/cluster_source.hpp"
-#include "process/signals.hpp"
 #include "stream/directory_source.hpp"
 
 namespace bark {
@@ -27,138 +29,141 @@ std::string cluster_id_in(const Path& directory) {
   return "";
 }
 
-class Mirroring {
+// Any other error, such as a failure of the disk or the cluster, would hit every topic.
+bool concerns_one_topic(const Error& error) {
+  constexpr std::array kinds{ErrorKind::conflict, ErrorKind::damaged, ErrorKind::bad_input,
+                             ErrorKind::not_found};
+  return std::ranges::count(kinds, error.kind()) > 0 || error.code() == ErrorCode::topic_refused;
+}
+
+// Refreshes a source's PartitionLog or Topic.
+template <class Refreshable>
+void refresh_source(Refreshable& source) {
+  try {
+    source.refresh();
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::not_found) throw;
+    throw Error(ErrorKind::conflict, "the mirror has lost its source: " + error.message());
+  }
+}
+
+class Mirror {
  public:
-  Mirroring(const MirrorEndpoint& source, const MirrorEndpoint& target,
-            const MirrorOptions& options, Reporter& reporter)
+  Mirror(const MirrorEndpoint& source, const MirrorEndpoint& target, const MirrorOptions& options)
       : directory_(std::get_if<LogDirectory>(&source)),
         target_(target),
         options_(options),
-        reporter_(reporter) {
+        context_(directory_ != nullptr ? directory_->path().context()
+                                       : std::get<ClusterConfig>(source).context()) {
     if (directory_ != nullptr) {
       source_ = open_directory_source(*directory_, ReadLevel::durable);
-      if (directory_->kind() == DirectoryKind::foreign) id_ = cluster_id_in(directory_->path());
+      if (directory_->kind() == DirectoryKind::foreign)
+        cluster_id_ = cluster_id_in(directory_->path());
     } else {
       source_ = open_cluster_source(std::get<ClusterConfig>(source));
-      id_ = Cluster(std::get<ClusterConfig>(source)).id();
+      cluster_id_ = Cluster(std::get<ClusterConfig>(source)).id();
     }
   }
 
   std::int64_t run() {
     try {
-      add_lanes(IfMissing::fail);
+      add_partitions(IfMissing::fail);
       copy_history();
       if (options_.at_end == AtEnd::follow) follow();
     } catch (const Error&) {
-      save_what_was_copied();
-      tell_of_failure();
+      finish_all_quietly();
+      runner_.warn_if_failed();
       throw;
     }
     for (auto& entry : topics_) attempt(entry.second, [&] { finish(entry.second); });
-    if (failure_) throw Error(*failure_);
+    runner_.throw_if_failed();
     return copied_;
   }
 
  private:
-  static constexpr Duration settle_interval{1000};
-  static constexpr Duration look_interval{1000};
+  static constexpr Duration sync_interval{1000};
+  static constexpr Duration rescan_interval{1000};
 
   struct MirroredTopic {
-    MirrorOrigin origin;
-    std::unique_ptr<MirrorTarget> target;  // opened when its turn comes
-    std::map<PartitionId, std::size_t> lanes;
-    std::optional<ErrorKind> fault;  // for which it was given up
-    bool may_have_changed = false;   // its settings, schemas or partitions, since the last look
+    SourceTopic origin;
+    std::unique_ptr<MirrorTarget> target;  // opened on first use
+    std::optional<ErrorKind> error;        // set once the topic is abandoned
+    bool may_have_changed = false;         // in its settings, schemas or partitions
   };
 
-  // What is wrong with one topic must not keep the others from being copied. A failure of the disk
-  // or the cluster would meet them all, and ends the run.
-  template <class Work>
-  void attempt(MirroredTopic& topic, Work work) {
-    try {
-      work();
-    } catch (const Error& error) {
-      constexpr std::array of_one_topic{ErrorKind::conflict, ErrorKind::damaged,
-                                        ErrorKind::bad_input, ErrorKind::not_found};
-      if (std::ranges::count(of_one_topic, error.kind()) == 0 &&
-          error.code() != ErrorCode::topic_refused)
-        throw;
-      topic.fault = error.kind();
-      if (failure_) return reporter_.warn(error.message());
-      failure_ = error;
-    }
+  void attempt(MirroredTopic& topic, const std::function<void()>& step) {
+    if (const std::optional<ErrorKind> error = runner_.run(step)) topic.error = error;
   }
 
-  // For when the first failure is not about to be thrown.
-  void tell_of_failure() {
-    if (failure_ && !std::exchange(told_of_failure_, true)) reporter_.warn(failure_->message());
-  }
+  [[nodiscard]] bool is_cancelled() const { return context_.cancellation.requested(); }
 
-  // For the partitions that have none yet. A first look fixes the ends of a run without -f.
-  void add_lanes(IfMissing if_missing) {
+  // Opens the partitions that are not open yet. That fixes their ends, unless the mirror follows.
+  void add_partitions(IfMissing if_missing) {
     const std::vector<PartitionName> names =
         Selection{options_.topics}.partitions_in(*source_, if_missing);
-    const bool at_launch = if_missing == IfMissing::fail;
-    const Position* from = at_launch && options_.from ? &*options_.from : nullptr;
+    const bool is_first_scan = if_missing == IfMissing::fail;
+    const Position* from = is_first_scan && options_.from ? &*options_.from : nullptr;
     if (from != nullptr) from->check_against(names, names);
     for (const PartitionName& name : names) {
       MirroredTopic& topic = topics_[name.topic];
-      if (topic.fault || topic.lanes.contains(name.id)) continue;
-      attempt(topic, [&] { add_lane(topic, name, from); });
+      if (topic.error || std::ranges::count(topic.origin.partitions, name.id,
+                                            [](auto* each) { return each->log->id(); }) > 0)
+        continue;
+      attempt(topic, [&] { add_partition(topic, name, from); });
     }
   }
 
-  void add_lane(MirroredTopic& topic, const PartitionName& name, const Position* from) {
-    if (topic.lanes.empty()) topic.origin = origin_of(name.topic);
-    topic.origin.partitions = std::max(topic.origin.partitions, name.id + 1);
-    lanes_.push_back({source_->open(name.topic, name.id), from, options_.gaps, &reporter_});
-    topic.lanes.emplace(name.id, lanes_.size() - 1);
-    if (options_.at_end == AtEnd::follow) source_->watch(*lanes_.back().log, lanes_.size() - 1);
+  void add_partition(MirroredTopic& topic, const PartitionName& name, const Position* from) {
+    if (topic.origin.partitions.empty()) topic.origin = origin_of(name.topic);
+    topic.origin.partition_count = std::max(topic.origin.partition_count, name.id + 1);
+    partitions_.push_back({source_->open(name.topic, name.id), context_, from, options_.gaps});
+    topic.origin.partitions.push_back(&partitions_.back());
+    if (options_.at_end == AtEnd::follow)
+      source_->watch(*partitions_.back().log, partitions_.size() - 1);
   }
 
-  [[nodiscard]] MirrorOrigin origin_of(const std::string& name) const {
-    if (directory_ == nullptr) return {name, source_->name(), id_};
-    MirrorOrigin origin{name, directory_->path().absolute().native(), id_};
+  [[nodiscard]] SourceTopic origin_of(const std::string& name) const {
+    if (directory_ == nullptr) return {name, source_->name(), cluster_id_};
+    SourceTopic origin{name, directory_->path().absolute().native(), cluster_id_};
     if (directory_->kind() == DirectoryKind::ours) {
       origin.topic = Topic::open(*directory_, name);
       origin.id = origin.topic->id();
     }
-    origin.is_whole = origin.topic.has_value();
+    origin.has_all_partitions = origin.topic.has_value();
     return origin;
   }
 
   MirrorTarget& target_of(MirroredTopic& topic) {
     if (topic.target) return *topic.target;
-    std::vector<const MirroredPartition*> lanes;
-    for (const auto& [id, index] : topic.lanes) lanes.push_back(&lanes_[index]);
     const auto* directory = std::get_if<LogDirectory>(&target_);
     topic.target = directory != nullptr
-                       ? open_directory_target(*directory, topic.origin, lanes)
-                       : open_cluster_target(std::get<ClusterConfig>(target_), topic.origin, lanes);
+                       ? open_directory_target(*directory, topic.origin)
+                       : open_cluster_target(std::get<ClusterConfig>(target_), topic.origin);
     return *topic.target;
   }
 
   void copy_history() {
-    for (const MirroredPartition& lane : lanes_) total_ += size_of(lane.log->bounds());
+    for (const SourcePartition& partition : partitions_) total_ += size_of(partition.log->bounds());
     for (auto& [name, topic] : topics_) {
-      if (topic.fault) continue;
-      if (const auto absent = topic.origin.partitions - std::ssize(topic.lanes); absent > 0) {
-        reporter_.warn(format("{} lacks at least {} of {}; mirror the other brokers too",
-                              source_->name(), format_count(absent, "partition"), quote(name)));
+      if (topic.error) continue;
+      if (const auto absent = topic.origin.partition_count - std::ssize(topic.origin.partitions);
+          absent > 0) {
+        context_.reporter.warn(format("{} lacks at least {} of {}; mirror the other brokers too",
+                                      source_->name(), format_count(absent, "partition"),
+                                      quote(name)));
       }
       copy_history_of(topic);
     }
-    reporter_.progress("mirroring", 1, 1);
+    context_.reporter.progress("mirroring", 1, 1);
     total_ = 0;
   }
 
   void copy_history_of(MirroredTopic& topic) {
-    for (const auto& [id, index] : topic.lanes) {
-      // Damage is of one partition, and a rescue wants the others.
-      if (stop_requested() || topic.fault.value_or(ErrorKind::damaged) != ErrorKind::damaged) break;
-      const MirroredPartition& lane = lanes_[index];
-      const std::int64_t size = size_of(lane.log->bounds());
-      attempt(topic, [&] { copy(lane); });
+    for (const SourcePartition* partition : topic.origin.partitions) {
+      // Damage affects only one partition, so still rescue the others.
+      if (is_cancelled() || topic.error.value_or(ErrorKind::damaged) != ErrorKind::damaged) break;
+      const std::int64_t size = size_of(partition->log->bounds());
+      attempt(topic, [&] { copy(*partition); });
       done_ += size;
     }
     if (options_.at_end == AtEnd::stop) attempt(topic, [&] { finish(topic); });
@@ -166,139 +171,128 @@ class Mirroring {
 
   static std::int64_t size_of(OffsetRange range) { return range.end - range.begin; }
 
-  void copy(const MirroredPartition& lane) {
-    MirrorTarget& target = target_of(topics_.at(lane.log->topic()));
-    const MirrorTick tick = [&](Offset reached, std::int64_t records) {
+  void copy(const SourcePartition& partition) {
+    MirrorTarget& target = target_of(topics_.at(partition.log->topic()));
+    const CopyProgress on_progress = [&](Offset reached, std::int64_t records) {
       copied_ += records;
-      const std::int64_t done = done_ + (reached - lane.log->bounds().begin);
-      if (done < total_) reporter_.progress("mirroring", done, total_);
-      if (Clock::now() >= next_settle_) {
-        target.settle();  // a failure of this topic must end this call
-        settle();
+      const std::int64_t done = done_ + (reached - partition.log->bounds().begin);
+      if (done < total_) context_.reporter.progress("mirroring", done, total_);
+      if (Clock::now() >= next_sync_) {
+        target.sync();  // outside attempt(), so that a failure stops this copy
+        sync();
       }
-      return !stop_requested();
+      return !is_cancelled();
     };
     for (;;) {
-      const Offset start = lane.log->bounds().begin;
+      const Offset start = partition.log->bounds().begin;
       try {
-        return target.copy(lane, tick);
+        return target.copy(partition, on_progress);
       } catch (const Error& error) {
         if (error.kind() != ErrorKind::not_found) throw;
-        // If retention has overtaken us, the target judges the gap.
-        refresh_source([&] { lane.log->refresh(); });
-        if (lane.log->bounds().begin == start) throw;
+        // If retention has overtaken the cursor, try again: the target decides about the gap.
+        refresh_source(*partition.log);
+        if (partition.log->bounds().begin == start) throw;
       }
-    }
-  }
-
-  template <class Refresh>
-  void refresh_source(Refresh refresh) {
-    try {
-      refresh();
-    } catch (const Error& error) {
-      if (error.kind() != ErrorKind::not_found) throw;
-      throw Error(ErrorKind::conflict, "the mirror has lost its source: " + error.message());
     }
   }
 
   void follow() {
     FollowPace pace;
-    Clock::time_point next_look = Clock::now() + look_interval;
-    while (!stop_requested() && !has_given_up_all()) {
-      tell_of_failure();
-      settle();
+    Clock::time_point next_rescan = Clock::now() + rescan_interval;
+    while (!is_cancelled() && !has_abandoned_all()) {
+      runner_.warn_if_failed();
+      sync();
       pace.nap_if_busy(nullptr);
-      Changes changes = source_->wait(next_look, nullptr);
+      Changes changes = source_->wait(next_rescan, nullptr);
       if (!changes.tokens.empty()) pace.note_wake();
-      if (Clock::now() >= next_look) {
-        look_around(changes);
-        next_look = Clock::now() + look_interval;
+      if (Clock::now() >= next_rescan) {
+        rescan(changes);
+        next_rescan = Clock::now() + rescan_interval;
       }
-      const std::size_t count = changes.unknown ? lanes_.size() : changes.tokens.size();
-      for (std::size_t at = 0; at < count && !stop_requested(); ++at) {
-        const MirroredPartition& lane = lanes_[changes.unknown ? at : changes.tokens[at]];
-        MirroredTopic& topic = topics_.at(lane.log->topic());
-        if (topic.fault) continue;
+      const std::size_t count = changes.unknown ? partitions_.size() : changes.tokens.size();
+      for (std::size_t at = 0; at < count && !is_cancelled(); ++at) {
+        const SourcePartition& partition = partitions_[changes.unknown ? at : changes.tokens[at]];
+        MirroredTopic& topic = topics_.at(partition.log->topic());
+        if (topic.error) continue;
         topic.may_have_changed = true;
         attempt(topic, [&] {
-          refresh_source([&] { lane.log->refresh(); });
-          copy(lane);
+          refresh_source(*partition.log);
+          copy(partition);
         });
       }
     }
   }
 
-  [[nodiscard]] bool has_given_up_all() const {
-    return failure_ && std::ranges::all_of(topics_, [](const auto& entry) {
-             return entry.second.fault.has_value();
+  [[nodiscard]] bool has_abandoned_all() const {
+    return runner_.has_failed() && std::ranges::all_of(topics_, [](const auto& entry) {
+             return entry.second.error.has_value();
            });
   }
 
-  // Adds new lanes to `changes`, and those that are due for a check. An idle topic costs no system
-  // call until its turn comes.
-  void look_around(Changes& changes) {
-    const std::size_t known = lanes_.size();
-    if (Selection{options_.topics}.may_have_changed(*source_)) add_lanes(IfMissing::ignore);
-    for (std::size_t index = known; index < lanes_.size(); ++index) changes.tokens.push_back(index);
+  // Adds new partitions to `changes`, and those that are due for a recheck. An idle topic costs no
+  // system call until it is due.
+  void rescan(Changes& changes) {
+    const std::size_t known = partitions_.size();
+    if (Selection{options_.topics}.may_have_changed(*source_)) add_partitions(IfMissing::ignore);
+    for (std::size_t index = known; index < partitions_.size(); ++index)
+      changes.tokens.push_back(index);
     source_->add_rechecks(changes);
     for (const std::size_t index : changes.tokens) {
-      topics_.at(lanes_[index].log->topic()).may_have_changed = true;
+      topics_.at(partitions_[index].log->topic()).may_have_changed = true;
     }
     for (auto& entry : topics_) {
       MirroredTopic& topic = entry.second;
       if (!std::exchange(topic.may_have_changed, false) && !changes.unknown) continue;
       attempt(topic, [&] {
-        if (topic.fault) return finish(topic);
-        MirrorOrigin& origin = topic.origin;
-        if (origin.topic) refresh_source([&] { origin.topic->refresh(); });
-        target_of(topic).keep_up_with(origin);
+        if (topic.error) return finish(topic);
+        if (topic.origin.topic) refresh_source(*topic.origin.topic);
+        target_of(topic).refresh();
       });
     }
   }
 
-  void settle() {
+  void sync() {
     for (auto& entry : topics_) {
       MirroredTopic& topic = entry.second;
-      if (topic.target && !topic.fault) attempt(topic, [&] { topic.target->settle(); });
+      if (topic.target && !topic.error) attempt(topic, [&] { topic.target->sync(); });
     }
-    next_settle_ = Clock::now() + settle_interval;
+    next_sync_ = Clock::now() + sync_interval;
   }
 
   static void finish(MirroredTopic& topic) {
     if (const std::unique_ptr<MirrorTarget> target = std::move(topic.target)) target->finish();
   }
 
-  void save_what_was_copied() {
+  void finish_all_quietly() {
     for (auto& [name, topic] : topics_) {
       try {
         finish(topic);
       } catch (const Error&) {
-        continue;  // the first failure is the one to report, and a later run does this part again
+        continue;  // the caller reports the first failure, and a later run copies this part again
       }
     }
   }
 
-  const LogDirectory* directory_;  // of the source, or null
+  const LogDirectory* directory_;  // null if the source is a cluster
   const MirrorEndpoint& target_;
   const MirrorOptions& options_;
-  Reporter& reporter_;
+  const Context& context_;
+  KeepGoingRunner runner_{context_.reporter, concerns_one_topic};
   std::unique_ptr<Source> source_;
-  std::string id_;
-  std::deque<MirroredPartition> lanes_;
+  std::string cluster_id_;
+  std::deque<SourcePartition> partitions_;
   std::map<std::string, MirroredTopic> topics_;
-  Clock::time_point next_settle_ = Clock::now() + settle_interval;
-  std::optional<Error> failure_;  // the first, of a topic
-  bool told_of_failure_ = false;
+  Clock::time_point next_sync_ = Clock::now() + sync_interval;
   std::int64_t copied_ = 0;
-  std::int64_t done_ = 0;  // of the total_ offsets that were there at launch
+  std::int64_t done_ = 0;  // progress through the total_ offsets that existed at the start
   std::int64_t total_ = 0;
 };
 
 }  // namespace
 
 std::int64_t mirror(const MirrorEndpoint& source, const MirrorEndpoint& target,
-                    const MirrorOptions& options, Reporter& reporter) {
-  return Mirroring(source, target, options, reporter).run();
+                    const MirrorOptions& options) {
+  return Mirror(source, target, options).run();
 }
 
 }  // namespace bark

@@ -16,14 +16,18 @@ using MirrorEndpoint = std::variant<LogDirectory, ClusterConfig>;
 struct MirrorOptions {
   std::vector<std::string> topics;  // names and globs
   std::optional<Position> from;     // for a partition that has never been copied
-  Gaps gaps = Gaps::fail;           // when the source has dropped what the copy still needs
+  Gaps gaps = Gaps::fail;           // if the source has dropped records that were never copied
   AtEnd at_end = AtEnd::stop;
 };
 
-// Copies topics from where their copies left off, and returns how many records that were. They are
-// durable when it returns, which it does early once a signal has asked us to stop. Throws
-// ErrorKind::conflict if a copy can no longer follow its source. At most one place is a cluster.
+// Copies topics from where their copies end, and returns the number of records copied. They are
+// durable when it returns, which it does early on cancellation. Throws ErrorKind::conflict if a
+// copy can no longer follow its source. At most one endpoint may be a cluster.
 std::int64_t mirror(const MirrorEndpoint& source, const MirrorEndpoint& target,
-                    const MirrorOptions& options, Reporter& reporter);
+                    const MirrorOptions& options);
+inline std::int64_t mirror(const MirrorEndpoint& source, const MirrorEndpoint& target,
+                           const MirrorOptions& options, Reporter& /*deprecated*/) {
+  return mirror(source, target, options);
+}
 
 }  // namespace bark

@@ -3,52 +3,52 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
+#include <vector>
 
 #include "jobs/mirror/mirror.hpp"
 #include "topic/topic.hpp"
 
-// The two kinds of copy, as the mirror's loop sees them.
+// The interface between the mirror's loop and its two kinds of target: a directory and a cluster.
 namespace bark {
 
-// The topic that is copied.
-struct MirrorOrigin {
-  std::string name;
-  std::string place;  // an absolute path, or kafka://HOST:PORT
-  // Stays the same if the place moves: the topic's id, or else its cluster's. It may be empty.
-  std::string id;
-  PartitionId partitions = 0;
-  std::optional<Topic> topic;  // if it is in a directory of ours
-  bool is_whole = true;        // a broker's directory may hold only some of the partitions
-};
+// Whether a partition existed when its topic was first mirrored.
+enum class PartitionAge { original, added_later };
 
-// One of its partitions.
-struct MirroredPartition {
+struct SourcePartition {
   std::unique_ptr<PartitionLog> log;
+  const Context& context;
   const Position* from = nullptr;
   Gaps gaps = Gaps::fail;
-  Reporter* reporter = nullptr;
 
-  // Where to start if none of it was ever copied.
-  [[nodiscard]] Offset first_offset() const;
-  // The same for a partition that the source got after the copy was started. All of its records
-  // are new to the copy, so only a `from` that names offsets applies.
-  [[nodiscard]] Offset first_offset_if_added() const;
-  // Where to go on if all below `copied` was: there, or past a gap that may be skipped.
-  [[nodiscard]] Offset offset_after(Offset copied) const;
+  // The rule for resuming, for both kinds of target. `copied` is where the copy ends, or nullopt if
+  // this partition was never started.
+  //  - A started partition continues at `copied`. If the source does not have that offset, this
+  //    throws ErrorKind::conflict, or warns and skips the gap if `gaps` allows that.
+  //  - Any other starts at `from`, or else at the log start. All records of a partition that was
+  //    added later are new, so there `from` applies only if it lists offsets.
+  [[nodiscard]] Offset resume_offset(std::optional<Offset> copied,
+                                     PartitionAge age = PartitionAge::original) const;
   [[nodiscard]] Error cannot_follow(const Message& why) const;
 };
 
-using MirroredPartitions = std::span<const MirroredPartition* const>;
+struct SourceTopic {
+  std::string name;
+  std::string location;            // an absolute path, or kafka://HOST:PORT
+  std::string id;                  // the topic's id, or else its cluster's, or else empty
+  std::optional<Topic> topic;      // set if the source is a Bark directory
+  bool has_all_partitions = true;  // a broker's directory may hold only some
+  PartitionId partition_count = 0;
+  std::vector<const SourcePartition*> partitions;
 
-// Throws ErrorKind::not_found if a lane's `from` is an offset that its log does not have.
-void check_first_offsets(MirroredPartitions lanes);
+  // Throws ErrorKind::not_found if a partition's `from` lists an offset that it does not have.
+  void check_start_offsets() const;
+};
 
-// Is told that some records went over, and up to which offset. Gives false to have the copying
-// stop.
-using MirrorTick = std::function<bool(Offset reached, std::int64_t records)>;
+// Called after each piece that was copied. Returns false to stop the copy.
+using CopyProgress = std::function<bool(Offset reached, std::int64_t records)>;
 
+// The copy of one topic.
 class MirrorTarget {
  public:
   MirrorTarget() = default;
@@ -56,23 +56,21 @@ class MirrorTarget {
   MirrorTarget& operator=(const MirrorTarget&) = delete;
   virtual ~MirrorTarget() = default;
 
-  // Takes up what has changed about either topic.
-  virtual void keep_up_with(const MirrorOrigin& origin) = 0;
-  // Copies what is new, up to the end of the log's bounds. After the log has thrown
-  // ErrorKind::not_found and was refreshed, it may be called again.
-  virtual void copy(const MirroredPartition& lane, const MirrorTick& tick) = 0;
-  // Makes what was copied durable, and the place to go on from too. A tick may call it.
-  virtual void settle() = 0;
-  // The last call, whether or not all went well.
-  virtual void finish() { settle(); }
+  // Applies changes to either topic, such as new partitions, schemas or settings.
+  virtual void refresh() = 0;
+  // Copies up to the end of the log's bounds. If the log throws ErrorKind::not_found, the caller
+  // may refresh it and call this again.
+  virtual void copy(const SourcePartition& source, const CopyProgress& on_progress) = 0;
+  // Makes the copied records and the resume offsets durable. `on_progress` may call it.
+  virtual void sync() = 0;
+  // The last call, even after a failure.
+  virtual void finish() = 0;
 };
 
-// Both create the topic if it is missing, unless check_first_offsets() throws.
+// These create a missing topic, unless check_start_offsets() throws. `origin` must outlive them.
 [[nodiscard]] std::unique_ptr<MirrorTarget> open_directory_target(const LogDirectory& directory,
-                                                                  const MirrorOrigin& origin,
-                                                                  MirroredPartitions lanes);
+                                                                  const SourceTopic& origin);
 [[nodiscard]] std::unique_ptr<MirrorTarget> open_cluster_target(const ClusterConfig& config,
-                                                                const MirrorOrigin& origin,
-                                                                MirroredPartitions lanes);
+                                                                const SourceTopic& origin);
 
 }  // namespace bark

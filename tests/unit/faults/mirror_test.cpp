@@ -15,12 +15,12 @@ using KeyTable = std::map<std::string, std::string>;
 
 void mirror_to_standby() {
   const LogDirectory source = simulated_directory();
-  mirror(source, simulated_directory("/standby"), {.topics = {"t"}}, source.reporter());
+  mirror(source, simulated_directory("/standby"), {.topics = {"t"}});
 }
 
 std::vector<OwnedRecord> mirrored_records(std::string_view directory) {
   const Topic topic = Topic::open(simulated_directory(directory), "t");
-  StoredLog log(topic.place(0), ReadLevel::durable, topic.directory().reporter());
+  StoredLog log(topic.place(0), ReadLevel::durable);
   return records_of(log, log.bounds());
 }
 
@@ -64,7 +64,7 @@ struct MirrorSource {
 
   static Maintenance maintain() {
     const Topic topic = open_topic("t");
-    return Maintenance::begin(topic.place(0), {}, topic.directory().reporter());
+    return Maintenance::begin(topic.place(0));
   }
 
   static void compact(TombstoneFate tombstones) {
@@ -163,7 +163,7 @@ TEST_CASE("the copy's retention, at any step of a mirror, does not stop it") {
   bool has_expired = false;
   const auto expire_old_records = [&] {
     const Topic copy = Topic::open(simulated_directory("/standby"), "t");
-    Maintenance job = Maintenance::begin(copy.place(0), {}, copy.directory().reporter());
+    Maintenance job = Maintenance::begin(copy.place(0));
     job.change_state([&](PartitionState& state) { state.log_start = copied; });
     job.remove_passed_segments();
     has_expired = true;
@@ -176,7 +176,7 @@ TEST_CASE("the copy's retention, at any step of a mirror, does not stop it") {
              source.append({"abcd", "efgh", "ijkl"});
              mirror_to_standby();
              const Topic copy = Topic::open(simulated_directory("/standby"), "t");
-             Maintenance::begin(copy.place(0), {}, copy.directory().reporter()).roll();
+             Maintenance::begin(copy.place(0)).roll();
              copied = {std::ssize(source.written)};
              source.append({"mn"});
              has_expired = false;
