@@ -9,9 +9,9 @@ namespace bark {
 namespace {
 
 constexpr std::size_t bulk_bytes = mib;
-constexpr std::size_t most_under_way = 4 * mib;
-constexpr std::size_t most_spare_buffers = 16;
-constexpr int most_compressors = 6;
+constexpr std::size_t max_bytes_in_flight = 4 * mib;
+constexpr std::size_t max_spare_buffers = 16;
+constexpr int max_compressors = 6;
 
 }  // namespace
 
@@ -26,9 +26,9 @@ BatchPipeline::~BatchPipeline() {
 void BatchPipeline::submit(PartitionId partition, BatchBuilder& builder,
                            const BatchOptions& options) {
   std::unique_lock lock(mutex_);
-  job_done_.wait(lock, [&] { return bytes_under_way_ < most_under_way || failure_; });
+  job_done_.wait(lock, [&] { return bytes_in_flight_ < max_bytes_in_flight || failure_; });
   if (failure_) std::rethrow_exception(failure_);
-  bytes_under_way_ += builder.size();
+  bytes_in_flight_ += builder.size();
   bytes_since_drain_ += builder.size();
   const bool in_bulk = bytes_since_drain_ >= bulk_bytes;
   if (in_bulk && workers_.empty()) start_workers(options.codec);
@@ -54,11 +54,11 @@ void BatchPipeline::drain() {
 }
 
 void BatchPipeline::start_workers(Codec codec) {
-  const int wanted = codec == Codec::none ? 1 : std::min(processor_count(), most_compressors);
+  const int wanted = codec == Codec::none ? 1 : std::min(processor_count(), max_compressors);
   try {
     while (std::ssize(workers_) < wanted) workers_.push_back(start_thread([this] { work(); }));
   } catch (const std::system_error&) {
-    return;  // with no thread at all, the caller does the work
+    return;  // If no thread could start, submit() does the work itself.
   }
 }
 
@@ -73,7 +73,7 @@ void BatchPipeline::work() {
   }
 }
 
-void BatchPipeline::run(Job job, std::int64_t ticket, std::unique_lock<std::mutex>& lock) {
+void BatchPipeline::run(Job job, std::int64_t sequence, std::unique_lock<std::mutex>& lock) {
   const std::size_t size = job.builder.size();
   Batch batch;
   std::exception_ptr failure;
@@ -87,14 +87,14 @@ void BatchPipeline::run(Job job, std::int64_t ticket, std::unique_lock<std::mute
     lock.lock();
   };
   unlocked([&] { batch = job.builder.finish(job.options); });
-  job_done_.wait(lock, [&] { return done_ == ticket; });
+  job_done_.wait(lock, [&] { return done_ == sequence; });
   if (!failure && !failure_) unlocked([&] { store_(job.partition, batch); });
   if (!failure_) failure_ = failure;
-  // One that grew for a large record would go on holding that memory.
-  if (spare_.size() < most_spare_buffers && batch.bytes.capacity() <= mib) {
+  // A buffer that grew for a large record is freed, not reused.
+  if (spare_.size() < max_spare_buffers && batch.bytes.capacity() <= mib) {
     spare_.push_back(std::move(batch.bytes));
   }
-  bytes_under_way_ -= size;
+  bytes_in_flight_ -= size;
   ++done_;
   job_done_.notify_all();
 }

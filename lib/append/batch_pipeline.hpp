@@ -12,8 +12,9 @@
 
 namespace bark {
 
-// Finishes batches and stores them in the order given. In bulk, other threads do that while the
-// caller builds the next ones. A trickle stays on the caller's thread, and pays for none.
+// Compresses and checksums batches, and stores them in the order of submission. Under bulk load,
+// worker threads do this while the caller builds the next batches. Under light load it runs on the
+// caller's thread, and starts no other.
 class BatchPipeline {
  public:
   // Called for one batch at a time.
@@ -22,13 +23,13 @@ class BatchPipeline {
   explicit BatchPipeline(Store store) : store_(std::move(store)) {}
   BatchPipeline(const BatchPipeline&) = delete;
   BatchPipeline& operator=(const BatchPipeline&) = delete;
-  // Drops the batches that are not yet being stored.
+  // Drops the batches that no worker has started on.
   ~BatchPipeline();
 
-  // Takes the builder's records, and leaves it empty. Waits while too much is under way. Once a
-  // batch has failed, none after it is stored, and this and drain() throw that failure.
+  // Takes the builder's records, and leaves it empty. Blocks while too many bytes are in flight.
+  // After a batch fails, no later one is stored, and submit() and drain() throw that failure.
   void submit(PartitionId partition, BatchBuilder& builder, const BatchOptions& options);
-  // Waits until all is stored.
+  // Waits until every submitted batch is stored.
   void drain();
 
  private:
@@ -40,7 +41,7 @@ class BatchPipeline {
 
   void start_workers(Codec codec);
   void work();
-  void run(Job job, std::int64_t ticket, std::unique_lock<std::mutex>& lock);
+  void run(Job job, std::int64_t sequence, std::unique_lock<std::mutex>& lock);
 
   Store store_;
   std::mutex mutex_;
@@ -51,7 +52,7 @@ class BatchPipeline {
   std::int64_t submitted_ = 0;
   std::int64_t started_ = 0;
   std::int64_t done_ = 0;
-  std::size_t bytes_under_way_ = 0;
+  std::size_t bytes_in_flight_ = 0;
   std::size_t bytes_since_drain_ = 0;
   std::exception_ptr failure_;
   bool closing_ = false;

@@ -10,21 +10,21 @@
 namespace bark {
 namespace {
 
-constexpr std::int64_t few_offsets = 4096;
+constexpr std::int64_t search_step = 4096;
 
-// Records that a failed sync held back count, so readers must be able to see them too.
-void recover_held_back_records(StoredLog& log, const LogDirectory& directory) {
-  if (!log.tail().head.failed_sync) return;
-  recover_failed_sync(log.place(), directory.lock_timeout(), directory.reporter());
+// Records that a failed sync hides from readers count for the condition, so make them visible.
+void recover_held_back_records(StoredLog& log) {
+  if (!log.log_end().head.failed_sync) return;
+  recover_failed_sync(log.paths());
   log.refresh();
 }
 
-// Follows a key's newest record in one partition.
+// Tracks a key's newest record in one partition.
 class KeySearch {
  public:
   KeySearch(const Topic& topic, PartitionId partition, std::string_view key)
-      : log_(topic.place(partition), ReadLevel::written, topic.directory().reporter()), key_(key) {
-    recover_held_back_records(log_, topic.directory());
+      : log_(topic.paths(partition), ReadLevel::written), key_(key) {
+    recover_held_back_records(log_);
     search_from(Offset{0});
   }
 
@@ -32,14 +32,15 @@ class KeySearch {
   [[nodiscard]] std::optional<Offset> newest() const { return newest_; }
   [[nodiscard]] Timestamp newest_time() const { return newest_time_; }
 
-  // False if `still_applies`, which is asked under the lock, says no.
+  // Returns false, without appending, if `still_applies` returns false under the append lock.
   bool append(TopicAppenders& appenders, Batch& batch, std::optional<Offset> expected,
               const std::function<bool()>& still_applies) {
-    // After a few tries, a writer who is always far ahead has to wait for us.
+    // If many records arrived since the search, release the lock and catch up first. The threshold
+    // grows with each try, so that a fast writer cannot starve this one.
     for (int tries = 1; newest_ == expected; ++tries) {
       bool applies = true;
       const auto holds = [&](Offset end) {
-        if (end - log_.bounds().end > few_offsets * tries * tries) return false;
+        if (end - log_.bounds().end > search_step * tries * tries) return false;
         if (end != log_.bounds().end) catch_up();
         applies = still_applies();
         return applies && newest_ == expected;
@@ -61,12 +62,12 @@ class KeySearch {
   }
 
   // Searches backwards, in steps that double.
-  void search_from(Offset least) {
+  void search_from(Offset lowest) {
     const std::optional<Offset> known = newest_;
     Offset end = log_.bounds().end;
-    least = std::max(least, log_.bounds().begin);
-    for (std::int64_t step = few_offsets; newest_ == known && end > least; step *= 2) {
-      const Offset begin = end - std::min(step, end - least);
+    lowest = std::max(lowest, log_.bounds().begin);
+    for (std::int64_t step = search_step; newest_ == known && end > lowest; step *= 2) {
+      const Offset begin = end - std::min(step, end - lowest);
       const std::unique_ptr<RecordCursor> cursor = log_.open(begin);
       while (cursor->position() < end) {
         for (const Record& record : cursor->next(end)) {
@@ -85,9 +86,8 @@ class KeySearch {
   Timestamp newest_time_;
 };
 
-// Where the key was placed under each number of partitions that the topic may have had, latest
-// first.
-std::vector<PartitionId> placements_of(std::string_view key, const TopicFile& topic) {
+// The key's partition under each partition count that the topic may have had, latest first.
+std::vector<PartitionId> partitions_of_key_over_time(std::string_view key, const TopicFile& topic) {
   std::vector<PartitionId> placements = topic.partition_history;
   if (placements.empty()) {
     placements.resize(topic.partitions);
@@ -99,13 +99,14 @@ std::vector<PartitionId> placements_of(std::string_view key, const TopicFile& to
   return placements;
 }
 
-// The search in the partition that has the key's newest record, or else in the one it belongs to.
+// Returns the search of the partition with the key's newest record, or else of its current one.
 std::unique_ptr<KeySearch> find_key(const Topic& topic, std::string_view key) {
-  const std::vector<PartitionId> placements = placements_of(key, topic.file());
+  const std::vector<PartitionId> placements = partitions_of_key_over_time(key, topic.file());
   std::set<PartitionId> searched{placements.front()};
   auto best = std::make_unique<KeySearch>(topic, placements.front(), key);
   for (auto next = placements.begin() + 1; next != placements.end(); ++next) {
-    // If the key left a partition and came back, its record there may be from the earlier stay.
+    // If the key moved away from a partition and back, its record there may be older than
+    // another's.
     const bool came_back = !topic.file().partition_history.empty() &&
                            std::find(next, placements.end(), best->log().id()) != placements.end();
     if (best->newest() && !came_back) break;
@@ -127,9 +128,8 @@ void append_expecting(TopicAppenders& appenders, PartitionId partition, Batch& b
         .append(appenders, batch, expectation.offset, [] { return true; });
     return;
   }
-  const Topic& topic = appenders.topic();
-  StoredLog log(topic.place(partition), ReadLevel::written, topic.directory().reporter());
-  recover_held_back_records(log, topic.directory());
+  StoredLog log(appenders.topic().paths(partition), ReadLevel::written);
+  recover_held_back_records(log);
   Offset found;
   const auto holds = [&](Offset end) { return (found = end) == expectation.offset; };
   if (batch.tally.records == 0 ? holds(log.bounds().end)

@@ -5,7 +5,7 @@
 namespace bark {
 namespace {
 
-// Cuts between two UTF-8 characters.
+// Truncates at a UTF-8 character boundary.
 std::string_view clip_header_value(std::string_view text) {
   std::size_t size = dead_letter_header_allowance / 4;
   if (text.size() <= size) return text;

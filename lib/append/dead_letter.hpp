@@ -6,9 +6,9 @@
 
 namespace bark {
 
-// The record as a dead-letter topic gets it: with headers that say why it is there and where it
-// came from. Those of earlier failures stay while all fit in dead_letter_header_allowance. The
-// headers last until `storage` is next used.
+// Returns the record with the headers bark.error and bark.source added. Such headers from earlier
+// failures are kept if all fit in dead_letter_header_allowance. The headers are valid until
+// `storage` is next used.
 [[nodiscard]] Record as_dead_letter(Record record, std::string_view reason, std::string_view source,
                                     HeadersBuilder& storage);
 

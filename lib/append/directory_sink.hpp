@@ -8,7 +8,7 @@
 
 namespace bark {
 
-// Appends to a topic of a directory, which it creates if the options allow.
+// Opens a sink for a topic of the directory, and creates the topic if the options allow.
 [[nodiscard]] std::unique_ptr<Sink> open_directory_sink(const LogDirectory& directory,
                                                         std::string_view topic,
                                                         const SinkOptions& options);

@@ -27,6 +27,6 @@ std::uint32_t murmur2(std::string_view key) {
   return hash ^ hash >> 15U;
 }
 
-Partitioner::Partitioner() : turn_(static_cast<PartitionId>(random_number() >> 34U)) {}
+Partitioner::Partitioner() : round_robin_(static_cast<PartitionId>(random_number() >> 34U)) {}
 
 }  // namespace bark

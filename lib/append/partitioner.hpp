@@ -8,14 +8,14 @@
 
 namespace bark {
 
-// The hash of Kafka's Java client.
+// The hash that Kafka's Java client applies to keys.
 [[nodiscard]] std::uint32_t murmur2(std::string_view key);
 
 [[nodiscard]] inline PartitionId partition_of_key(std::string_view key, PartitionId count) {
   return static_cast<PartitionId>(murmur2(key) & 0x7fffffffU) % count;
 }
 
-// Places keyed records as Kafka does, and the others in turn, from a random partition on.
+// Partitions keyed records as Kafka does, and the others round-robin from a random start.
 class Partitioner {
  public:
   Partitioner();
@@ -23,12 +23,12 @@ class Partitioner {
   [[nodiscard]] PartitionId choose(const NullableBytes& key, PartitionId count) {
     if (count == 1) return 0;
     if (key) return partition_of_key(*key, count);
-    if (++turn_ >= count) turn_ %= count;
-    return turn_;
+    if (++round_robin_ >= count) round_robin_ %= count;
+    return round_robin_;
   }
 
  private:
-  PartitionId turn_;
+  PartitionId round_robin_;
 };
 
 }  // namespace bark

@@ -1,20 +1,19 @@
 #include "append/topic_appenders.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <vector>
 
 #include "base/parallel.hpp"
-#include "fs/context.hpp"
 #include "fs/folder.hpp"
 #include "topic/retention_settings.hpp"
 
 namespace bark {
 namespace {
 
-// Each thread opens a few more files while it moves a mark.
-void on_sync_threads(const std::vector<Appender*>& appenders, void (Appender::*action)()) {
-  const auto threads = std::min<std::size_t>(sync_threads, descriptor_limit() / 32 + 1);
+// The descriptor budget limits the threads, because each opens a few files to update a checkpoint.
+void on_sync_threads(const Budget& budget, const std::vector<Appender*>& appenders,
+                     void (Appender::*action)()) {
+  const auto threads = std::min<std::size_t>(sync_threads, budget.descriptors / 32 + 1);
   for_each_in_parallel(appenders.size(), threads,
                        [&](std::size_t index) { (appenders[index]->*action)(); });
 }
@@ -24,28 +23,26 @@ void on_sync_threads(const std::vector<Appender*>& appenders, void (Appender::*a
 // Over half of the descriptors stay free, for readers, locks and the syncing threads.
 TopicAppenders::TopicAppenders(Topic topic)
     : topic_(std::move(topic)),
-      budget_(std::max(topic_.directory().context().budget.descriptors / 2 - 128, 4)) {
+      budget_(topic_.context().budget),
+      max_open_(std::max(budget_.descriptors / 2 - 128, 4)) {
   recover_failed_syncs();
 }
 
-TopicAppenders::~TopicAppenders() {
-  topic_.directory().context().budget.open_segments -= open_.size();
-}
+TopicAppenders::~TopicAppenders() { budget_.open_segments -= open_.size(); }
 
-// We may never append to such a partition, so trouble with it neither fails us nor holds us up
-// long.
+// This writer may never append to the affected partition, so a failure here is only a warning, and
+// the wait for a lock is short.
 void TopicAppenders::recover_failed_syncs() {
   const Path marker = topic_.failed_sync_marker();
   if (!exists(marker)) return;
-  const LogDirectory& directory = topic_.directory();
-  const Duration patience = std::min(directory.lock_timeout(), Duration(1000));
+  const Duration timeout = std::min(topic_.context().lock_timeout, Duration(1000));
   try {
     for (PartitionId id = 0; id < topic_.partitions(); ++id) {
-      recover_failed_sync(topic_.place(id), patience, directory.reporter());
+      recover_failed_sync(topic_.paths(id), timeout);
     }
     remove_path(marker);
   } catch (const Error& error) {
-    directory.reporter().warn(
+    topic_.reporter().warn(
         format("records of {} are still held back after a failed sync: ", quote(topic_.name())) +
         error.message());
   }
@@ -63,16 +60,15 @@ void TopicAppenders::append(PartitionId partition, Batch& batch) {
 bool TopicAppenders::append_if(PartitionId partition, Batch& batch,
                                const std::function<bool(Offset)>& condition) {
   Appender& target = appender(partition);
-  if (!target.is_open() && open_.insert(partition).second)
-    ++topic_.directory().context().budget.open_segments;
+  if (!target.is_open() && open_.insert(partition).second) ++budget_.open_segments;
   const std::int64_t rolls = target.rolls();
   const bool is_stored = target.append_if(batch, condition);
   if (is_stored && target.rolls() > rolls) {
     rolled_[partition] = batch.view().base_offset();
-    retain(partition);
+    apply_retention(partition);
   }
-  // The others may be in use by other threads, so whoever exceeds the budget closes its own.
-  if (topic_.directory().context().budget.open_segments > budget_) close_all();
+  // Other TopicAppenders may be in use by other threads, so each closes only its own segments.
+  if (budget_.open_segments > max_open_) close_all();
   return is_stored;
 }
 
@@ -81,28 +77,27 @@ void TopicAppenders::close_all() {
   std::vector<Appender*> open;
   open.reserve(open_.size());
   for (const PartitionId partition : open_) open.push_back(&appenders_.at(partition));
-  on_sync_threads(open, &Appender::close);
-  topic_.directory().context().budget.open_segments -= std::exchange(open_, {}).size();
+  on_sync_threads(budget_, open, &Appender::close);
+  budget_.open_segments -= std::exchange(open_, {}).size();
 }
 
-// The batch is stored, so nothing here may pass for its failure.
-void TopicAppenders::retain(PartitionId partition) {
+// The batch is already stored, so a failure here must not look like a failed append.
+void TopicAppenders::apply_retention(PartitionId partition) {
   const auto rolled = rolled_.find(partition);
   if (rolled == rolled_.end()) return;
-  Reporter& reporter = topic_.directory().reporter();
   try {
-    Topic now = topic_;
+    Topic current = topic_;
     // Reload the settings before deleting: retention may have been raised.
-    if (!retention_limits_of(now.settings()).is_unlimited() && now.refresh())
-      now.prepare_to_write();
-    const RetentionLimits limits = retention_limits_of(now.settings());
+    if (!retention_limits_of(current.settings()).is_unlimited() && current.refresh())
+      current.prepare_to_write();
+    const RetentionLimits limits = retention_limits_of(current.settings());
     if (!limits.is_unlimited()) {
-      const auto kept = retention_.try_emplace(partition, topic_.place(partition), reporter).first;
+      const auto kept = retention_.try_emplace(partition, topic_.paths(partition)).first;
       if (!kept->second.after_roll(rolled->second, limits)) return;
     }
   } catch (const Error& error) {
     if (!std::exchange(warned_of_retention_, true)) {
-      reporter.warn("retention was not applied: " + error.message());
+      topic_.reporter().warn("retention was not applied: " + error.message());
     }
   }
   rolled_.erase(rolled);
@@ -113,24 +108,18 @@ void TopicAppenders::sync() {
   for (auto& [partition, each] : appenders_) {
     if (each.needs_sync()) dirty.push_back(&each);
   }
-  on_sync_threads(dirty, &Appender::sync);
-  // Closing costs no sync now, and leaves the budget to whoever appends next.
-  if (topic_.directory().context().budget.open_segments > budget_ / 2 &&
-      topic_.directory().context().budget.open_segments > open_.size())
-    close_all();
-  // Where another job was at work at the roll.
-  for (const auto& [partition, active] : std::map(rolled_)) retain(partition);
+  on_sync_threads(budget_, dirty, &Appender::sync);
+  // Closing needs no sync now, and frees descriptors for other TopicAppenders.
+  if (budget_.open_segments > max_open_ / 2 && budget_.open_segments > open_.size()) close_all();
+  // Retry retention in partitions whose maintenance lock was busy at the roll.
+  for (const auto& [partition, active] : std::map(rolled_)) apply_retention(partition);
 }
 
 Appender& TopicAppenders::appender(PartitionId partition) {
-  auto found = appenders_.find(partition);
-  if (found == appenders_.end()) {
-    found = appenders_
-                .try_emplace(partition, topic_.place(partition), topic_.append_options(),
-                             topic_.directory().reporter())
-                .first;
-  }
-  return found->second;
+  if (const auto found = appenders_.find(partition); found != appenders_.end())
+    return found->second;
+  return appenders_.try_emplace(partition, topic_.paths(partition), topic_.append_options())
+      .first->second;
 }
 
 }  // namespace bark

@@ -9,42 +9,44 @@
 
 namespace bark {
 
-// Appends finished batches to any of a topic's partitions. All of these objects in a process share
-// one budget of descriptors. It applies retention after a roll. It checks no record: that is for a
+// Appends finished batches to any partition of a topic, and applies retention after a segment
+// rolls. All instances in a Context share its descriptor budget. Checking the records is the job of
 // RecordGate. Use from one thread at a time.
 class TopicAppenders {
  public:
-  // First recovers every partition whose sync has failed.
+  // Recovers every partition that has a failed sync.
   explicit TopicAppenders(Topic topic);
   TopicAppenders(const TopicAppenders&) = delete;
   TopicAppenders& operator=(const TopicAppenders&) = delete;
   ~TopicAppenders();
 
   [[nodiscard]] const Topic& topic() const { return topic_; }
-  // The same topic, after a change.
+  // Call after the topic's settings or partitions have changed.
   void update(Topic topic);
 
-  // These three are as for an Appender; the first has no condition.
+  // These forward to the partition's Appender.
   void append(PartitionId partition, Batch& batch);
   [[nodiscard]] bool append_if(PartitionId partition, Batch& batch,
                                const std::function<bool(Offset)>& condition);
-  EndCheckpoint settle(PartitionId partition) { return appender(partition).settle(); }
-  // All partitions at once.
+  EndCheckpoint recover_and_sync(PartitionId id) { return appender(id).recover_and_sync(); }
+  EndCheckpoint settle(PartitionId id) { return recover_and_sync(id); }  // Deprecated.
+  // Syncs all partitions in parallel.
   void sync();
 
  private:
   Appender& appender(PartitionId partition);
   void recover_failed_syncs();
   void close_all();
-  void retain(PartitionId partition);
+  void apply_retention(PartitionId partition);
 
   Topic topic_;
   std::map<PartitionId, Appender> appenders_;
-  std::map<PartitionId, Offset> rolled_;  // new active segments, until retention has had its turn
+  std::map<PartitionId, Offset> rolled_;  // each new active segment, until retention has run
   std::map<PartitionId, ProducerRetention> retention_;
   bool warned_of_retention_ = false;
-  std::set<PartitionId> open_;  // those that count against the budget
-  std::size_t budget_;
+  std::set<PartitionId> open_;  // partitions that count against the budget
+  Budget& budget_;
+  std::size_t max_open_;  // segments, for all the appenders of the context
 };
 
 }  // namespace bark

@@ -5,7 +5,6 @@
 #include "base/units.hpp"
 #include "fs/folder.hpp"
 #include "group/membership/roster.hpp"
-#include "group/offsets/finish_pending.hpp"
 #include "group/offsets/group_offsets.hpp"
 #include "group/offsets/pending.hpp"
 #include "partition/stored_log.hpp"
@@ -20,23 +19,23 @@ void refuse_live_members(const Group& group, std::string_view verb) {
   roster.scan();
   const std::vector<Member>& members = roster.members();
   if (members.empty()) return;
-  constexpr std::size_t most_named = 8;
+  constexpr std::size_t max_pids_shown = 8;
   std::string pids;
-  for (std::size_t index = 0; index < std::min(members.size(), most_named); ++index) {
+  for (std::size_t index = 0; index < std::min(members.size(), max_pids_shown); ++index) {
     pids += format("{}{}", index == 0 ? "" : ", ", members[index].pid);
   }
   fail(ErrorCode::group_not_empty, "cannot {} group {}: it has {} (process {}{}); stop {} first",
        verb, quote(group.name()), format_count(std::ssize(members), "live member"), pids,
-       members.size() > most_named ? ", ..." : "", members.size() == 1 ? "it" : "them");
+       members.size() > max_pids_shown ? ", ..." : "", members.size() == 1 ? "it" : "them");
 }
 
-// Owning the partitions keeps out whoever joins after the look at the members.
+// Owning the partitions excludes a member that joins after refuse_live_members() has checked.
 void own_partitions(GroupOffsets& offsets, const std::vector<PartitionName>& names,
                     std::string_view verb) {
   for (const PartitionName& name : names) {
-    // A member that was killed just now may not have lost all of its locks yet.
-    constexpr Duration patience{500};
-    if (offsets.try_own(name.id, patience)) continue;
+    // A member that was just killed may still hold some of its locks.
+    constexpr Duration timeout{500};
+    if (offsets.try_own(name.id, timeout)) continue;
     fail(ErrorCode::group_not_empty,
          "cannot {} group {}: a live member owns partition {} of {}; stop it first", verb,
          quote(offsets.group().name()), name.id, quote(name.topic));
@@ -50,8 +49,7 @@ std::vector<PartitionName> partitions_of(const Topic& topic, std::vector<Partiti
 
 std::optional<Offset> readable_offset(const Group& group, const Topic& topic, PartitionId id) {
   try {
-    const auto commit = OffsetFile(offsets_path(group.folder_for(topic)), Access::read).read(id);
-    return commit ? std::optional(commit->offset) : std::nullopt;
+    return OffsetFile(offsets_path(group.folder_for(topic)), Access::read).offset(id);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::damaged) throw;
     return std::nullopt;
@@ -63,10 +61,10 @@ std::vector<OffsetChange> plan_reset(const Group& group, const Topic& topic,
   std::vector<OffsetChange> changes;
   for (const PartitionName& name : names) {
     const std::optional<Offset> from = readable_offset(group, topic, name.id);
-    StoredLog log(topic.place(name.id), ReadLevel::durable, topic.directory().reporter());
+    StoredLog log(topic.paths(name.id), ReadLevel::durable);
     const std::optional<Offset> target = to.resolve_within(log);
     if (!target) continue;
-    // The log may be damaged between the two, which is one reason to move a group.
+    // The log may be damaged between the two offsets, which is one reason to reset a group.
     OffsetChange change{name.id, from, *target};
     try {
       change.lag = measure_lag(log, {target}).lag;
@@ -118,7 +116,7 @@ void delete_group(const Group& group, IfPending if_pending) {
 }
 
 void forget_topic(const LogDirectory& directory, const std::string& topic_id) {
-  const auto attempt = [&](const auto& work) {
+  const auto warn_on_failure = [&](const auto& work) {
     try {
       work();
     } catch (const Error& error) {
@@ -126,14 +124,14 @@ void forget_topic(const LogDirectory& directory, const std::string& topic_id) {
     }
   };
   for (const Group& group : Group::all_in(directory)) {
-    attempt([&] {
+    warn_on_failure([&] {
       const Path folder = group.folder() / topic_id;
       if (!exists(folder)) return;
       finish_chunks_in(group, folder);
       discard_group_folder(folder);
     });
   }
-  attempt([&] { finish_chunks_into(directory, topic_id); });
+  warn_on_failure([&] { finish_chunks_into(directory, topic_id); });
 }
 
 }  // namespace bark

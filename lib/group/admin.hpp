@@ -6,27 +6,27 @@
 #include "group/offsets/group.hpp"
 #include "stream/position.hpp"
 
-// Changing a group from outside. Unless it is a dry run, each throws ErrorKind::busy while the
-// group has live members, and refuses while `pipe` has a chunk pending.
+// Resets and deletes groups. Except in a dry run, both throw while the group has live members
+// (ErrorKind::busy) or a pending chunk.
 namespace bark {
 
 struct ResetOptions {
   Position to;
-  std::vector<PartitionId> partitions;  // none stands for all
+  std::vector<PartitionId> partitions;  // empty means all
   bool dry_run = false;
 };
 
 struct OffsetChange {
   PartitionId partition = 0;
-  std::optional<Offset> from;  // nothing if there was none, or it was unreadable
+  std::optional<Offset> from;  // nullopt if there was no offset, or it was unreadable
   Offset to;
-  // Real records that are passed over, or if negative, are to be read again; and the lag
-  // afterwards. Nothing where damage keeps them from being counted.
+  // How many records are skipped (or, if negative, will be read again), and the lag afterwards.
+  // These are nullopt if damage prevents counting.
   std::optional<std::int64_t> records;
   std::optional<std::int64_t> lag;
 };
 
-// Makes the group if need be, and replaces offsets that are unreadable.
+// Creates the group if necessary, and replaces unreadable offsets.
 [[nodiscard]] std::vector<OffsetChange> reset_group(const Group& group, const Topic& topic,
                                                     const ResetOptions& options);
 
@@ -34,8 +34,8 @@ enum class IfPending { refuse, discard };
 
 void delete_group(const Group& group, IfPending if_pending);
 
-// Removes every group's offsets in a topic that was deleted. Any that a crash leaves are ignored.
-// A chunk that is pending from the topic is finished first, and one that is pending for it dropped.
+// Removes every group's offsets in a deleted topic; any that a crash leaves behind are harmless. It
+// finishes chunks that are pending from the topic, and drops those pending for it.
 void forget_topic(const LogDirectory& directory, const std::string& topic_id);
 
 }  // namespace bark

@@ -4,8 +4,8 @@
 
 namespace bark {
 
-// Marks the topic as deleted and removes its files, or finishes a removal that was cut short. It
-// needs no free space. The caller holds the directory's lock_topics().
+// Marks the topic as deleted and removes its files, or finishes an interrupted removal. It needs no
+// free disk space. The caller holds LogDirectory::lock_topics().
 void remove_topic(const Topic& topic);
 
 }  // namespace bark

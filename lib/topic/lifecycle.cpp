@@ -12,36 +12,36 @@
 namespace bark {
 namespace {
 
-// Only what an unfinished create leaves is removed. Anything more may be somebody's data, such as
-// that of a topic whose topic.json was lost.
-void clear_unfinished_partition(const PartitionPaths& place) {
-  for (const std::string& name : list_folder(place.folder)) {
-    const Path entry = place.folder / name;
+// Removes only what an interrupted creation leaves. Anything more may be real data, such as that of
+// a topic whose topic.json was lost.
+void clear_unfinished_partition(const PartitionPaths& paths) {
+  for (const std::string& name : list_folder(paths.folder)) {
+    const Path entry = paths.folder / name;
     const bool is_empty_log =
-        entry == log_path(place.folder, Offset{0}) && File(entry, Access::read).end().value == 0;
-    if (is_empty_log || entry == metadata_folder(place.folder)) continue;
+        entry == log_path(paths.folder, Offset{0}) && File(entry, Access::read).end().value == 0;
+    if (is_empty_log || entry == metadata_folder(paths.folder)) continue;
     throw Error(ErrorKind::failure, format("cannot create topic {}: {} is in the way; move it",
-                                           quote(place.topic), place.folder) +
-                                        hint(Hint::folder_in_the_way, place.topic));
+                                           quote(paths.topic), paths.folder) +
+                                        hint(Hint::folder_in_the_way, paths.topic));
   }
-  remove_tree(place.folder);
+  remove_tree(paths.folder);
 }
 
 void create_partitions(const Topic& topic, PartitionId first) {
   for (PartitionId id = first; id < topic.partitions(); ++id) {
-    clear_unfinished_partition(topic.place(id));
+    clear_unfinished_partition(topic.paths(id));
   }
-  const PartitionPaths oldest = topic.place(0);
+  const PartitionPaths model = topic.paths(0);
   for_each_in_parallel(topic.partitions() - first, sync_threads, [&](std::size_t index) {
-    create_partition(topic.place(first + static_cast<PartitionId>(index)),
-                     first > 0 ? &oldest : nullptr);
+    create_partition(topic.paths(first + static_cast<PartitionId>(index)),
+                     first > 0 ? &model : nullptr);
   });
   sync_folder(topic.directory().path());
 }
 
-// Each warning comes once: when a change first makes it true, or alters what it says.
+// Warns only when a change makes a warning apply, or alters its text.
 void warn_of_limits(const Settings& before, const Settings& after, Reporter& reporter) {
-  if (!after.get("mirror.source").empty()) return;  // it has its source's settings
+  if (!after.get("mirror.source").empty()) return;  // A mirror inherits its source's settings.
   for (const std::string_view name : {"retention.bytes", "local.retention.bytes"}) {
     const std::optional<std::string> warning = after.limit_warning(name);
     if (warning && warning != before.limit_warning(name)) reporter.warn(*warning);
@@ -69,16 +69,14 @@ Topic create_topic(const LogDirectory& directory, std::string_view name, const N
     }
   }
   TopicFile file{.id = random_id(), .partitions = wanted.partitions, .settings = wanted.settings};
-  // A mirror's records were placed by its source, whose history is not known.
+  // A mirror's records were partitioned by its source, whose partition history is unknown.
   if (file.settings.get("mirror.source").empty()) file.partition_history = {file.partitions};
   const Topic draft(directory, std::string(name), file);
   make_folders_durably(folder.parent());
   make_folder_by_umask(folder);
   sync_folder(folder.parent());
-  if (const Path archive = directory.context().path(std::string(file.settings.archive_dir()));
-      !archive.empty()) {
+  if (const Path archive = draft.archive_dir(); !archive.empty())
     make_topic_archive(draft, archive);
-  }
   create_partitions(draft, 0);
   if (wanted.schema) add_schema_version(draft, file, *wanted.schema);
   save_topic_file(directory, name, file);
@@ -90,7 +88,8 @@ Topic create_topic(const LogDirectory& directory, std::string_view name, const N
 Topic change_topic(const LogDirectory& directory, std::string_view name,
                    const std::function<void(const Topic&, TopicFile&)>& edit) {
   directory.check_writable();
-  static_cast<void>(Topic::open(directory, name));  // a typing mistake must not make a directory
+  static_cast<void>(
+      Topic::open(directory, name));  // A mistyped name must not create the directory.
   const FileLock lock = directory.lock_topics();
   const Topic before = Topic::open(directory, name);
   TopicFile file = before.file();
@@ -108,9 +107,8 @@ Topic change_topic(const LogDirectory& directory, std::string_view name,
 
 void make_topic_archive(const Topic& topic, const Path& archive_dir) {
   const LogDirectory& directory = topic.directory();
-  make_folder(archive_dir, directory.metadata_folder());
-  make_folder(archive_of_topic(archive_dir, topic.id()), directory.topic_folder(topic.name()));
-  make_archive(directory.path(), archive_dir, topic.id());
+  make_archive(directory.path(), archive_dir, topic.id(), directory.metadata_folder(),
+               directory.topic_folder(topic.name()));
 }
 
 void add_schema_version(const Topic& topic, TopicFile& file, std::string_view schema) {
@@ -126,7 +124,7 @@ void delete_topic(const LogDirectory& directory, std::string_view name) {
     if (std::optional<TopicFile> file = load_topic_file(directory, name)) return std::move(*file);
     throw no_such_topic(name, directory.path().native(), Topic::names_in(directory));
   };
-  load();  // a typing mistake must not make a directory
+  load();  // A mistyped name must not create the directory.
   const FileLock lock = directory.lock_topics();
   try {
     remove_topic({directory, std::string(name), load()});

@@ -6,8 +6,9 @@
 
 #include "topic/topic.hpp"
 
-// Making, changing and deleting topics. Each takes the directory's topics.lock, and commits with
-// one replacement of topic.json. What a crash leaves half done, the next of them clears away.
+// Creates, changes and deletes topics. Each operation holds the directory's topics.lock, and
+// commits by replacing topic.json. The next operation on a topic cleans up after an interrupted
+// one.
 namespace bark {
 
 struct NewTopic {
@@ -21,19 +22,18 @@ enum class IfExists { fail, open };
 Topic create_topic(const LogDirectory& directory, std::string_view name, const NewTopic& wanted,
                    IfExists if_exists);
 
-// Calls `edit` on the topic as it is under the lock, and saves what it leaves in the file. It may
-// change settings and add partitions.
+// Calls `edit` under the lock with the current topic, and saves the edited file. `edit` may change
+// settings, add partitions and call add_schema_version().
 Topic change_topic(const LogDirectory& directory, std::string_view name,
                    const std::function<void(const Topic&, TopicFile&)>& edit);
 
-// Makes `archive_dir` with the permissions of the log, and in it the topic's folder with the
-// topic's.
+// Creates `archive_dir` with the log directory's permissions, and in it a folder with the topic's.
 void make_topic_archive(const Topic& topic, const Path& archive_dir);
 
-// For an `edit`: stores the next version of the topic's schema, which must compile.
+// Stores the next version of the topic's schema. The caller has checked that it compiles.
 void add_schema_version(const Topic& topic, TopicFile& file, std::string_view schema);
 
-// Removes the topic with all of its records, archived ones too.
+// Removes the topic and all of its records, including archived ones.
 void delete_topic(const LogDirectory& directory, std::string_view name);
 
 }  // namespace bark

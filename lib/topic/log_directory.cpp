@@ -15,8 +15,8 @@ namespace {
 
 constexpr std::int64_t format_version = 1;
 
-// From a line such as "read 1".
-std::optional<std::int64_t> version_in(std::string_view line, std::string_view word) {
+// Parses a line of the format file, such as "read 1".
+std::optional<std::int64_t> parse_version_line(std::string_view line, std::string_view word) {
   const auto version = line.starts_with(word) ? to_integer(line.substr(word.size())) : std::nullopt;
   return version >= 1 ? version : std::nullopt;
 }
@@ -36,7 +36,7 @@ void refuse_network_filesystem(const Path& directory) {
 }
 
 bool holds_segments(const Path& folder) {
-  std::vector<std::string> names;  // stays empty for a file, or a folder that is not ours to read
+  std::vector<std::string> names;  // stays empty for a file or an unreadable folder
   folder.disk().list(folder, names);
   return std::ranges::any_of(
       names, [](const std::string& name) { return segment_base(name, ".log").has_value(); });
@@ -56,7 +56,8 @@ DirectoryKind LogDirectory::kind() const {
   if (!status->is_folder) fail(ErrorKind::failure, "{} is not a directory", path_);
   if (exists(path_ / "meta.properties")) return kind_ = DirectoryKind::foreign;
   if (read_format()) return kind_ = DirectoryKind::ours;
-  // Another process may be making the first topic just now, and it makes .bark/ first.
+  // Another process may be creating the first topic right now. It creates .bark/ before any
+  // partition, so .bark/ is checked last.
   if (looks_foreign() && !exists(metadata_folder())) return kind_ = DirectoryKind::foreign;
   if (!exists(metadata_folder() / "topics")) return kind_;
   if (read_format()) return kind_ = DirectoryKind::ours;
@@ -69,8 +70,8 @@ bool LogDirectory::read_format() const {
   if (!text) return false;
   std::vector<std::string_view> lines = split(*text, '\n');
   lines.resize(2);
-  const std::optional<std::int64_t> to_read = version_in(lines[0], "read ");
-  const std::optional<std::int64_t> to_write = version_in(lines[1], "write ");
+  const std::optional<std::int64_t> to_read = parse_version_line(lines[0], "read ");
+  const std::optional<std::int64_t> to_write = parse_version_line(lines[1], "write ");
   if (!to_read || !to_write) {
     fail(ErrorKind::damaged, "{} is unreadable; restore it from a backup", file);
   }
@@ -129,25 +130,24 @@ void LogDirectory::warn_if_locks_are_not_shared() const {
 
 FileLock LogDirectory::lock_topics() const {
   check_writable();
-  const Path lock_file = metadata_folder() / "topics.lock";
   if (kind_ == DirectoryKind::unused) {
     make_own_folders_durably(path_, if_new_ == NewDirectory::private_to_user ? 0700 : 0777);
     make_folder_by_umask(metadata_folder());
     sync_folder(path_);
   }
-  static_cast<void>(File::ensure_lock_file(lock_file));
-  FileLock lock = FileLock::acquire(lock_file, lock_timeout());
+  static_cast<void>(File::ensure_lock_file(topics_lock()));
+  FileLock lock = FileLock::acquire(topics_lock(), context().lock_timeout);
   if (kind() == DirectoryKind::unused) {
     replace_file(metadata_folder() / "format", format("read {0}\nwrite {0}\n", format_version));
   }
   return lock;
 }
 
-Error no_such_topic(std::string_view topic, std::string_view place,
+Error no_such_topic(std::string_view topic, std::string_view location,
                     const std::vector<std::string>& names) {
   std::string advice = did_you_mean(topic, names);
   if (advice.empty()) advice = names.empty() ? ", which has no topics" : "";
-  return {ErrorCode::unknown_topic, format("no topic {} in {}{}", quote(topic), place, advice)};
+  return {ErrorCode::unknown_topic, format("no topic {} in {}{}", quote(topic), location, advice)};
 }
 
 Error no_such_partition(std::string_view topic, PartitionId id, PartitionId count) {
@@ -160,11 +160,11 @@ Error no_such_partition(std::string_view topic, PartitionId id, PartitionId coun
                  count == 1 ? "only partition 0" : format("partitions 0 to {}", count - 1))};
 }
 
-Error no_such_partition_in_new_topic(std::string_view topic, std::string_view place,
+Error no_such_partition_in_new_topic(std::string_view topic, std::string_view location,
                                      PartitionId id) {
   return {ErrorCode::unknown_topic,
-          format("no topic {} in {}, and a new one would have no partition {}", quote(topic), place,
-                 id) +
+          format("no topic {} in {}, and a new one would have no partition {}", quote(topic),
+                 location, id) +
               hint(Hint::new_topic_too_small)};
 }
 

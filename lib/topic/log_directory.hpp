@@ -5,46 +5,47 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "base/reporter.hpp"
 #include "fs/file_lock.hpp"
 
 namespace bark {
 
 enum class DirectoryKind {
-  unused,  // missing, or with no log in it yet
-  ours,
-  foreign,  // a broker's, or a copy of one: never written to
+  unused,   // missing, or has no topics yet
+  ours,     // in Bark's format
+  foreign,  // a Kafka broker's, or a copy of one; never written to
 };
 
-// The mode with which a missing log directory, and any missing folder above it, is made.
+// The mode for creating a missing log directory and its missing ancestors.
 enum class NewDirectory { by_umask, private_to_user };
 
-// A directory of topics. Opening it writes nothing. It works in the Context of its path.
+// A directory of topics, which works in the Context of its path. Opening it writes nothing. Even
+// const members update a cache, so each thread needs its own copy; copies share only the Context.
 class LogDirectory {
  public:
-  // Throws if it is in a format too new to read.
+  // Throws if the directory's format is too new to read.
   explicit LogDirectory(Path path, NewDirectory if_new = NewDirectory::by_umask);
 
   [[nodiscard]] const Path& path() const { return path_; }
   [[nodiscard]] const Context& context() const { return path_.context(); }
-  [[nodiscard]] Duration lock_timeout() const { return context().lock_timeout; }
+  [[nodiscard]] Duration lock_timeout() const { return context().lock_timeout; }  // Deprecated.
   [[nodiscard]] Reporter& reporter() const { return context().reporter; }
-  // An unused directory is looked at again each time.
+  // The answer is cached, unless it is `unused`.
   [[nodiscard]] DirectoryKind kind() const;
 
   [[nodiscard]] Path metadata_folder() const { return path_ / ".bark"; }
+  [[nodiscard]] Path topics_lock() const { return metadata_folder() / "topics.lock"; }
   [[nodiscard]] Path topic_folder(std::string_view name) const;
 
-  // Of a directory of ours, sorted. One that is being made or deleted may be among them.
+  // Sorted. This may include topics that are being created or deleted.
   [[nodiscard]] std::vector<std::string> topic_folder_names() const;
 
-  // Throws if it is foreign, on a network filesystem, or in a format too new to write. Every
-  // command calls this before it writes, if only by way of lock_topics().
+  // Throws if the directory is a broker's, is on a network filesystem, or has a format too new to
+  // write. Every writer calls this first, directly or through lock_topics().
   void check_writable() const;
-  // Warns, once, if it is on FUSE, Ceph or another filesystem where two mounts may not see each
-  // other's locks. A broker's directory gets no warning.
+  // Warns once if the directory is on a filesystem, such as FUSE or Ceph, where two mounts may not
+  // see each other's locks. A broker's directory gets no warning.
   void warn_if_locks_are_not_shared() const;
-  // Makes the directory if need be, and keeps other changes of topics out.
+  // Creates the directory if necessary, and locks out other changes to topics.
   [[nodiscard]] FileLock lock_topics() const;
 
  private:
@@ -58,14 +59,13 @@ class LogDirectory {
   mutable std::int64_t version_to_write_ = 0;
 };
 
-// The ErrorKind::not_found for a topic, with the nearest of `names`. `place` is a directory or
-// cluster.
-[[nodiscard]] Error no_such_topic(std::string_view topic, std::string_view place,
+// The error suggests the nearest of `names`. `location` is a directory or a cluster.
+[[nodiscard]] Error no_such_topic(std::string_view topic, std::string_view location,
                                   const std::vector<std::string>& names);
 [[nodiscard]] Error no_such_partition(std::string_view topic, PartitionId id, PartitionId count);
 
-// For a missing topic that a sink may create, but with too few partitions to have `id`.
-[[nodiscard]] Error no_such_partition_in_new_topic(std::string_view topic, std::string_view place,
-                                                   PartitionId id);
+// For a missing topic that a sink would create with too few partitions to include `id`.
+[[nodiscard]] Error no_such_partition_in_new_topic(std::string_view topic,
+                                                   std::string_view location, PartitionId id);
 
 }  // namespace bark

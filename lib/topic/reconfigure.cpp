@@ -3,64 +3,54 @@
 #include <algorithm>
 #include <thread>
 
-#include "base/time.hpp"
 #include "maintain/archive.hpp"
-#include "schema/schema.hpp"
+#include "partition/stored_log.hpp"
+#include "topic/record_validator.hpp"
 
 namespace bark {
 namespace {
 
 void move_archive(const Topic& topic, const Path& archive_dir) {
   for (PartitionId id = 0; id < topic.partitions(); ++id) {
-    check_archive_holds_all(topic.place(id), load_state(topic.place(id)), archive_dir);
+    check_archive_holds_all(topic.paths(id), load_state(topic.paths(id)), archive_dir);
   }
   if (!archive_dir.empty()) make_topic_archive(topic, archive_dir);
   for (PartitionId id = 0; id < topic.partitions(); ++id) {
-    Maintenance job = Maintenance::begin(topic.place(id), topic.directory().lock_timeout(),
-                                         topic.directory().reporter());
+    Maintenance job = Maintenance::begin(topic.paths(id));
     use_archive(job, archive_dir);
   }
 }
 
-// Holds a topic's records to a schema, each only once.
+// Checks a topic's stored records against a new schema, each record only once.
 class SchemaAudit {
  public:
-  explicit SchemaAudit(std::string_view text) : schema_(Schema::compile(text)) {}
+  explicit SchemaAudit(std::string_view text) : validator_(Schema::compile(text)) {}
 
-  // Of the records that have come since the last call.
+  // Checks the records that were appended since the last call.
   std::optional<std::string> first_violation(const Topic& topic) {
-    reached_.resize(topic.partitions());
+    checked_end_.resize(topic.partitions());
     for (PartitionId id = 0; id < topic.partitions(); ++id) {
-      StoredLog log(topic.place(id), ReadLevel::written, topic.directory().reporter());
-      last_write_ = std::max(last_write_, log.tail().file.modified);
-      if (auto violation = check(log, topic.directory().reporter())) return violation;
+      StoredLog log(topic.paths(id), ReadLevel::written);
+      last_write_ = std::max(last_write_, log.log_end().file.modified);
+      const std::string task = "checking " + log.describe();
+      const OffsetRange range{std::max(checked_end_[id], log.bounds().begin), log.bounds().end};
+      for (const auto cursor = log.open(range.begin); cursor->position() < range.end;) {
+        if (const auto violation = validator_.first_violation(cursor->next(range.end))) {
+          return format("the record at offset {} of {} does not meet the schema: {}",
+                        violation->offset, log.describe(), violation->reason);
+        }
+        topic.reporter().progress(task, cursor->position() - range.begin, range.end - range.begin);
+      }
+      checked_end_[id] = range.end;
     }
     return std::nullopt;
   }
 
-  [[nodiscard]] bool saw_a_recent_write() const { return wall_time() - last_write_ < 1000; }
+  [[nodiscard]] Timestamp last_write() const { return last_write_; }
 
  private:
-  std::optional<std::string> check(StoredLog& log, Reporter& reporter) {
-    const std::string task = "checking " + log.describe();
-    const OffsetRange range{std::max(reached_[log.id()], log.bounds().begin), log.bounds().end};
-    const std::unique_ptr<RecordCursor> cursor = log.open(range.begin);
-    while (cursor->position() < range.end) {
-      for (const Record& record : cursor->next(range.end)) {
-        if (!record.value) continue;
-        if (const std::optional<std::string> violation = schema_.violation(*record.value)) {
-          return format("the record at offset {} of {} does not meet the schema: {}", record.offset,
-                        log.describe(), *violation);
-        }
-      }
-      reporter.progress(task, cursor->position() - range.begin, range.end - range.begin);
-    }
-    reached_[log.id()] = range.end;
-    return std::nullopt;
-  }
-
-  Schema schema_;
-  std::vector<Offset> reached_;
+  RecordValidator validator_;
+  std::vector<Offset> checked_end_;  // by partition
   Timestamp last_write_;
 };
 
@@ -92,15 +82,16 @@ void register_schema(const LogDirectory& directory, std::string_view name, std::
       throw Error(ErrorKind::bad_input, *violation + hint(Hint::stored_records_fail_schema));
     }
   };
-  // The long part is done before the lock is taken, and leaves little for the last moment.
+  // Check most records before taking the lock, so that it is held only for the newest.
   check(Topic::open(directory, name));
   const Topic changed = change_topic(directory, name, [&](const Topic& topic, TopicFile& file) {
     check(topic);
     add_schema_version(topic, file, text);
   });
   if (stored == StoredRecords::ignore) return;
-  // A busy producer needs a moment to notice, and to store what it had already accepted.
-  if (audit.saw_a_recent_write()) std::this_thread::sleep_for(Duration(50));
+  // A busy producer needs a moment to notice the schema, and to store what it had accepted.
+  if (changed.context().now() - audit.last_write() < 1000)
+    std::this_thread::sleep_for(Duration(50));
   if (const std::optional<std::string> violation = audit.first_violation(changed)) {
     directory.reporter().warn(format("{}; it came while version {} was being registered",
                                      *violation, changed.schema_version()));

@@ -11,34 +11,34 @@
 namespace bark {
 namespace {
 
-// By partition. A folder without our metadata may be anybody's, and is left out.
-std::vector<PartitionPaths> remaining_places(const LogDirectory& directory, std::string_view name) {
-  std::vector<PartitionPaths> places;
+// Sorted by id. A folder without Bark's metadata may be unrelated, and is left out.
+std::vector<PartitionPaths> find_partitions(const LogDirectory& directory, std::string_view name) {
+  std::vector<PartitionPaths> partitions;
   for (const std::string& folder : list_folder(directory.path())) {
     const std::optional<PartitionName> partition = PartitionName::of_folder(folder);
     if (!partition || partition->topic != name || partition->id >= max_partitions) continue;
     const Path path = directory.path() / folder;
     const std::optional<FileStatus> status = status_of(path);
     if (!status || !status->is_folder || !exists(metadata_folder(path))) continue;
-    places.push_back({.folder = path, .id = partition->id});
+    partitions.push_back({.folder = path, .id = partition->id});
   }
-  std::ranges::sort(places, {}, &PartitionPaths::id);
-  return places;
+  std::ranges::sort(partitions, {}, &PartitionPaths::id);
+  return partitions;
 }
 
-bool was_written_to(const PartitionPaths& place) {
-  return std::ranges::any_of(list_segment_bases(place.folder), [&](Offset base) {
+bool was_written_to(const PartitionPaths& paths) {
+  return std::ranges::any_of(list_segment_bases(paths.folder), [&](Offset base) {
     return base > Offset{0} ||
-           status_of(log_path(place.folder, base)).value_or(FileStatus{}).size > 0;
+           status_of(log_path(paths.folder, base)).value_or(FileStatus{}).size > 0;
   });
 }
 
-std::string remaining_id(const std::vector<PartitionPaths>& places) {
-  for (const PartitionPaths& place : places) {
-    if (const auto state = decode_state(place.context(), read_file(place.state()).value_or("")))
+std::string recover_topic_id(const std::vector<PartitionPaths>& partitions) {
+  for (const PartitionPaths& paths : partitions) {
+    if (const auto state = decode_state(paths.context(), read_file(paths.state()).value_or("")))
       return state->topic_id;
-    const std::optional<EndCheckpoint> head = load_head(place);
-    if (head && !head->topic_id.empty()) return head->topic_id;
+    const std::optional<EndCheckpoint> checkpoint = load_head(paths);
+    if (checkpoint && !checkpoint->topic_id.empty()) return checkpoint->topic_id;
   }
   return random_id();
 }
@@ -49,9 +49,10 @@ bool topic_file_is_lost(const LogDirectory& directory, std::string_view name) {
   if (directory.kind() != DirectoryKind::ours) return false;
   try {
     if (load_topic_file(directory, name)) return false;
-    // Records come only after topic.json, and go before it.
-    const std::vector<PartitionPaths> places = remaining_places(directory, name);
-    return std::ranges::any_of(places, was_written_to) && !load_topic_file(directory, name);
+    // Records are written after topic.json and deleted before it. Reading the file again rules out
+    // a topic that was created meanwhile.
+    const std::vector<PartitionPaths> partitions = find_partitions(directory, name);
+    return std::ranges::any_of(partitions, was_written_to) && !load_topic_file(directory, name);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::damaged) throw;
     return true;
@@ -59,9 +60,9 @@ bool topic_file_is_lost(const LogDirectory& directory, std::string_view name) {
 }
 
 Topic topic_from_remains(const LogDirectory& directory, std::string_view name) {
-  const std::vector<PartitionPaths> places = remaining_places(directory, name);
-  TopicFile file{.id = remaining_id(places),
-                 .partitions = places.empty() ? 1 : places.back().id + 1};
+  const std::vector<PartitionPaths> partitions = find_partitions(directory, name);
+  TopicFile file{.id = recover_topic_id(partitions),
+                 .partitions = partitions.empty() ? 1 : partitions.back().id + 1};
   const Topic bare(directory, std::string(name), file);
   for (int version = 1; const auto schema = read_file(bare.schema_path(version)); ++version) {
     file.schemas.push_back(crc32c(*schema));

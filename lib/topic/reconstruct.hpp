@@ -4,15 +4,15 @@
 
 #include "topic/topic.hpp"
 
-// What can be told of a topic without its topic.json. Nothing here writes or locks.
+// Infers a topic from its other files when topic.json is lost. Nothing here writes or locks.
 namespace bark {
 
-// Whether that file is damaged, or is missing though the topic's partitions have been written to.
-// A topic that is being made or deleted has not lost it.
+// Whether topic.json is damaged, or is missing although the partitions have been written to. This
+// is false for a topic that is being created or deleted.
 [[nodiscard]] bool topic_file_is_lost(const LogDirectory& directory, std::string_view name);
 
-// The topic with the id that its partitions have, as many partitions as have folders, the schemas
-// that are there, and no settings. If no partition tells the id, it has a new one.
+// Returns a topic with default settings, and with the id, partitions and schemas that are found on
+// disk. If no partition records the id, the topic gets a new one.
 [[nodiscard]] Topic topic_from_remains(const LogDirectory& directory, std::string_view name);
 
 }  // namespace bark

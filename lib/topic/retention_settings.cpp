@@ -9,7 +9,7 @@ RetentionLimits retention_limits_of(const Settings& settings) {
 
 RetentionPolicy retention_policy_of(const Topic& topic) {
   const Settings& settings = topic.settings();
-  RetentionPolicy policy{.now = topic.directory().context().now(),
+  RetentionPolicy policy{.now = topic.context().now(),
                          .total = retention_limits_of(settings),
                          .segment_age = settings.duration("segment.ms"),
                          .archive_dir = topic.archive_dir()};

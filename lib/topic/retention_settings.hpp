@@ -3,12 +3,12 @@
 #include "maintain/retention_plan.hpp"
 #include "topic/topic.hpp"
 
-// What a topic's settings ask of retention.
+// Translates a topic's settings into the inputs of retention.
 namespace bark {
 
-// Unlimited where cleanup.policy is exactly compact.
+// The limits are unlimited if cleanup.policy is exactly "compact".
 [[nodiscard]] RetentionLimits retention_limits_of(const Settings& settings);
-// As of now.
+// The policy includes the current time.
 [[nodiscard]] RetentionPolicy retention_policy_of(const Topic& topic);
 
 }  // namespace bark

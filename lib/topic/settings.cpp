@@ -14,27 +14,27 @@
 namespace bark {
 namespace {
 
-constexpr std::int64_t any_amount = std::numeric_limits<std::int64_t>::max();
-constexpr std::int64_t longest_age = std::int64_t{1} << 60;  // can be added to a time
-// Kafka's value for a local limit that equals the total one. A segment is then dropped before it
-// is due for the archive, so the effect is that of no local limit.
+constexpr std::int64_t max_amount = std::numeric_limits<std::int64_t>::max();
+constexpr std::int64_t max_age_ms = std::int64_t{1} << 60;  // small enough to add to a timestamp
+// Kafka's value for a local limit that equals the total limit. A segment then expires before it is
+// due for the archive, so this acts as no local limit.
 constexpr std::int64_t same_as_total = -2;
 constexpr std::string_view local_prefix = "local.";
 constexpr std::string_view blanks = " \t\r\n";
 
 constexpr std::array<SettingSpec, 14> specs{{
     {"cleanup.policy", SettingKind::policy, ""},
-    {"retention.ms", SettingKind::duration, "-1", -1, any_amount},
-    {"retention.bytes", SettingKind::size, "-1", -1, any_amount},
+    {"retention.ms", SettingKind::duration, "-1", -1, max_amount},
+    {"retention.bytes", SettingKind::size, "-1", -1, max_amount},
     {"segment.bytes", SettingKind::size, "1073741824", kib, max_segment_bytes},
-    {"segment.ms", SettingKind::duration, "604800000", 1, any_amount},
+    {"segment.ms", SettingKind::duration, "604800000", 1, max_amount},
     {"compression.type", SettingKind::codec, "none"},
     {"max.message.bytes", SettingKind::size, "67108864", 1, max_record_bytes},
-    {"delete.retention.ms", SettingKind::duration, "86400000", 0, any_amount},
-    {"min.compaction.lag.ms", SettingKind::duration, "0", 0, any_amount},
+    {"delete.retention.ms", SettingKind::duration, "86400000", 0, max_amount},
+    {"min.compaction.lag.ms", SettingKind::duration, "0", 0, max_amount},
     {"message.timestamp.type", SettingKind::timestamp_type, "CreateTime"},
-    {"local.retention.ms", SettingKind::duration, "", same_as_total, any_amount},
-    {"local.retention.bytes", SettingKind::size, "", same_as_total, any_amount},
+    {"local.retention.ms", SettingKind::duration, "", same_as_total, max_amount},
+    {"local.retention.bytes", SettingKind::size, "", same_as_total, max_amount},
     {"archive.dir", SettingKind::path, ""},
     {"mirror.source", SettingKind::text, ""},
 }};
@@ -48,36 +48,36 @@ const SettingSpec& spec_of(std::string_view name) {
                   (nearest.empty() ? hint(Hint::unknown_setting) : Message()));
 }
 
-std::string spell_amount(const SettingSpec& spec, std::int64_t amount) {
-  if (amount == same_as_total && spec.least == same_as_total)
+std::string format_amount(const SettingSpec& spec, std::int64_t amount) {
+  if (amount == same_as_total && spec.minimum == same_as_total)
     return format("as {}", spec.name.substr(local_prefix.size()));
-  if (amount < 0 || (spec.kind == SettingKind::duration && amount >= longest_age))
+  if (amount < 0 || (spec.kind == SettingKind::duration && amount >= max_age_ms))
     return "unlimited";
   return spec.kind == SettingKind::size ? format_size(amount) : format_duration(Duration(amount));
 }
 
-std::string stored_amount(const SettingSpec& spec, std::string_view text) {
+std::string normalize_amount(const SettingSpec& spec, std::string_view text) {
   std::optional<std::int64_t> amount = text == "unlimited" ? -1 : to_integer(text);
   if (!amount) {
     amount = spec.kind == SettingKind::size ? parse_size(text) : parse_duration(text).count();
   }
-  if (*amount < spec.least) {
+  if (*amount < spec.minimum) {
     fail(ErrorKind::usage, "{} is under the least, {}", quote(text),
-         spec.least == -1              ? "-1 for unlimited"
-         : spec.least == same_as_total ? "-2"
-                                       : spell_amount(spec, spec.least));
+         spec.minimum == -1              ? "-1 for unlimited"
+         : spec.minimum == same_as_total ? "-2"
+                                         : format_amount(spec, spec.minimum));
   }
-  if (*amount > spec.most) {
-    fail(ErrorKind::usage, "{} is over the most, {} ({})", quote(text), spec.most,
-         spell_amount(spec, spec.most));
+  if (*amount > spec.maximum) {
+    fail(ErrorKind::usage, "{} is over the most, {} ({})", quote(text), spec.maximum,
+         format_amount(spec, spec.maximum));
   }
-  // Every reader of format 1 adds this one to the time, and not all of them guard against overflow.
-  if (spec.name == "delete.retention.ms") amount = std::min(*amount, longest_age);
+  // Released versions add this setting to a timestamp, and some do not guard against overflow.
+  if (spec.name == "delete.retention.ms") amount = std::min(*amount, max_age_ms);
   return std::to_string(*amount);
 }
 
-// A list in any order, with blanks allowed around its items. kafka-configs.sh puts it in brackets.
-std::string stored_policy(std::string_view text) {
+// A policy is a list in any order, with optional blanks. kafka-configs.sh puts it in brackets.
+std::string normalize_policy(std::string_view text) {
   const bool in_brackets = text.starts_with('[') && text.ends_with(']');
   bool compacts = false;
   bool deletes = false;
@@ -94,18 +94,18 @@ std::string stored_policy(std::string_view text) {
   return compacts ? "compact" : "delete";
 }
 
-std::string stored_form(const SettingSpec& spec, std::string_view text) {
+std::string normalize(const SettingSpec& spec, std::string_view text) {
   if (!is_utf8(text)) fail(ErrorKind::usage, "{} is not UTF-8", quote(text));
   if (spec.kind != SettingKind::path && spec.kind != SettingKind::text)
     text = trimmed(text, blanks);
   switch (spec.kind) {
     case SettingKind::size:
     case SettingKind::duration:
-      return stored_amount(spec, text);
+      return normalize_amount(spec, text);
     case SettingKind::policy:
-      return stored_policy(text);
+      return normalize_policy(text);
     case SettingKind::codec:
-      if (text == "uncompressed" || text == "producer") return "none";  // Kafka's words
+      if (text == "uncompressed" || text == "producer") return "none";  // Kafka's names
       return std::string(name_of(parse_codec(text)));
     case SettingKind::timestamp_type:
       if (text == "CreateTime" || text == "LogAppendTime") break;
@@ -140,10 +140,10 @@ void Settings::assign(std::string_view assignment) {
   }
   const std::string_view text = assignment.substr(equals + 1);
   try {
-    if (text.empty() || (text == "unset" && spec.fallback.empty())) {
+    if (text.empty() || (text == "unset" && spec.default_value.empty())) {
       values_.erase(std::string(spec.name));
     } else {
-      values_.insert_or_assign(std::string(spec.name), stored_form(spec, text));
+      values_.insert_or_assign(std::string(spec.name), normalize(spec, text));
     }
   } catch (const Error& error) {
     throw Error(ErrorCode::invalid_setting, format("{}: ", spec.name) + error.message());
@@ -159,7 +159,7 @@ void Settings::check() const {
 }
 
 std::optional<std::string> Settings::limit_warning(std::string_view name) const {
-  // A limit of 0 is met: cleanup then closes the active segment too.
+  // A limit of 0 can be met, because cleanup then closes the active segment too.
   const std::int64_t limit = size(name);
   const std::int64_t segment = size("segment.bytes");
   if (limit <= 0 || std::max(limit, kib) >= segment || !expires()) return std::nullopt;
@@ -171,14 +171,14 @@ std::optional<std::string> Settings::limit_warning(std::string_view name) const 
 
 std::string_view Settings::get(std::string_view name) const {
   const auto found = values_.find(name);
-  return found != values_.end() ? found->second : spec_of(name).fallback;
+  return found != values_.end() ? found->second : spec_of(name).default_value;
 }
 
 std::string Settings::spelled_out(std::string_view name) const {
   const SettingSpec& spec = spec_of(name);
   if (get(name).empty()) return "unset";
   if (spec.kind == SettingKind::size || spec.kind == SettingKind::duration) {
-    return spell_amount(spec, size(name));
+    return format_amount(spec, size(name));
   }
   return std::string(get(name));
 }
@@ -190,7 +190,7 @@ std::int64_t Settings::size(std::string_view name) const {
 }
 
 Duration Settings::duration(std::string_view name) const {
-  return Duration(std::min(size(name), longest_age));
+  return Duration(std::min(size(name), max_age_ms));
 }
 
 std::optional<std::int64_t> Settings::size_limit(std::string_view name) const {

@@ -19,9 +19,9 @@ enum class SettingKind { size, duration, policy, codec, timestamp_type, path, te
 struct SettingSpec {
   std::string_view name;
   SettingKind kind;
-  std::string_view fallback;  // in stored form; empty for a setting that is unset by default
-  std::int64_t least = 0;     // of a size or a duration; -1 is "unlimited", -2 "as retention.*"
-  std::int64_t most = 0;
+  std::string_view default_value;  // in stored form; empty if unset by default
+  std::int64_t minimum = 0;        // for sizes and durations; -1 is unlimited, -2 "as retention.*"
+  std::int64_t maximum = 0;
 };
 
 [[nodiscard]] std::span<const SettingSpec> setting_specs();
@@ -40,28 +40,27 @@ class Settings {
   void assign(std::string_view assignment);
   // Throws a usage error if the settings contradict each other.
   void check() const;
-  // A warning if the named size limit cannot be met, since it is below the size of one segment.
+  // Returns a warning if the named size limit is below segment.bytes, and so cannot be met.
   [[nodiscard]] std::optional<std::string> limit_warning(std::string_view name) const;
 
-  // Only those that were set.
+  // The settings that were set explicitly.
   [[nodiscard]] const Values& values() const { return values_; }
-  // In stored form, or the default.
+  // The value in stored form, or the default.
   [[nodiscard]] std::string_view get(std::string_view name) const;
-  // For a person: "1.0 GiB", "7d", "unlimited", "unset".
+  // The value for display: "1.0 GiB", "7d", "unlimited", "unset".
   [[nodiscard]] std::string spelled_out(std::string_view name) const;
 
   [[nodiscard]] std::int64_t size(std::string_view name) const;
-  // At most 2^60 ms, so that it can be added to a time.
+  // The result is capped at 2^60 ms, so that it can be added to a timestamp.
   [[nodiscard]] Duration duration(std::string_view name) const;
-  // Nothing if it is unlimited.
+  // These return nullopt for unlimited.
   [[nodiscard]] std::optional<std::int64_t> size_limit(std::string_view name) const;
   [[nodiscard]] std::optional<Duration> age_limit(std::string_view name) const;
 
   [[nodiscard]] Codec codec() const { return parse_codec(get("compression.type")); }
   [[nodiscard]] TimestampType timestamp_type() const;
-  // Empty if it is not set.
+  // Empty if archive.dir is not set.
   [[nodiscard]] std::string_view archive_dir() const { return get("archive.dir"); }
-  // Whether cleanup.policy asks for compaction.
   [[nodiscard]] bool compacts() const { return get("cleanup.policy").starts_with("compact"); }
   // Whether retention.ms and retention.bytes apply.
   [[nodiscard]] bool expires() const { return get("cleanup.policy") != "compact"; }

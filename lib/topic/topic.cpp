@@ -10,8 +10,8 @@ namespace {
 
 constexpr std::string_view deleted_suffix = ".deleted";
 
-// It is there from before topic.json is replaced until the new name is durable. That spares every
-// other writer a sync of the folder.
+// This marker exists from before topic.json is replaced until the rename is durable. Other writers
+// need to sync the folder only while it exists.
 Path unsynced_marker(const LogDirectory& directory, std::string_view name) {
   return directory.topic_folder(name) / "unsynced";
 }
@@ -40,7 +40,7 @@ void save_topic_file(const LogDirectory& directory, std::string_view name, const
   const std::string text = encode_topic_file(file);
   replace_file(path, text);
   remove_path(marker.path());
-  // So that retention can be lowered on a full disk.
+  // Reserve space, so that retention can still be lowered on a full disk.
   if (!file.deleted) reserve_replacement(path, text.size() + 2 * kib);
 }
 
@@ -108,18 +108,19 @@ PartitionPaths Topic::paths(PartitionId id) const {
           .topic_exists =
               [directory = directory_, name = name_, topic_id = file_.id] {
                 if (topic_file_is_lost(directory, name)) return true;
-                const std::optional<Topic> now = find(directory, name);
-                return now && now->id() == topic_id;
+                const std::optional<Topic> current = find(directory, name);
+                return current && current->id() == topic_id;
               },
           .failed_sync_marker = failed_sync_marker()};
 }
+
+Path Topic::archive_dir() const { return context().path(std::string(settings().archive_dir())); }
 
 Path Topic::failed_sync_marker() const { return directory_.topic_folder(name_) / "sync-failed"; }
 
 AppendOptions Topic::append_options() const {
   return {.segment_bytes = settings().size("segment.bytes"),
-          .segment_age = settings().duration("segment.ms"),
-          .lock_timeout = directory_.lock_timeout()};
+          .segment_age = settings().duration("segment.ms")};
 }
 
 Path Topic::schema_path(int version) const {
@@ -142,12 +143,12 @@ std::string Topic::schema_text(int version) const {
 bool Topic::refresh() {
   const Path path = topic_file_path(directory_, name_);
   std::optional<std::string> text = read_file(path);
-  if (!text) throw place(0).deleted();
+  if (!text) throw paths(0).deleted();
   if (*text == text_) return false;
-  TopicFile now = decode_topic_file(*text, path);
-  if (now.deleted || now.id != file_.id) throw place(0).deleted();
+  TopicFile current = decode_topic_file(*text, path);
+  if (current.deleted || current.id != file_.id) throw paths(0).deleted();
   text_ = std::move(*text);
-  return std::exchange(file_, std::move(now)) != file_;
+  return std::exchange(file_, std::move(current)) != file_;
 }
 
 void Topic::prepare_to_write() const {

@@ -10,16 +10,17 @@
 
 namespace bark {
 
-// A topic in a directory of ours, as it was when it was opened or last refreshed.
+// A snapshot of a topic in a Bark directory, as of its opening or last refresh(). As with
+// LogDirectory, each thread needs its own copy.
 class Topic {
  public:
   Topic(LogDirectory directory, std::string name, TopicFile file);
 
-  // Nothing if there is no such topic. Neither lists the directory.
+  // If the topic is missing, find() returns nullopt and open() throws.
   [[nodiscard]] static std::optional<Topic> find(const LogDirectory& directory,
                                                  std::string_view name);
   [[nodiscard]] static Topic open(const LogDirectory& directory, std::string_view name);
-  // Sorted. A topic whose topic.json is damaged is among them.
+  // Sorted. This includes topics whose topic.json is damaged.
   [[nodiscard]] static std::vector<std::string> names_in(const LogDirectory& directory);
 
   [[nodiscard]] const LogDirectory& directory() const { return directory_; }
@@ -34,25 +35,23 @@ class Topic {
   // Throws ErrorKind::not_found for a partition that the topic does not have.
   [[nodiscard]] PartitionPaths paths(PartitionId id) const;
   [[nodiscard]] PartitionPaths place(PartitionId id) const { return paths(id); }  // Deprecated.
-  // See PartitionPaths.
-  // From the setting archive.dir. Empty if that is not set.
-  [[nodiscard]] Path archive_dir() const {
-    return directory().context().path(std::string(settings().archive_dir()));
-  }
+  // Empty if archive.dir is not set.
+  [[nodiscard]] Path archive_dir() const;
+  // See PartitionPaths::failed_sync_marker.
   [[nodiscard]] Path failed_sync_marker() const;
   [[nodiscard]] AppendOptions append_options() const;
 
-  // How many versions of a schema there are.
+  // The newest version, or 0 if the topic has no schema.
   [[nodiscard]] int schema_version() const { return static_cast<int>(file_.schemas.size()); }
   [[nodiscard]] Path schema_path(int version) const;
-  // Throws ErrorKind::damaged if the file is not as it was registered.
+  // Throws ErrorKind::damaged if the file has changed since it was registered.
   [[nodiscard]] std::string schema_text(int version) const;
 
-  // Reads topic.json again if it has changed, and says so. Throws if the topic was deleted.
+  // Reloads topic.json, and returns whether it has changed. Throws if the topic was deleted.
   bool refresh();
 
-  // Checks that the directory may be written, and that the topic's existence is durable. Whoever
-  // stores records or offsets calls this first, and again after a refresh that found a change.
+  // Checks that the directory is writable, and makes topic.json durable. Call this before storing
+  // records or offsets, and again whenever refresh() returns true.
   void prepare_to_write() const;
 
  private:
@@ -63,14 +62,13 @@ class Topic {
 };
 
 [[nodiscard]] Path topic_file_path(const LogDirectory& directory, std::string_view name);
-// Nothing if the topic has no such file. It may be marked as deleted.
+// Returns nullopt if the file is missing. Unlike Topic::find(), it returns a deleted topic's file.
 [[nodiscard]] std::optional<TopicFile> load_topic_file(const LogDirectory& directory,
                                                        std::string_view name);
-// Durably. The caller holds the directory's lock_topics().
+// Atomic and durable. The caller holds LogDirectory::lock_topics().
 void save_topic_file(const LogDirectory& directory, std::string_view name, const TopicFile& file);
-// Marks topic.json, unless it is marked already, and returns the file that holds the mark. On a
-// full disk that is topic.json under another name. The caller holds lock_topics(), and syncs the
-// folder.
+// Sets the deleted flag in topic.json, or on a full disk renames the file instead. Returns the path
+// that holds the mark. The caller holds lock_topics(), and syncs the folder.
 Path mark_topic_as_deleted(const LogDirectory& directory, std::string_view name, TopicFile file);
 
 }  // namespace bark

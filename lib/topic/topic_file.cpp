@@ -11,15 +11,15 @@ namespace bark {
 namespace {
 
 constexpr int topic_file_version = 1;
-constexpr std::size_t deepest_topic_file = 16;
+constexpr std::size_t max_topic_file_depth = 16;
 
-// Over the compact form, with names sorted. Without it, one flipped bit in a retention setting
-// would be leave to delete.
+// The checksum covers the compact form, with keys sorted. Without it, one flipped bit in a
+// retention setting could delete records.
 std::uint32_t content_checksum(const nlohmann::json& content) { return crc32c(content.dump()); }
 
 std::optional<TopicFile> read_topic_json(std::string_view text, const Path& path) {
   const auto shallow = [](int depth, nlohmann::json::parse_event_t, nlohmann::json&) {
-    return static_cast<std::size_t>(depth) < deepest_topic_file;
+    return static_cast<std::size_t>(depth) < max_topic_file_depth;
   };
   nlohmann::json content = nlohmann::json::parse(text, shallow);
   const auto checksum = content.at("crc32c").get<std::int64_t>();
@@ -49,7 +49,7 @@ std::string encode_topic_file(const TopicFile& topic) {
   nlohmann::json content{{"version", topic_file_version},  {"id", topic.id},
                          {"partitions", topic.partitions}, {"settings", topic.settings.values()},
                          {"schemas", topic.schemas},       {"deleted", topic.deleted}};
-  // A program that does not know this field drops it, which only makes searches for a key longer.
+  // An older release drops this field, which only makes searches for a key slower.
   if (!topic.partition_history.empty()) content["partition_history"] = topic.partition_history;
   const std::uint32_t checksum = content_checksum(content);
   content["crc32c"] = checksum;

@@ -17,8 +17,8 @@ struct TopicFile {
   Settings settings;
   std::vector<std::uint32_t> schemas;  // the CRC-32C of each version's file, from version 1 on
   bool deleted = false;
-  // Each number of partitions that it has had, oldest first, which tells where a key's records may
-  // be. Empty if that is not known.
+  // Every partition count that the topic has had, oldest first, or empty if unknown. It determines
+  // which partitions may hold a key's records.
   std::vector<PartitionId> partition_history;
 
   friend bool operator==(const TopicFile&, const TopicFile&) = default;

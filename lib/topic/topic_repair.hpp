@@ -5,10 +5,10 @@
 
 namespace bark {
 
-// Mends topic.json, then each partition as repair_partition() does. A partition that must not be
-// mended unasked does not stop the others: its ErrorKind::damaged is thrown at the end. A
-// topic.json that is rebuilt has no settings, and so gives no leave to delete.
+// Repairs topic.json, and then calls repair_partition() for each partition. A partition that cannot
+// be repaired does not stop the others: its ErrorKind::damaged is thrown at the end. A rebuilt
+// topic.json has default settings, so retention deletes nothing.
 void repair_topic(const LogDirectory& directory, std::string_view name, RepairMode mode,
-                  const std::function<void(const RepairAction&)>& tell);
+                  const std::function<void(const RepairAction&)>& report);
 
 }  // namespace bark

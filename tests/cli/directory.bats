@@ -20,7 +20,7 @@ load helpers
   prints a bark topic list -d "$HOME/.local/share/bark"
 }
 
-@test "with nothing to go by, the error says what to set" {
+@test "with no directory and no variable set, the error says what to set" {
   fails 2 'give -d DIR or set' env -u BARK_DIR -u HOME bark topic list
 }
 
@@ -34,7 +34,7 @@ load helpers
   prints 755 stat -c %a "$BARK_DIR"
 }
 
-@test "a URL or a place on another host is refused, and no folder is made" {
+@test "a URL or a path on another host is refused, and no folder is made" {
   for place in s3://b/x file:///tmp/x me@standby:bark standby:/var/log 10.0.0.12:9092 -; do
     fails 2 'write ./NAME' bark --dir="$place" produce t -v 1
     BARK_DIR=$place fails 2 'BARK_DIR' bark produce t -v 1

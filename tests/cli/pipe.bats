@@ -18,7 +18,7 @@ kill_pipe_half_way() {
   has_pending
 }
 
-@test "pipe appends what the command prints, and goes on from where it was" {
+@test "pipe appends what the command prints, and resumes from its last commit" {
   seq 3 | bark produce t
   bark pipe t u -g p -- sed 's/^/x/'
   bark produce t -v 4
@@ -41,7 +41,7 @@ kill_pipe_half_way() {
   prints '7={"id":7}' bark replay w -K =
 }
 
-@test "with -Z, a delete is still one after it has passed through as a line" {
+@test "with -Z, a tombstone is still a tombstone after passing through as a line" {
   printf 'a:1\nb:2\na:\n' | bark produce t -K: -Z
   bark pipe t u -g p -K: -Z -- cat
   prints b:2 bark replay u --latest -K:
@@ -58,7 +58,7 @@ kill_pipe_half_way() {
   prints '"x"' bark replay dead
 }
 
-@test "a pending chunk holds the group, and is finished without running the command" {
+@test "a pending chunk blocks other moves of the group, and is finished without running the command" {
   kill_pipe_half_way
   fails 1 'left a chunk pending' bark consume t -g p
   fails 1 'left a chunk pending' bark group reset p t --to end
@@ -142,7 +142,7 @@ trim_after_rebuilding_metadata() {
 @test "a restart after an erasure appends nothing twice" { restart_after erase; }
 @test "a restart after a repair appends nothing twice" { restart_after damage_later_batch_and_repair; }
 
-@test "a pipe cannot get round a schema" {
+@test "a pipe cannot bypass a schema" {
   printf '1\n"x"\n' | bark produce t
   echo '{"type":"integer"}' >schema.json
   bark topic create u --schema schema.json

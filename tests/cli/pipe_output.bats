@@ -42,7 +42,7 @@ at_any_chunk_size() {
   at_any_chunk_size '{}' '[] [{"a":1}]' -D '\n' -- jq -c .tags
 }
 
-@test "a flaw is reported at its line of the output" {
+@test "an error is reported at its line of the output" {
   bark produce t -v x
   fails 4 'line 6 of the output' bark pipe t u -g p --key-field id -- \
     printf '[{"id":1},{"id":2}]\n{\n"id":3\n}\n\n{"no":4}\n'

@@ -158,7 +158,7 @@ END
   fails 2 '--key-field' bark produce t --key-field 'a['
 }
 
-@test "kcat's habits get Bark's spelling" {
+@test "kcat's options get a hint with Bark's equivalent" {
   fails 2 "'bark produce TOPIC'" bark produce -t t
   fails 2 '--whole' bark produce t -l file
   fails 2 'head -n' bark produce t -c 5

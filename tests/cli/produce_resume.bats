@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# What a failed produce says of where to go on.
+# The resume point that a failed produce reports.
 
 load helpers
 
@@ -21,7 +21,7 @@ message_fits_log() {
   if ((later == 0)); then lacks "$stderr" 'after it'; else contains "$stderr" ", but $later record"; fi
 }
 
-@test "with one partition locked, the message names the line to go on from and counts the later records" {
+@test "with one partition locked, the message names the line to resume from and counts the later records" {
   bark topic create t -p 2
   hold_lock t-1
   # The key a goes to partition 0, and d to 1.
@@ -51,7 +51,7 @@ message_fits_log() {
   message_fits_log 100000
 }
 
-@test "the place is named by its file, and counts blank and skipped lines" {
+@test "the resume point names its file, and counts blank and skipped lines" {
   bark topic create t -p 2
   hold_lock t-1
   echo a:1 >first
@@ -74,7 +74,7 @@ message_fits_log() {
   failing two --key-field k --whole one two
 }
 
-@test "a bad line is the place to go on from, unless an earlier record could not be stored" {
+@test "a bad line is the resume point, unless an earlier record could not be stored" {
   bark topic create t -p 2
   hold_lock t-1
   fails 4 'stdin:2: ' bark produce t -K: --lock-timeout 100ms <<<$'a:1\nbad'
@@ -83,7 +83,7 @@ message_fits_log() {
     bark produce t -K: --lock-timeout 100ms <<<$'a:1\nd:2\nbad'
 }
 
-@test "a dead letter that was not stored is the place to go on from" {
+@test "a dead letter that was not stored is the resume point" {
   bark topic create dead
   hold_lock dead-0
   fails 6 'stored 2 records; go on from line 2 of stdin, but 1 record after it' \

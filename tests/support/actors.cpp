@@ -12,7 +12,7 @@
 namespace bark {
 namespace {
 
-// Gives the place of each record. They are not yet durable.
+// Returns where each record was appended. The records are not yet durable.
 std::vector<LogEntry> append_values(History& history, TopicAppenders& appenders,
                                     const std::string& producer, PartitionId partition,
                                     Workload workload) {
@@ -54,7 +54,7 @@ Topic make_topic(std::string_view name, PartitionId partitions,
 
 void produce_values(History& history, std::string_view topic, std::string_view producer,
                     Workload workload) {
-  // A second run is another process, which owes the first one's records nothing.
+  // Each run counts as a new producer, with no ordering relative to earlier runs.
   const std::string process = format("{}{}", producer, history.sent_count());
   TopicAppenders appenders(open_topic(topic));
   appenders.topic().prepare_to_write();
@@ -74,7 +74,7 @@ void produce_values(History& history, std::string_view topic, std::string_view p
 std::vector<LogEntry> read_topic(const Topic& topic) {
   std::vector<LogEntry> entries;
   for (PartitionId id = 0; id < topic.partitions(); ++id) {
-    StoredLog log(topic.place(id), ReadLevel::durable, topic.directory().reporter());
+    StoredLog log(topic.paths(id), ReadLevel::durable);
     const OffsetRange range = log.bounds();
     const std::unique_ptr<RecordCursor> cursor = log.open(range.begin);
     while (cursor->position() < range.end) {

@@ -26,14 +26,14 @@ GroupSummary summary_of_lags(const std::string& name, std::vector<PartitionLag> 
 AllGroups::AllGroups(const LogDirectory& directory) : directory_(directory) {
   for (const Group& group : Group::all_in(directory)) {
     try {
-      for (const Path& folder : group.topic_folders()) ours_.emplace(folder.name(), group);
+      for (const Path& folder : group.topic_folders()) groups_.emplace(folder.name(), group);
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::failure) throw;
       directory.reporter().warn(error.message());
     }
   }
   try {
-    if (directory.kind() == DirectoryKind::foreign) brokers_.emplace(directory);
+    if (directory.kind() == DirectoryKind::foreign) broker_groups_.emplace(directory);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::damaged) throw;
     directory.reporter().warn(error.message());
@@ -52,12 +52,12 @@ std::vector<GroupSummary> AllGroups::readers_of(const std::string& topic) {
       summaries.push_back({name});
     }
   };
-  if (brokers_) {
-    for (const std::string& name : brokers_->readers_of(topic)) {
-      add(name, [&] { return brokers_->describe(name, topic); });
+  if (broker_groups_) {
+    for (const std::string& name : broker_groups_->readers_of(topic)) {
+      add(name, [&] { return broker_groups_->describe(name, topic); });
     }
-  } else if (const auto found = ours_.empty() ? std::nullopt : Topic::find(directory_, topic)) {
-    for (auto [entry, end] = ours_.equal_range(found->id()); entry != end; ++entry) {
+  } else if (const auto found = groups_.empty() ? std::nullopt : Topic::find(directory_, topic)) {
+    for (auto [entry, end] = groups_.equal_range(found->id()); entry != end; ++entry) {
       const Group& group = entry->second;
       add(group.name(), [&] { return group.describe(*found); });
     }

@@ -10,29 +10,29 @@
 
 namespace bark {
 
-// A group's place in one topic. It has only a name if its offsets are unreadable.
+// A group's progress in one topic. If its offsets are unreadable, only `name` is set.
 struct GroupSummary {
   std::string name;
   std::vector<PartitionLag> partitions;
-  // Over all of those.
+  // Totals over the partitions.
   std::optional<std::int64_t> lag;
   std::optional<std::int64_t> lost;
   std::optional<std::int64_t> owners;  // processes
   std::optional<Timestamp> last_commit;
 };
 
-// The groups of a directory of either kind. Damage to one is a warning, and hides no other.
+// The groups of a Bark or broker directory. A damaged group gets a warning, and hides no other.
 class AllGroups {
  public:
   explicit AllGroups(const LogDirectory& directory);
 
-  // Sorted by name.
+  // The groups that read the topic, sorted by name.
   [[nodiscard]] std::vector<GroupSummary> readers_of(const std::string& topic);
 
  private:
   LogDirectory directory_;
-  std::multimap<std::string, Group> ours_;  // by the id of each topic that the group has read
-  std::optional<BrokerGroups> brokers_;
+  std::multimap<std::string, Group> groups_;  // by the id of each topic that the group has read
+  std::optional<BrokerGroups> broker_groups_;
 };
 
 }  // namespace bark

@@ -41,9 +41,9 @@ std::vector<PartitionLag> BrokerGroups::describe(const std::string& group,
   for (const auto& [partition, commit] : found->second) {
     const auto& [name, id] = partition;
     if (!is_valid_name(name) || name != topic.value_or(name)) continue;
-    const BrokerPartitionPaths place = source_.place(name, id);
-    if (!exists(place.folder.path())) continue;  // another broker has it
-    BrokerLog log(place, ReadLevel::written, nullptr);
+    const BrokerPartitionPaths paths = source_.place(name, id);
+    if (!exists(paths.folder.path())) continue;  // The partition is on another broker.
+    BrokerLog log(paths, ReadLevel::written, nullptr);
     lags.push_back(measure_lag(log, {commit.offset, commit.time}));
   }
   return lags;

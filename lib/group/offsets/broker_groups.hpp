@@ -6,18 +6,18 @@
 
 namespace bark {
 
-// The groups of a broker's directory, from the partitions of __consumer_offsets that it holds, as
-// they were when this was made. Their names may be any text.
+// A snapshot of the groups in a broker's directory, read from its partitions of __consumer_offsets.
+// A group's name may be any text.
 class BrokerGroups {
  public:
   explicit BrokerGroups(const LogDirectory& directory);
 
-  // Sorted: those with an offset.
+  // The groups that have an offset, sorted.
   [[nodiscard]] std::vector<std::string> names() const;
-  // Sorted: those with an offset in the topic.
+  // The groups that have an offset in the topic.
   [[nodiscard]] std::set<std::string> readers_of(const std::string& topic) const;
-  // For each partition that the group has an offset in and the directory holds; with `topic`, only
-  // of that one. Throws ErrorKind::not_found, with the nearest name, if there is no such group.
+  // Returns the lag in each partition where the group has an offset and the directory has the log,
+  // optionally for one topic. Throws ErrorKind::not_found if there is no such group.
   [[nodiscard]] std::vector<PartitionLag> describe(const std::string& group,
                                                    const std::optional<std::string>& topic = {});
 

@@ -62,7 +62,7 @@ std::optional<Topic> Group::topic_of(const Path& topic_folder) const {
     std::optional<Topic> topic = Topic::find(directory_, file.topic());
     if (topic && folder_for(*topic) == topic_folder) return topic;
   } catch (const Error&) {
-    if (exists(topic_folder)) throw;  // or else it was removed just now
+    if (exists(topic_folder)) throw;  // Otherwise the folder was removed meanwhile.
   }
   return std::nullopt;
 }
@@ -107,8 +107,7 @@ std::vector<bool> Group::partitions_started_by(const Position& from, const Topic
 std::vector<PartitionLag> Group::describe(const Topic& topic) const {
   std::vector<PartitionLag> lags;
   for (const GroupPosition& position : positions(topic)) {
-    StoredLog log(topic.place(static_cast<PartitionId>(lags.size())), ReadLevel::written,
-                  directory_.reporter());
+    StoredLog log(topic.paths(static_cast<PartitionId>(lags.size())), ReadLevel::written);
     lags.push_back(measure_lag(log, position));
   }
   return lags;

@@ -5,24 +5,23 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "append/pending_file.hpp"
 #include "base/random.hpp"
-#include "base/time.hpp"
 #include "base/units.hpp"
 #include "base/wire.hpp"
 #include "fs/folder.hpp"
-#include "group/offsets/pending.hpp"
 
 namespace bark {
 namespace {
 
-// Byte N of the lock file stands for owning partition N. These follow.
+// Byte-range locks on the lock file: byte N is held by the owner of partition N, byte
+// first_commit_byte + N during a commit to it, and growth_byte while the offsets file grows. The
+// file's content is each owner's PID.
 constexpr std::int64_t first_commit_byte = max_partitions;
 constexpr std::int64_t growth_byte = 2 * first_commit_byte;
 constexpr std::int64_t pid_bytes = sizeof(std::int32_t);
 
-Path locks_path(const Path& topic_folder) { return topic_folder / "lock"; }
-
-// The folder appears whole, so a missing offsets file is always damage.
+// The folder is renamed into place complete, so a missing offsets file always means damage.
 void create_topic_folder(const Group& group, const Topic& topic) {
   const Path draft = group.folder() / ("~new-" + random_id());
   make_folder(group.folder().parent());
@@ -30,39 +29,39 @@ void create_topic_folder(const Group& group, const Topic& topic) {
   try {
     make_folder(draft);
     OffsetFile::create(offsets_path(draft), topic.name(), topic.partitions());
-    static_cast<void>(File::ensure_lock_file(locks_path(draft)));
+    static_cast<void>(File::ensure_lock_file(group_lock_path(draft)));
     sync_folder(draft);
     rename_path(draft, group.folder_for(topic));
   } catch (const Error&) {
     remove_tree(draft);
-    if (!exists(group.folder_for(topic))) throw;  // or else another member was quicker
+    if (!exists(group.folder_for(topic))) throw;  // Otherwise another member created it first.
   }
 }
 
 File open_group_locks(const Group& group, const Topic& topic) {
   topic.prepare_to_write();
   if (!exists(group.folder_for(topic))) create_topic_folder(group, topic);
-  return File::ensure_lock_file(locks_path(group.folder_for(topic)));
+  return File::ensure_lock_file(group_lock_path(group.folder_for(topic)));
 }
 
-// Bytes of the lock file that are held for one commit.
-class HeldBytes {
+// Holds bytes of the lock file for the duration of one commit.
+class CommitLock {
  public:
-  HeldBytes(const File& file, const Group& group) : file_(file), group_(group) {}
-  HeldBytes(const HeldBytes&) = delete;
-  HeldBytes& operator=(const HeldBytes&) = delete;
-  ~HeldBytes() {
+  CommitLock(const File& file, const Group& group) : file_(file), group_(group) {}
+  CommitLock(const CommitLock&) = delete;
+  CommitLock& operator=(const CommitLock&) = delete;
+  ~CommitLock() {
     try {
       for (const std::int64_t byte : bytes_) {
         static_cast<void>(file_.lock_byte(byte, LockAction::release));
       }
     } catch (const Error&) {
-      return;  // closing the file frees them
+      return;  // Closing the file will release the locks.
     }
   }
 
-  void take(std::int64_t byte) {
-    const Duration timeout = group_.directory().lock_timeout();
+  void acquire(std::int64_t byte) {
+    const Duration timeout = file_.path().context().lock_timeout;
     const auto attempt = [&](Duration time) {
       return file_.lock_byte(byte, LockAction::exclusive, time);
     };
@@ -100,39 +99,34 @@ OffsetFile GroupOffsets::file() const {
   return {offsets_path(folder_), Access::read};
 }
 
-std::optional<Offset> GroupOffsets::committed(PartitionId partition) const {
-  const std::optional<Commit> commit = file().read(partition);
-  return commit ? std::optional(commit->offset) : std::nullopt;
-}
-
 void GroupOffsets::commit(PartitionOffsets offsets, Move move) {
   if (offsets.empty()) return;
-  HeldBytes held(locks_, group_);
-  for (const auto& [id, offset] : offsets) held.take(first_commit_byte + id);
+  CommitLock lock(locks_, group_);
+  for (const auto& [id, offset] : offsets) lock.acquire(first_commit_byte + id);
   check_not_deleted();
   if (move == Move::anywhere) {
-    OffsetFile::mend_header(offsets_path(folder_), topic_.name(), topic_.partitions());
+    OffsetFile::repair_header(offsets_path(folder_), topic_.name(), topic_.partitions());
     sync_folder(folder_);
   }
-  prepare_first_commit();
+  sync_parent_folders();
   OffsetFile stored = open_with_room_for(offsets.rbegin()->first);
   if (move == Move::first) {
     std::erase_if(offsets, [&](const auto& entry) { return stored.read(entry.first).has_value(); });
   } else if (move == Move::forward) {
     for (auto& [id, offset] : offsets) {
-      if (const std::optional<Commit> old = stored.read(id)) offset = std::max(offset, old->offset);
+      offset = std::max(offset, stored.offset(id).value_or(offset));
     }
   }
-  if (!offsets.empty()) stored.write(offsets, wall_time());
+  if (!offsets.empty()) stored.write(offsets, topic_.context().now());
 }
 
-// Whoever made these folders may have died before it could sync them.
-void GroupOffsets::prepare_first_commit() {
-  if (prepared_) return;
+// The process that created these folders may have died before syncing them.
+void GroupOffsets::sync_parent_folders() {
+  if (parents_synced_) return;
   sync_folder(group_.directory().metadata_folder());
   sync_folder(group_.folder().parent());
   sync_folder(group_.folder());
-  prepared_ = true;
+  parents_synced_ = true;
 }
 
 OffsetFile GroupOffsets::open_with_room_for(PartitionId partition) {
@@ -141,15 +135,15 @@ OffsetFile GroupOffsets::open_with_room_for(PartitionId partition) {
   const PartitionId wanted = std::max(topic_.partitions(), partition + 1);
   if (wanted <= stored.partitions()) return stored;
   if (partition < stored.partitions() && stored.has_any_offset()) return stored;
-  HeldBytes held(locks_, group_);
-  held.take(growth_byte);
+  CommitLock lock(locks_, group_);
+  lock.acquire(growth_byte);
   stored = OffsetFile(offsets_path(folder_), Access::update);
-  stored.grow(wanted, wall_time());
+  stored.grow(wanted, topic_.context().now());
   return stored;
 }
 
-bool GroupOffsets::try_own(PartitionId partition, Duration patience) {
-  if (!locks_.lock_byte(partition, LockAction::exclusive, patience)) return false;
+bool GroupOffsets::try_own(PartitionId partition, Duration timeout) {
+  if (!locks_.lock_byte(partition, LockAction::exclusive, timeout)) return false;
   check_not_deleted();
   WireWriter pid;
   pid(std::int32_t{getpid()});
@@ -169,19 +163,20 @@ bool GroupOffsets::is_owned_by_another(PartitionId partition) const {
   return locks_.byte_is_locked(partition);
 }
 
-// The locks of a file that has lost its name keep nobody out.
+// Locks on an unlinked file exclude no other process.
 void GroupOffsets::check_not_deleted() const {
   const std::optional<FileStatus> named = status_of(locks_.path());
   if (named && named->id == locks_.status().id) return;
-  if (const PartitionPaths place = topic_.place(0); !place.topic_exists()) throw place.deleted();
+  if (const PartitionPaths paths = topic_.paths(0); !paths.topic_exists()) throw paths.deleted();
   fail(ErrorCode::unknown_group, "group {} was deleted from {} while in use", quote(group_.name()),
        group_.directory().path());
 }
 
 Path offsets_path(const Path& topic_folder) { return topic_folder / "offsets"; }
+Path group_lock_path(const Path& topic_folder) { return topic_folder / "lock"; }
 
 std::map<PartitionId, int> partition_owners(const Path& topic_folder, PartitionId partitions) {
-  const std::optional<File> locks = File::open_if_readable(locks_path(topic_folder));
+  const std::optional<File> locks = File::open_if_readable(group_lock_path(topic_folder));
   std::map<PartitionId, int> owners;
   for (PartitionId id = 0; locks && id < partitions; ++id) {
     if (!locks->byte_is_locked(id)) continue;
@@ -193,10 +188,10 @@ std::map<PartitionId, int> partition_owners(const Path& topic_folder, PartitionI
   return owners;
 }
 
-std::optional<File> lock_partition(const Path& topic_folder, PartitionId partition,
-                                   Duration patience) {
-  File locks = File::ensure_lock_file(locks_path(topic_folder));
-  if (!locks.lock_byte(partition, LockAction::exclusive, patience)) return std::nullopt;
+std::optional<File> lock_group_partition(const Path& topic_folder, PartitionId partition,
+                                         Duration timeout) {
+  File locks = File::ensure_lock_file(group_lock_path(topic_folder));
+  if (!locks.lock_byte(partition, LockAction::exclusive, timeout)) return std::nullopt;
   return locks;
 }
 
@@ -204,7 +199,7 @@ void discard_replaced_topics(const Group& group) {
   for (const Path& folder : group.topic_folders()) {
     try {
       if (group.topic_of(folder) || !pending_partitions(folder).empty()) continue;
-      // A topic that is merely missing may be on its way back from a backup.
+      // Keep the offsets of a topic that is only missing: it may be restored from a backup.
       const OffsetFile file(offsets_path(folder), Access::read);
       if (Topic::find(group.directory(), file.topic())) discard_group_folder(folder);
     } catch (const Error& error) {
@@ -214,15 +209,15 @@ void discard_replaced_topics(const Group& group) {
 }
 
 void discard_group_folder(const Path& folder) {
-  const Path above = folder.parent();
+  const Path parent = folder.parent();
   try {
-    rename_path(folder, above / ("~old-" + random_id()));
+    rename_path(folder, parent / ("~old-" + random_id()));
   } catch (const Error& error) {
     if (error.system_code() != ENOENT) throw;
   }
-  sync_folder(above);
-  for (const std::string& name : list_folder(above)) {
-    if (name.starts_with("~old-")) remove_tree(above / name);
+  sync_folder(parent);
+  for (const std::string& name : list_folder(parent)) {
+    if (name.starts_with("~old-")) remove_tree(parent / name);
   }
 }
 

@@ -7,7 +7,7 @@
 
 namespace bark {
 
-// Where a group stands in one partition.
+// A group's committed offset and owner in one partition.
 struct GroupPosition {
   std::optional<Offset> committed;
   std::optional<Timestamp> last_commit;
@@ -19,11 +19,11 @@ struct PartitionLag {
   PartitionId partition = 0;
   GroupPosition position;
   Offset end;
-  std::int64_t lag = 0;   // real records still to read: all of them, if nothing is committed
-  std::int64_t lost = 0;  // unread offsets that retention took, a mirror skipped or repair gave up
+  std::int64_t lag = 0;   // unread records; all records, if nothing is committed
+  std::int64_t lost = 0;  // unread offsets lost to retention, a mirror's gap or repair
 };
 
-// The position should be older than the log's bounds. It may refresh the log.
+// Read the position before the log's bounds, so that it is not ahead of them. May refresh the log.
 [[nodiscard]] PartitionLag measure_lag(PartitionLog& log, const GroupPosition& position);
 
 }  // namespace bark

@@ -43,8 +43,9 @@ void fill_both_slots(File& file, SlotWrite write) {
   }
 }
 
-// Both slots get the value, so that damage to one cannot bring an older offset back. One sync is
-// enough: of two intact slots the older is always the durable one, so the newer is written first.
+// Both slots get the value, so that damage to one cannot bring back an older offset. One sync is
+// enough: of two intact slots, the one with the lower sequence is durable, so the other is
+// overwritten first.
 void store_slots(File& file, std::vector<SlotWrite> writes) {
   for (SlotWrite& write : writes) {
     const std::optional<SlotValue> old = read_slots(file, write.kind, write.position);
@@ -90,7 +91,7 @@ void OffsetFile::create(const Path& path, const std::string& topic, PartitionId 
   file.sync();
 }
 
-void OffsetFile::mend_header(const Path& path, const std::string& topic, PartitionId partitions) {
+void OffsetFile::repair_header(const Path& path, const std::string& topic, PartitionId partitions) {
   File file(path, Access::ensure);
   if (!read_slots(file, offsets_header_kind)) store_slots(file, {header_write(topic, partitions)});
 }
@@ -101,7 +102,12 @@ std::optional<Commit> OffsetFile::read(PartitionId partition) const {
   return commit.offset == no_offset ? std::nullopt : std::optional(commit);
 }
 
-// An unreadable slot may have held one.
+std::optional<Offset> OffsetFile::offset(PartitionId partition) const {
+  const std::optional<Commit> commit = read(partition);
+  return commit ? std::optional(commit->offset) : std::nullopt;
+}
+
+// An unreadable slot counts, because it may have held an offset.
 bool OffsetFile::has_any_offset() const {
   try {
     for (PartitionId id = 0; id < partitions_; ++id) {

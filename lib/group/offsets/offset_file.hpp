@@ -15,28 +15,29 @@ struct Commit {
   Timestamp time;
 };
 
-// A group's offsets in one topic: a header, then a pair of slots for each partition. "No offset
-// yet" is written out like any other value, so that no damage can read as that. Its time is 0,
-// unless the partition was added after the group's first commit. Reading takes no lock. Whatever is
-// unreadable throws ErrorKind::damaged.
+// A group's offsets in one topic: a header, then a pair of slots for each partition. "No offset" is
+// stored as an explicit value, so that damage is never mistaken for it. Its time is 0, unless the
+// partition was added after the group's first commit. Reading takes no lock, and throws
+// ErrorKind::damaged for anything unreadable.
 class OffsetFile {
  public:
   OffsetFile(const Path& path, Access access);
 
   // Writes and syncs a new file, with no offset in any partition.
   static void create(const Path& path, const std::string& topic, PartitionId partitions);
-  // Gives a missing or unreadable file a new header. Unreadable partitions stay so.
-  static void mend_header(const Path& path, const std::string& topic, PartitionId partitions);
+  // Writes a new header if the file is missing or its header is unreadable. Slots are not repaired.
+  static void repair_header(const Path& path, const std::string& topic, PartitionId partitions);
 
   [[nodiscard]] const std::string& topic() const { return topic_; }
-  // How many it has room for. The others have no offset.
+  // How many partitions have slots. Any others have no offset.
   [[nodiscard]] PartitionId partitions() const { return partitions_; }
   [[nodiscard]] std::optional<Commit> read(PartitionId partition) const;
+  [[nodiscard]] std::optional<Offset> offset(PartitionId partition) const;
   [[nodiscard]] bool has_any_offset() const;
   // Whether the partition has no offset, and was added to the topic after the group's first commit.
   [[nodiscard]] bool is_unread_addition(PartitionId partition) const;
 
-  // These are durable, and the caller holds the locks that keep other writers out.
+  // These sync. The caller holds the locks that exclude other writers.
   void grow(PartitionId partitions, Timestamp now);
   void write(const PartitionOffsets& offsets, Timestamp now);
 

@@ -1,155 +1,110 @@
 #include "group/offsets/pending.hpp"
 
 #include <algorithm>
+#include <cerrno>
 
+#include "append/exactly_once_writer.hpp"
 #include "base/units.hpp"
-#include "codec/crc32c.hpp"
-#include "codec/frame.hpp"
 #include "fs/folder.hpp"
-#include "topic/name.hpp"
 
 namespace bark {
 namespace {
 
-// The file is a frame with the ledger, a frame with the lanes, and then the batches.
-constexpr FrameKind ledger_kind{"PROD", 1};
-constexpr FrameKind lanes_kind{"PEND", 1};
-constexpr std::string_view pending_suffix = ".pending";
-constexpr std::string_view ledger_suffix = ".producer";
-constexpr std::size_t most_ledger_bytes = 64 * kib;
-
-Path draft_of(const Path& pending) { return pending.with_suffix(".new"); }
-
-std::string ledger_frame(const PendingChunk& chunk) {
-  const ProducerLedger& ledger = chunk.ledger;
-  WireWriter wire;
-  wire(chunk.end, ledger.destination, ledger.destination_id, ledger.producer_id);
-  for (const auto& [partition, sequence] : ledger.next_sequences) wire(partition, sequence);
-  return make_frame(ledger_kind, wire.bytes());
-}
-
-// A chunk with no lanes.
-std::optional<PendingChunk> decode_ledger(std::string_view bytes) {
-  WireReader wire(open_frame(ledger_kind, bytes).value_or(""));
-  PendingChunk chunk;
-  ProducerLedger& ledger = chunk.ledger;
-  wire(chunk.end, ledger.destination, ledger.destination_id, ledger.producer_id);
-  while (wire.ok() && !wire.rest().empty()) {
-    PartitionId partition = 0;
-    wire(partition);
-    wire(ledger.next_sequences[partition]);
+// Returns the chunk once all of it is in its destination.
+std::optional<PendingChunk> store_pending(const Group& group, const Path& topic_folder,
+                                          PartitionId partition) {
+  const PendingFile file(topic_folder, partition);
+  if (!exists(file.path())) return std::nullopt;
+  const OffsetFile offsets(offsets_path(topic_folder), Access::read);
+  std::optional<PendingChunk> chunk = file.load(offsets.offset(partition));
+  if (!chunk) return std::nullopt;
+  sync_folder(topic_folder);  // The writer may have died before the file's name was durable.
+  const std::optional<Topic> destination =
+      Topic::find(group.directory(), chunk->ledger.destination);
+  if (destination && destination->id() == chunk->ledger.destination_id) {
+    append_missing_batches(*destination, *chunk);
+    return chunk;
   }
-  if (!wire.ok() || !is_valid_name(ledger.destination)) return std::nullopt;
-  return chunk;
+  group.directory().reporter().warn(format(
+      "topic {} was deleted while a chunk of partition {} of {} was pending for it; group "
+      "{} goes on from its last commit",
+      quote(chunk->ledger.destination), partition, quote(offsets.topic()), quote(group.name())));
+  remove_path(file.path());
+  return std::nullopt;
 }
 
-std::optional<PendingChunk> read_ledger(const File& file) {
-  return decode_ledger(
-      file.read_at({}, std::min<std::size_t>(file.end().value, most_ledger_bytes)));
+void lock_and_finish(const Group& group, const Path& topic_folder, PartitionId partition) try {
+  const PendingFile file(topic_folder, partition);
+  const Context& context = topic_folder.context();
+  std::optional<File> lock;
+  const auto is_locked_or_finished = [&](Duration left) {
+    if (!exists(file.path())) return true;
+    lock = lock_group_partition(topic_folder, partition, std::min(left, Duration(5)));
+    return lock.has_value();
+  };
+  if (!keep_trying(context, context.lock_timeout, is_locked_or_finished)) {
+    throw Error(ErrorCode::lock_timed_out, format("a running pipe has not stored it within {}",
+                                                  format_duration(context.lock_timeout)) +
+                                               hint(Hint::lock_timed_out));
+  }
+  if (!lock) return;
+  if (const std::optional<Topic> source = group.topic_of(topic_folder)) {
+    GroupOffsets offsets(group, *source);
+    finish_pending(offsets, partition);
+  } else if (store_pending(group, topic_folder, partition)) {
+    remove_path(file.path());
+  }
+} catch (const Error& error) {
+  // The errno is dropped, so that callers do not take this for a missing or unreadable group.
+  throw Error(error.cause(), format("cannot finish the chunk that a pipe of group {} has pending: ",
+                                    quote(group.name())) +
+                                 error.message());
 }
 
-std::string lanes_frame(const PendingChunk& chunk) {
-  WireWriter wire;
-  for (const auto& [partition, lane] : chunk.lanes) {
-    for (const Batch& batch : lane.batches) {
-      wire(partition, lane.synced, static_cast<std::uint32_t>(batch.bytes.size()),
-           crc32c(batch.bytes.view()));
+// In a shared log directory, another user's group may be unreadable.
+void for_each_readable_group(const LogDirectory& directory,
+                             const std::function<void(const Group&)>& visit) {
+  for (const Group& group : Group::all_in(directory)) {
+    try {
+      visit(group);
+    } catch (const Error& error) {
+      if (error.system_code() != EACCES) throw;
+      directory.reporter().warn(
+          format("cannot look for pending chunks of group {}: ", quote(group.name())) +
+          error.message());
     }
   }
-  return make_frame(lanes_kind, wire.bytes());
-}
-
-bool decode_lanes(std::string_view bytes, PendingChunk& chunk) {
-  const std::optional<std::string_view> payload = open_frame(lanes_kind, bytes);
-  if (!payload) return false;
-  WireReader batches(bytes.substr(make_frame(lanes_kind, *payload).size()));
-  for (WireReader wire(*payload); !wire.rest().empty();) {
-    PartitionId partition = 0;
-    Offset synced;
-    std::uint32_t size = 0;
-    std::uint32_t checksum = 0;
-    wire(partition, synced, size, checksum);
-    const std::string_view batch = batches.take(size);
-    if (!wire.ok() || batch.size() < batch_layout::records || crc32c(batch) != checksum) {
-      return false;
-    }
-    chunk.lanes[partition].synced = synced;
-    chunk.lanes[partition].batches.push_back(Batch::copy_of(BatchView(batch)));
-  }
-  return true;
 }
 
 }  // namespace
 
-PendingFile::PendingFile(const Path& topic_folder, PartitionId partition)
-    : path_(topic_folder / format("{}{}", partition, pending_suffix)),
-      ledger_path_(topic_folder / format("{}{}", partition, ledger_suffix)) {}
+void finish_pending(GroupOffsets& offsets, PartitionId partition) {
+  const auto chunk = store_pending(offsets.group(), offsets.folder(), partition);
+  if (!chunk) return;
+  offsets.commit({{partition, chunk->end}});
+  PendingFile(offsets.folder(), partition).retire(*chunk);
+}
 
-void PendingFile::save(const PendingChunk& chunk) const {
-  try {
-    File file(draft_of(path_), Access::overwrite);
-    const std::string frames = ledger_frame(chunk) + lanes_frame(chunk);
-    file.write_at({}, frames);
-    FilePosition end{std::ssize(frames)};
-    for (const auto& [partition, lane] : chunk.lanes) {
-      for (const Batch& batch : lane.batches) {
-        file.write_at(end, batch.bytes.view());
-        end = end + std::ssize(batch.bytes.view());
+void finish_chunks_in(const Group& group, const Path& topic_folder) {
+  for (const PartitionId id : pending_partitions(topic_folder)) {
+    lock_and_finish(group, topic_folder, id);
+  }
+}
+
+void finish_chunks_from(const LogDirectory& directory, std::string_view source_id) {
+  for_each_readable_group(
+      directory, [&](const Group& group) { finish_chunks_in(group, group.folder() / source_id); });
+}
+
+void finish_chunks_into(const LogDirectory& directory, std::string_view destination_id) {
+  for_each_readable_group(directory, [&](const Group& group) {
+    for (const Path& folder : group.topic_folders()) {
+      for (const PartitionId id : pending_partitions(folder)) {
+        const auto state = PendingFile(folder, id).pending_producer();
+        if (state && state->destination_id == destination_id) lock_and_finish(group, folder, id);
       }
     }
-    file.sync();
-  } catch (const Error&) {
-    path_.disk().remove(draft_of(path_));  // it may be what filled the disk
-    throw;
-  }
-  rename_path(draft_of(path_), path_);
-  sync_folder(path_.parent());
-}
-
-std::optional<PendingChunk> PendingFile::load(std::optional<Offset> committed) const {
-  const std::optional<std::string> bytes = read_file(path_);
-  if (!bytes) return std::nullopt;
-  if (std::optional<PendingChunk> chunk = decode_ledger(*bytes)) {
-    const std::string_view rest = std::string_view(*bytes).substr(ledger_frame(*chunk).size());
-    if (decode_lanes(rest, *chunk)) return chunk;
-    chunk->lanes.clear();
-    if (committed >= chunk->end) return chunk;
-  }
-  throw Error(ErrorKind::damaged,
-              format("{} is unreadable, so a chunk of a pipe may be half stored", path_) +
-                  hint(Hint::pending_chunk_damaged, path_.parent().parent().name()));
-}
-
-void PendingFile::retire(const PendingChunk& chunk) const {
-  File(path_, Access::update).truncate({std::ssize(ledger_frame(chunk))});
-  rename_path(path_, ledger_path_);
-}
-
-void PendingFile::clear_draft() const { remove_path(draft_of(path_)); }
-
-std::optional<ProducerLedger> PendingFile::last_ledger() const {
-  const std::optional<File> file = File::open_if_exists(ledger_path_, Access::read);
-  std::optional<PendingChunk> chunk = file ? read_ledger(*file) : std::nullopt;
-  return chunk ? std::optional(std::move(chunk->ledger)) : std::nullopt;
-}
-
-std::optional<std::string> PendingFile::destination_id() const {
-  const std::optional<File> file = File::open_if_exists(path_, Access::read);
-  const std::optional<PendingChunk> chunk = file ? read_ledger(*file) : std::nullopt;
-  return chunk ? std::optional(chunk->ledger.destination_id) : std::nullopt;
-}
-
-std::vector<PartitionId> pending_partitions(const Path& topic_folder) {
-  std::vector<PartitionId> partitions;
-  for (const std::string& name : list_folder(topic_folder)) {
-    if (!name.ends_with(pending_suffix)) continue;
-    const auto number = to_integer(name.substr(0, name.size() - pending_suffix.size()));
-    if (number && *number >= 0 && *number < max_partitions) {
-      partitions.push_back(static_cast<PartitionId>(*number));
-    }
-  }
-  std::ranges::sort(partitions);
-  return partitions;
+  });
 }
 
 void refuse_if_pending(const Group& group, const Path& topic_folder, PartitionId partition) {
@@ -161,25 +116,31 @@ void refuse_if_pending(const Group& group, const Path& topic_folder, PartitionId
                                       hint(Hint::chunk_pending, group.name()));
 }
 
+std::set<std::int64_t> pending_producers(const LogDirectory& directory) {
+  std::set<std::int64_t> ids;
+  for (const Group& group : Group::all_in(directory)) {
+    for (const Path& folder : group.topic_folders()) {
+      for (const PartitionId partition : pending_partitions(folder)) {
+        // Assume that the chunk is committed, so that a half-retired file does not count as damage.
+        const auto chunk = PendingFile(folder, partition).load(Offset::max());
+        if (chunk) ids.insert(chunk->ledger.producer_id);
+      }
+      // Sync the folder, because retiring a chunk does not sync its rename.
+      if (const auto opened = File::open_if_exists(folder, Access::read)) opened->sync();
+    }
+  }
+  return ids;
+}
+
 PendingIndex::PendingIndex(const LogDirectory& directory) {
   for (const Group& group : Group::all_in(directory)) {
     for (const Path& folder : group.topic_folders()) {
-      for (const std::string& name : list_folder(folder)) add(folder, name);
+      for (const auto& [path, destination_id] : files_with_records(folder)) {
+        if (destination_id) by_topic_id_[folder.name()].push_back(path);
+        (destination_id ? by_topic_id_[*destination_id] : unreadable_).push_back(path);
+      }
     }
   }
-}
-
-void PendingIndex::add(const Path& topic_folder, const std::string& name) {
-  const bool is_retired = name.ends_with(ledger_suffix);
-  if (!is_retired && name.find(pending_suffix) == std::string::npos) return;
-  const std::optional<File> file = File::open_if_exists(topic_folder / name, Access::read);
-  if (!file) return;
-  const std::optional<PendingChunk> chunk = read_ledger(*file);
-  // A power cut can undo the cutting down of a file, and keep its new name.
-  if (is_retired && (!chunk || file->end().value == std::ssize(ledger_frame(*chunk)))) return;
-  if (!chunk) return unreadable_.push_back(file->path());
-  by_topic_id_[std::string(topic_folder.name())].push_back(file->path());
-  by_topic_id_[chunk->ledger.destination_id].push_back(file->path());
 }
 
 std::vector<Path> PendingIndex::files_for(const std::string& topic_id) const {

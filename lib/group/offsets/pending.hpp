@@ -1,81 +1,43 @@
 #pragma once
 
 #include <map>
-#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "group/offsets/group.hpp"
-#include "record/batch_builder.hpp"
+#include "append/pending_file.hpp"
+#include "group/offsets/group_offsets.hpp"
 
-// What `pipe` keeps for each source partition, beside the group's offsets. PARTITION.pending is the
-// output of a chunk that is decided and may not be in its destination yet. Once it is, the file is
-// cut down to its ledger and becomes PARTITION.producer. Only the partition's owner writes either.
+// A pipe keeps its PendingFiles beside its group's offsets. These functions find those files, and
+// keep the offsets consistent with them. `topic_folder` is a group's folder for one source topic.
 namespace bark {
 
-// Who a source partition is to its destination.
-struct ProducerLedger {
-  std::string destination;
-  std::string destination_id;
-  std::int64_t producer_id = 0;
-  std::map<PartitionId, std::int32_t> next_sequences;  // by partition of the destination
-};
+// Appends the batches that the destination lacks, commits the chunk and retires its file. If the
+// destination was deleted, it drops the chunk with a warning. The caller owns the partition.
+void finish_pending(GroupOffsets& offsets, PartitionId partition);
 
-// What a chunk adds to one partition of the destination.
-struct PendingBatches {
-  Offset synced;  // none of the batches can land below this
-  std::vector<Batch> batches;
-};
+// As finish_pending(), for a process outside the group. These wait for a running pipe to finish its
+// own chunk, and throw ErrorKind::busy after the lock time-out. The source may have been deleted.
+void finish_chunks_in(const Group& group, const Path& topic_folder);
+void finish_chunks_from(const LogDirectory& directory, std::string_view source_id);
+void finish_chunks_into(const LogDirectory& directory, std::string_view destination_id);
 
-struct PendingChunk {
-  ProducerLedger ledger;  // as it is after this chunk
-  Offset end;             // in the source
-  std::map<PartitionId, PendingBatches> lanes;
-};
-
-class PendingFile {
- public:
-  PendingFile(const Path& topic_folder, PartitionId partition);
-
-  [[nodiscard]] const Path& path() const { return path_; }
-
-  // Durably, and all or nothing.
-  void save(const PendingChunk& chunk) const;
-  // Nothing if no chunk is pending. One that was being retired has no lanes. Throws
-  // ErrorKind::damaged if it is unreadable. `committed` is the group's offset.
-  [[nodiscard]] std::optional<PendingChunk> load(std::optional<Offset> committed) const;
-  // Once the chunk is committed. After a power cut it may be pending again, which does no harm.
-  void retire(const PendingChunk& chunk) const;
-  // Removes what a save() that was cut short has left.
-  void clear_draft() const;
-  // Of the last chunk that was retired. Nothing if it is unreadable: a new producer id is then as
-  // good.
-  [[nodiscard]] std::optional<ProducerLedger> last_ledger() const;
-  // Of the pending chunk. Nothing if there is none, or if it is unreadable.
-  [[nodiscard]] std::optional<std::string> destination_id() const;
-
- private:
-  Path path_;
-  Path ledger_path_;
-};
-
-// Ascending.
-[[nodiscard]] std::vector<PartitionId> pending_partitions(const Path& topic_folder);
-// For whoever would move the partition's offset, and is not its pipe.
+// Anything but a pipe must call this before it moves the partition's offset.
 void refuse_if_pending(const Group& group, const Path& topic_folder, PartitionId partition);
 
-// The files of all groups that may hold records on their way from one topic to another, as they
-// were when this was made.
+// The producer ids of the pending chunks of all groups. A power cut cannot make any other chunk
+// pending again. This needs no free disk space.
+[[nodiscard]] std::set<std::int64_t> pending_producers(const LogDirectory& directory);
+
+// A snapshot of the files, in all groups, that may hold records in transit between two topics.
 class PendingIndex {
  public:
   explicit PendingIndex(const LogDirectory& directory);
 
-  // Those that have the topic as their source or destination, and those that are unreadable.
+  // The files that have the topic as their source or destination, and all unreadable ones.
   [[nodiscard]] std::vector<Path> files_for(const std::string& topic_id) const;
 
  private:
-  void add(const Path& topic_folder, const std::string& name);
-
   std::map<std::string, std::vector<Path>> by_topic_id_;
   std::vector<Path> unreadable_;
 };

@@ -74,7 +74,7 @@ class JsonLinesWriter {
     return true;
   }
 
-  // The receiver gets the broken value as one line, and says what is wrong with it.
+  // Passes an invalid value as one line, so that the receiver reports the error.
   bool pass_invalid(JsonError error) {
     const std::size_t end = std::min(rest_.find('\n', error.position), rest_.size());
     minified_.clear();
@@ -105,9 +105,9 @@ class JsonLinesWriter {
     return receive_(minified_.view(), line_);
   }
 
-  void advance_to(std::string_view::const_iterator place) {
-    line_ += std::count(rest_.begin(), place, '\n');
-    rest_ = {place, rest_.end()};
+  void advance_to(std::string_view::const_iterator position) {
+    line_ += std::count(rest_.begin(), position, '\n');
+    rest_ = {position, rest_.end()};
   }
 
   std::string_view rest_;

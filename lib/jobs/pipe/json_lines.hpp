@@ -4,25 +4,24 @@
 #include <functional>
 #include <string_view>
 
-// The JSON that a pipe's command prints. `produce` tells the layout of a whole input from its
-// start. Here each top-level value is judged alone, since a chunk may begin at any record.
+// Converts the JSON that a pipe's command prints to JSON Lines. InputParser detects one layout from
+// the start of its input. Here each top-level value is judged alone, so that the result does not
+// depend on where a chunk begins.
 namespace bark {
 
 enum class TopLevelArrays {
-  keep,             // each is a record
-  split_objects,    // one that is empty, starts with an object or spans lines holds records
-  split_of_arrays,  // one that starts with an array holds records
+  keep,             // every array is one record
+  split_objects,    // split an array that is empty, starts with an object, or spans lines
+  split_of_arrays,  // split an array that starts with an array
 };
 
-// Whether a record's value is a JSON array.
 [[nodiscard]] bool is_json_array(std::string_view value);
 
-// Takes some whole lines, and the line of the output on which the first of them starts. Gives false
-// to stop.
+// Receives whole lines, and the number of the output line where they start. Returns false to stop.
 using JsonLinesReceiver = std::function<bool(std::string_view lines, std::int64_t first_line)>;
 
-// Hands `output` on as JSON Lines. A value that is alone on its line stays as it is, and so does a
-// line that is not JSON. Other values, and the elements of a split array, are minified.
+// A value that is alone on its line is passed unchanged, and so is a line that is not JSON. Other
+// values, and the elements of a split array, are minified.
 void as_json_lines(std::string_view output, TopLevelArrays arrays,
                    const JsonLinesReceiver& receive);
 

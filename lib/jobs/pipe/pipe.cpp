@@ -1,12 +1,16 @@
+// A pipe is a group consumer. For each chunk it runs the command, parses what that prints, checks
+// and batches the records, and stores them through an ExactlyOnceWriter. The consume loop then
+// commits the chunk.
 #include "jobs/pipe/pipe.hpp"
 
 #include <algorithm>
 
+#include "append/exactly_once_writer.hpp"
+#include "append/record_accumulator.hpp"
 #include "append/record_gate.hpp"
-#include "base/time.hpp"
 #include "group/membership/directory_membership.hpp"
+#include "group/offsets/pending.hpp"
 #include "jobs/consume/consume.hpp"
-#include "jobs/pipe/exactly_once_writer.hpp"
 #include "jobs/pipe/json_lines.hpp"
 #include "text/input_parser.hpp"
 
@@ -20,64 +24,67 @@ bool has_schema_for_arrays(const Topic& topic) {
   return type && type->kind() == JsonKind::string && type->string_equals("array");
 }
 
-class Piping final : public ChunkHandler {
+class PipeHandler final : public ChunkHandler {
  public:
-  Piping(const Topic& destination, const PipeOptions& options,
-         ExactlyOnceWriter::OnDeleted on_deleted)
+  PipeHandler(const Topic& destination, const PipeOptions& options,
+              ExactlyOnceWriter::OnDeleted on_deleted)
       : options_(options),
+        context_(destination.context()),
         formatter_(options.feed),
         gate_(destination, {.codec = options.codec}),
-        handover_(destination, std::move(on_deleted)),
-        warnings_(destination.directory().reporter()),
+        writer_(destination, std::move(on_deleted)),
+        accumulator_([this](PartitionId partition, BatchBuilder& builder, std::int64_t) {
+          output_bytes_ += builder.size();
+          output_[partition].push_back(std::exchange(builder, {}));
+        }),
+        warnings_(context_.reporter),
         wants_arrays_(has_schema_for_arrays(destination)) {
     if (options.command) runner_.emplace(*options.command, formatter_, &printed_);
   }
 
-  void claim(GroupOffsets& offsets, PartitionId partition) { handover_.claim(offsets, partition); }
+  void claim(GroupOffsets& offsets, PartitionId partition) {
+    const PendingFile file(offsets.folder(), partition);
+    file.remove_draft();
+    finish_pending(offsets, partition);
+    writer_.add_source(offsets.topic().paths(partition), file);
+  }
 
   std::optional<ChunkFailure> handle(const Chunk& chunk) override {
     if (runner_) {
-      runner_->limit_output(chunk_output_limit(gate_.limits().record_bytes));
+      runner_->limit_output(output_limit());
       if (std::optional<ChunkFailure> failure = runner_->handle(chunk)) return failure;
     }
     if (gate_.refresh()) {
-      handover_.update(gate_.topic());
+      writer_.update(gate_.topic());
       wants_arrays_ = has_schema_for_arrays(gate_.topic());
     }
-    batch_bytes_ = std::min<std::size_t>(SinkOptions().batch_bytes,
-                                         gate_.topic().settings().size("segment.bytes"));
-    open_batches_.assign(gate_.topic().partitions(), nullptr);
+    const std::size_t segment_bytes = gate_.topic().settings().size("segment.bytes");
+    accumulator_.reset(std::exchange(spare_, {}));
+    accumulator_.configure(gate_.topic().partitions(),
+                           std::min(SinkOptions().batch_bytes, segment_bytes));
     output_.clear();
-    full_batches_bytes_ = 0;
-    if (std::optional<std::string> flaw =
+    output_bytes_ = 0;
+    if (std::optional<std::string> error =
             runner_ ? add_printed(chunk) : add_copies(chunk.records)) {
-      return ChunkFailure{std::move(*flaw), ErrorKind::bad_input, false};
+      return ChunkFailure{std::move(*error), ErrorKind::bad_input, false};
     }
-    handover_.store(*chunk.log, chunk.end, std::move(output_), gate_.batch_options());
+    accumulator_.flush();
+    writer_.store(*chunk.log, chunk.end, std::move(output_), gate_.batch_options());
     return std::nullopt;
   }
 
-  void on_committed(const Chunk& chunk) override { spare_ = handover_.retire(*chunk.log); }
+  void on_committed(const Chunk& chunk) override { spare_ = writer_.retire(*chunk.log); }
 
  private:
-  Buffer take_spare() {
-    if (spare_.empty()) return {};
-    Buffer storage = std::move(spare_.back());
-    spare_.pop_back();
-    return storage;
+  [[nodiscard]] std::size_t output_limit() const {
+    return chunk_output_limit(gate_.limits().record_bytes);
   }
 
-  // False if the destination refuses it.
+  // Returns false if the destination refuses the record.
   bool add(const Record& record) {
     const std::optional<PartitionId> partition = gate_.admit(record);
-    if (!partition) return false;
-    BatchBuilder*& builder = open_batches_[*partition];
-    if (builder == nullptr || builder->would_outgrow(record, batch_bytes_)) {
-      if (builder != nullptr) full_batches_bytes_ += builder->size();
-      builder = &output_[*partition].emplace_back(take_spare());
-    }
-    builder->add(record);
-    return true;
+    if (partition) accumulator_.add(*partition, record);
+    return partition.has_value();
   }
 
   [[nodiscard]] bool prints_json() const {
@@ -99,28 +106,28 @@ class Piping final : public ChunkHandler {
     return keyed ? TopLevelArrays::split_of_arrays : TopLevelArrays::split_objects;
   }
 
-  // These give the first flaw.
+  // add_printed(), add_parsed() and add_copies() return the first error in the data, if any.
   std::optional<std::string> add_printed(const Chunk& chunk) {
     InputOptions parse = options_.parse;
     if (prints_json()) parse.delimiter = "\n";
     InputParser parser(parse, gate_.limits(), &warnings_);
-    const Timestamp now = wall_time();
-    std::optional<std::string> flaw;
+    const Timestamp now = context_.now();
+    std::optional<std::string> error;
     std::size_t unchecked_bytes = 0;
     std::int64_t lines_fed = 0;
-    std::int64_t line_shift = 0;  // from the parser's count to the command's
+    std::int64_t line_shift = 0;  // from the parser's line numbers to the command's
     const auto feed = [&](std::string_view text) {
-      while (!text.empty() && !flaw) {
+      while (!text.empty() && !error) {
         const std::string_view piece = text.substr(0, 256 * kib);
         text.remove_prefix(piece.size());
         parser.feed(piece, now);
-        flaw = add_parsed(parser, line_shift);
+        error = add_parsed(parser, line_shift);
         unchecked_bytes += piece.size();
         if (unchecked_bytes < 256 * kib) continue;
         unchecked_bytes = 0;
-        check_size_of_batches(chunk);
+        check_output_size(chunk);
       }
-      return !flaw;
+      return !error;
     };
     const auto feed_lines = [&](std::string_view lines, std::int64_t first_line) {
       line_shift = first_line - 1 - lines_fed;
@@ -132,31 +139,29 @@ class Piping final : public ChunkHandler {
     } else {
       feed(printed_.view());
     }
-    if (flaw) return flaw;
+    if (error) return error;
     parser.finish(now);
     return add_parsed(parser, line_shift);
   }
 
-  void check_size_of_batches(const Chunk& chunk) const {
-    const std::size_t limit = chunk_output_limit(gate_.limits().record_bytes);
-    std::size_t bytes = full_batches_bytes_;
-    for (const BatchBuilder* open : open_batches_) bytes += open != nullptr ? open->size() : 0;
-    if (bytes <= limit) return;
+  void check_output_size(const Chunk& chunk) const {
+    if (output_bytes_ + accumulator_.open_bytes() <= output_limit()) return;
     throw chunk_output_error(
-        chunk, format("the records that {} printed take", quote(options_.command->name)), limit);
+        chunk, format("the records that {} printed take", quote(options_.command->name)),
+        output_limit());
   }
 
   std::optional<std::string> add_parsed(InputParser& parser, std::int64_t line_shift) {
-    const auto flaw = [&](std::int64_t line, std::string_view cause) {
+    const auto error = [&](std::int64_t line, std::string_view cause) {
       return format("line {} of the output of {}: {}", line + line_shift,
                     quote(options_.command->name), cause);
     };
     while (const std::optional<InputRun> run = parser.next()) {
       for (std::size_t index = 0; index < run->records.size(); ++index) {
-        if (!add(run->records[index])) return flaw(run->pieces[index].line, gate_.refusal().reason);
+        if (!add(run->records[index]))
+          return error(run->pieces[index].line, gate_.refusal().reason);
       }
-      if (run->bad)
-        return flaw(run->bad->line, gate_.topic().directory().reporter().describe(run->bad->cause));
+      if (run->bad) return error(run->bad->line, context_.reporter.describe(run->bad->cause));
     }
     return std::nullopt;
   }
@@ -169,9 +174,10 @@ class Piping final : public ChunkHandler {
       if (only_key.key_field && record.value) {
         const Piece piece{*record.value, 1};
         const PieceParser::Parsed parsed = keys.parse({&piece, 1}, Spacing::keep, record.timestamp);
-        if (parsed.bad)
+        if (parsed.bad) {
           return format("offset {}: {}", record.offset,
-                        gate_.topic().directory().reporter().describe(parsed.bad->cause));
+                        context_.reporter.describe(parsed.bad->cause));
+        }
         record.key = parsed.records[0].key;
       }
       if (!add(record)) return format("offset {}: {}", record.offset, gate_.refusal().reason);
@@ -180,18 +186,18 @@ class Piping final : public ChunkHandler {
   }
 
   const PipeOptions& options_;
+  const Context& context_;
   Formatter formatter_;
   RecordGate gate_;
-  ExactlyOnceWriter handover_;
+  ExactlyOnceWriter writer_;
+  RecordAccumulator accumulator_;
   InputWarnings warnings_;
   bool wants_arrays_;
   Buffer printed_;
   std::optional<CommandRunner> runner_;
-  ChunkOutput output_;
+  ChunkOutput output_;  // the chunk's closed batches
+  std::size_t output_bytes_ = 0;
   std::vector<Buffer> spare_;
-  std::vector<BatchBuilder*> open_batches_;  // in output_, by partition
-  std::size_t batch_bytes_ = 0;
-  std::size_t full_batches_bytes_ = 0;  // of the others in output_
 };
 
 }  // namespace
@@ -199,13 +205,13 @@ class Piping final : public ChunkHandler {
 void pipe_records(const Group& group, const Topic& destination, const PipeOptions& options) {
   Reporter& reporter = group.directory().reporter();
   std::unique_ptr<Membership> membership;
-  Piping piping(destination, options,
-                [&](const PartitionLog& log) { return membership->drop_deleted(log); });
+  PipeHandler handler(destination, options,
+                      [&](const PartitionLog& log) { return membership->drop_deleted(log); });
   JoinOptions join = join_options_of(options.read);
   join.on_ignored_from = options.on_ignored_from;
-  join.on_claim = [&](GroupOffsets& offsets, PartitionId id) { piping.claim(offsets, id); };
+  join.on_claim = [&](GroupOffsets& offsets, PartitionId id) { handler.claim(offsets, id); };
   membership = join_group(group, std::move(join));
-  consume(*membership, options.read, *deliver_in_chunks(piping, options.chunks, reporter),
+  consume(*membership, options.read, *deliver_in_chunks(handler, options.chunks, reporter),
           reporter);
 }
 

@@ -14,7 +14,7 @@ namespace bark {
 struct PipeOptions {
   ReadOptions read;
   ChunkOptions chunks;
-  // Without one, records are copied whole, and of the two forms only `parse.key_field` counts.
+  // Without a command, records are copied whole, and only `parse.key_field` applies.
   std::optional<ChunkCommand> command;
   FormatOptions feed;  // what the command reads
   InputOptions parse;  // what it prints
@@ -22,8 +22,8 @@ struct PipeOptions {
   std::function<void(const std::string&)> on_ignored_from;  // as in JoinOptions
 };
 
-// As a member of the group, appends what each chunk gives to the destination, exactly once through
-// any crash. Output that the destination does not accept is a failure of its chunk.
+// Joins the group, and appends each chunk's output to the destination exactly once, through any
+// crash. A chunk fails if the destination refuses any of its output.
 void pipe_records(const Group& group, const Topic& destination, const PipeOptions& options);
 
 }  // namespace bark

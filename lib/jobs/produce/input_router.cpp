@@ -20,18 +20,18 @@ std::optional<Refusal> InputRouter::add(Records records, std::span<const Piece> 
                                         const InputParser& parser) {
   std::optional<Refusal> refusal;
   try {
-    call_sink([&] { refusal = outlets_.sink.add(records); });
+    call_sink([&] { refusal = destinations_.sink.add(records); });
   } catch (...) {
-    resume_.note_records(pieces, parser.is_delimited());  // the sink may have stored some
+    resume_.add_records(pieces, parser.is_delimited());  // The sink may have stored some.
     throw;
   }
   const std::size_t taken = refusal ? refusal->index : records.size();
-  resume_.note_records(pieces.first(taken), parser.is_delimited());
-  unreceipted_ += static_cast<std::int64_t>(taken);
+  resume_.add_records(pieces.first(taken), parser.is_delimited());
+  awaiting_receipt_ += static_cast<std::int64_t>(taken);
   return refusal;
 }
 
-bool InputRouter::take(InputParser& parser, std::string_view source) {
+bool InputRouter::route(InputParser& parser, std::string_view source) {
   bool any = false;
   while (const std::optional<InputRun> run = parser.next()) {
     any = true;
@@ -41,24 +41,25 @@ bool InputRouter::take(InputParser& parser, std::string_view source) {
       if (!refusal) break;
       next += refusal->index;
       const Piece& piece = run->pieces[next];
-      // To keep it as it is would only be to get round the topic's rules.
+      // Keeping a refused record unparsed would bypass the topic's rules.
       if (on_bad_line_ == OnBadLine::keep) {
         fail(ErrorKind::bad_input, "{}:{}: {}", source, piece.line, refusal->reason);
       }
-      handle({piece.line, piece.bytes, std::move(refusal->reason)}, parser, source);
+      handle_bad_line({piece.line, piece.bytes, std::move(refusal->reason)}, parser, source);
     }
-    if (run->bad) handle(*run->bad, parser, source);
+    if (run->bad) handle_bad_line(*run->bad, parser, source);
   }
   return any;
 }
 
-void InputRouter::handle(const BadLine& bad, const InputParser& parser, std::string_view source) {
+void InputRouter::handle_bad_line(const BadLine& bad, const InputParser& parser,
+                                  std::string_view source) {
   const auto message = [&] {
     return format("{}:{}: {}", source, bad.line, reporter_.describe(bad.cause));
   };
   if (on_bad_line_ == OnBadLine::skip) {
     reporter_.warn(message() + "; skipped");
-    resume_.note_skipped(bad.line);
+    resume_.add_skipped(bad.line);
   } else if (on_bad_line_ == OnBadLine::stop || !bad.bytes) {
     throw Error(ErrorKind::bad_input, message());
   } else if (const Record record = parser.verbatim(*bad.bytes); on_bad_line_ == OnBadLine::keep) {
@@ -66,66 +67,66 @@ void InputRouter::handle(const BadLine& bad, const InputParser& parser, std::str
     if (const std::optional<Refusal> refusal = add({&record, 1}, {&piece, 1}, parser)) {
       fail(ErrorKind::bad_input, "{}; it cannot be kept: {}", message(), refusal->reason);
     }
-  } else if (const std::optional<Refusal> refusal = park(record, bad, source)) {
+  } else if (const std::optional<Refusal> refusal = add_dead_letter(record, bad, source)) {
     fail(ErrorKind::bad_input, "{}; the dead-letter topic refuses it: {}", message(),
          refusal->reason);
   }
   ++bad_lines_;
-  if (outlets_.receipts != nullptr && on_bad_line_ != OnBadLine::keep) {
-    receipt_gaps_.push_back(unreceipted_);
+  if (destinations_.receipts != nullptr && on_bad_line_ != OnBadLine::keep) {
+    receipt_gaps_.push_back(awaiting_receipt_);
   }
 }
 
-std::optional<Refusal> InputRouter::park(Record record, const BadLine& bad,
-                                         std::string_view source) {
+std::optional<Refusal> InputRouter::add_dead_letter(Record record, const BadLine& bad,
+                                                    std::string_view source) {
   record = as_dead_letter(record, reporter_.describe(bad.cause), format("{}:{}", source, bad.line),
                           dead_letter_headers_);
   std::optional<Refusal> refusal;
-  // If it is refused, or the sink fails, the run ends with this line not stored.
-  resume_.note_dead_letter(bad.line);
-  call_sink([&] { refusal = outlets_.dead_letters->add({&record, 1}); });
+  // Track the line first: if the sink refuses it or fails, the input must resume here.
+  resume_.add_dead_letter(bad.line);
+  call_sink([&] { refusal = destinations_.dead_letters->add({&record, 1}); });
   return refusal;
 }
 
 void InputRouter::flush() {
   call_sink([&] {
-    outlets_.sink.flush();
-    if (outlets_.dead_letters != nullptr) outlets_.dead_letters->flush();
+    destinations_.sink.flush();
+    if (destinations_.dead_letters != nullptr) destinations_.dead_letters->flush();
   });
 }
 
 void InputRouter::sync() {
   call_sink([&] {
-    outlets_.sink.sync();
-    durable_ = outlets_.sink.stored();
-    if (outlets_.dead_letters != nullptr) outlets_.dead_letters->sync();
+    destinations_.sink.sync();
+    durable_ = destinations_.sink.stored();
+    if (destinations_.dead_letters != nullptr) destinations_.dead_letters->sync();
   });
   durable_prefix_ = stored_prefix();
   resume_.forget(durable_prefix_);
-  if (sink_failed_ || receipts_owed() == 0) return;
+  if (sink_failed_ || pending_receipts() == 0) return;
   try {
     print_receipts();
   } catch (const Error& error) {
-    // A reading command may end quietly when its reader leaves, but these are acknowledgements.
+    // A closed output is a real failure here, because receipts are acknowledgements.
     if (error.kind() == ErrorKind::interrupted) throw;
     throw Error(ErrorKind::failure, "receipts were lost: " + error.message());
   }
 }
 
 ResumeTracker::Prefix InputRouter::stored_prefix() const {
-  return {outlets_.sink.stored_prefix(),
-          outlets_.dead_letters == nullptr ? 0 : outlets_.dead_letters->stored_prefix()};
+  return {destinations_.sink.stored_prefix(),
+          destinations_.dead_letters == nullptr ? 0 : destinations_.dead_letters->stored_prefix()};
 }
 
-std::int64_t InputRouter::receipts_owed() const {
-  return outlets_.receipts == nullptr ? 0 : unreceipted_ + std::ssize(receipt_gaps_);
+std::int64_t InputRouter::pending_receipts() const {
+  return destinations_.receipts == nullptr ? 0 : awaiting_receipt_ + std::ssize(receipt_gaps_);
 }
 
 void InputRouter::print_receipts() {
-  Output& out = *outlets_.receipts;
-  const std::vector<Receipt> receipts = outlets_.sink.take_receipts();
+  Output& out = *destinations_.receipts;
+  const std::vector<Receipt> receipts = destinations_.sink.take_receipts();
   const std::vector<std::int64_t> gaps = std::exchange(receipt_gaps_, {});
-  unreceipted_ = 0;
+  awaiting_receipt_ = 0;
   auto gap = gaps.begin();
   for (std::int64_t printed = 0;; ++printed) {
     for (; gap != gaps.end() && *gap == printed; ++gap) out.write("-\t-\n");

@@ -1,3 +1,5 @@
+// The loop reads each input into an InputParser, passes the records to an InputRouter, and flushes
+// or syncs when the FlushScheduler says so.
 #include "jobs/produce/produce.hpp"
 
 #include <algorithm>
@@ -13,47 +15,52 @@ namespace {
 
 class Producer {
  public:
-  Producer(const ProduceOptions& options, const InputDestinations& outlets, const Context& context)
+  Producer(const ProduceOptions& options, const InputDestinations& destinations,
+           const Context& context)
       : options_(options),
-        sink_(outlets.sink),
+        sink_(destinations.sink),
         context_(context),
         reporter_(context.reporter),
-        intake_(outlets, options.on_bad_line, reporter_),
+        router_(destinations, options.on_bad_line, reporter_),
         warnings_(reporter_, options.is_expired),
-        pace_(options.durability, options.linger) {}
+        scheduler_(options.durability, options.linger) {}
 
   void run() {
     try {
-      take_values();
+      read_values();
       for (const std::string& file : options_.files) {
-        if (!context_.cancellation.requested()) take_file(file);
+        if (!is_cancelled()) read_file_operand(file);
       }
-      read_all_ = !context_.cancellation.requested();
+      read_all_ = !is_cancelled();
       if (options_.all_or_nothing && !read_all_) return;
-      settle();
+      flush_or_sync();
     } catch (const Error& error) {
-      // An expectation that failed says itself that nothing was stored.
+      // The message of a failed expectation already says that nothing was stored.
       if (options_.all_or_nothing && error.kind() == ErrorKind::conflict) throw;
-      throw error.reworded(error.message() + ("; " + salvage(error.kind())));
+      throw error.reworded(error.message() + ("; " + store_after_failure(error.kind())));
     } catch (const std::bad_alloc&) {
-      fail(ErrorKind::failure, "out of memory; {}", salvage(ErrorKind::failure));
+      fail(ErrorKind::failure, "out of memory; {}", store_after_failure(ErrorKind::failure));
     }
-    if (!intake_.bad_line_summary().empty()) reporter_.warn(outcome());
+    if (!router_.bad_line_summary().empty()) reporter_.warn(outcome());
   }
 
  private:
-  // These bound the memory that receipts and the records' positions in the input take.
-  static constexpr std::int64_t most_receipts_owed = 256 * kib;
-  static constexpr std::size_t most_positions_held = 512 * kib;
+  using Action = FlushScheduler::Action;
 
-  void take_values() {
+  // These bound the memory for receipts and for input positions.
+  static constexpr std::int64_t max_pending_receipts = 256 * kib;
+  static constexpr std::size_t max_tracked_positions = 512 * kib;
+
+  [[nodiscard]] bool is_cancelled() const { return context_.cancellation.requested(); }
+
+  void read_values() {
     const std::string name = reporter_.describe(hint(Hint::given_values_label));
-    intake_.begin_input(name, InputUnit::value);
+    router_.begin_input(name, InputUnit::value);
     InputParser parser(options_.input, sink_.limits(), &warnings_);
     const Timestamp now = context_.now();
     for (const std::string& value : options_.values) {
       parser.feed_piece(value, now);
-      intake_.take(parser, name);
+      router_.route(parser, name);
     }
   }
 
@@ -63,26 +70,26 @@ class Producer {
     return delimiter == "\n" ? InputUnit::line : InputUnit::record;
   }
 
-  void take_file(const std::string& file) {
-    intake_.begin_input(Input::name_of(file), unit_of_files());
+  void read_file_operand(const std::string& file) {
+    router_.begin_input(Input::name_of(file), unit_of_files());
     Input input(file);
     if (input.is_terminal()) reporter_.note("reading records from the terminal; end with Ctrl-D");
     InputParser parser(options_.input, sink_.limits(), &warnings_);
     if (const std::optional<Timestamp> time = input.modified()) parser.set_modified(*time);
     std::int64_t total = 0;
-    while (await(input)) {
+    while (wait_for_input(input)) {
       const std::span<char> room = parser.room();
       const std::optional<std::size_t> size = input.read(room);
       if (!size) continue;
-      // Ctrl-C also ends our writer, perhaps in the middle of a line.
-      if (*size == 0 && context_.cancellation.requested()) break;
+      // Ctrl-C also ends the process that writes the input, perhaps in the middle of a line.
+      if (*size == 0 && is_cancelled()) break;
       if (total < 2) check_for_utf16({room.data(), *size}, total, input, parser);
       if (*size == 0) {
         parser.finish(context_.now());
       } else {
         parser.commit(*size, context_.now());
       }
-      if (intake_.take(parser, input.name())) pace_.note_read(*size, Clock::now());
+      if (router_.route(parser, input.name())) scheduler_.on_read(*size, Clock::now());
       if (*size == 0) break;
       total += static_cast<std::int64_t>(*size);
       if (const std::int64_t whole = input.size().value_or(0); whole > 0) {
@@ -101,12 +108,12 @@ class Producer {
                    hint(Hint::input_is_utf16));
   }
 
-  // Does what falls due until there is more to read. False if we were asked to stop.
-  bool await(const Input& input) {
-    while (!context_.cancellation.requested()) {
+  // Flushes and syncs on schedule until input is ready. Returns false if cancelled.
+  bool wait_for_input(const Input& input) {
+    while (!is_cancelled()) {
       const bool ready = input.wait({});
-      const Supply supply = input.size() ? Supply::file : ready ? Supply::flowing : Supply::dry;
-      const std::optional<ProducePace::Plan> plan = next_plan(supply);
+      const InputState stream_state = ready ? InputState::readable : InputState::idle;
+      const auto plan = next_plan(input.size() ? InputState::file : stream_state);
       if (plan && plan->when <= Clock::now()) {
         perform(plan->action);
       } else if (ready || input.wait(plan ? plan->when : Clock::time_point::max())) {
@@ -116,73 +123,74 @@ class Producer {
     return false;
   }
 
-  [[nodiscard]] std::optional<ProducePace::Plan> next_plan(Supply supply) const {
+  [[nodiscard]] std::optional<FlushScheduler::Plan> next_plan(InputState input_state) const {
     if (options_.all_or_nothing) return std::nullopt;
-    if (intake_.receipts_owed() < most_receipts_owed &&
-        intake_.positions_held() < most_positions_held) {
-      return pace_.plan(supply);
+    if (router_.pending_receipts() < max_pending_receipts &&
+        router_.tracked_positions() < max_tracked_positions) {
+      return scheduler_.plan(input_state);
     }
     const bool syncs = options_.durability != Durability::none;
-    return ProducePace::Plan{syncs ? ProducePace::Action::sync : ProducePace::Action::flush, {}};
+    return FlushScheduler::Plan{
+        syncs ? Action::sync : Action::flush, {}};
   }
 
-  void perform(ProducePace::Action action) {
-    if (action == ProducePace::Action::sync) {
-      intake_.sync();
+  void perform(Action action) {
+    if (action == Action::sync) {
+      router_.sync();
     } else {
-      intake_.flush();
-      if (options_.durability == Durability::none) intake_.forget_stored_positions();
+      router_.flush();
+      if (options_.durability == Durability::none) router_.forget_stored_positions();
     }
-    pace_.note_done(action, Clock::now());
+    scheduler_.on_done(action, Clock::now());
   }
 
-  // After a sink has failed, only a sync waits for the batches that are under way.
-  void settle() {
-    if (options_.durability != Durability::none || intake_.sink_failed()) {
-      intake_.sync();
+  // After a sink has failed, only sync() may be called. It waits for the batches in flight.
+  void flush_or_sync() {
+    if (options_.durability != Durability::none || router_.sink_failed()) {
+      router_.sync();
     } else {
-      intake_.flush();
+      router_.flush();
     }
   }
 
-  std::optional<Error> try_to_settle() {
+  std::optional<Error> try_flush_or_sync() {
     try {
-      settle();
+      flush_or_sync();
       return std::nullopt;
     } catch (const Error& error) {
       return error;
     }
   }
 
-  // Saves the records before a failure, and says how that went.
-  std::string salvage(ErrorKind fault) {
+  // Stores the records that precede a failure, and returns the outcome for the error message.
+  std::string store_after_failure(ErrorKind kind) {
     if (options_.all_or_nothing && sink_.stored() == 0) return "nothing was stored";
-    if (!intake_.sink_failed()) {
-      if (const std::optional<Error> error = try_to_settle()) reporter_.warn(error->message());
+    if (!router_.sink_failed()) {
+      if (const std::optional<Error> error = try_flush_or_sync()) reporter_.warn(error->message());
     }
-    // This syncs what was appended before the sink failed. That failure has been reported.
-    if (intake_.sink_failed() && try_to_settle() && options_.durability != Durability::none &&
-        intake_.durable() < sink_.stored()) {
+    // Sync what was appended before the sink failed. That failure has already been reported.
+    if (router_.sink_failed() && try_flush_or_sync() && options_.durability != Durability::none &&
+        router_.durable() < sink_.stored()) {
       return format("wrote {}, of which {} are known to be on disk; the first in doubt is {}",
-                    format_count(sink_.stored(), "record"), intake_.durable(),
-                    intake_.first_unsynced().place);
+                    format_count(sink_.stored(), "record"), router_.durable(),
+                    router_.first_unsynced().location);
     }
-    // The message for a bad line starts with that line.
-    return fault == ErrorKind::bad_input && !intake_.sink_failed() ? outcome()
-                                                                   : outcome() + advice();
+    // A bad line's message already names the line to resume from.
+    return kind == ErrorKind::bad_input && !router_.sink_failed() ? outcome()
+                                                                  : outcome() + resume_advice();
   }
 
-  [[nodiscard]] std::string advice() const {
-    const ResumeTracker::ResumePoint point = intake_.first_unstored();
+  [[nodiscard]] std::string resume_advice() const {
+    const ResumeTracker::ResumePoint point = router_.first_unstored();
     if (point.is_past_all && read_all_) return ", which is all of the input";
     const std::int64_t later = sink_.stored() - point.records_before;
-    if (later == 0) return "; go on from " + point.place;
-    return format("; go on from {}, but {} after it {} stored too", point.place,
+    if (later == 0) return "; go on from " + point.location;
+    return format("; go on from {}, but {} after it {} stored too", point.location,
                   format_count(later, "record"), later == 1 ? "was" : "were");
   }
 
   [[nodiscard]] std::string outcome() const {
-    const std::string bad_lines = intake_.bad_line_summary();
+    const std::string bad_lines = router_.bad_line_summary();
     return format("{}{}stored {}", bad_lines, bad_lines.empty() ? "" : ", and ",
                   format_count(sink_.stored(), "record"));
   }
@@ -191,17 +199,18 @@ class Producer {
   const Sink& sink_;
   const Context& context_;
   Reporter& reporter_;
-  InputRouter intake_;
+  InputRouter router_;
   InputWarnings warnings_;
-  ProducePace pace_;
+  FlushScheduler scheduler_;
   std::string first_bytes_;  // of the input that is being read
   bool read_all_ = false;
 };
 
 }  // namespace
 
-void produce(const ProduceOptions& options, const InputDestinations& outlets, Reporter& reporter) {
-  produce(options, outlets, Context{reporter, cancellation_by_signal()});
+void produce(const ProduceOptions& options, const InputDestinations& destinations,
+             Reporter& reporter) {
+  produce(options, destinations, Context{reporter, cancellation_by_signal()});
 }
 
 void produce(const ProduceOptions& options, const InputDestinations& destinations,

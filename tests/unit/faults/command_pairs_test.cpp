@@ -1,5 +1,5 @@
-// Each writing command is cut short at each of its calls, and then each command runs on what it
-// left.
+// Each writing command is interrupted at each of its disk calls, and then every command is run on
+// the result.
 #include <algorithm>
 #include <map>
 #include <set>
@@ -35,11 +35,11 @@ std::string files_holding(const Path& path, std::string_view text) {
   return files;
 }
 
-// A failed sync, and a head that a power cut has torn, are reported until the next append.
+// Verification reports a failed sync or a torn checkpoint until a writer recovers the partition.
 void check_needs_no_repair(const Topic& topic) {
   for (PartitionId id = 0; id < topic.partitions(); ++id) {
-    if (!load_head(topic.place(id)) || has_failed_sync(topic.place(id))) {
-      TopicAppenders(topic).settle(id);
+    if (!load_head(topic.paths(id)) || has_failed_sync(topic.paths(id))) {
+      TopicAppenders(topic).recover_and_sync(id);
     }
   }
   std::string findings;
@@ -49,7 +49,7 @@ void check_needs_no_repair(const Topic& topic) {
   REQUIRE_MESSAGE(findings.empty(), findings);
 }
 
-// The topic "t", the commands that write to it, and what they have promised.
+// The topic "t", the commands that write to it, and a model of what they have guaranteed.
 class CommandPairs {
  public:
   explicit CommandPairs(Tiering tiering) : tiering_(tiering) {}
@@ -94,12 +94,12 @@ class CommandPairs {
     return all;
   }
 
-  // Changes a byte of the third record, and loses the head.
+  // Corrupts a byte of the third record, and removes the end checkpoint.
   void damage() {
-    const PartitionPaths place = open_topic("t").place(0);
-    File(log_path(place.folder, Offset{2}), Access::update).write_at({100}, "X");
+    const PartitionPaths paths = open_topic("t").paths(0);
+    File(log_path(paths.folder, Offset{2}), Access::update).write_at({100}, "X");
     acknowledged_.erase(Offset{2});
-    remove_path(place.head());
+    remove_path(paths.head());
     simulated_disk().sync_everything();
   }
 
@@ -180,11 +180,11 @@ class CommandPairs {
     };
   }
 
-  // No file is left that holds only records below the start.
+  // Checks that no segment remains whose records are all below the log start.
   static void check_starts_from(Offset start) {
-    const PartitionPaths place = open_topic("t").place(0);
-    const PartitionState state = load_state(place);
-    const std::vector<Offset> bases = list_segment_bases(place.folder);
+    const PartitionPaths paths = open_topic("t").paths(0);
+    const PartitionState state = load_state(paths);
+    const std::vector<Offset> bases = list_segment_bases(paths.folder);
     REQUIRE(state.log_start >= start);
     REQUIRE((bases.size() == 1 || bases[1] > state.log_start));
   }
@@ -198,7 +198,7 @@ class CommandPairs {
   void trim_before(Offset start) {
     if (has_piped_) note_piped();
     const Topic topic = open_topic("t");
-    const StoredLog log(topic.place(0), ReadLevel::written, topic.directory().reporter());
+    const StoredLog log(topic.paths(0), ReadLevel::written);
     start = std::min(start, log.bounds().end);
     may_start_at_ = std::max(may_start_at_, start);
     trim(topic, 0, start);
@@ -217,12 +217,12 @@ class CommandPairs {
     pipe_records({simulated_directory(), "g"}, open_topic("t"), {.read = {.selection = {{"in"}}}});
   }
 
-  // Trimmed ones stay noted, so that a second copy is found though the first is gone. A trim also
-  // takes those that a failed sync holds back from durable readers.
+  // Trimmed records stay in piped_, so that a duplicate is detected after the original is gone.
+  // This reads at ReadLevel::written, because a trim also removes records that a failed sync hides.
   void note_piped() {
     const Topic topic = open_topic("t");
     for (PartitionId id = 0; id < topic.partitions(); ++id) {
-      StoredLog log(topic.place(id), ReadLevel::written, topic.directory().reporter());
+      StoredLog log(topic.paths(id), ReadLevel::written);
       for (const OwnedRecord& record : records_of(log, log.bounds())) {
         const LogEntry entry{id, record.offset, record.value.value_or("")};
         if (!entry.value.starts_with("piped")) continue;
@@ -241,7 +241,7 @@ class CommandPairs {
     mirror(source, standby, {.topics = {"t"}, .gaps = Gaps::skip}, source.reporter());
     result_check_ = [this, standby] {
       check_needs_no_repair(Topic::open(standby, "t"));
-      StoredLog log(Topic::open(standby, "t").place(0), ReadLevel::durable, standby.reporter());
+      StoredLog log(Topic::open(standby, "t").paths(0), ReadLevel::durable);
       const OwnedRecords copied = records_of(log, log.bounds());
       for (const OwnedRecord& record : last_of_keys(read_keyed(), Tombstones::keep)) {
         // A power cut may undo an erasure that was cut short, after the copy has followed it.

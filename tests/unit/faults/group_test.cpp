@@ -4,7 +4,7 @@
 #include "base/units.hpp"
 #include "group/admin.hpp"
 #include "group/membership/directory_membership.hpp"
-#include "group/offsets/finish_pending.hpp"
+#include "group/offsets/pending.hpp"
 #include "jobs/consume/consume.hpp"
 #include "jobs/pipe/pipe.hpp"
 #include "support/actors.hpp"
@@ -35,7 +35,7 @@ void consume_into(std::vector<std::string>& seen) {
           *deliver_in_chunks(runner, {.records = 2}, reporter), reporter);
 }
 
-// Its command never prints the same twice.
+// The command's output differs on each run, so a chunk that runs twice is detected.
 void pipe_with_run_numbers() {
   const auto number = [](const ChildCall& call) {
     static int runs = 0;

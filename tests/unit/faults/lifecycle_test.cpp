@@ -43,7 +43,7 @@ TEST_CASE("a create that is cut short leaves no topic or a whole one, and the ne
                 .cut_recovery_every = 24});
 }
 
-TEST_CASE("a reader finds no topic or a whole one, at whichever call its maker is stopped") {
+TEST_CASE("a reader finds no topic or a whole one, at whichever call its creator is paused") {
   sweep_pauses({.name = "create beside a reader",
                 .set_up = [] {},
                 .act = [] { make_topic("t", 2); },
@@ -77,7 +77,9 @@ TEST_CASE("a change of a topic that is cut short is whole or absent") {
                 .cut_recovery_every = 24});
 }
 
-TEST_CASE("a delete that is cut short leaves all of the topic, or nothing of it to its successor") {
+TEST_CASE(
+    "a delete that is cut short leaves the whole topic, or nothing that a new topic of that name "
+    "inherits") {
   bool is_disk_full = false;
   SUBCASE("with room") {}
   SUBCASE("on a full disk") { is_disk_full = true; }
@@ -129,7 +131,7 @@ TEST_CASE("a producer writes nothing into a topic that was deleted and made agai
                 .act =
                     [&] {
                       const Topic topic = open_topic("t");
-                      Appender appender(topic.place(0), {}, topic.directory().reporter());
+                      Appender appender(topic.paths(0));
                       const auto error = error_of([&] {
                         BatchBuilder builder;
                         builder.add({.value = topic.id()});

@@ -46,26 +46,25 @@ class CountingSink final : public Sink {
   bool failed_ = false;
 };
 
-struct ProduceBench {
+struct ProduceFixture : TestContext {
   void run(ProduceOptions options, std::string_view lines) {
     const Path path = scratch.path() / "in";
     File(path, Access::overwrite).write_at({}, lines);
     options.files = {path.native()};
-    produce(options, {sink}, reporter);
+    produce(options, {sink}, context);
   }
 
   ScratchFolder scratch;
   CountingSink sink;
-  RecordingReporter reporter;
 };
 
-TEST_CASE_FIXTURE(ProduceBench, "the records before a refused one are synced and counted") {
+TEST_CASE_FIXTURE(ProduceFixture, "the records before a refused one are synced and counted") {
   check_fails(ErrorKind::bad_input, "/in:3: not wanted; stored 2 records",
               [&] { run({}, "a\nb\nrefuse\nc\n"); });
   CHECK(sink.synced == 2);
 }
 
-TEST_CASE_FIXTURE(ProduceBench, "each refused record is skipped by its own line") {
+TEST_CASE_FIXTURE(ProduceFixture, "each refused record is skipped by its own line") {
   run({.on_bad_line = OnBadLine::skip}, "refuse\na\nrefuse\nrefuse\nb\n");
   CHECK(sink.synced == 2);
   REQUIRE(reporter.warnings.size() == 4);
@@ -73,13 +72,13 @@ TEST_CASE_FIXTURE(ProduceBench, "each refused record is skipped by its own line"
   CHECK(reporter.warnings[3] == "skipped 3 bad lines, and stored 2 records");
 }
 
-TEST_CASE_FIXTURE(ProduceBench, "a failed append syncs and counts what came before it") {
+TEST_CASE_FIXTURE(ProduceFixture, "a failed append syncs and counts what came before it") {
   check_fails(ErrorKind::failure, "the disk is full; stored 1 record; go on from line 2 of ",
               [&] { run({}, "a\nfail\n"); });
   CHECK(sink.synced == 1);
 }
 
-TEST_CASE_FIXTURE(ProduceBench, "records whose sync failed are not called stored") {
+TEST_CASE_FIXTURE(ProduceFixture, "records whose sync failed are not called stored") {
   sink.sync_fails = true;
   check_fails(ErrorKind::failure,
               "outcome unknown; wrote 2 records, of which 0 are known to be on disk; the first in "
@@ -87,13 +86,13 @@ TEST_CASE_FIXTURE(ProduceBench, "records whose sync failed are not called stored
               [&] { run({}, "a\nb\n"); });
 }
 
-TEST_CASE_FIXTURE(ProduceBench, "without durability there is no sync, even after a bad line") {
+TEST_CASE_FIXTURE(ProduceFixture, "without durability there is no sync, even after a bad line") {
   check_fails(ErrorKind::bad_input, "stored 1 record",
               [&] { run({.durability = Durability::none}, "a\nrefuse\n"); });
   CHECK(sink.synced == 0);
 }
 
-TEST_CASE_FIXTURE(ProduceBench, "a bad line keeps all of a conditional append out") {
+TEST_CASE_FIXTURE(ProduceFixture, "a bad line keeps all of a conditional append out") {
   check_fails(ErrorKind::bad_input, "nothing was stored",
               [&] { run({.all_or_nothing = true}, "a\nrefuse\n"); });
   CHECK(sink.stored() == 0);

@@ -14,7 +14,7 @@ TEST_CASE("murmur2 gives what Kafka's own tests expect") {
   CHECK(hash("") == 275646681);
 }
 
-TEST_CASE("records with no key take the partitions in turn") {
+TEST_CASE("records with no key are partitioned round-robin") {
   Partitioner partitioner;
   const PartitionId first = partitioner.choose(std::nullopt, 5);
   for (PartitionId step = 1; step < 12; ++step) {

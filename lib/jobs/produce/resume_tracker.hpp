@@ -10,36 +10,36 @@
 
 namespace bark {
 
-// What the numbers of an input's pieces count.
+// The unit in which positions in an input are counted.
 enum class InputUnit { line, record, file, value };
 
-// Remembers where in the input each record came from until it is safely stored, so that a failure
-// can say where to go on. Records are numbered from 0 in the order in which the sink got them, and
-// so are dead letters.
+// Remembers each record's position in the input until the record is stored, so that an error can
+// say where to resume. Records and dead letters are each numbered from 0, in the order in which
+// their sink received them.
 class ResumeTracker {
  public:
-  // How many records and dead letters, from the first, are all stored.
+  // How many records and dead letters, counted from the first, are all stored.
   struct Prefix {
     std::int64_t records = 0;
     std::int64_t dead_letters = 0;
   };
   struct ResumePoint {
-    std::string place;  // as in "line 2 of stdin"
+    std::string location;  // as in "line 2 of stdin"
     std::int64_t records_before = 0;
-    bool is_past_all = false;  // all that was noted is stored
+    bool is_past_all = false;  // everything that was added is stored
   };
 
   void begin_input(std::string name, InputUnit unit);
   // `delimited` is InputParser::is_delimited().
-  void note_records(std::span<const Piece> pieces, bool delimited);
-  void note_skipped(std::int64_t line);
-  void note_dead_letter(std::int64_t line);
+  void add_records(std::span<const Piece> pieces, bool delimited);
+  void add_skipped(std::int64_t line);
+  void add_dead_letter(std::int64_t line);
 
   void forget(Prefix stored);
-  // How many entries wait for forget(). Records on consecutive lines share one.
+  // How many entries forget() has not yet freed. Records on consecutive lines share an entry.
   [[nodiscard]] std::size_t entries() const { return runs_.size() + dead_letters_.size(); }
 
-  // The first piece that is not stored, or else what follows the last.
+  // The first position that is not stored, or else the one after the last.
   [[nodiscard]] ResumePoint resume_point(Prefix stored) const;
 
  private:
@@ -48,7 +48,7 @@ class ResumeTracker {
     std::int64_t line = 0;
     std::int64_t index = 0;  // among the pieces that start on that line
   };
-  // Records on consecutive lines. For a dead letter, the record that follows it.
+  // Records on consecutive lines. For a dead letter, `first_record` is the record that follows it.
   struct Run {
     Position start;
     std::int64_t first_record = 0;

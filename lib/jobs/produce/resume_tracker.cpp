@@ -1,4 +1,4 @@
-#include "jobs/produce/resume.hpp"
+#include "jobs/produce/resume_tracker.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -28,7 +28,7 @@ void ResumeTracker::add_run(std::int64_t line, std::int64_t count) {
   if (count > 1) advance_to(line + count - 1);
 }
 
-void ResumeTracker::note_records(std::span<const Piece> pieces, bool delimited) {
+void ResumeTracker::add_records(std::span<const Piece> pieces, bool delimited) {
   if (pieces.empty()) return;
   delimited_ = delimited;
   if (delimited && pieces.back().line - pieces.front().line == std::ssize(pieces) - 1) {
@@ -37,9 +37,9 @@ void ResumeTracker::note_records(std::span<const Piece> pieces, bool delimited) 
   for (const Piece& piece : pieces) add_run(piece.line, 1);
 }
 
-void ResumeTracker::note_skipped(std::int64_t line) { advance_to(line); }
+void ResumeTracker::add_skipped(std::int64_t line) { advance_to(line); }
 
-void ResumeTracker::note_dead_letter(std::int64_t line) {
+void ResumeTracker::add_dead_letter(std::int64_t line) {
   advance_to(line);
   dead_letters_.push_back({last_, records_});
 }
