@@ -28,6 +28,13 @@ at_any_chunk_size() {
   at_any_chunk_size '{}' '{} {"a":1} {"b":[2]}' -- sh -c "jq -c objects | tr '\n' '\r'"
 }
 
+@test "objects on one line are split, even with blanks between them" {
+  bark produce t -v x
+  at_any_chunk_size '{}' '{"a":1} {"a":2}' -- echo '{"a":1} {"a":2}'
+  at_any_chunk_size '{}' '{"a":1} {"a":2}' --key-field a -- echo '{"a":1} {"a":2}'
+  at_any_chunk_size '{}' '{"a": "} {"}' -- echo '{"a": "} {"}'
+}
+
 @test "an array that the command makes of objects is split" {
   printf '%s\n' '{"id":1}' '{"id":2}' '{"id":3}' | bark produce t
   at_any_chunk_size '{}' '{"id":1} {"id":3}' -- jq -s 'map(select(.id != 2))'

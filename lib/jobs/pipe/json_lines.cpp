@@ -17,7 +17,13 @@ std::string_view without_leading_blanks(std::string_view text) {
 
 // Recognises the usual line, one object, without parsing it.
 bool is_object_line(std::string_view line) {
-  return line.starts_with('{') && line.ends_with('}') && line.find("}{") == std::string_view::npos;
+  if (!line.starts_with('{') || !line.ends_with('}')) return false;
+  for (line.remove_prefix(line.find('}') + 1); !line.empty();
+       line.remove_prefix(line.find('}') + 1)) {
+    line = without_leading_blanks(line);
+    if (line.front() == '{' || line.front() == '[') return false;  // A second value may start here.
+  }
+  return true;
 }
 
 class JsonLinesWriter {

@@ -130,8 +130,7 @@ class Producer {
       return scheduler_.plan(input_state);
     }
     const bool syncs = options_.durability != Durability::none;
-    return FlushScheduler::Plan{
-        syncs ? Action::sync : Action::flush, {}};
+    return FlushScheduler::Plan{syncs ? Action::sync : Action::flush, {}};
   }
 
   void perform(Action action) {
