@@ -6,10 +6,10 @@
 
 #include "base/buffer.hpp"
 
-// Kafka's compressions, in the framings that its clients use. Each thread has its own contexts.
+// Kafka's compression codecs, framed as its clients frame them. Each thread has its own state.
 namespace bark {
 
-// The numbers are those of a batch's attributes.
+// The values are those of a batch's attributes field.
 enum class Codec : std::uint8_t { none, gzip, snappy, lz4, zstd };
 
 inline constexpr std::array<std::string_view, 5> codec_names{"none", "gzip", "snappy", "lz4",
@@ -25,9 +25,8 @@ inline constexpr std::array<std::string_view, 5> codec_names{"none", "gzip", "sn
 // Appends the compressed bytes to `out`.
 void compress(Codec codec, std::string_view plain, Buffer& out);
 
-// Replaces the content of `out`. A malformed stream throws ErrorKind::damaged. One that gives more
-// than `limit` bytes is not damage, and throws ErrorKind::failure before much more than that is
-// allocated.
+// Replaces the content of `out`. A malformed stream throws ErrorKind::damaged. Output of more than
+// `limit` bytes throws ErrorKind::failure, before much more than that is allocated.
 void decompress(Codec codec, std::string_view packed, Buffer& out, std::size_t limit);
 
 }  // namespace bark

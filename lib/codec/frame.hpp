@@ -16,8 +16,8 @@ struct FrameKind {
 
 [[nodiscard]] std::string make_frame(FrameKind kind, std::string_view payload);
 
-// The payload of the frame that `bytes` start with, or nothing if there is no intact one. Throws
-// for an intact frame of a newer version, which must never be taken for damage and rebuilt.
+// Returns the payload of the frame at the start of `bytes`, or nullopt if it is not intact. An
+// intact frame of a newer version throws, so that it is never rebuilt as if it were damaged.
 [[nodiscard]] std::optional<std::string_view> open_frame(FrameKind kind, std::string_view bytes);
 
 }  // namespace bark

@@ -10,21 +10,20 @@
 namespace bark {
 namespace {
 
-// The first of the archived offsets that the folder does not hold, if there is any.
+// Returns the first archived offset that `folder` lacks, if any.
 std::optional<Offset> first_missing(const Path& folder, const PartitionState& state) {
   Offset reached = state.log_start;
   for (const Offset base : list_segment_bases(folder)) {
     if (base > reached || reached >= state.local_start) break;
-    const std::optional<Segment> segment = Segment::open(folder, base);
+    const std::optional<Segment> segment = Segment::open({folder, base});
     if (segment) reached = std::max(reached, segment->end().offset);
   }
   return reached < state.local_start ? std::optional(reached) : std::nullopt;
 }
 
-// Read back from the file, and held to every CRC and to the original's size.
+// Reads the copy back, and checks every CRC and the total size.
 void verify_copy(const SegmentName& copy, const Segment& original, Offset end) {
-  const File file(log_path(copy.folder, copy.base), Access::read);
-  BatchScanner scanner(file, {}, copy.base);
+  BatchScanner scanner(copy.open(), {}, copy.base);
   while (scanner.next()) continue;
   if (scanner.end() == ScanEnd::clean && scanner.offset() == end &&
       scanner.position() == original.end().position) {
@@ -32,7 +31,7 @@ void verify_copy(const SegmentName& copy, const Segment& original, Offset end) {
   }
   fail(ErrorKind::failure,
        "cannot archive {}: its copy {} reads back wrong at byte {}; check the archive's disk",
-       original.file().path(), file.path(), scanner.position());
+       original.file().path(), copy.log(), scanner.position());
 }
 
 void copy_segment(const Maintenance& job, const Segment& original, Offset end) {
@@ -42,10 +41,7 @@ void copy_segment(const Maintenance& job, const Segment& original, Offset end) {
   SegmentReader reader(original, end);
   while (const std::optional<BatchView> batch = reader.next_batch()) {
     Tally tally;
-    for (Records records = reader.next_records(); !records.empty();
-         records = reader.next_records()) {
-      for (const Record& record : records) tally.add(record);
-    }
+    reader.for_each_record([&](const Record& record) { tally.add(record); });
     draft.add(*batch, tally);
     job.reporter().progress(task, draft.end().position.value, original.status().size);
   }
@@ -54,41 +50,37 @@ void copy_segment(const Maintenance& job, const Segment& original, Offset end) {
   verify_copy(copy, original, end);
 }
 
-// A log that was restored from a backup finds segments that its original archived later. They would
-// overlap its own, and may hold the only copy of their records.
+// A log restored from a backup may find segments that its original archived later. They would
+// overlap its own, but may hold the only copy of their records, so they are moved and not removed.
 void quarantine_overlapping(const Maintenance& job, OffsetRange range) {
   const PartitionState& state = job.state();
   const Path quarantine = archive_quarantine(state);
   std::vector<Offset> bases = list_segment_bases(state.archive);
   std::erase_if(bases, [&](Offset base) { return !range.contains(base); });
   if (bases.empty()) return;
-  make_folders_durably(quarantine);
+  open_store(quarantine)->create_durably();
+  const std::unique_ptr<ArchiveStore> store = open_store(state.archive);
   for (const Offset base : bases) {
-    remove_path(summary_path(state.archive, base));
-    rename_path(
-        log_path(state.archive, base),
-        quarantine / segment_name(base, format(".log.{}", job.paths().context().now().value)));
+    const SegmentName name{state.archive, base};
+    remove_path(name.summary());
+    store->move(name.file_name(),
+                quarantine / format("{}.{}", name.file_name(), quarantine.context().now()));
   }
-  sync_folder(quarantine);
-  sync_folder(state.archive);
+  open_store(quarantine)->sync();
+  store->sync();
   job.reporter().warn(
       format("another copy of this log had archived {} of {} from offset {}; moved to {}",
              format_count(std::ssize(bases), "segment"), quote(job.paths().topic), bases.front(),
              quarantine));
 }
 
-// Whether an archived file that the state does not count is the copy of a segment that is still
-// local, left by a job that was cut short. After a restore it may hold more than the local one.
+// Returns whether an archived segment is a copy of a local one, left by an interrupted job. After a
+// restore from backup, the archived segment may instead hold more records than the local one.
 bool is_spare_copy(const Path& archive, Offset base, const std::vector<Offset>& local) {
   const auto original = std::ranges::lower_bound(local, base);
   if (local.end() - original < 2 || *original != base) return false;
-  try {
-    const std::optional<Segment> copy = Segment::open(archive, base);
-    return copy && copy->end().offset <= original[1];
-  } catch (const Error& error) {
-    if (error.kind() != ErrorKind::damaged) throw;
-    return true;
-  }
+  const std::optional<Segment> copy = Segment::open({archive, base});
+  return copy && copy->end_unless_damaged().value_or(SegmentPoint{}).offset <= original[1];
 }
 
 std::vector<Offset> unneeded_in_archive(const PartitionPaths& paths, const PartitionState& state) {
@@ -107,24 +99,27 @@ std::vector<Offset> unneeded_in_archive(const PartitionPaths& paths, const Parti
 
 bool owns_archive(const PartitionPaths& paths, const PartitionState& state) {
   return !state.archive.empty() &&
-         owner_of_archive(paths.folder.parent(), state.archive.parent()) == ArchiveOwner::this_log;
+         owner_of_archive(paths.log_directory(), state.archive.parent()) == ArchiveOwner::this_log;
 }
 
-// The folder may be a symbolic link, which remove_tree() does not follow.
+// Segments are removed one by one, because destroy() does not follow a symbolic link.
 void remove_partition_folder(const Path& folder) {
   remove_tree(metadata_folder(folder));
-  for (const Offset base : list_segment_bases(folder)) remove_path(log_path(folder, base));
-  remove_tree(folder);
+  const std::unique_ptr<ArchiveStore> store = open_store(folder);
+  for (const Offset base : list_segment_bases(folder))
+    store->remove(segment_name(base, log_suffix));
+  store->destroy();
 }
 
-// The owner's file goes last, so that a delete that is cut short can be finished.
+// The owner file goes last, so that an interrupted deletion can be finished.
 void remove_owned_archive(const Path& topic_archive) {
-  for (const std::string& name : list_folder(topic_archive)) {
+  const std::unique_ptr<ArchiveStore> store = open_store(topic_archive);
+  for (const std::string& name : store->list()) {
     if (to_integer(name)) remove_partition_folder(topic_archive / name);
   }
-  sync_folder(topic_archive);
-  remove_path(archive_owner_file(topic_archive));
-  remove_tree(topic_archive);
+  store->sync();
+  store->remove(archive_owner_name);
+  store->destroy();
 }
 
 }  // namespace
@@ -140,11 +135,12 @@ Path archive_of_partition(const PartitionPaths& paths, const Path& archive_dir) 
 
 void make_archive(const Path& log, const Path& archive_dir, std::string_view topic_id,
                   const Path& archive_model, const Path& topic_model) {
-  make_folder(archive_dir, archive_model);
-  make_folder(archive_of_topic(archive_dir, topic_id), topic_model);
-  make_folders_durably(archive_dir);
-  make_folders_durably(archive_of_topic(archive_dir, topic_id));
-  set_archive_owner(log, archive_of_topic(archive_dir, topic_id));
+  const Path topic_archive = archive_of_topic(archive_dir, topic_id);
+  open_store(archive_dir)->create(archive_model);
+  open_store(topic_archive)->create(topic_model);
+  open_store(archive_dir)->create_durably();
+  open_store(topic_archive)->create_durably();
+  set_archive_owner(log, topic_archive);
 }
 
 void check_archive_holds_all(const PartitionPaths& paths, const PartitionState& state,
@@ -157,7 +153,7 @@ void check_archive_holds_all(const PartitionPaths& paths, const PartitionState& 
                     hint(Hint::archive_in_use, paths.topic, paths.id, state.local_start));
   }
   const Path folder = archive_of_partition(paths, archive_dir);
-  // Damage must not keep a log from taking its own archive over, since repair needs that first.
+  // Damage must not stop a log from claiming its own archive, because repair requires ownership.
   if (folder == state.archive) return require_archive(paths, state);
   if (const std::optional<Offset> missing = first_missing(folder, state)) {
     fail(ErrorKind::failure,
@@ -169,7 +165,7 @@ void check_archive_holds_all(const PartitionPaths& paths, const PartitionState& 
 void use_archive(Maintenance& job, const Path& archive_dir) {
   const PartitionPaths& paths = job.paths();
   const Path folder = archive_of_partition(paths, archive_dir);
-  if (!folder.empty() && !exists(folder.parent())) {
+  if (!folder.empty() && !open_store(folder.parent())->exists()) {
     throw Error(ErrorKind::failure,
                 format("cannot reach the archive of topic {}: {} is missing; mount it",
                        quote(paths.topic), folder.parent()) +
@@ -178,18 +174,18 @@ void use_archive(Maintenance& job, const Path& archive_dir) {
   check_archive_holds_all(paths, job.state(), archive_dir);
   if (folder == job.state().archive) return;
   prune_archive(job);
-  // No later erasure, trim or delete will look there.
+  // Warn now, since no later erasure, trim or deletion will look in the old archive.
   if (archive_needs_pruning(paths, job.state())) {
     const Path& old = job.state().archive;
     job.reporter().warn(
         format("{}, so the dropped segments in {} stay; remove them by hand if no log needs them",
-               describe_archive_owner(paths.folder.parent(), old.parent()), old));
+               describe_archive_owner(paths.log_directory(), old.parent()), old));
   }
   job.change_state([&](PartitionState& state) { state.archive = folder; });
 }
 
 bool archive_is_mounted(const PartitionState& state) {
-  return !state.archive.empty() && exists(archive_owner_file(state.archive.parent()));
+  return !state.archive.empty() && open_store(state.archive.parent())->status(archive_owner_name);
 }
 
 Offset first_in_archive(const PartitionState& state) {
@@ -216,24 +212,24 @@ void archive_segments(Maintenance& job, std::span<const OffsetRange> ranges,
   const Path folder = job.state().archive;
   const auto refuse = [&] {
     fail(ErrorKind::failure, "stopped archiving {}: {}", quote(paths.topic),
-         describe_archive_owner(paths.folder.parent(), folder.parent()));
+         describe_archive_owner(paths.log_directory(), folder.parent()));
   };
   if (!claim_archive(paths, folder.parent())) refuse();
-  prune_archive(job);  // it may have had no owner until now
-  make_folder(folder, paths.folder);
+  prune_archive(job);  // pruning was skipped if the archive had no owner
+  open_store(folder)->create(paths.folder);
   make_folder(metadata_folder(folder), metadata_folder(paths.folder));
-  sync_folder(folder.parent());
+  open_store(folder.parent())->sync();
   quarantine_overlapping(job, {ranges.front().begin, ranges.back().end});
   for (std::size_t index = 0; index < ranges.size(); ++index) {
     const OffsetRange range = ranges[index];
     if (!owns_archive(paths, job.state())) refuse();
     try {
-      copy_segment(job, job.open_segment({paths.folder, range.begin}), range.end);
+      copy_segment(job, job.open_segment(range.begin), range.end);
     } catch (const Error& error) {
       throw paths.with_remedy(error);
     }
     job.change_state([&](PartitionState& state) { state.local_start = range.end; });
-    remove_segment({paths.folder, range.begin});
+    SegmentName{paths.folder, range.begin}.remove();
     done(index);
   }
 }
@@ -246,8 +242,8 @@ void prune_archive(const Maintenance& job) {
     if (name.ends_with(draft_suffix) && remove_path(metadata / name)) sync_folder(metadata);
   }
   const std::vector<Offset> unneeded = unneeded_in_archive(job.paths(), state);
-  for (const Offset base : unneeded) remove_segment({state.archive, base});
-  if (!unneeded.empty()) sync_folder(state.archive);
+  for (const Offset base : unneeded) SegmentName{state.archive, base}.remove();
+  if (!unneeded.empty()) open_store(state.archive)->sync();
 }
 
 bool archive_needs_pruning(const PartitionPaths& paths, const PartitionState& state) {
@@ -263,22 +259,23 @@ void remove_partition_archive(const PartitionPaths& paths) {
       decode_state(paths.context(), read_file(paths.state()).value_or(""));
   if (!state || state->archive.empty()) return;
   if (!owns_archive(paths, *state)) {
-    if (!has_archived_segments(*state) || archive_is_mounted(*state) || exists(state->archive)) {
-      return;
+    if (has_archived_segments(*state) && !archive_is_mounted(*state) &&
+        !open_store(state->archive)->exists()) {
+      paths.reporter().warn(
+          format("cannot reach the archive {}; remove it when it is back", state->archive));
     }
-    return paths.reporter().warn(
-        format("cannot reach the archive {}; remove it when it is back", state->archive));
+    return;
   }
   remove_partition_folder(state->archive);
   const Path topic_archive = state->archive.parent();
-  if (list_folder(topic_archive).size() == 1) remove_owned_archive(topic_archive);
+  if (open_store(topic_archive)->list().size() == 1) remove_owned_archive(topic_archive);
 }
 
 void remove_topic_archive(const Path& log, const Path& topic_archive) {
   if (owner_of_archive(log, topic_archive) == ArchiveOwner::this_log) {
     return remove_owned_archive(topic_archive);
   }
-  if (list_folder(topic_archive).empty()) return;
+  if (open_store(topic_archive)->list().empty()) return;
   log.context().reporter.warn(
       format("{}, so it was left as it is; remove it by hand if no log needs it",
              describe_archive_owner(log, topic_archive)));

@@ -16,15 +16,15 @@ constexpr FrameKind owner_kind{"OWNR", 1};
 struct OwnerRecord {
   std::uint64_t inode = 0;
   std::int64_t born = 0;
-  std::string log;  // where it was when it last archived
+  std::string log;  // the log's path when it last archived
 
-  // A filesystem, or a way of mounting it, may not tell the birth time.
+  // Some filesystems and mounts do not report the birth time.
   [[nodiscard]] bool matches(const FileStatus& folder) const {
     return inode == folder.id.inode && (born == folder.born || born == 0 || folder.born == 0);
   }
 };
 
-// A folder, since `cp -l` keeps the inodes of files.
+// A folder identifies the log, because `cp -l` keeps the inodes of files.
 Path identity_folder(const Path& log) { return log / ".bark"; }
 
 FileStatus identity_of(const Path& log) {
@@ -34,6 +34,11 @@ FileStatus identity_of(const Path& log) {
   return status;
 }
 
+std::optional<std::string> read_owner_file(const Path& topic_archive) {
+  const std::optional<ByteSource> file = open_store(topic_archive)->get(archive_owner_name);
+  return file ? std::optional(file->read_at({}, file->status().size)) : std::nullopt;
+}
+
 std::optional<OwnerRecord> decode_owner(std::string_view bytes) {
   WireReader wire(open_frame(owner_kind, bytes).value_or(""));
   OwnerRecord owner;
@@ -41,8 +46,8 @@ std::optional<OwnerRecord> decode_owner(std::string_view bytes) {
   return wire.ok() ? std::optional(owner) : std::nullopt;
 }
 
-// A filesystem snapshot keeps inode numbers and birth times. It is recognised by the original,
-// which is still at the recorded path, on another device.
+// A filesystem snapshot keeps inode numbers and birth times. It can be recognised because the
+// original is still at the recorded path, on another device.
 bool is_snapshot_of(const Context& context, const OwnerRecord& owner, const FileStatus& identity) {
   FileStatus original;
   return context.disk->status(identity_folder(context.path(owner.log)), original) == 0 &&
@@ -50,11 +55,11 @@ bool is_snapshot_of(const Context& context, const OwnerRecord& owner, const File
 }
 
 bool has_archived_all_of(const PartitionPaths& paths, const Path& topic_archive) {
-  return std::ranges::all_of(list_folder(topic_archive), [&](const std::string& name) {
+  return std::ranges::all_of(open_store(topic_archive)->list(), [&](const std::string& name) {
     if (!to_integer(name)) return true;
     const std::vector<Offset> bases = list_segment_bases(topic_archive / name);
     if (bases.empty()) return true;
-    const PartitionPaths sibling{paths.folder.parent() / format("{}-{}", paths.topic, name)};
+    const PartitionPaths sibling{paths.log_directory() / format("{}-{}", paths.topic, name)};
     const std::optional<PartitionState> state =
         decode_state(paths.context(), read_file(sibling.state()).value_or(""));
     return state && state->topic_id == paths.topic_id && bases.back() < state->local_start;
@@ -63,10 +68,8 @@ bool has_archived_all_of(const PartitionPaths& paths, const Path& topic_archive)
 
 }  // namespace
 
-Path archive_owner_file(const Path& topic_archive) { return topic_archive / "owner"; }
-
 ArchiveOwner owner_of_archive(const Path& log, const Path& topic_archive) {
-  const std::optional<std::string> bytes = read_file(archive_owner_file(topic_archive));
+  const std::optional<std::string> bytes = read_owner_file(topic_archive);
   if (!bytes) return ArchiveOwner::nobody;
   const std::optional<OwnerRecord> owner = decode_owner(*bytes);
   const FileStatus identity = identity_of(log);
@@ -80,31 +83,31 @@ void set_archive_owner(const Path& log, const Path& topic_archive) {
   WireWriter wire;
   wire(identity.id.inode, identity.born, log.absolute().native());
   const std::string bytes = make_frame(owner_kind, wire.bytes());
-  const Path file = archive_owner_file(topic_archive);
-  if (read_file(file) != bytes) return replace_file(file, bytes);
-  sync_folder(topic_archive);  // its writer may have died before this step
+  const std::unique_ptr<ArchiveStore> store = open_store(topic_archive);
+  if (read_owner_file(topic_archive) != bytes) return store->put(archive_owner_name, bytes);
+  store->sync();  // the file's writer may have died before its own sync
 }
 
 bool may_write_archive(const PartitionPaths& paths, const Path& topic_archive) {
-  const ArchiveOwner owner = owner_of_archive(paths.folder.parent(), topic_archive);
+  const ArchiveOwner owner = owner_of_archive(paths.log_directory(), topic_archive);
   return owner == ArchiveOwner::this_log ||
          (owner == ArchiveOwner::nobody && has_archived_all_of(paths, topic_archive));
 }
 
 bool claim_archive(const PartitionPaths& paths, const Path& topic_archive) {
   if (!may_write_archive(paths, topic_archive)) return false;
-  set_archive_owner(paths.folder.parent(), topic_archive);
+  set_archive_owner(paths.log_directory(), topic_archive);
   return true;
 }
 
 std::string describe_archive_owner(const Path& log, const Path& topic_archive) {
-  const std::optional<std::string> bytes = read_file(archive_owner_file(topic_archive));
+  const std::optional<std::string> bytes = read_owner_file(topic_archive);
   if (!bytes) {
     return format("the archive {} has no recorded owner, and another copy of this log may use it",
                   topic_archive);
   }
   const std::optional<OwnerRecord> owner = decode_owner(*bytes);
-  if (!owner) return format("{} is unreadable", archive_owner_file(topic_archive));
+  if (!owner) return format("{} is unreadable", topic_archive / archive_owner_name);
   if (owner->log == log.absolute().native()) {
     return format(
         "the archive {} belongs to another log of the same path, perhaps the one that "
@@ -114,7 +117,7 @@ std::string describe_archive_owner(const Path& log, const Path& topic_archive) {
   return format("the archive {} belongs to the log {}", topic_archive, printable(owner->log));
 }
 
-Message how_to_take_archive(std::string_view topic, const Path& topic_archive) {
+Message archive_ownership_hint(std::string_view topic, const Path& topic_archive) {
   return hint(Hint::archive_has_other_owner, topic, topic_archive.parent());
 }
 

@@ -39,7 +39,7 @@ std::optional<CleanMarker> load_clean_marker(const PartitionPaths& paths) {
 struct LogOutline {
   std::vector<PlannedSegment> segments;
   std::uint32_t checksum = 0;
-  Timestamp newest = Timestamp::min();  // as for the lag, no record is younger than its file
+  Timestamp newest = Timestamp::min();  // a record counts as no newer than its file
 };
 
 LogOutline outline_of(StoredLog& log) {

@@ -17,18 +17,18 @@ void refuse_if_archived(const StoredLog& log) {
        log.describe(), log.state().local_start, log.state().archive);
 }
 
-// Without the active segment, unless that is worth closing.
+// Returns the plan's segments, without the active one unless it needs rewriting.
 std::span<const PlannedSegment> segments_to_plan(const CompactionPlan& plan, Offset active) {
   const std::span<const PlannedSegment> all = plan.segments;
   const bool stays_open = !all.empty() && all.back().range.begin == active && !all.back().changes();
   return all.first(all.size() - (stays_open ? 1 : 0));
 }
 
-// Producers may have added to the segment since it was surveyed.
+// Closes the active segment, and counts the records that were appended since it was planned.
 void close_planned_segment(Maintenance& job, PlannedSegment& planned) {
   const Offset base = planned.range.begin;
-  job.roll_if([&](const EndCheckpoint& checkpoint) { return checkpoint.segment == base; });
-  const Segment segment = job.open_segment({job.paths().folder, base});
+  job.close_segment(base);
+  const Segment segment = job.open_segment(base);
   const std::int64_t added = segment.end().tally.records - planned.records - planned.trimmed;
   planned.range.end = segment.end().offset;
   planned.bytes = segment.end().position.value;
@@ -57,7 +57,7 @@ CompactionResult result_of(const CompactionPlan& plan, const RewriteRuns& runs) 
   return result;
 }
 
-// The result, if the last compaction's note shows that there is nothing to do.
+// Returns a result only if the clean marker shows that there is nothing to do.
 std::optional<CompactionResult> result_if_clean(StoredLog& log, const CompactionOptions& options) {
   const std::optional<CompactionPlan> plan = plan_from_clean_marker(log, options);
   // The settings may have changed so that segments can be merged.
@@ -68,7 +68,7 @@ std::optional<CompactionResult> result_if_clean(StoredLog& log, const Compaction
   return result_of(*plan, {});
 }
 
-// Oldest first, so that a tombstone never goes before the records that it deletes.
+// Rewrites the oldest segments first, so that a tombstone outlasts the records that it deletes.
 CompactionResult compact_log(Maintenance& job, StoredLog& log, const CompactionOptions& options) {
   if (std::optional<CompactionResult> clean = result_if_clean(log, options)) {
     clean->bytes_after = clean->bytes;
@@ -81,7 +81,7 @@ CompactionResult compact_log(Maintenance& job, StoredLog& log, const CompactionO
   if (!planned.empty() && planned.back().range.begin == active) {
     close_planned_segment(job, plan.segments.back());
   } else if (log.log_end().head.synced.end.offset < log.log_end().end()) {
-    job.recover_and_sync();  // no record may give way to one that a power cut can still take
+    job.recover_and_sync();  // a record must not be superseded by one that is not yet durable
   }
   const RewriteRuns runs = plan_rewrites(planned, options);
   CompactionResult result = result_of(plan, runs);

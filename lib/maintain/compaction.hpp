@@ -6,7 +6,9 @@
 #include "maintain/maintenance.hpp"
 #include "maintain/survivors.hpp"
 
-// Keeps each key's newest record in one partition. Offsets, order and timestamps stay as they are.
+// Compaction keeps each key's newest record in a partition, with its offset and timestamp. It first
+// reads the log to make a plan (compaction_plan.hpp), and then rewrites and merges closed segments
+// (rewrite.hpp).
 namespace bark {
 
 struct CompactionOptions {
@@ -14,10 +16,10 @@ struct CompactionOptions {
   std::optional<std::int64_t> memory_bytes;  // for the key table; overrides the context's budget
   std::int64_t segment_bytes = gib;
   Duration delete_retention = std::chrono::days(1);
-  TombstoneFate fresh_tombstones = TombstoneFate::stays;  // those whose time is not yet up
-  Duration lag{0};  // the first record younger than this, and all after it, are left alone
-  // Retention drops a segment by its newest record, so where it applies, segments are merged only
-  // if their records lie this close together.
+  TombstoneFate fresh_tombstones = TombstoneFate::stays;  // those before their delete horizon
+  Duration lag{0};  // protects the first record younger than this, and all after it
+  // Retention drops a segment by its newest record. So where retention applies, segments are merged
+  // only if their timestamps lie within this span.
   std::optional<Duration> merged_span;
 };
 
@@ -26,15 +28,15 @@ struct CompactedSegment {
   std::int64_t bytes = 0;
   std::int64_t records = 0;
   std::int64_t removed = 0;
-  Offset merged_into;  // `base` if it is the first, or alone
+  Offset merged_into;  // equals `base` for the first segment of a merge
 };
 
 struct CompactionResult {
   std::int64_t records = 0;  // before
   std::int64_t removed = 0;
-  std::int64_t removed_deletes = 0;  // among them, the tombstones of keys that are now gone
+  std::int64_t removed_deletes = 0;  // the tombstones among the removed records
   std::int64_t young = 0;            // left alone because of the lag
-  std::int64_t segments = 0;         // before, and an empty active one aside
+  std::int64_t segments = 0;         // before, not counting an empty active one
   std::int64_t segments_after = 0;
   std::int64_t bytes = 0;
   std::optional<std::int64_t> bytes_after;  // not known in a preview
@@ -42,10 +44,10 @@ struct CompactionResult {
   std::vector<CompactedSegment> rewritten;
 };
 
-// Closes the active segment if that has something to lose. Records that come meanwhile stay.
+// Closes the active segment if it needs rewriting. Records appended meanwhile are kept.
 CompactionResult compact_partition(Maintenance& job, const CompactionOptions& options);
 
-// What compact_partition() would do. It takes no lock and writes nothing.
+// Reports what compact_partition() would do. It takes no lock and writes nothing.
 [[nodiscard]] CompactionResult preview_compaction(const PartitionPaths& paths,
                                                   const CompactionOptions& options);
 

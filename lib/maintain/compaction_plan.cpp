@@ -9,8 +9,8 @@
 namespace bark {
 namespace {
 
-// A segment that has nothing to lose is copied only while that is cheap. Otherwise every run would
-// copy a large one for the sake of a small neighbour.
+// An unchanged segment is merged only while it is small. Otherwise every compaction would copy a
+// large segment to absorb a small neighbour.
 constexpr std::int64_t small_segment_bytes = 16 * mib;
 
 class CompactionPlanner {
@@ -38,7 +38,7 @@ class CompactionPlanner {
   }
 
  private:
-  // What decides whether two batches can be joined.
+  // Two small batches can be joined if their shapes are equal.
   struct Shape {
     std::uint16_t attributes = 0;
     Timestamp shared_time;
@@ -50,7 +50,7 @@ class CompactionPlanner {
     PlannedSegment planned{.range = {segment.base(), part.end},
                            .bytes = segment.end().position.value,
                            .times = segment.end().tally.times};
-    // As for retention, no record is younger than its file.
+    // As in retention, a record counts as no newer than its file.
     const Timestamp young_after = options_.now - options_.lag.count();
     const bool may_be_young = options_.lag.count() > 0 && dater_.last_write(segment) > young_after;
     Shape previous;
@@ -98,9 +98,10 @@ class CompactionPlanner {
   }
 
   static Shape shape_of(BatchView batch, SegmentReader& reader) {
-    return {batch.attributes(),
-            batch.delete_horizon().value_or(batch.log_append_time().value_or(Timestamp{})),
-            batch.record_count() > 0 && reader.plain_bytes().size() < joined_batch_bytes / 16};
+    return {
+        batch.attributes(),
+        batch.delete_horizon().value_or(batch.log_append_time().value_or(Timestamp{})),
+        batch.record_count() > 0 && reader.uncompressed_bytes().size() < joined_batch_bytes / 16};
   }
 
   StoredLog& log_;
@@ -111,12 +112,12 @@ class CompactionPlanner {
   CompactionPlan plan_;
 };
 
-// Segments that are to become one.
+// Collects adjacent segments to merge.
 class MergeGroup {
  public:
   explicit MergeGroup(const CompactionOptions& options) : options_(options) {}
 
-  // The first is always taken.
+  // Returns whether the segment fits in the group. The first one always does.
   bool add(const PlannedSegment& segment) {
     const double fraction = static_cast<double>(segment.kept) /
                             static_cast<double>(segment.records + segment.trimmed + 1);

@@ -5,7 +5,7 @@
 #include "maintain/compaction.hpp"
 #include "partition/stored_log.hpp"
 
-// The read-only half of compaction: what goes, and which segments become one.
+// The read-only half of compaction decides which records to remove and which segments to merge.
 namespace bark {
 
 struct PlannedSegment {
@@ -20,23 +20,23 @@ struct PlannedSegment {
   std::int64_t joinable = 0;  // batches that could be joined to the one before
   bool needs_horizon = false;
 
-  // Whether it is worth a rewrite for its own sake.
+  // Returns whether the segment needs a rewrite even if it is not merged.
   [[nodiscard]] bool changes() const;
 };
 
 struct CompactionPlan {
   std::vector<PlannedSegment> segments;  // an empty active one is left out
   Survivors survivors;
-  Offset limit;  // records from here on are too young, or came later
-  // When the first of the tombstones that stay may go, or an earlier time.
+  Offset limit;  // records from here on are within the lag, or were appended later
+  // No kept tombstone may be dropped before this time.
   Timestamp next_horizon = Timestamp::max();
 };
 
-// Reads all of the log, once or more. `on_batch` sees each batch once.
+// Reads the whole log, in one or more passes. `on_batch` is called once for each batch.
 [[nodiscard]] CompactionPlan plan_compaction(StoredLog& log, const CompactionOptions& options,
                                              const std::function<void(BatchView)>& on_batch);
 
-// The runs of closed segments that are each to be rewritten as one, oldest first.
+// Returns the runs of closed segments that are each to be rewritten as one, oldest first.
 [[nodiscard]] std::vector<std::span<const PlannedSegment>> plan_rewrites(
     std::span<const PlannedSegment> segments, const CompactionOptions& options);
 

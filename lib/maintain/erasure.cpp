@@ -20,15 +20,12 @@ Matches find_matches(const Segment& segment, const ErasureTest& test) {
   SegmentReader reader(segment, range.end);
   while (const std::optional<BatchView> batch = reader.next_batch()) {
     reporter.progress(task, batch->end_offset() - range.begin, range.end - range.begin);
-    if (!test.may_match(reader.plain_bytes())) continue;
-    for (Records records = reader.next_records(); !records.empty();
-         records = reader.next_records()) {
-      for (const Record& record : records) {
-        if (!test.matches(record)) continue;
-        matches.offsets.insert(record.offset);
-        if (is_delete(record)) matches.last_delete = record.offset;
-      }
-    }
+    if (!test.may_match(reader.uncompressed_bytes())) continue;
+    reader.for_each_record([&](const Record& record) {
+      if (!test.matches(record)) return;
+      matches.offsets.insert(record.offset);
+      if (is_delete(record)) matches.last_delete = record.offset;
+    });
   }
   return matches;
 }
@@ -39,7 +36,7 @@ void add_all(const OffsetSet& from, OffsetSet& to) {
   }
 }
 
-// From their first bytes, though the log may start inside the first and at the end of the last.
+// Visits whole segments, including the trimmed records below the log's start.
 void for_each_local_segment(const StoredLog& log,
                             const std::function<void(const Segment&)>& visit) {
   const ActiveExtent extent = log.log_end().extent();
@@ -47,15 +44,14 @@ void for_each_local_segment(const StoredLog& log,
   for (const SegmentName& name :
        list_live_segments(log.paths(), log.state(), log.state().local_start)) {
     if (name.base > active) break;
-    const auto segment =
-        Segment::open(name.folder, name.base, name.base == active ? &extent : nullptr);
+    const auto segment = Segment::open(name, name.base == active ? &extent : nullptr);
     if (segment) visit(*segment);
   }
 }
 
 bool may_hold_a_match(const SegmentName& name, const ErasureTest& test) {
   try {
-    const std::optional<Segment> segment = Segment::open(name.folder, name.base);
+    const std::optional<Segment> segment = Segment::open(name);
     return segment && find_matches(*segment, test).offsets.size() > 0;
   } catch (const Error& error) {
     if (test.warns) name.folder.context().reporter.warn(error.message());
@@ -66,16 +62,17 @@ bool may_hold_a_match(const SegmentName& name, const ErasureTest& test) {
 std::vector<Path> find_unerased_files(const PartitionPaths& paths, const PartitionState& state,
                                       const ErasureTest& test) {
   std::vector<Path> remains;
-  // What is set aside there cannot be decoded, so nothing clears it.
+  // Quarantined bytes cannot be decoded, so any of these files may hold a match.
   for (const std::string& name : list_folder(paths.quarantine())) {
     remains.push_back(paths.quarantine() / name);
   }
   if (state.archive.empty()) return remains;
-  for (const std::string& name : list_folder(archive_quarantine(state))) {
+  for (const std::string& name : open_store(archive_quarantine(state))->list()) {
     remains.push_back(archive_quarantine(state) / name);
   }
   const std::vector<Offset> bases = list_segment_bases(state.archive);
-  if (!exists(state.archive.parent()) || (has_archived_segments(state) && bases.empty())) {
+  if (!open_store(state.archive.parent())->exists() ||
+      (has_archived_segments(state) && bases.empty())) {
     if (test.warns)
       paths.reporter().warn(format("cannot search the archive {}; is it mounted?", state.archive));
     remains.push_back(state.archive);
@@ -93,11 +90,9 @@ void erase_in_segment(Maintenance& job, const Segment& segment, const ErasureTes
   const Matches matches = find_matches(segment, test);
   if (matches.offsets.size() == 0) return;
   if (segment.is_active()) {
-    job.roll_if(
-        [&](const EndCheckpoint& checkpoint) { return checkpoint.segment == segment.base(); });
-    // Searched again, since it may have grown.
-    const Segment closed = job.open_segment({job.paths().folder, segment.base()});
-    return erase_in_segment(job, closed, test, erased);
+    job.close_segment(segment.base());
+    // Search the segment again, since it may have grown before it was closed.
+    return erase_in_segment(job, job.open_segment(segment.base()), test, erased);
   }
   const KeepFilter filter{matches.offsets, KeepFilter::Listed::dropped};
   Rewrite rewrite(job, segment.base(), filter, format("rewriting {}", segment.file().path()));
@@ -111,7 +106,7 @@ void erase_in_segment(Maintenance& job, const Segment& segment, const ErasureTes
 void erase_records(Maintenance& job, const ErasureTest& test, Erasure& result) {
   const StoredLog log = job.open_synced_log();
   try {
-    // Oldest first, so that a key's tombstone never goes before the records that it deletes.
+    // Go oldest first, so that a tombstone outlasts the records that it deletes.
     for_each_local_segment(
         log, [&](const Segment& segment) { erase_in_segment(job, segment, test, result.erased); });
   } catch (const Error& error) {

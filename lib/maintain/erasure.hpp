@@ -6,7 +6,7 @@
 #include "maintain/maintenance.hpp"
 #include "maintain/offset_set.hpp"
 
-// Removing chosen records from the disk, whatever the topic's policy.
+// Erasure removes chosen records from the disk, whatever the topic's cleanup policy.
 namespace bark {
 
 struct ErasureTest {
@@ -16,15 +16,15 @@ struct ErasureTest {
 };
 
 struct Erasure {
-  OffsetSet erased;           // trimmed records among them, if their bytes were still there
-  std::vector<Path> remains;  // in quarantine/ or in the archive, and may hold a matching record
+  OffsetSet erased;           // includes trimmed records whose bytes were still there
+  std::vector<Path> remains;  // quarantined or archived files that may hold a match
 };
 
-// Rewrites each local segment that holds a match, the active one included. `result` is kept up to
-// date, and so tells what went before a throw.
+// Rewrites each local segment that holds a match, including the active one. `result` is updated as
+// it goes, so it is accurate after a throw.
 void erase_records(Maintenance& job, const ErasureTest& test, Erasure& result);
 
-// What erase_records() would do. It takes no lock and writes nothing.
+// Reports what erase_records() would do. It takes no lock and writes nothing.
 void preview_erasure(const PartitionPaths& paths, const ErasureTest& test, Erasure& result);
 
 }  // namespace bark

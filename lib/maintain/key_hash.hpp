@@ -2,8 +2,8 @@
 
 #include <array>
 #include <bit>
+#include <boost/endian/conversion.hpp>
 #include <cstdint>
-#include <cstring>
 #include <string_view>
 
 namespace bark {
@@ -15,11 +15,12 @@ struct KeyHash {
   friend bool operator==(KeyHash, KeyHash) = default;
 };
 
-// SipHash-1-3 with 128 bits of output. Two keys that collide would cost one of them its record, so
-// this is a hash for which nobody can choose such keys without knowing the seed.
-class KeyHasher {
+// SipHash with 128 bits of output. If two keys collided, compaction would drop a live record, so
+// the hash must resist chosen collisions while its seed is secret.
+template <int CompressionRounds, int FinalizationRounds>
+class SipHash {
  public:
-  explicit KeyHasher(KeyHash seed)
+  explicit SipHash(KeyHash seed)
       : start_{seed.low ^ 0x736f6d6570736575U, seed.high ^ 0x646f72616e646f6dU ^ 0xeeU,
                seed.low ^ 0x6c7967656e657261U, seed.high ^ 0x7465646279746573U} {}
 
@@ -40,12 +41,11 @@ class KeyHasher {
 
   template <class Word>
   static std::uint64_t load(const char* at) {
-    Word word = 0;
-    std::memcpy(&word, at, sizeof word);
-    return word;
+    return boost::endian::endian_load<Word, sizeof(Word), boost::endian::order::little>(
+        reinterpret_cast<const unsigned char*>(at));
   }
 
-  // Under eight bytes, by loads that overlap.
+  // Loads fewer than eight bytes, with two loads that may overlap.
   static std::uint64_t load_short(std::string_view bytes) {
     const std::size_t size = bytes.size();
     const auto shifted = [&](auto word, std::size_t at) {
@@ -71,18 +71,19 @@ class KeyHasher {
 
   [[gnu::always_inline]] static void compress_word(State& state, std::uint64_t word) {
     state[3] ^= word;
-    sip_round(state);
+    for (int round = 0; round < CompressionRounds; ++round) sip_round(state);
     state[0] ^= word;
   }
 
   [[gnu::always_inline]] static std::uint64_t finalize(State& state) {
-    sip_round(state);
-    sip_round(state);
-    sip_round(state);
+#pragma GCC unroll 4
+    for (int round = 0; round < FinalizationRounds; ++round) sip_round(state);
     return state[0] ^ state[1] ^ state[2] ^ state[3];
   }
 
   State start_;
 };
+
+using KeyHasher = SipHash<1, 3>;
 
 }  // namespace bark

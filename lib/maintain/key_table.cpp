@@ -12,7 +12,7 @@ constexpr double hash_space = 0x1p64;
 
 }  // namespace
 
-// The last growth is fourfold, and while it lasts the old slots take a fifth of the budget.
+// The last growth is fourfold. During it, the old slots take a fifth of the budget.
 KeyTable::KeyTable(std::int64_t memory_bytes)
     : max_slots_(
           std::clamp(memory_bytes / std::int64_t{sizeof(Entry)} / 5 * 4, min_slots, slot_limit)) {
@@ -22,7 +22,7 @@ KeyTable::KeyTable(std::int64_t memory_bytes)
 }
 
 void KeyTable::put(std::span<const Entry> entries) {
-  // A large table misses the cache on every key, and so the misses overlap.
+  // A large table misses the cache on every key, and prefetching overlaps those misses.
   for (const Entry& entry : entries) {
     if (in_slice(entry.hash)) __builtin_prefetch(&slots_[home_of(entry.hash)]);
   }
@@ -79,8 +79,8 @@ void KeyTable::grow() {
   }
 }
 
-// In place. Going round from a free slot, each entry that stays can only move back towards its
-// home.
+// Halves the slice in place. The scan starts at a free slot, so each entry that is kept can only
+// move back towards its home slot.
 void KeyTable::narrow() {
   last_ = first_ + (last_ - first_) / 2;
   std::size_t at = std::ranges::find(slots_, 0, &Entry::value) - slots_.begin();

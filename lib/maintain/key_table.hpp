@@ -8,8 +8,8 @@
 
 namespace bark {
 
-// The last value given for each key of one slice of the hash space, within a budget of memory. When
-// more keys come than fit, it narrows the slice and forgets those outside it.
+// An open-addressing table of each key's last value, within a memory budget. It covers one slice of
+// the hash space. When it fills up, it halves the slice and forgets the keys outside it.
 class KeyTable {
  public:
   struct Entry {
@@ -21,12 +21,12 @@ class KeyTable {
 
   // Entries outside the slice are ignored.
   void put(std::span<const Entry> entries);
-  // In no order, with the free ones among them.
+  // Returns all slots, including the free ones, in no particular order.
   [[nodiscard]] std::span<const Entry> slots() const { return slots_; }
 
-  // Empties the table, and moves on to a slice that should just fit. False after the last slice.
+  // Empties the table and moves to the next slice, sized to just fit. Returns false after the last.
   [[nodiscard]] bool next_slice();
-  // The part of the hash space before the slice, and the slice's own, each from 0 to 1.
+  // These return the fraction of the hash space that lies before the slice, and in it.
   [[nodiscard]] double fraction_done() const;
   [[nodiscard]] double slice_fraction() const;
 
@@ -39,11 +39,11 @@ class KeyTable {
   void narrow();
 
   std::size_t max_slots_;
-  unsigned halvings_ = 0;  // from most_slots_ to the size now
+  unsigned halvings_ = 0;  // from max_slots_ to the current size
   std::vector<Entry> slots_;
   std::size_t used_ = 0;
   std::size_t max_used_ = 0;
-  std::uint64_t first_ = 0;  // the slice, by the high half of a hash; both are included
+  std::uint64_t first_ = 0;  // the slice's inclusive bounds, on the high half of a hash
   std::uint64_t last_ = ~std::uint64_t{0};
 };
 

@@ -8,12 +8,12 @@
 namespace bark {
 namespace {
 
-// Sequences wrap, so of two the later is the one that is less than half a turn ahead.
+// Sequences wrap, so the later of two is the one that is less than half the range ahead.
 bool is_later_sequence(std::int64_t sequence, std::int64_t other) {
   return ((sequence - other) & sequence_mask) <= sequence_mask / 2;
 }
 
-// A boundary after a damaged place, if the summary knows of one.
+// Returns the first batch boundary after `damage` that the summary knows, if any.
 std::optional<SegmentPoint> point_after(const Segment& segment, FilePosition damage, Offset end) {
   std::optional<SegmentPoint> nearest;
   for (SegmentPoint point = segment.point_before(end); point.position > damage;) {
@@ -24,11 +24,6 @@ std::optional<SegmentPoint> point_after(const Segment& segment, FilePosition dam
 }
 
 }  // namespace
-
-void remove_segment(const SegmentName& name) {
-  remove_path(summary_path(name.folder, name.base));
-  remove_path(log_path(name.folder, name.base));
-}
 
 Maintenance Maintenance::begin(const PartitionPaths& paths) {
   return {paths, lock_partition(paths, paths.maintain_lock())};
@@ -43,7 +38,8 @@ std::optional<Maintenance> Maintenance::try_begin(const PartitionPaths& paths,
 
 Maintenance::Maintenance(PartitionPaths paths, FileLock lock, Leftovers leftovers)
     : paths_(std::move(paths)), lock_(std::move(lock)), state_(load_state(paths_)) {
-  // A job may have died between a rename and its sync. What we remove must not outlast that rename.
+  // A job may have died between a rename and its sync. That rename must be durable before any
+  // removal that depends on it.
   sync_folder(metadata_folder(paths_.folder));
   sync_folder(paths_.folder);
   if (leftovers == Leftovers::remove) {
@@ -61,6 +57,10 @@ EndCheckpoint Maintenance::roll() {
   return roll_if([](const EndCheckpoint&) { return true; });
 }
 
+void Maintenance::close_segment(Offset base) {
+  roll_if([&](const EndCheckpoint& checkpoint) { return checkpoint.segment == base; });
+}
+
 EndCheckpoint Maintenance::roll_if(const std::function<bool(const EndCheckpoint&)>& due) {
   EndCheckpoint checkpoint = Appender(paths_).roll_if(due);
   if (awaits_roll_) remove_passed_segments();
@@ -73,18 +73,16 @@ StoredLog Maintenance::open_synced_log() {
 }
 
 Segment Maintenance::open_segment(const SegmentName& name) const {
-  if (std::optional<Segment> segment = Segment::open(name.folder, name.base)) {
-    return std::move(*segment);
-  }
-  throw missing_file_error(paths_, log_path(name.folder, name.base));
+  if (std::optional<Segment> segment = Segment::open(name)) return std::move(*segment);
+  throw missing_file_error(paths_, name.log());
 }
 
 Offset Maintenance::closed_end() const {
   const std::optional<EndCheckpoint> checkpoint = load_head(paths_);
   if (!checkpoint)
     throw paths_.with_remedy({ErrorKind::damaged, format("{} is unreadable", paths_.head())});
-  // A writer may be in mid-roll, and a power cut must not bring back a head that names what we
-  // drop.
+  // A writer may be mid-roll. A power cut must not restore a checkpoint that names a dropped
+  // segment.
   File(paths_.head(), Access::read).sync();
   return checkpoint->segment;
 }
@@ -96,8 +94,8 @@ void Maintenance::change_state(const StateEdit& edit) {
     save_state(paths_, next);
   } catch (const Error& error) {
     if (!error.is_disk_full() || !pending_producers_ || next.next_sequences.empty()) throw;
-    // A chunk is pending from before its first batch is appended. So a producer with none pending
-    // now will never look for a batch that has been noted.
+    // A chunk is pending from before its first batch is appended. So a producer without a pending
+    // chunk will never look for a batch that was recorded here.
     const std::set<std::int64_t> pending = pending_producers_();
     std::erase_if(next.next_sequences,
                   [&](const auto& entry) { return !pending.contains(entry.first); });
@@ -114,7 +112,7 @@ void Maintenance::record_sequence(BatchView batch) {
   if (is_later_sequence(next, saved)) saved = next;
 }
 
-// Goes on past any damage.
+// Skips damaged batches, and resumes at the next boundary that the summary knows.
 void Maintenance::record_sequences(const Segment& segment, OffsetRange range) {
   for (std::optional<SegmentPoint> start = segment.point_before(range.begin); start;) {
     BatchScanner scanner(segment.file(), start->position, start->offset);
@@ -137,10 +135,10 @@ void Maintenance::save_log_start(Offset start, std::span<const SegmentName> segm
   change_state([&](PartitionState& state) { state.log_start = start; });
 }
 
-// The local segments that start inside the range, which ends where a segment starts.
+// Returns the local segments that start inside `range`, which must end where a segment starts.
 std::vector<Offset> Maintenance::later_members(OffsetRange range) {
   if (range.end > listed_end_) {
-    // The head first: a listing may miss a segment that is made meanwhile.
+    // Read the checkpoint first, since the listing may miss a segment that is created meanwhile.
     listed_end_ = std::max(range.end, load_head(paths_).value_or(EndCheckpoint{}).segment);
     const std::vector<Offset> bases = list_segment_bases(paths_.folder);
     listed_ = {bases.begin(), bases.end()};
@@ -169,7 +167,7 @@ void Maintenance::finish_merge() {
   const OffsetRange merge = *state_.merge;
   if (merge_is_committed(paths_, merge)) {
     for (const Offset base : later_members(merge)) {
-      remove_segment({paths_.folder, base});
+      SegmentName{paths_.folder, base}.remove();
       listed_.erase(base);
     }
     sync_folder(paths_.folder);
@@ -184,12 +182,12 @@ void Maintenance::remove_passed_segments() {
   while (passed + 1 < bases.size() && bases[passed + 1] <= start) ++passed;
   awaits_roll_ = false;
   if (passed == 0) return;
-  // An unreadable head is rebuilt from whichever segments are there.
+  // An unreadable checkpoint will be rebuilt from whichever segments remain.
   const Offset closed = load_head(paths_) ? closed_end() : Offset::max();
   for (const Offset base : std::span(bases).first(passed)) {
     awaits_roll_ = base >= closed;
     if (awaits_roll_) break;
-    remove_segment({paths_.folder, base});
+    SegmentName{paths_.folder, base}.remove();
   }
   sync_folder(paths_.folder);
   reserve_for_state(paths_, state_);  // the disk may have been full until now
@@ -198,10 +196,11 @@ void Maintenance::remove_passed_segments() {
 void Maintenance::remove_temporary_files() const {
   const Path folder = metadata_folder(paths_.folder);
   const std::vector<Offset> bases = list_segment_bases(paths_.folder);
-  // A summary whose segment is missing from the log's midst tells what was lost, and stays.
+  // Keep the summary of a segment that is missing from the middle of the log: it shows what was
+  // lost.
   const Offset first = bases.empty() ? Offset{} : std::min(bases.front(), state_.log_start);
   for (const std::string& name : list_folder(folder)) {
-    const std::optional<Offset> summary = segment_base(name, ".summary");
+    const std::optional<Offset> summary = segment_base(name, summary_suffix);
     if (name.ends_with(draft_suffix) || (summary && *summary < first)) remove_path(folder / name);
   }
 }

@@ -13,15 +13,15 @@
 
 namespace bark {
 
-// Holds a partition's maintain.lock, and with it the right to change its state and its closed
-// segments. Every job starts by making one. After a throw it is fit only to be destroyed: the next
-// one finishes or undoes what was cut short. `reporter` must outlive it.
+// Holds a partition's maintain.lock, which allows changing its state and its closed segments. Every
+// maintenance job starts by creating one. After a throw it must be destroyed; the next one finishes
+// or undoes the interrupted work.
 class Maintenance {
  public:
   using StateEdit = std::function<void(PartitionState&)>;
 
   using PendingProducers = std::function<std::set<std::int64_t>()>;
-  // Whether to look for what an interrupted job has left, which lists the partition's folders.
+  // Looking for an interrupted job's leftovers costs a listing of the partition's folders.
   enum class Leftovers { remove, ignore };
 
   // Waits for the lock.
@@ -30,49 +30,53 @@ class Maintenance {
     return begin(p);
   }                                                      // OLD
   EndCheckpoint settle() { return recover_and_sync(); }  // OLD
-  // Nothing if another job is at work.
+  // Returns nullopt if another job holds the lock.
   [[nodiscard]] static std::optional<Maintenance> try_begin(
       const PartitionPaths& paths, Leftovers leftovers = Leftovers::remove);
-  // `lock` is maintain.lock. Makes durable what an earlier job left unsynced, loads the state, and
-  // removes leftovers and temporary files. It neither takes append.lock nor looks into the archive.
+  // Takes over maintain.lock, loads the state, syncs what an earlier job left unsynced, and removes
+  // leftovers. It neither takes append.lock nor touches the archive.
   Maintenance(PartitionPaths paths, FileLock lock, Leftovers leftovers = Leftovers::remove);
 
   [[nodiscard]] const PartitionPaths& paths() const { return paths_; }
   [[nodiscard]] const PartitionState& state() const { return state_; }
   [[nodiscard]] Reporter& reporter() const { return paths_.reporter(); }
 
-  // As an Appender's: they recover the partition, sync all of it, and throw if its end is in doubt.
+  // As in Appender, these recover and sync the partition, and throw if damage hides its end.
   EndCheckpoint recover_and_sync();
   EndCheckpoint roll_if(const std::function<bool(const EndCheckpoint&)>& due);
   EndCheckpoint roll();
-  // Settles, and opens the log for reading.
+  // Rolls only if the segment at `base` is still the active one.
+  void close_segment(Offset base);
   [[nodiscard]] StoredLog open_synced_log();
-  // A closed segment that must be there.
+  // Opens a closed segment, and throws if it is missing.
   [[nodiscard]] Segment open_segment(const SegmentName& name) const;
-  // Segments below this are closed for good. It needs neither append.lock nor room on the disk.
+  [[nodiscard]] Segment open_segment(Offset base) const {
+    return open_segment({paths_.folder, base});
+  }
+  // Segments below this offset are permanently closed. It needs no append.lock and no disk space.
   [[nodiscard]] Offset closed_end() const;
 
-  // Saves the edited state durably, with all sequences noted so far.
+  // Durably saves the edited state, with all sequences recorded so far.
   void change_state(const StateEdit& edit);
-  // If the disk has no room for all of the sequences, change_state() asks `find` which producers
-  // have a chunk pending, and saves only theirs.
+  // If the disk is too full for all sequences, change_state() keeps only those of the producers
+  // that `find` returns, which have a chunk pending.
   void on_full_disk_keep(PendingProducers find) { pending_producers_ = std::move(find); }
 
-  // Every batch that a job drops, rewrites or merges is noted here first, so that a pipe which
-  // looks for its batches after a crash does not write them again.
+  // Records a batch's producer sequence. Call it before dropping or rewriting the batch, so that an
+  // exactly-once writer that recovers from a crash does not append the batch again.
   void record_sequence(BatchView batch);
 
-  // Makes `start` the log's first offset, durably, after noting the sequences of the batches below
-  // it. `segments` are those that hold them. It removes no file.
+  // Durably sets the log's start, after recording the sequences of the batches below it, which are
+  // in `segments`. It removes no file.
   void save_log_start(Offset start, std::span<const SegmentName> segments);
 
-  // Puts the draft in place of the closed segments whose offsets it covers, or into a hole. It must
-  // end where a segment starts; in the archive it may replace only one. `edit` is saved before
-  // readers can see the draft. The file's time becomes `modified`.
+  // Replaces the closed segments that the draft covers, or fills a gap. The draft must end where a
+  // segment starts, and may replace only one archived segment. `edit` is saved before readers can
+  // see the draft. The new file's modification time is `modified`.
   void replace(SegmentDraft& draft, Timestamp modified, const StateEdit& edit = {});
 
-  // Removes the local segments that lie wholly below the saved log start or local start. One that
-  // the head still names, because a roll was cut short, goes at the next settle() or roll.
+  // Removes the local segments wholly below the saved log start or local start. If an interrupted
+  // roll left the checkpoint naming one, that goes at the next recover_and_sync() or roll.
   void remove_passed_segments();
   [[nodiscard]] bool awaits_roll() const { return awaits_roll_; }
 
@@ -87,12 +91,9 @@ class Maintenance {
   PartitionState state_;
   PendingProducers pending_producers_;
   bool awaits_roll_ = false;
-  // One listing serves all of a job's rewrites. It is complete below `listed_end_`.
+  // One listing serves all of a job's rewrites. It is complete below listed_end_.
   std::set<Offset> listed_;
   Offset listed_end_;
 };
-
-// Removes a segment's file and its summary. Not durably.
-void remove_segment(const SegmentName& name);
 
 }  // namespace bark

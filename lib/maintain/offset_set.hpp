@@ -8,32 +8,32 @@
 
 namespace bark {
 
-// Offsets, at about a bit each where they are dense, and at no cost for the gaps between them. Use
-// from one thread, also for reading.
+// A set of offsets that costs about a bit each where they are dense, and nothing for the gaps. Even
+// the const members update caches, so use it from one thread.
 class OffsetSet {
  public:
   // The offset must be new, and not negative.
   void insert(Offset offset);
 
   [[nodiscard]] std::int64_t size() const { return size_; }
-  // The least member at or after `offset`, or Offset::max(). Quickest for rising offsets.
+  // Returns the first member at or after `offset`, or Offset::max(). It is fastest in rising order.
   [[nodiscard]] Offset first_from(Offset offset) const;
   [[nodiscard]] bool contains(Offset offset) const { return first_from(offset) == offset; }
   [[nodiscard]] std::int64_t count(OffsetRange range) const;
-  // The greatest member in the range, or -1.
+  // Returns the last member in the range, or -1.
   [[nodiscard]] Offset last_in(OffsetRange range) const;
 
  private:
   static constexpr std::int64_t block_offsets = 1 << 16;
 
-  // A list while it has few members, and then a bitmap.
+  // A block is a list while it has few members, and then a bitmap.
   struct Block {
     mutable std::vector<std::uint16_t> list;
     mutable bool is_sorted = true;
     std::vector<std::uint64_t> bits;
 
     void insert(std::uint16_t member);
-    // block_offsets if there is none.
+    // Returns block_offsets if there is no such member.
     [[nodiscard]] std::int64_t first_from(std::int64_t member) const;
   };
 

@@ -24,11 +24,12 @@ bool ProducerRetention::after_roll(Offset active, const RetentionLimits& limits)
   const std::size_t count = count_expired(state, limits);
   if (count == 0) return true;
   std::vector<SegmentName> expired;
+  expired.reserve(count);
   for (std::size_t index = 0; index < count; ++index) {
     expired.push_back({paths_.folder, closed_[index].range.begin});
   }
   job->save_log_start(closed_[count - 1].range.end, expired);
-  for (const SegmentName& name : expired) remove_segment(name);
+  for (const SegmentName& name : expired) name.remove();
   sync_folder(paths_.folder);
   return true;
 }
@@ -58,10 +59,10 @@ void ProducerRetention::list(const PartitionState& state, Offset active) {
   rewrites_ = state.rewrites;
 }
 
-// Adds the segments that any writer has closed since. False if one is gone or damaged.
+// Adds the segments closed since the last call. Returns false if one is missing or damaged.
 bool ProducerRetention::follow_until(Offset active) {
   while (closed_end_ < active) {
-    const std::optional<SegmentTotals> totals = read_totals(paths_.folder, closed_end_);
+    const std::optional<SegmentTotals> totals = read_totals({paths_.folder, closed_end_});
     if (!totals) return false;
     add({closed_end_, totals->end.offset});
   }
@@ -86,7 +87,8 @@ std::size_t ProducerRetention::count_expired(const PartitionState& state,
   const Timestamp cutoff = paths_.context().now() - limits.age->count();
   SegmentDater dater(paths_, state);
   for (; count < closed_.size(); ++count) {
-    const std::optional<Segment> segment = Segment::open(paths_.folder, closed_[count].range.begin);
+    const std::optional<Segment> segment =
+        Segment::open({paths_.folder, closed_[count].range.begin});
     if (!segment) rewrites_.reset();
     if (!segment || dater.of_closed(*segment).for_limit(cutoff) > cutoff) break;
   }

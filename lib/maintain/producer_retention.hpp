@@ -7,17 +7,16 @@
 
 namespace bark {
 
-// The retention that a writer applies to one partition each time it closes a segment. It remembers
-// the closed segments, so that a roll costs the same however many there are. It never waits for a
-// lock or touches the archive. `reporter` must outlive it.
+// The retention that a writer applies to a partition after each roll. It caches the list of closed
+// segments, so that a roll's cost does not depend on their number. It never waits for a lock or
+// touches the archive.
 class ProducerRetention {
  public:
   explicit ProducerRetention(PartitionPaths paths) : paths_(std::move(paths)) {}
   ProducerRetention(PartitionPaths paths, Reporter&) : paths_(std::move(paths)) {}  // OLD
 
-  // `active` is the segment that the writer has just begun. Drops enough for the partition to stay
-  // within the limit and one segment until the next roll. False if another job is at work, so that
-  // it is worth trying again.
+  // Drops enough segments to keep the partition within the limit plus one segment until the next
+  // roll. `active` is the new segment. Returns false if maintain.lock was busy, so retry later.
   [[nodiscard]] bool after_roll(Offset active, const RetentionLimits& limits);
 
  private:
@@ -38,9 +37,9 @@ class ProducerRetention {
   std::int64_t closed_bytes_ = 0;
   Offset closed_end_;
   bool has_sizes_ = false;
-  std::optional<std::int64_t> rewrites_;  // the state's, at the listing; nothing if one is due
-  // A listing made without maintain.lock may be from the middle of a rewrite, and so is only good
-  // for telling whether to take the lock.
+  std::optional<std::int64_t> rewrites_;  // as of the listing; nullopt forces a new listing
+  // A listing made without maintain.lock may catch a rewrite halfway. It can only decide whether to
+  // take the lock.
   bool listed_under_lock_ = false;
 };
 

@@ -8,12 +8,12 @@
 
 namespace bark {
 
-// One thing that is wrong, and what repair does about it.
+// One problem, and what repair does about it.
 struct RepairAction {
   std::optional<PartitionId> partition;
   Path file;
   std::optional<FilePosition> byte;
-  OffsetRange lost;     // offsets whose records cannot be had; may be empty
+  OffsetRange lost;     // offsets whose records cannot be recovered; may be empty
   std::string problem;  // "it is missing"
   Message action;       // "rebuild it from the segments"
 };
@@ -24,13 +24,14 @@ struct RepairOptions {
   RepairMode mode = RepairMode::mend;
   Duration lock_timeout{};                        // OLD
   Path archive_dir;                               // empty if there is none
-  std::function<void(const RepairAction&)> tell;  // is called before each mend is made
+  std::function<void(const RepairAction&)> tell;  // called before each repair is made
 };
 
-// Leaves the partition so that it verifies. Every valid batch stays, bad bytes go to quarantine/,
-// lost offsets are covered with empty batches and recorded in the state, and the end offset never
-// falls. It may be cut short and run again. Producers and readers may be at work. A dry run takes
-// no lock and writes nothing. Throws ErrorKind::damaged for what it must not mend unasked.
+// Repairs the partition so that it verifies. Every valid batch is kept, bad bytes go to
+// quarantine/, lost offsets are covered with empty batches and recorded in the state, and the end
+// offset never decreases. It may be interrupted and rerun, and may run beside producers and
+// readers. A dry run takes no lock and writes nothing. Throws ErrorKind::damaged for a problem that
+// needs the user.
 void repair_partition(const PartitionPaths& paths, const RepairOptions& options);
 inline void repair_partition(const PartitionPaths& p, const RepairOptions& o, Reporter&) {
   repair_partition(p, o);

@@ -7,11 +7,11 @@
 namespace bark {
 namespace {
 
-// The new start is durable before any file goes.
+// The new start is durable before any file is removed.
 void move_start(Maintenance& job, Offset start) {
   const PartitionState& state = job.state();
   if (start <= state.log_start) return;
-  // The original of a copied log may have dropped all that the copy had in the archive.
+  // If this log is a copy, its original may have dropped all of the archived segments.
   const bool archive_is_empty =
       has_archived_segments(state) && first_in_archive(state) == state.local_start;
   job.save_log_start(start,
@@ -20,7 +20,7 @@ void move_start(Maintenance& job, Offset start) {
   job.remove_passed_segments();
 }
 
-// Returns the verdict on the active segment, if it has one.
+// Returns the decision on the active segment, unless that is empty.
 std::optional<RetentionDecision> apply_to_closed(
     Maintenance& job, const RetentionPolicy& policy,
     const std::function<void(const RetentionDecision&)>& done) {
@@ -40,6 +40,7 @@ std::optional<RetentionDecision> apply_to_closed(
   prune_archive(job);
   for (const RetentionDecision& decision : dropped) done(decision);
   std::vector<OffsetRange> ranges;
+  ranges.reserve(decisions.size());
   for (const RetentionDecision& decision : std::span(archived, decisions.end())) {
     ranges.push_back(decision.range);
   }
@@ -57,12 +58,11 @@ void apply_retention(Maintenance& job, const RetentionPolicy& policy,
   if (job.awaits_roll() || !load_head(job.paths())) job.recover_and_sync();
   std::optional<RetentionDecision> active = apply_to_closed(job, policy, done);
   if (!active || active->action == RetentionAction::keep) return;
-  job.roll_if(
-      [&](const EndCheckpoint& checkpoint) { return checkpoint.segment == active->range.begin; });
+  job.close_segment(active->range.begin);
   job.remove_passed_segments();  // all of its records may have been trimmed
   active->action = RetentionAction::roll;
   done(*active);
-  // Judged anew, since records may have come before it was closed.
+  // Plan again, since records may have been appended before the segment was closed.
   apply_to_closed(job, policy, done);
 }
 
@@ -71,7 +71,7 @@ void trim_partition(Maintenance& job, Offset start) {
   const bool cuts_active = job.awaits_roll() || !load_head(job.paths()) || start > job.closed_end();
   move_start(job, cuts_active ? std::min(start, job.recover_and_sync().written.end.offset) : start);
   if (cuts_active) {
-    // If nothing of the active segment is to stay, closing it lets its file go too.
+    // If the whole active segment is trimmed, closing it allows its file to be removed.
     job.roll_if(
         [&](const EndCheckpoint& checkpoint) { return checkpoint.written.end.offset <= start; });
     job.remove_passed_segments();

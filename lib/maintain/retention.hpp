@@ -3,15 +3,15 @@
 #include "maintain/maintenance.hpp"
 #include "maintain/retention_plan.hpp"
 
-// Dropping the oldest records of one partition, and moving others to the archive.
+// Retention drops a partition's oldest segments, and moves others to the archive.
 namespace bark {
 
-// Carries out what judge_segments() says, and tells `done` of each step. Closed segments go first,
-// which takes no room on the disk.
+// Carries out plan_retention(), and calls `done` after each step. Closed segments are handled
+// first, because dropping them needs no free disk space.
 void apply_retention(Maintenance& job, const RetentionPolicy& policy,
                      const std::function<void(const RetentionDecision&)>& done);
 
-// Makes `start`, which is at most the end, the partition's first offset, unless it starts later.
+// Advances the partition's first offset to `start`, which must not be past the end.
 void trim_partition(Maintenance& job, Offset start);
 
 }  // namespace bark

@@ -12,7 +12,7 @@
 namespace bark {
 namespace {
 
-// To two units or so, as in 3d4h.
+// Formats an age with about two units, as in 3d4h.
 std::string rough_age(std::int64_t milliseconds) {
   using namespace std::chrono_literals;
   const Duration age(std::max<std::int64_t>(milliseconds, 0));
@@ -20,7 +20,8 @@ std::string rough_age(std::int64_t milliseconds) {
   return format_duration(age - age % unit);
 }
 
-// Holds segments to one pair of limits, oldest first. The first that stays shields all after it.
+// Checks segments against one pair of limits, oldest first. Once one is kept, so are all later
+// ones.
 class LimitCheck {
  public:
   LimitCheck(const RetentionLimits& limits, std::string_view setting, Timestamp now)
@@ -71,7 +72,7 @@ struct DatedSegment {
   SegmentTimes times;
 };
 
-// Nothing if maintenance removed one meanwhile.
+// Returns nullopt if maintenance removed a segment meanwhile.
 std::optional<std::vector<DatedSegment>> date_segments(const PartitionPaths& paths,
                                                        const PartitionState& state,
                                                        const LogEnd& log_end) {
@@ -79,7 +80,7 @@ std::optional<std::vector<DatedSegment>> date_segments(const PartitionPaths& pat
   SegmentDater dater(paths, state);
   for (const SegmentName& name : list_live_segments(paths, state)) {
     if (name.base >= log_end.head.segment) break;
-    const std::optional<Segment> segment = Segment::open(name.folder, name.base);
+    const std::optional<Segment> segment = Segment::open(name);
     if (!segment) return std::nullopt;
     if (!segments.empty()) segments.back().decision.range.end = name.base;
     segments.push_back(
@@ -95,7 +96,7 @@ std::optional<std::vector<DatedSegment>> date_segments(const PartitionPaths& pat
   return segments;
 }
 
-// Why the active segment is to be closed, if it is.
+// Returns the reason to close the active segment, if there is one.
 std::optional<std::string> reason_to_roll(const Context& context, const LogEnd& log_end,
                                           const RetentionPolicy& policy) {
   const std::int64_t open_for = policy.now - log_end.head.segment_started;

@@ -6,11 +6,10 @@
 
 #include "partition/state.hpp"
 
-// The read-only half of retention: which segments go, and which are for the archive. Nothing here
-// locks or writes.
+// The read-only half of retention decides which segments to drop or archive. It takes no lock.
 namespace bark {
 
-// Nothing stands for unlimited.
+// An unset limit means unlimited.
 struct RetentionLimits {
   std::optional<Duration> age;
   std::optional<std::int64_t> bytes;
@@ -23,7 +22,7 @@ struct RetentionPolicy {
   RetentionLimits total;  // past these, segments are dropped
   Duration segment_age = Duration::max();
   Path archive_dir;  // empty if there is none
-  // Past these, segments are archived. Without them, each is as soon as it is closed.
+  // Past these, segments are archived. If unset, each is archived as soon as it is closed.
   std::optional<RetentionLimits> local;
 };
 
@@ -37,8 +36,8 @@ struct RetentionDecision {
   std::string reason;
 };
 
-// One for each segment, oldest first: those to drop come before those to archive. None is for the
-// archive if this log may not write there.
+// Returns a decision for each segment, oldest first. Segments to drop come before those to archive.
+// None is to be archived if this log may not write to the archive.
 [[nodiscard]] std::vector<RetentionDecision> plan_retention(const PartitionPaths& paths,
                                                             const RetentionPolicy& policy);
 

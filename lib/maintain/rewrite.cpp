@@ -3,7 +3,7 @@
 namespace bark {
 namespace {
 
-// An intact batch of this size is not worth joining, and need not be compressed again.
+// An unchanged batch of at least this size is copied, which avoids compressing it again.
 constexpr std::size_t copied_batch_bytes = 32 * kib;
 
 }  // namespace
@@ -16,7 +16,7 @@ Rewrite::Rewrite(Maintenance& job, Offset base, const KeepFilter& filter, std::s
       end_(base) {}
 
 void Rewrite::add(OffsetRange range) {
-  const Segment segment = job_.open_segment({job_.paths().folder, range.begin});
+  const Segment segment = job_.open_segment(range.begin);
   modified_ = std::max(modified_, segment.status().modified);
   end_ = range.end;
   SegmentReader reader(segment, range.end);
@@ -32,12 +32,14 @@ void Rewrite::add(OffsetRange range) {
       draft_.cover_until(batch->base_offset());
       draft_.add(*batch, *tally);
     } else {
-      repack(*batch, reader);
+      reader.for_each_record([&](const Record& record) {
+        if (filter_.keeps(record.offset)) pack(record, *batch);
+      });
     }
   }
 }
 
-// Nothing unless the batch is to be copied as it is.
+// Returns nullopt unless the batch can be copied unchanged.
 std::optional<Tally> Rewrite::tally_if_intact(BatchView batch, SegmentReader& reader) const {
   if (batch.bytes().size() < copied_batch_bytes) return std::nullopt;
   Tally tally;
@@ -51,14 +53,6 @@ std::optional<Tally> Rewrite::tally_if_intact(BatchView batch, SegmentReader& re
     }
   }
   return tally;
-}
-
-void Rewrite::repack(BatchView batch, SegmentReader& reader) {
-  for (Records records = reader.next_records(); !records.empty(); records = reader.next_records()) {
-    for (const Record& record : records) {
-      if (filter_.keeps(record.offset)) pack(record, batch);
-    }
-  }
 }
 
 std::optional<Timestamp> Rewrite::horizon_for(const Record& record, BatchView source) const {
@@ -84,7 +78,7 @@ void Rewrite::pack(const Record& record, BatchView source) {
   builder_.add_at(record, record.offset - draft_.end().offset);
 }
 
-// The batch covers all from the one before it up to `end`.
+// Finishes the current batch so that it covers all offsets from the previous batch up to `end`.
 void Rewrite::close_batch(Offset end) {
   if (builder_.empty()) return;
   options_.offset_count = end - draft_.end().offset;

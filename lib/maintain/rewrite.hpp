@@ -16,8 +16,8 @@ struct KeepFilter {
 
   const OffsetSet& offsets;
   Listed listed;
-  Offset limit = Offset::max();  // records from here on stay as they are
-  // For tombstones that stay and have no delete horizon yet.
+  Offset limit = Offset::max();  // records from here on are kept unchanged
+  // The delete horizon to set on kept tombstones that have none yet.
   std::optional<Timestamp> horizon;
 
   [[nodiscard]] bool keeps(Offset offset) const {
@@ -29,29 +29,29 @@ struct KeepFilter {
   }
 };
 
-// The size up to which a rewrite joins batches, before compression.
+// A rewrite joins batches up to this size, before compression.
 inline constexpr std::int64_t joined_batch_bytes = 256 * kib;
 
 // A null value with no key deletes nothing.
 [[nodiscard]] inline bool is_delete(const Record& record) { return record.key && !record.value; }
 
-// Writes what a sieve keeps of adjacent closed segments into one that replaces them. It joins small
-// batches, and keeps each record's offset, timestamp, codec and delete horizon.
+// Replaces adjacent closed segments with one that holds the records that the filter keeps. It joins
+// small batches, and preserves each record's offset, timestamp, codec and delete horizon.
 class Rewrite {
  public:
-  // It does not read past the last record that is kept, so the caller notes the sequences of such
-  // batches. `job` and `sieve` must outlive it.
+  // A rewrite stops reading at the last kept record, so the caller must record the sequences of
+  // later batches. `job` and `filter` must outlive it.
   Rewrite(Maintenance& job, Offset base, const KeepFilter& filter, std::string task);
 
-  // The next of the segments, which holds `range`.
+  // Adds the next segment, which holds `range`.
   void add(OffsetRange range);
-  // Returns the new segment's size. `dropped_tombstone` is the highest that was a key's last word.
+  // Returns the new segment's size. `dropped_tombstone` is the highest offset of a dropped
+  // tombstone that was its key's last record, or -1.
   std::int64_t commit(Offset dropped_tombstone);
 
  private:
   [[nodiscard]] std::optional<Tally> tally_if_intact(BatchView batch, SegmentReader& reader) const;
   [[nodiscard]] std::optional<Timestamp> horizon_for(const Record& record, BatchView source) const;
-  void repack(BatchView batch, SegmentReader& reader);
   void pack(const Record& record, BatchView source);
   void close_batch(Offset end);
 
@@ -63,7 +63,7 @@ class Rewrite {
   Timestamp modified_ = Timestamp::min();
   BatchBuilder builder_;
   BatchOptions options_;              // of the batch that is being built
-  std::optional<Timestamp> horizon_;  // the same
+  std::optional<Timestamp> horizon_;  // of that batch too
 };
 
 }  // namespace bark

@@ -8,21 +8,12 @@
 namespace bark {
 namespace {
 
-std::optional<SegmentPoint> end_unless_damaged(const Segment& segment) {
-  try {
-    return segment.end();
-  } catch (const Error& error) {
-    if (error.kind() != ErrorKind::damaged) throw;
-    return std::nullopt;
-  }
-}
-
 bool may_hold_dead_letter(const SegmentName& name, Offset end) {
-  const std::optional<Segment> segment = Segment::open(name.folder, name.base);
+  const std::optional<Segment> segment = Segment::open(name);
   if (!segment) return false;
   try {
     for (SegmentReader reader(*segment, end); reader.next_batch();) {
-      if (reader.plain_bytes().find(dead_letter_header) == std::string_view::npos) continue;
+      if (reader.uncompressed_bytes().find(dead_letter_header) == std::string_view::npos) continue;
       for (Records records = reader.next_records(); !records.empty();
            records = reader.next_records()) {
         if (std::ranges::any_of(records, is_dead_letter)) return true;
@@ -58,29 +49,25 @@ Timestamp SegmentDater::last_write(const Segment& segment) {
   if (searched_.contains(segment.base())) return found_;
   searched_ = {segment.base(), segment.base()};
   found_ = segment.status().modified;
-  std::optional<SegmentPoint> end = end_unless_damaged(segment);
+  std::optional<SegmentPoint> end = segment.end_unless_damaged();
   while (end && end->offset > searched_.end) {
     searched_.end = end->offset;
-    const std::optional<Segment> next = Segment::open(name_of(end->offset).folder, end->offset);
+    const std::optional<Segment> next = Segment::open(state_.segment_at(paths_, end->offset));
     if (!next) break;
     found_ = next->status().modified;
-    end = is_in_future(paths_.context(), found_) ? end_unless_damaged(*next) : std::nullopt;
+    end = is_in_future(paths_.context(), found_) ? next->end_unless_damaged() : std::nullopt;
   }
   return found_;
 }
 
 SegmentTimes SegmentDater::of_closed(const Segment& segment) {
-  return times_of(name_of(segment.base()), end_unless_damaged(segment).value_or(SegmentPoint{}),
-                  last_write(segment));
+  return times_of(state_.segment_at(paths_, segment.base()),
+                  segment.end_unless_damaged().value_or(SegmentPoint{}), last_write(segment));
 }
 
 SegmentTimes SegmentDater::of_active(const LogEnd& log_end) const {
   return times_of({paths_.folder, log_end.head.segment}, log_end.head.written.end,
                   log_end.file.modified);
-}
-
-SegmentName SegmentDater::name_of(Offset base) const {
-  return {base < state_.local_start ? state_.archive : paths_.folder, base};
 }
 
 }  // namespace bark

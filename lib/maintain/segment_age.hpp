@@ -2,42 +2,40 @@
 
 #include "partition/segment_chain.hpp"
 
-// How old a segment is, for retention and for the compaction lag.
+// Computes the age of segments, for retention and for the compaction lag.
 namespace bark {
 
-// Whether a stored time is so far ahead that the clock was wrong then, or is now.
+// Returns whether a stored time is so far ahead that the clock was wrong then, or is wrong now.
 [[nodiscard]] bool is_in_future(const Context& context, Timestamp time);
 
 struct SegmentTimes {
   SegmentName name;
   Offset end;
-  Timestamp newest_record;  // no later than the last write, so that a date far ahead pins nothing
+  Timestamp newest_record;  // capped at last_write, so that a future date cannot pin it
   Timestamp last_write;
 
-  // The time from which retention counts, given that a segment dated `cutoff` or earlier is too
-  // old. That is the newest record's, or the last write's if the segment holds a dead letter, which
-  // keeps the timestamp of the record that failed. It reads the segment only if that decides.
+  // Returns the time from which retention counts, where `cutoff` or earlier is too old. That is the
+  // newest record's time, or the last write's if the segment holds a dead letter, since dead
+  // letters keep their original timestamps. It reads the segment only if that affects the result.
   [[nodiscard]] Timestamp for_limit(Timestamp cutoff) const;
 };
 
-// Dates a partition's segments, oldest first. `place` and `state` must outlive it.
+// Dates a partition's segments, oldest first. `paths` and `state` must outlive it.
 class SegmentDater {
  public:
   SegmentDater(const PartitionPaths& paths, const PartitionState& state)
       : paths_(paths), state_(state) {}
 
-  // The file's time. If that is in the future, the time of the first later segment whose time is
-  // not, since that one was written afterwards.
+  // Returns the file's modification time. If that is in the future, returns the time of the first
+  // later segment whose time is not, since that segment was written afterwards.
   [[nodiscard]] Timestamp last_write(const Segment& segment);
   [[nodiscard]] SegmentTimes of_closed(const Segment& segment);
   [[nodiscard]] SegmentTimes of_active(const LogEnd& log_end) const;
 
  private:
-  [[nodiscard]] SegmentName name_of(Offset base) const;
-
   const PartitionPaths& paths_;
   const PartitionState& state_;
-  // The last search for a later segment: the bases that it passed, and the time that it found.
+  // These cache the last search for a later segment: the bases that it passed, and its result.
   OffsetRange searched_;
   Timestamp found_;
 };

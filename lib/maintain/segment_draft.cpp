@@ -3,7 +3,6 @@
 #include "base/limits.hpp"
 #include "fs/folder.hpp"
 #include "record/batch_builder.hpp"
-#include "segment/summary.hpp"
 
 namespace bark {
 namespace {
@@ -13,11 +12,11 @@ constexpr std::int64_t draft_writeback_bytes = 8 * mib;
 
 }  // namespace
 
-// In the archive, a draft that a killed job has left may still be there.
+// The file is overwritten, since a killed job's draft may remain in the archive.
 SegmentDraft::SegmentDraft(SegmentName name, const Path& model)
     : name_(std::move(name)),
       file_(metadata_folder(name_.folder) / segment_name(name_.base, draft_suffix),
-            Access::overwrite, model.empty() ? log_path(name_.folder, name_.base) : model),
+            Access::overwrite, model.empty() ? name_.log() : model),
       progress_(SegmentProgress::empty(name_.base)) {}
 
 // If this fails, a later job removes the file.
@@ -59,15 +58,16 @@ void SegmentDraft::finish(Timestamp modified) {
 }
 
 void SegmentDraft::install() {
-  // The old summary must never be found beside the new segment, also not after a power cut.
-  remove_path(summary_path(name_.folder, name_.base));
+  // The old summary must never appear beside the new segment, even after a power cut.
+  remove_path(name_.summary());
   sync_folder(metadata_folder(name_.folder));
-  rename_path(file_.path(), log_path(name_.folder, name_.base));
-  sync_folder(name_.folder);
+  const std::unique_ptr<ArchiveStore> store = open_store(name_.folder);
+  store->put_file(name_.file_name(), file_.path());
+  store->sync();
   try {
-    replace_summary(name_.folder, name_.base, rows_);
+    replace_summary(name_, rows_);
   } catch (const Error& error) {
-    // It is only a cache, and the members of a merge are about to make room.
+    // The summary is only a cache, and a merge must go on in order to free disk space.
     if (!error.is_disk_full()) throw;
   }
 }

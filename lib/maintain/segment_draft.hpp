@@ -2,18 +2,15 @@
 
 #include <vector>
 
-#include "partition/segment_chain.hpp"
+#include "segment/summary.hpp"
 
 namespace bark {
 
-// The ending of files that a job writes aside, and that a later job removes if they are left.
-inline constexpr std::string_view draft_suffix = ".draft";
-
-// The next content of a segment, written aside in its folder's bark/. Nothing reads it until
-// Maintenance::replace() puts it in place; otherwise it is removed with this object.
+// The new content of a segment, written to a draft file in the metadata folder. Readers do not see
+// it until install(). A draft that is not installed is removed with this object.
 class SegmentDraft {
  public:
-  // It gets the permissions of the file `model`, or by default, of the segment that it replaces.
+  // The draft gets the permissions of the file `model`, or by default of the segment it replaces.
   explicit SegmentDraft(SegmentName name, const Path& model = {});
   SegmentDraft(const SegmentDraft&) = delete;
   SegmentDraft& operator=(const SegmentDraft&) = delete;
@@ -27,9 +24,9 @@ class SegmentDraft {
   [[nodiscard]] const SegmentName& name() const { return name_; }
   [[nodiscard]] const SegmentPoint& end() const { return progress_.end; }
 
-  // Writes the rest, gives the file this time, and syncs it. Nothing may be added after that.
+  // Flushes the draft, sets its modification time and syncs it. Nothing may be added afterwards.
   void finish(Timestamp modified);
-  // Gives a finished draft the segment's name, durably, and then its summary.
+  // Durably puts a finished draft in place of the segment, and then writes its summary.
   void install();
 
  private:

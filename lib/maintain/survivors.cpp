@@ -12,7 +12,7 @@ SurvivorSearch::SurvivorSearch(std::int64_t memory_bytes, OffsetRange range, Rep
       reporter_(reporter),
       task_(std::move(task)) {}
 
-// A table's value is twice the offset past the range's start, plus 2 to keep it or 1 to drop it.
+// A table value is twice the offset from the range's start, plus 2 to keep or 1 to drop the record.
 void SurvivorSearch::add(Records records, TombstoneFate fate) {
   if (records.empty()) return;
   if (entries_.size() < records.size()) entries_.resize(records.size());

@@ -16,7 +16,7 @@ inline constexpr std::int64_t default_key_memory = 256 * mib;  // OLD
 
 struct Survivors {
   OffsetSet kept;     // each key's last record, and all records with no key
-  OffsetSet deletes;  // last records that are not kept, being tombstones whose time is up
+  OffsetSet deletes;  // last records that are dropped because they are expired tombstones
   int passes = 0;
 };
 
@@ -24,15 +24,15 @@ enum class TombstoneFate { stays, goes };
 
 class SurvivorSearch {
  public:
-  // `range` and `task` serve the progress bar. `reporter` must outlive the search.
+  // `range` and `task` are for progress reports. `reporter` must outlive the search.
   SurvivorSearch(std::int64_t memory_bytes, OffsetRange range, Reporter& reporter,
                  std::string task);
 
-  // Calls `pass`, which gives all of the records to add() in order, as often as it takes to keep
-  // within the memory. Call it once.
+  // Calls `pass` as many times as the memory budget requires. Each pass must give every record to
+  // add(), in order. Call run() only once.
   [[nodiscard]] Survivors run(const std::function<void()>& pass);
   [[nodiscard]] bool is_first_pass() const { return found_.passes == 1; }
-  // `fate` is that of any tombstone among them that proves to be its key's last record.
+  // `fate` applies to any tombstone among the records that turns out to be its key's last record.
   void add(Records records, TombstoneFate fate);
 
  private:

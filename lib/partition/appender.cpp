@@ -6,7 +6,7 @@ namespace bark {
 namespace {
 
 constexpr std::int64_t writeback_bytes = 4 * mib;
-// The mark may lag, so it is not worth a long wait.
+// The synced mark is allowed to lag, so advancing it is not worth a long wait.
 constexpr Duration mark_timeout{1000};
 
 }  // namespace
@@ -22,7 +22,7 @@ bool Appender::append_if(Batch& batch, const std::function<bool(Offset)>& condit
     if (batch.view().producer().id >= 0) ensure_producer_id_marker();
     const bool rolling = must_roll(checkpoint, batch.view());
     if (segment_ && (rolling || segment_id_ != locked.segment_id())) {
-      // Only the descriptor that we wrote to is sure to hear of a failed write-back.
+      // Linux is sure to report a failed write-back only on a descriptor that was open at the time.
       sync_segment([&](FailedSync failure) { flag_failed_sync(paths_, failure); });
       segment_.reset();
     }
@@ -89,7 +89,7 @@ LockedLogEnd Appender::lock() {
   return {paths_, lock_partition(paths_, paths_.append_lock(), options_.lock_timeout)};
 }
 
-// Without the marker, retention need not read what it drops in search of producers' sequences.
+// While the marker is absent, retention can drop segments without reading them for sequences.
 void Appender::ensure_producer_id_marker() {
   if (has_producer_id_marker_) return;
   if (!exists(paths_.producer_id_marker()))
@@ -133,7 +133,7 @@ void Appender::move_synced_mark(const Dirty& synced) {
       locked.mark_synced(synced.end);
     }
   } catch (const Error& error) {
-    // The records are durable whether or not the mark moves, unless the head says otherwise.
+    // The records are durable even if the mark does not move, unless the checkpoint shows a loss.
     if (error.kind() == ErrorKind::not_found) failure_ = error;
     if (failure_) throw;
     try {
@@ -147,7 +147,7 @@ void Appender::move_synced_mark(const Dirty& synced) {
   check_not_truncated(*checkpoint, synced);
 }
 
-// If bytes before ours never reached the disk, recovery takes ours away with them.
+// If earlier bytes never reached the disk, recovery truncates our appends along with them.
 void Appender::check_not_truncated(const EndCheckpoint& checkpoint, const Dirty& dirty) {
   if (!checkpoint.failed_sync && checkpoint.truncation_epoch == dirty.truncation_epoch) return;
   fail_permanently(

@@ -15,8 +15,9 @@ struct AppendOptions {
   std::optional<Duration> lock_timeout;  // overrides the context's
 };
 
-// Appends to one partition, beside any other processes that do. Between calls it holds no lock and
-// at most one descriptor. Use from one thread at a time.
+// Appends to one partition, concurrently with other processes. An append runs under append.lock. A
+// sync runs without the lock, so that writers share disk flushes, and then retakes it to advance
+// the synced mark. Between calls it holds no lock and at most one descriptor. Not thread-safe.
 class Appender {
  public:
   explicit Appender(PartitionPaths paths, AppendOptions options = {})
@@ -26,33 +27,33 @@ class Appender {
 
   void set_options(AppendOptions options) { options_ = options; }
 
-  // Gives the batch its base offset and writes it, if `condition` holds for that offset. Readers
-  // see it at once; it is durable after sync(). After a throw, the batch is not in the log. The
-  // condition is asked under the lock, so it must be quick. It may read the partition.
+  // Assigns the batch's base offset and writes it, if `condition` accepts that offset. Readers see
+  // the batch at once, and it is durable after sync(). After a throw, it is not in the log. The
+  // condition runs under the lock and must be quick. It may read the partition.
   [[nodiscard]] bool append_if(Batch& batch, const std::function<bool(Offset)>& condition);
 
-  // Makes all that this object appended durable. A failure is "outcome unknown", and is final:
-  // every later call throws it again.
+  // Makes this object's appends durable. A failure throws ErrorCode::outcome_unknown, and so does
+  // every later call.
   void sync();
-  // Syncs, and gives up the descriptor until the next append. A failure is kept for the next call.
+  // Syncs, and closes the descriptor until the next append. The next call throws any failure.
   void close();
   [[nodiscard]] bool is_open() const { return segment_.has_value(); }
-  // Whether sync() has anything to do, or to report.
+  // Returns whether sync() has work to do or a failure to report.
   [[nodiscard]] bool needs_sync() const { return dirty_ || failure_; }
 
-  // Recovers the partition, makes all that anybody appended durable, and the head too. Returns the
-  // head. Maintenance starts with this: segments before head.segment are then closed for good.
+  // Recovers the partition, and syncs every writer's appends and the checkpoint, which it returns.
+  // Segments before checkpoint.segment are then permanently closed, as maintenance requires.
   EndCheckpoint recover_and_sync();
-  // The same, but first closes the active segment if it is not empty and `due` says so.
+  // Like recover_and_sync(), but closes the active segment if it has data and `due` returns true.
   EndCheckpoint roll_if(const std::function<bool(const EndCheckpoint&)>& due);
 
-  // How many segments this object has closed.
+  // Returns how many segments this object has closed.
   [[nodiscard]] std::int64_t rolls() const { return rolls_; }
 
  private:
-  // What was appended and is not yet synced.
+  // The appends that are not yet synced.
   struct Dirty {
-    FailedSync start;  // the synced mark when the first of it was written
+    FailedSync start;  // the synced mark at the first of them
     SegmentProgress end;
     std::int64_t truncation_epoch = 0;
   };
@@ -76,8 +77,8 @@ class Appender {
   bool has_producer_id_marker_ = false;
 };
 
-// If a sync of the partition has failed, writes its records again, so that readers get them. An
-// Appender does that by itself; this is for a writer that may have nothing to append there.
+// If a sync of the partition failed, rewrites the affected records so that readers get them. An
+// Appender does this itself; this function is for a writer that may not append to the partition.
 void recover_failed_sync(const PartitionPaths& paths, std::optional<Duration> lock_timeout = {});
 inline void recover_failed_sync(const PartitionPaths& p, Duration t, Reporter&) {
   recover_failed_sync(p, t);

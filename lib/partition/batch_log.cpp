@@ -79,7 +79,7 @@ class DecodingCursor final : public RecordCursor {
   std::unique_ptr<BatchCursor> batches_;
   std::optional<BatchView> batch_;
   RecordDecoder decoder_;
-  std::span<Record> decoded_;  // and not yet given
+  std::span<Record> decoded_;  // decoded, but not yet returned
 };
 
 }  // namespace

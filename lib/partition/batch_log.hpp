@@ -16,14 +16,14 @@ class BatchCursor {
   BatchCursor& operator=(const BatchCursor&) = delete;
   virtual ~BatchCursor() = default;
 
-  // The next batch that a consumer should see, or nothing once `end` is reached. It lasts until the
-  // next call. The first may begin before the cursor's start, and the last may reach past `end`.
+  // Returns the next batch that a consumer should see, or nullopt at `end`. It is valid until the
+  // next call. The first may begin before the cursor's start, and the last may end after `end`.
   [[nodiscard]] virtual std::optional<BatchView> next(Offset end) = 0;
-  // Of the batch that next() has just given.
+  // Locates the batch that next() has just returned.
   [[nodiscard]] virtual BatchLocation place_of(BatchView batch) const = 0;
 };
 
-// A partition whose batches are in files that we can read.
+// A partition whose batches are in readable files.
 class BatchLog : public PartitionLog {
  public:
   using PartitionLog::PartitionLog;

@@ -26,7 +26,7 @@ void create_partition(const PartitionPaths& paths, const PartitionPaths* sibling
   checkpoint.begin_segment(Offset{0}, paths.context().now());
   File checkpoint_file(paths.head(), Access::create, sibling != nullptr ? sibling->head() : Path());
   write_head_durably(checkpoint_file, checkpoint);
-  save_state(paths, {.topic_id = paths.topic_id});  // syncs the names beside it too
+  save_state(paths, {.topic_id = paths.topic_id});  // also syncs the metadata folder
   sync_folder(paths.folder);
 }
 

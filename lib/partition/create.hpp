@@ -4,9 +4,9 @@
 
 namespace bark {
 
-// Makes the folder of an empty partition that starts at offset 0, with its lock files. All of it is
-// durable but the folder's own name: the caller syncs the folder above. The folder must be new.
-// It gets the permissions of the partition `sibling`, or with none, follows the umask.
+// Creates the folder and files of an empty partition. The folder must not exist. Everything is
+// durable except the folder's own name, so the caller syncs its parent. Permissions are copied from
+// the partition `sibling`, or follow the umask if that is null.
 void create_partition(const PartitionPaths& paths, const PartitionPaths* sibling = nullptr);
 
 }  // namespace bark

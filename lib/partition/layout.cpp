@@ -9,23 +9,12 @@ namespace bark {
 namespace {
 
 std::optional<SegmentPoint> end_if_intact(const Path& folder, Offset base) {
-  try {
-    const std::optional<Segment> segment = Segment::open(folder, base);
-    return segment ? std::optional(segment->end()) : std::nullopt;
-  } catch (const Error& error) {
-    if (error.kind() != ErrorKind::damaged) throw;
-    return std::nullopt;
-  }
+  const std::optional<Segment> segment = Segment::open({folder, base});
+  return segment ? segment->end_unless_damaged() : std::nullopt;
 }
 
-// Where a merge's own file is damaged, its members count again.
-std::vector<SegmentName> list_despite_damage(const PartitionPaths& paths, PartitionState state) {
-  if (merge_is_damaged(paths, state)) state.merge.reset();
-  return list_live_segments(paths, state);
-}
-
-// The head may be behind the listing by the rolls of a writer at work. Those that it has not caught
-// up with even afterwards, it does not know of.
+// A running writer may have rolled between the checkpoint and the listing. The checkpoint is stale
+// only if a second read still does not account for the last segment.
 bool checkpoint_is_stale(const PartitionPaths& paths, Offset last_base) {
   const LogEnd log_end = find_tail(paths);
   return last_base > log_end.head.segment && (log_end.damage || last_base >= log_end.end());
@@ -79,7 +68,7 @@ PartitionState guess_state(const PartitionPaths& paths, const Path& archive) {
   for (std::size_t index = 0; index + 1 < bases.size(); ++index) {
     const std::optional<SegmentPoint> end = end_if_intact(paths.folder, bases[index]);
     if (!end) continue;
-    // Any offset that has no record may have been a tombstone's.
+    // Any offset without a record may have held a tombstone.
     if (end->tally.records < end->offset - bases[index]) {
       state.dropped_tombstone = std::max(state.dropped_tombstone, end->offset - 1);
     }
@@ -101,13 +90,15 @@ std::string why_unusable(const Path& file) {
 PartitionLayout find_layout(const PartitionPaths& paths, const PartitionState& state) {
   std::optional<LogEnd> log_end;
   if (load_head(paths)) log_end = find_tail(paths);
-  std::vector<SegmentName> names = list_despite_damage(paths, state);
+  // If the merged file is damaged, the segments that it was to replace count again.
+  PartitionState listed = state;
+  if (merge_is_damaged(paths, state)) listed.merge.reset();
+  std::vector<SegmentName> names = list_live_segments(paths, listed);
   const ExpectedSegment last =
       last_segment(paths, state, log_end, names.empty() ? state.log_start : names.back().base);
   std::erase_if(names, [&](const SegmentName& name) { return name.base >= last.base; });
   if (state.log_start < (names.empty() ? last.base : names.front().base)) {
-    const bool is_archived = state.log_start < state.local_start;
-    names.insert(names.begin(), {is_archived ? state.archive : paths.folder, state.log_start});
+    names.insert(names.begin(), state.segment_at(paths, state.log_start));
   }
 
   PartitionLayout layout{.head = log_end ? log_end->stored : std::nullopt};
@@ -116,7 +107,7 @@ PartitionLayout find_layout(const PartitionPaths& paths, const PartitionState& s
     layout.segments.push_back({names[index].folder, names[index].base, {.offset = end}});
   }
   layout.segments.push_back(last);
-  // No writer has yet seen to the summaries that were open when the machine went down.
+  // After a reboot, the summaries that were being written may be torn until a writer recovers them.
   if (layout.head && layout.head->boot_id != paths.folder.disk().boot_id()) {
     for (ExpectedSegment& segment : layout.segments) {
       if (segment.base >= layout.head->segment) segment.final_rows = 0;

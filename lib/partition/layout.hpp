@@ -6,29 +6,29 @@
 #include "partition/state.hpp"
 #include "segment/segment_check.hpp"
 
-// What a partition should hold, for those who check it. These work on a damaged one, take no lock
-// and write nothing.
+// Works out what a partition should contain, for verification and repair. These functions accept a
+// damaged partition, take no lock and write nothing.
 namespace bark {
 
-// Nothing if it is missing or unreadable. Throws ErrorKind::not_found if the topic was deleted.
+// Returns nullopt if the state is missing or unreadable. Throws if the topic was deleted.
 [[nodiscard]] std::optional<PartitionState> load_state_if_intact(const PartitionPaths& paths);
 
-// The best that the files can tell of a state that is lost. `archive` is the partition's folder in
-// the archive, or empty.
+// Reconstructs a lost state from the segments, as far as possible. `archive` is the partition's
+// location in the archive, or empty.
 [[nodiscard]] PartitionState guess_state(const PartitionPaths& paths, const Path& archive);
 
-// Whether a merge is under way whose first file is too damaged to tell if it was committed.
+// Returns whether a merge's first segment is too damaged to show if the merge was committed.
 [[nodiscard]] bool merge_is_damaged(const PartitionPaths& paths, const PartitionState& state);
 
-// For a finding about a file of metadata that could not be loaded.
+// Describes a metadata file that could not be loaded.
 [[nodiscard]] std::string why_unusable(const Path& file);
 
 struct PartitionLayout {
-  // They cover the log with no gap, oldest first, also where files are missing. Never empty.
+  // The segments cover the log with no gap, oldest first, even if files are missing. Never empty.
   std::vector<ExpectedSegment> segments;
   std::optional<EndCheckpoint> head;  // as stored, unless it is unreadable
 
-  // Whether the head fails to tell where the last segment ends.
+  // Returns whether the checkpoint fails to show where the last segment ends.
   [[nodiscard]] bool end_is_in_doubt() const {
     return segments.back().end.known == EndKnown::at_least;
   }

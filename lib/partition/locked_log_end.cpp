@@ -9,7 +9,7 @@
 namespace bark {
 namespace {
 
-// For a write that only spares later work: whoever comes next makes up for it by scanning.
+// Ignores a failure of a write that only saves work: the next process can scan instead.
 template <class Action>
 void best_effort(Action action) {
   try {
@@ -19,12 +19,12 @@ void best_effort(Action action) {
   }
 }
 
-// Of a segment that is closed. Nobody looks at it again, so it must be whole and durable.
-void finish_summary(const Path& folder, Offset base) {
-  if (!repair_closed_summary(folder, base)) File(summary_path(folder, base), Access::read).sync();
+// Makes a closed segment's summary complete and durable, since no writer will revisit it.
+void finish_summary(const SegmentName& name) {
+  if (!repair_closed_summary(name)) File(name.summary(), Access::read).sync();
 }
 
-// A writer that died in mid-roll may not have given its empty segment the right permissions yet.
+// A writer that died during a roll may not have set the new, empty segment's permissions.
 FileId remake_empty_segment(const Path& segment, const Path& previous) {
   const File fresh = File::ensure_replacement(segment.with_suffix(".new"), previous);
   rename_path(fresh.path(), segment);
@@ -69,7 +69,7 @@ LockedLogEnd::LockedLogEnd(const PartitionPaths& paths, FileLock lock)
   if (!as_stored || log_end.has_unfinished_bytes() || checkpoint_.failed_sync) recover(log_end);
 }
 
-// Each step can be cut short and done again, because the head changes last.
+// Every step can be interrupted and repeated, because the checkpoint is written last.
 void LockedLogEnd::recover(const LogEnd& log_end) {
   drop_rows_from(log_end.extent().trusted_rows);
   if (log_end.has_unfinished_bytes()) quarantine_unfinished_bytes(log_end);
@@ -79,12 +79,12 @@ void LockedLogEnd::recover(const LogEnd& log_end) {
   if (log_end.stored && log_end.passed_segments.empty()) return write_head(file_, checkpoint_);
 
   for (const Offset base : log_end.passed_segments) {
-    best_effort([&] { finish_summary(paths_.folder, base); });
+    best_effort([&] { finish_summary({paths_.folder, base}); });
   }
   if (log_end.file.size == 0 && !log_end.passed_segments.empty()) {
     const Path previous = log_path(paths_.folder, log_end.passed_segments.back());
     if (differs_in_permissions(log_end.file, previous)) {
-      segment_id_ = remake_empty_segment(log_path(paths_.folder, checkpoint_.segment), previous);
+      segment_id_ = remake_empty_segment(active().log(), previous);
     }
   }
   sync_folder(paths_.folder);
@@ -95,7 +95,7 @@ void LockedLogEnd::recover(const LogEnd& log_end) {
 }
 
 void LockedLogEnd::quarantine_unfinished_bytes(const LogEnd& log_end) {
-  File segment(log_path(paths_.folder, checkpoint_.segment), Access::update);
+  File segment(active().log(), Access::update);
   const Range<FilePosition> unfinished{checkpoint_.written.end.position, {log_end.file.size}};
   const Path copy = quarantine_bytes(paths_, segment, unfinished);
   segment.truncate(unfinished.begin);
@@ -105,7 +105,7 @@ void LockedLogEnd::quarantine_unfinished_bytes(const LogEnd& log_end) {
                                 segment.path(), copy));
 }
 
-// The kernel marks pages clean when their write fails, so only writing them again gets them out.
+// Linux marks pages clean when their write-back fails, so they reach disk only if written again.
 void LockedLogEnd::rewrite_after_failed_sync(FailedSync failure) {
   for (const Offset base : list_segment_bases(paths_.folder)) {
     if (base < failure.segment) continue;
@@ -126,26 +126,23 @@ void LockedLogEnd::rewrite_after_failed_sync(FailedSync failure) {
   checkpoint_.synced = checkpoint_.written;
 }
 
-// Rows past the trusted mark may tell of batches that are gone, and must not outlast new ones.
+// Rows past the trusted mark may describe lost batches, and must go before new ones are written.
 void LockedLogEnd::drop_rows_from(std::int64_t index) {
-  const Path path = summary_path(paths_.folder, checkpoint_.segment);
+  const Path path = active().summary();
   if (!exists(path)) return;
-  File summary(path, Access::ensure, log_path(paths_.folder, checkpoint_.segment));
+  File summary(path, Access::ensure, active().log());
   // A power cut may have torn earlier ones too.
   const FilePosition kept{std::ssize(read_rows(summary, checkpoint_.segment, index)) *
                           summary_row_bytes};
   if (summary.end() > kept) summary.truncate(kept);
-  summary.sync();  // also for a recovery that died just before this
+  summary.sync();  // even if not truncated: an earlier recovery may have died here
 }
 
-// These are the last rows that the written mark counts.
+// `rows` are the last rows that the written mark counts.
 void LockedLogEnd::add_rows(std::span<const SummaryRow> rows) {
   const std::int64_t first = checkpoint_.written.rows - std::ssize(rows);
-  File summary(summary_path(paths_.folder, checkpoint_.segment), Access::ensure,
-               log_path(paths_.folder, checkpoint_.segment));
-  if (summary.end().value < first * summary_row_bytes) {
-    rebuild_open_summary(paths_.folder, checkpoint_.segment);
-  }
+  File summary(active().summary(), Access::ensure, active().log());
+  if (summary.end().value < first * summary_row_bytes) rebuild_active_summary(active());
   write_rows(summary, checkpoint_.segment, first, rows);
 }
 
@@ -165,14 +162,14 @@ void LockedLogEnd::append(File& segment, BatchView batch, const Tally& tally) {
 }
 
 void LockedLogEnd::roll() {
-  const File closed(log_path(paths_.folder, checkpoint_.segment), Access::read);
+  const File closed(active().log(), Access::read);
   sync_or_flag(closed);
-  // First, since the summary's last row is right only for a segment that never grows again.
+  // Create the next segment first: the last summary row is valid only if this one cannot grow.
   const File next(log_path(paths_.folder, end()), Access::create, closed.path());
   best_effort([&] {
     if (const std::optional<SummaryRow> row = checkpoint_.written.close_interval())
       add_rows({&*row, 1});
-    finish_summary(paths_.folder, checkpoint_.segment);
+    finish_summary(active());
   });
   sync_folder(paths_.folder);
   checkpoint_.begin_segment(end(), paths_.context().now());
@@ -181,7 +178,7 @@ void LockedLogEnd::roll() {
 }
 
 void LockedLogEnd::sync() {
-  sync_or_flag(File(log_path(paths_.folder, checkpoint_.segment), Access::read));
+  sync_or_flag(File(active().log(), Access::read));
   checkpoint_.synced = checkpoint_.written;
   write_head_durably(file_, checkpoint_);
 }

@@ -5,35 +5,34 @@
 
 namespace bark {
 
-// One of the partition's lock files, taken as FileLock::acquire does. If it is gone, the error
-// says whether the topic was deleted.
+// Acquires one of the partition's locks; `timeout` overrides the context's. If the lock file is
+// missing, the error says whether the topic was deleted.
 [[nodiscard]] FileLock lock_partition(const PartitionPaths& paths, const Path& lock_file,
                                       std::optional<Duration> timeout = {});
 
-// Holds append.lock, and with it the right to change the end of the log. `place` and `reporter`
-// must outlive it.
+// Holds append.lock, which allows changing the end of the log. `paths` must outlive it.
 class LockedLogEnd {
  public:
-  // Brings the partition into a state to append to: it finishes a roll, sets an unfinished append
-  // aside, rewrites what a failed sync left in doubt, and rebuilds an unreadable head. It throws,
-  // and cuts nothing, if the end is in doubt.
+  // Recovers the partition for appending: finishes an interrupted roll, quarantines an unfinished
+  // append, rewrites the bytes of a failed sync, and rebuilds an unreadable checkpoint. If damage
+  // hides the log's end, it throws and truncates nothing.
   LockedLogEnd(const PartitionPaths& paths, FileLock lock);
 
   [[nodiscard]] const EndCheckpoint& checkpoint() const { return checkpoint_; }
   [[nodiscard]] Offset end() const { return checkpoint_.written.end.offset; }
   [[nodiscard]] FileId segment_id() const { return segment_id_; }
 
-  // Writes the batch at the end of `segment`, which is the active one. After a throw, no more than
-  // an unfinished append is left of it.
+  // Writes the batch at the end of the active `segment`. A throw leaves at most a partial batch.
   void append(File& segment, BatchView batch, const Tally& tally);
   // Closes the active segment, which must not be empty.
   void roll();
-  // Syncs the active segment and the head.
+  // Syncs the active segment and the checkpoint.
   void sync();
-  // Moves the synced mark up to a point of the active segment that the caller has synced.
+  // Advances the synced mark to a point in the active segment that the caller has synced.
   void mark_synced(const SegmentProgress& target);
 
  private:
+  [[nodiscard]] SegmentName active() const { return {paths_.folder, checkpoint_.segment}; }
   void recover(const LogEnd& log_end);
   void quarantine_unfinished_bytes(const LogEnd& log_end);
   void rewrite_after_failed_sync(FailedSync failure);
@@ -48,10 +47,10 @@ class LockedLogEnd {
   FileId segment_id_;
 };
 
-// Records in the head that a sync failed, as far as that can be done. The caller holds append.lock.
+// Tries to record a failed sync in the checkpoint. The caller must hold append.lock.
 void flag_failed_sync(const PartitionPaths& paths, FailedSync failure);
 
-// The error that ends a process whose sync failed.
+// Builds the error for a writer whose sync failed.
 [[nodiscard]] Error outcome_unknown(const PartitionPaths& paths, const Error& cause);
 
 }  // namespace bark

@@ -6,13 +6,13 @@
 namespace bark {
 namespace {
 
-// With no head to go by, nothing in the last segment is known to be synced.
+// Without a checkpoint, nothing in the last segment is known to be synced.
 LogEnd log_end_from_listing(const PartitionPaths& paths) {
   const PartitionState state = load_state(paths);
   const std::vector<Offset> bases = list_segment_bases(paths.folder);
   LogEnd log_end{.head = {.topic_id = paths.topic_id}};
   log_end.head.begin_segment(bases.empty() ? state.log_start : bases.back(), paths.context().now());
-  // What took the head may also have cut the last roll short.
+  // The crash that destroyed the checkpoint may also have interrupted the last roll.
   if (bases.size() > 1) log_end.passed_segments.push_back(bases[bases.size() - 2]);
   return log_end;
 }
@@ -24,12 +24,12 @@ void record_damage(const PartitionPaths& paths, LogEnd& log_end, const Error& er
                  log_end.head.synced.end.offset);
 }
 
-// Moves `written` to the end of the segment's valid batches. Returns how the scan ended.
+// Advances `written` past the segment's valid batches, and returns how the scan ended.
 ScanEnd scan_last_segment(const PartitionPaths& paths, LogEnd& log_end, bool trust_written) {
   EndCheckpoint& checkpoint = log_end.head;
   const Path path = log_path(paths.folder, checkpoint.segment);
   std::optional<FileStatus> status = status_of(path);
-  // NFS remembers that a name was absent until it sees that the folder has changed.
+  // NFS caches a failed lookup until it sees that the folder has changed.
   if (!status && exists(paths.folder)) status = status_of(path);
   log_end.file = status.value_or(FileStatus{});
   log_end.new_rows.clear();
@@ -46,10 +46,10 @@ ScanEnd scan_last_segment(const PartitionPaths& paths, LogEnd& log_end, bool tru
   return checkpoint.written.scan(*file, log_end.new_rows, {log_end.file.size}).end();
 }
 
-// A segment after the one that was scanned, if there is any.
+// Returns a segment after the one just scanned, if there is any.
 std::optional<Offset> later_segment(const PartitionPaths& paths, const LogEnd& log_end,
                                     ScanEnd scan_end, bool same_boot) {
-  // A writer died in mid-roll, or a power cut took the head that told of the roll.
+  // A writer died during a roll, or a power cut lost the checkpoint that recorded it.
   if (log_end.end() > log_end.head.segment && exists(log_path(paths.folder, log_end.end()))) {
     return log_end.end();
   }
@@ -84,7 +84,7 @@ LogEnd scan_log_end(const PartitionPaths& paths, const std::optional<EndCheckpoi
     if (error.kind() != ErrorKind::damaged) throw;
     record_damage(paths, log_end, error);
   }
-  // A start that a wrong clock put in the future would keep segment.ms from closing the segment.
+  // A start time in the future, from a wrong clock, would stop segment.ms from taking effect.
   if (const Timestamp now = paths.context().now(); log_end.head.segment_started > now) {
     log_end.head.segment_started = std::min(now, log_end.file.modified);
   }
@@ -96,7 +96,7 @@ LogEnd find_tail(const PartitionPaths& paths) {
   while (true) {
     LogEnd log_end = scan_log_end(paths, checkpoint);
     // If the segment was closed meanwhile, maintenance may have replaced or removed the file that
-    // the marks were held against.
+    // the marks were compared with.
     const std::optional<EndCheckpoint> again = load_head(paths);
     if (!again || (checkpoint && again->segment == checkpoint->segment)) return log_end;
     checkpoint = again;

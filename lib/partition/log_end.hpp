@@ -9,24 +9,24 @@
 
 namespace bark {
 
-// Where a partition really ends, as found from its head and its files. Readers and writers reach
-// their verdicts from this one survey; only a writer, who holds the lock, acts on it.
+// Where a partition really ends. The scan starts at the checkpoint's written mark, or at its synced
+// mark after a reboot or a failed sync, and continues over any valid batches. Readers and writers
+// use the same scan, but only a writer, which holds append.lock, repairs what it finds.
 struct LogEnd {
-  // The head as it should be: it names the last segment, and `written` is the end of its valid
-  // batches.
+  // The corrected checkpoint: it names the last segment, and `written` is past its valid batches.
   EndCheckpoint head;
-  // The head as it was on the disk, unless it was unreadable.
+  // The checkpoint as found on disk, unless it was unreadable.
   std::optional<EndCheckpoint> stored;
 
   FileStatus file;                      // of the last segment
-  std::vector<SummaryRow> new_rows;     // found by scanning, past the mark that was trusted
-  std::vector<Offset> passed_segments;  // closed by rolls that the stored head does not know of
+  std::vector<SummaryRow> new_rows;     // found by scanning past the trusted mark
+  std::vector<Offset> passed_segments;  // closed by rolls that `stored` does not record
 
-  // If set, the end is in doubt. `written` then lies past the damage, so that a reader meets it.
+  // If set, the end is unknown. `written` then lies past the damage, so that readers reach it.
   std::optional<Error> damage;
 
   [[nodiscard]] Offset end() const { return head.written.end.offset; }
-  // Whether an append is under way, or was left unfinished.
+  // Returns whether an append is in progress or was interrupted.
   [[nodiscard]] bool has_unfinished_bytes() const {
     return file.size > head.written.end.position.value;
   }
@@ -35,18 +35,18 @@ struct LogEnd {
   }
 };
 
-// Takes no lock and writes nothing. In the usual case it reads only the head, and lists no folder.
-// `stored` is the head as just read. Throws ErrorKind::not_found if the topic was deleted.
+// Finds the end from the checkpoint `stored`, usually with one stat. It takes no lock and writes
+// nothing. Throws ErrorKind::not_found if the topic was deleted.
 [[nodiscard]] LogEnd scan_log_end(const PartitionPaths& paths,
                                   const std::optional<EndCheckpoint>& stored);
 
-// The same for one who holds no lock, and under whom the head may move on.
+// Loads the checkpoint and scans, for callers without the lock. It retries after a concurrent roll.
 [[nodiscard]] LogEnd find_tail(const PartitionPaths& paths);
 
-// Nothing if it is missing or unreadable.
+// Returns nullopt if the checkpoint is missing or unreadable.
 [[nodiscard]] std::optional<EndCheckpoint> load_head(const PartitionPaths& paths);
 
-// Whether a sync failed, and no writer has written those records again. Readers hold them back.
+// Returns whether readers are holding back records because their sync failed.
 [[nodiscard]] bool has_failed_sync(const PartitionPaths& paths);
 
 }  // namespace bark

@@ -16,21 +16,21 @@ class BatchCursor;
 
 // How far a reader may read.
 enum class ReadLevel {
-  durable,  // only what is on the disk: the reader syncs it if the writer has not
-  written,  // all that is whole
+  durable,  // only synced records: the reader syncs if the writer has not
+  written,  // every complete batch
 };
 
-// Real records, as opposed to offsets.
+// Counts records, which may be fewer than offsets.
 struct RecordCount {
   std::int64_t records = 0;
   std::int64_t tombstones = 0;  // among them
 };
 
-// Says from the decompressed bytes of a batch whether any of its records may be of interest.
+// Decides from a batch's decompressed bytes whether any of its records may match.
 using BatchPrefilter = std::function<bool(std::string_view)>;
 
-// Reads one partition forwards. Its log must outlive it. It throws ErrorKind::not_found where its
-// position has fallen below the log's start, and ErrorKind::damaged when it reaches damage.
+// Reads one partition forwards. Its log must outlive it. It throws ErrorKind::not_found if its
+// position falls below the log's start, and ErrorKind::damaged when it reaches damage.
 class RecordCursor {
  public:
   RecordCursor() = default;
@@ -38,22 +38,22 @@ class RecordCursor {
   RecordCursor& operator=(const RecordCursor&) = delete;
   virtual ~RecordCursor() = default;
 
-  // Some of the next records below `end`, or none once the position has reached it. `end` is at
-  // most that of the log's bounds(). They last until the next call; the caller may overwrite them.
+  // Returns the next records below `end`, or none at `end`, which must be within the log's
+  // bounds(). They are valid until the next call, and the caller may modify them.
   [[nodiscard]] virtual std::span<Record> next(Offset end) = 0;
-  // Every record below this has been given, or screened out.
+  // Every record below this offset has been returned or skipped by the prefilter.
   [[nodiscard]] virtual Offset position() const = 0;
-  // Also frees the cursor's buffers and descriptors until it is next read.
+  // Seeking also frees the cursor's buffers and descriptors until the next read.
   virtual void seek(Offset offset) = 0;
-  // Allows the cursor to pass over batches that the screen rejects.
+  // Allows the cursor to skip batches that the prefilter rejects.
   virtual void set_screen(const BatchPrefilter& /*prefilter*/) {}
 };
 
-// Adds a range that lies after the others, as a part of the last if the two touch.
+// Appends a range that lies after the others, and merges it with the last if they touch.
 void append_range(std::vector<OffsetRange>& ranges, OffsetRange range);
 
-// One partition as a reader sees it: ours, one in a broker's directory, or one on a cluster. It
-// holds no descriptor of its own. Use from one thread.
+// One partition as a reader sees it, in a Bark directory, a broker's directory or a cluster. Only
+// its cursors hold descriptors. Use from one thread.
 class PartitionLog {
  public:
   PartitionLog(std::string topic, PartitionId id) : topic_(std::move(topic)), id_(id) {}
@@ -64,7 +64,7 @@ class PartitionLog {
   [[nodiscard]] const std::string& topic() const { return topic_; }
   [[nodiscard]] PartitionId id() const { return id_; }
 
-  // The offsets that could be read when the log was opened or last refreshed.
+  // Returns the offsets that were readable when the log was opened or last refreshed.
   [[nodiscard]] virtual OffsetRange bounds() const = 0;
   virtual void refresh() = 0;
 
@@ -72,35 +72,34 @@ class PartitionLog {
   // Returns null if the log's batches are not in files, as on a cluster.
   [[nodiscard]] virtual std::unique_ptr<BatchCursor> open_batches(Offset from);
 
-  // These take a range within the bounds. Here they read all of it; a log with an index does
-  // better.
+  // count() and narrow() take a range within the bounds. A log with an index overrides both.
   [[nodiscard]] virtual RecordCount count(OffsetRange range);
-  // Ascending parts of `range` that hold all of its records in `times`, and perhaps others.
+  // Returns ascending parts of `range` that hold all of its records in `times`, and maybe others.
   [[nodiscard]] virtual std::vector<OffsetRange> narrow(OffsetRange range, TimeRange times);
 
-  // Whether, between refreshes, another thread may open and read cursors of its own.
+  // Returns whether other threads may open and read their own cursors between refreshes.
   [[nodiscard]] virtual bool allows_parallel_cursors() const { return false; }
 
-  // The highest tombstone that compaction is known to have dropped, or -1.
+  // Returns the offset of the last tombstone that compaction is known to have dropped, or -1.
   [[nodiscard]] virtual Offset dropped_tombstone() const { return {-1}; }
-  // The parts of `range` whose records repair gave up, or a mirror never got.
+  // Returns the parts of `range` that were lost to damage or skipped by a mirror.
   [[nodiscard]] virtual std::vector<OffsetRange> lost_within(OffsetRange /*range*/) const {
     return {};
   }
-  // Warns of those parts, for a reader that has passed `range`. Each gets one warning.
+  // Warns once of each lost part, for a reader that has passed `range`.
   virtual void warn_of_lost(OffsetRange /*range*/) {}
-  // A number that is known to rise before records are removed from the log's midst, or 0.
+  // Returns a counter that rises before any segment is rewritten, or 0 if there is none.
   [[nodiscard]] virtual std::int64_t rewrites() const { return 0; }
 
-  // The lowest offset whose record is at or after `time`, or the end if there is none.
+  // Returns the lowest offset whose record is at or after `time`, or the end if there is none.
   [[nodiscard]] Offset offset_at(Timestamp time);
 
-  // Such as "partition 0 of 'orders'".
+  // Returns a name such as "partition 0 of 'orders'".
   [[nodiscard]] std::string describe() const;
-  // The ErrorKind::not_found for an offset outside `valid`, which it names.
+  // Builds the error for an offset outside `valid`.
   [[nodiscard]] Error out_of_range(Offset offset, OffsetRange valid) const;
   [[nodiscard]] std::string skipped_gap_warning(OffsetRange gap) const;
-  // The warning for a reader that goes on from `offset`, at or below a dropped tombstone.
+  // Builds the warning for a reader that resumes at or below a dropped tombstone.
   [[nodiscard]] std::string missed_delete_warning(Offset offset) const;
 
  private:
@@ -108,8 +107,8 @@ class PartitionLog {
   PartitionId id_;
 };
 
-// Returns what `read` does. Whenever retention overtakes it, the log is refreshed and it is called
-// again, so it must go by the bounds as they are then.
+// Calls `read`, and refreshes the log and retries whenever retention removes what it was reading.
+// `read` must therefore fetch the bounds on each call.
 template <class Read>
 auto despite_retention(PartitionLog& log, Read read) {
   while (true) {

@@ -2,13 +2,22 @@
 
 #include <algorithm>
 
-#include "fs/folder.hpp"
-
 namespace bark {
-namespace {
 
-std::vector<SegmentName> list_both_tiers(const PartitionPaths& paths, const PartitionState& state,
-                                         Offset from) {
+Error archive_unreachable(const PartitionPaths& paths, const PartitionState& state, Offset offset) {
+  return {ErrorKind::failure,
+          format("cannot find offset {} of {} in the archive {}; is it mounted?", offset,
+                 quote(paths.topic), state.archive)};
+}
+
+bool merge_is_committed(const PartitionPaths& paths, OffsetRange merge) {
+  const std::optional<Segment> first = Segment::open({paths.folder, merge.begin});
+  return first && first->end().offset >= merge.end;
+}
+
+std::vector<SegmentName> list_live_segments(const PartitionPaths& paths,
+                                            const PartitionState& state, Offset from) {
+  from = std::max(from, state.log_start);
   std::vector<SegmentName> names;
   const std::vector<Offset> local = list_segment_bases(paths.folder);
   if (from < state.local_start) {
@@ -20,26 +29,6 @@ std::vector<SegmentName> list_both_tiers(const PartitionPaths& paths, const Part
   for (const Offset base : local) {
     if (base >= state.local_start) names.push_back({paths.folder, base});
   }
-  return names;
-}
-
-}  // namespace
-
-Error archive_unreachable(const PartitionPaths& paths, const PartitionState& state, Offset offset) {
-  return {ErrorKind::failure,
-          format("cannot find offset {} of {} in the archive {}; is it mounted?", offset,
-                 quote(paths.topic), state.archive)};
-}
-
-bool merge_is_committed(const PartitionPaths& paths, OffsetRange merge) {
-  const std::optional<Segment> first = Segment::open(paths.folder, merge.begin);
-  return first && first->end().offset >= merge.end;
-}
-
-std::vector<SegmentName> list_live_segments(const PartitionPaths& paths,
-                                            const PartitionState& state, Offset from) {
-  from = std::max(from, state.log_start);
-  std::vector<SegmentName> names = list_both_tiers(paths, state, from);
   if (state.merge && merge_is_committed(paths, *state.merge)) {
     const OffsetRange leftovers{state.merge->begin + 1, state.merge->end};
     std::erase_if(names, [&](const SegmentName& name) { return leftovers.contains(name.base); });
@@ -56,8 +45,8 @@ std::optional<Segment> SegmentChain::next(Offset offset) {
     if (offset < state_.log_start) return std::nullopt;
     if (std::optional<Segment> segment = open_without_listing(offset, is_successor)) return segment;
   }
-  // A listing can miss a file that is being renamed, and can name one that is gone a moment later.
-  // Neither counts against a log that maintenance is seen to be changing.
+  // A listing can miss a file that is being renamed, or name one that is then removed. So retry,
+  // and reset the count whenever the state shows that maintenance is changing the log.
   Offset resumes = log_end_.end();
   while (attempts_++ < 3) {
     const PartitionState before = state_;
@@ -67,7 +56,7 @@ std::optional<Segment> SegmentChain::next(Offset offset) {
       attempts_ = 0;
     const std::vector<SegmentName> names = list_live_segments(paths_, state_, offset);
     if (names.empty() || names[0].base > offset) continue;
-    if (std::optional<Segment> segment = open(names[0].folder, names[0].base)) return segment;
+    if (std::optional<Segment> segment = open(names[0])) return segment;
   }
   if (offset < state_.local_start) throw archive_unreachable(paths_, state_, offset);
   if (log_end_.damage && offset >= log_end_.head.segment) throw Error(*log_end_.damage);
@@ -81,24 +70,19 @@ std::optional<Segment> SegmentChain::next(Offset offset) {
 std::optional<SegmentTotals> SegmentChain::peek(Offset offset) const {
   if (!last_offset_ || last_offset_ == offset || offset >= log_end_.head.segment)
     return std::nullopt;
-  return read_totals(folder_of(offset), offset);
+  return read_totals(state_.segment_at(paths_, offset));
 }
 
-const Path& SegmentChain::folder_of(Offset base) const {
-  return base < state_.local_start ? state_.archive : paths_.folder;
-}
-
-std::optional<Segment> SegmentChain::open(const Path& folder, Offset base) const {
+std::optional<Segment> SegmentChain::open(const SegmentName& name) const {
   const ActiveExtent extent = log_end_.extent();
-  return Segment::open(folder, base, base == log_end_.head.segment ? &extent : nullptr);
+  return Segment::open(name, name.base == log_end_.head.segment ? &extent : nullptr);
 }
 
 std::optional<Segment> SegmentChain::open_without_listing(Offset offset, bool is_successor) const {
-  if (offset >= log_end_.head.segment) return open(paths_.folder, log_end_.head.segment);
+  if (offset >= log_end_.head.segment) return open({paths_.folder, log_end_.head.segment});
   // A file that merely has the right name may be the leftover of a merge.
-  if (!is_successor && offset != state_.log_start) return std::nullopt;
-  if (!is_successor && state_.merge) return std::nullopt;
-  return open(folder_of(offset), offset);
+  if (!is_successor && (offset != state_.log_start || state_.merge)) return std::nullopt;
+  return open(state_.segment_at(paths_, offset));
 }
 
 }  // namespace bark

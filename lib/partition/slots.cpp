@@ -38,7 +38,7 @@ void write_slot(File& file, FrameKind kind, const SlotValue& value, FilePosition
   WireWriter wire;
   wire(value.sequence);
   std::string block = make_frame(kind, wire.bytes() + value.payload);
-  // The whole block, so that later writes need no more room on the disk.
+  // Write the whole block, so that later writes need no more disk space.
   block.resize(slot_bytes);
   file.write_at(position + value.sequence % 2 * slot_bytes, block);
 }

@@ -6,19 +6,19 @@
 #include "codec/frame.hpp"
 #include "fs/file.hpp"
 
-// A small value that is rewritten in place: two checksummed slots, in separate 4 KiB blocks, that
-// are written in turn. A torn write or a torn read thus leaves the value before it.
+// Stores a small value that is rewritten in place. Two checksummed slots in separate 4 KiB blocks
+// are written alternately, so a torn write or read still leaves the previous value.
 namespace bark {
 
 inline constexpr std::int64_t slot_bytes = 4096;
 
 struct SlotValue {
-  std::int64_t sequence = 0;  // one more for each write
+  std::int64_t sequence = 0;  // increases by one with each write
   std::string payload;
-  bool other_is_intact = false;  // as read: whether the older slot is
+  bool other_is_intact = false;  // set by read_slots(): the older slot is intact too
 };
 
-// The newer intact slot of the pair at `position`. It reads again before it says that neither is.
+// Returns the newer intact slot of the pair at `position`. It rereads before giving up.
 [[nodiscard]] std::optional<SlotValue> read_slots(const File& file, FrameKind kind,
                                                   FilePosition position = {});
 

@@ -9,41 +9,49 @@
 
 namespace bark {
 
-// What maintenance has done to a partition. It changes only under maintain.lock.
+// The content of the file `state`: what maintenance has done. It changes only under maintain.lock.
 struct PartitionState {
   std::string topic_id;
   Offset log_start;    // may lie inside a batch
   Offset local_start;  // segments below it are in `archive`
   Path archive;        // a folder laid out like the partition's own
-  // The highest tombstone that compaction has dropped, or -1.
+  // The offset of the last tombstone that compaction has dropped, or -1.
   Offset dropped_tombstone{-1};
   // Segments that are being merged into the first of them. Once that file covers the range, the
   // others are leftovers.
   std::optional<OffsetRange> merge;
   std::int64_t rewrites = 0;  // rises before any segment is rewritten
-  // By producer id, the sequence after the last one whose batch maintenance may have removed.
+  // For each producer id, the sequence after the last batch that maintenance may have removed.
   std::map<std::int64_t, std::int32_t> next_sequences;
-  // Offsets whose records repair gave up, or a mirror never got. Sorted and apart.
+  // Offsets that were lost to damage or skipped by a mirror, sorted and disjoint.
   std::vector<OffsetRange> lost;
 
-  // Adding a range again changes nothing.
+  // Merges the range into `lost`.
   void add_lost(OffsetRange range);
+  // Names the segment that starts at `base`, in whichever tier holds that offset.
+  [[nodiscard]] SegmentName segment_at(const PartitionPaths& paths, Offset base) const {
+    return {base < local_start ? archive : paths.folder, base};
+  }
 };
 
-// Nothing if the bytes are not an intact state.
+[[nodiscard]] inline bool has_archived_segments(const PartitionState& state) {
+  return state.log_start < state.local_start;
+}
+
+// Returns nullopt if the bytes are not an intact state.
 [[nodiscard]] std::optional<PartitionState> decode_state(const Context& context,
                                                          std::string_view bytes);
 
-// Throws ErrorKind::damaged if it is unreadable, and ErrorKind::not_found if the topic was deleted.
+// Throws ErrorKind::damaged if the file is unreadable, or ErrorKind::not_found if the topic is
+// gone.
 [[nodiscard]] PartitionState load_state(const PartitionPaths& paths);
 
-// Durably. It needs no free space on the disk unless the state has grown by over 2 KiB.
+// Saves durably. It needs no free disk space unless the state has grown by over 2 KiB.
 void save_state(const PartitionPaths& paths, const PartitionState& state);
-// Holds disk space for the next save, if there is any. save_state() ends with this.
+// Reserves disk space for the next save, if any is free. save_state() ends by calling this.
 void reserve_for_state(const PartitionPaths& paths, const PartitionState& state);
 
-// The error for one of the partition's files that is missing: its topic was deleted, or else it is
-// damaged.
+// Builds the error for a missing file: either the topic was deleted or the partition is damaged.
 [[nodiscard]] Error missing_file_error(const PartitionPaths& paths, const Path& file);
 
 }  // namespace bark

@@ -2,8 +2,6 @@
 
 #include <thread>
 
-#include "segment/names.hpp"
-
 namespace bark {
 
 class StoredLog::Cursor final : public BatchCursor {
@@ -37,7 +35,7 @@ class StoredLog::Cursor final : public BatchCursor {
     at_hint_ = start.position.value > 0;
   }
 
-  // Nothing if the batch is not wanted, or if the scanner has been changed.
+  // Returns nullopt if the batch lies before the start, or if the scanner was replaced or reset.
   [[gnu::always_inline]] std::optional<BatchView> scan() {
     const std::optional<BatchView> batch = scanner_->next();
     const bool at_hint = std::exchange(at_hint_, false);
@@ -47,10 +45,10 @@ class StoredLog::Cursor final : public BatchCursor {
     } else if (scanner_->end() == ScanEnd::clean) {
       scanner_.reset();
     } else if (at_hint) {
-      // Either the summary or the batch is wrong. A scan from the start tells which.
+      // Either the summary or the batch is wrong. A scan from the start shows which.
       *scanner_ = BatchScanner(segment_->file(), {}, segment_->base());
     } else {
-      throw damage_at(scanner_->location(), scanner_->problem());
+      throw scanner_->damage();
     }
     return batch;
   }
@@ -82,7 +80,7 @@ OffsetRange StoredLog::bounds() const {
 }
 
 void StoredLog::refresh() {
-  // In this order, the start is never past the end.
+  // Loading the state first guarantees that the start is not past the end.
   state_ = load_state(paths_);
   log_end_ = find_tail(paths_);
   if (level_ == ReadLevel::durable && !log_end_.damage) return make_durable();
@@ -99,7 +97,7 @@ void StoredLog::make_durable() {
                end_) +
         hint(Hint::sync_failed, topic()));
   }
-  // A writer that was at work just now is probably about to sync, and one sync serves all readers.
+  // A writer that has just written is probably about to sync, and that sync serves all readers.
   constexpr std::int64_t recent_ms = 20;
   for (int polls = paths_.context().now() - log_end_.file.modified < recent_ms ? 8 : 0; polls > 0;
        --polls) {
@@ -109,7 +107,7 @@ void StoredLog::make_durable() {
     if (end_ == log_end_.end()) return;
   }
   try {
-    // If the file is gone or another, it was closed, and so synced.
+    // If the file was removed or replaced, it had been closed, and so synced.
     const auto file =
         File::open_if_exists(log_path(paths_.folder, log_end_.head.segment), Access::read);
     if (file) file->sync();
@@ -189,7 +187,7 @@ RecordCount StoredLog::count(OffsetRange range) {
 std::vector<OffsetRange> StoredLog::narrow(OffsetRange range, TimeRange times) {
   std::vector<OffsetRange> ranges;
   Offset reached = range.begin;
-  // False if only some of the part is wanted.
+  // Returns false if only some of the part's records are in `times`.
   const auto add_if_uniform = [&](OffsetRange part, TimeSpan all) {
     const bool is_inside = times.contains(all.least) && times.contains(all.greatest);
     if (all.overlaps(times) && !is_inside) return false;
@@ -212,7 +210,7 @@ std::vector<OffsetRange> StoredLog::narrow(OffsetRange range, TimeRange times) {
       return add_if_uniform({totals.base, totals.end.offset}, totals.end.tally.times);
     });
   } catch (const Error& error) {
-    // The reader will meet this too, but only after it has given what comes before.
+    // The reader will get this error too, after it has returned the records before it.
     if (error.kind() != ErrorKind::damaged && error.kind() != ErrorKind::not_found) throw;
     append_range(ranges, {reached, range.end});
   }

@@ -8,10 +8,10 @@
 
 namespace bark {
 
-// Reads one partition of ours. It takes no lock and needs no write permission.
+// Reads one partition of a Bark directory. It takes no lock and needs no write permission.
 //
-// All that lies below the end of its bounds was whole when they were taken. So a cursor never has
-// to judge an unfinished append: whatever stops it short of that end is damage.
+// Every batch below the end of bounds() was complete at the last refresh. So a cursor never sees an
+// unfinished append, and anything that stops it before that end is damage.
 class StoredLog final : public BatchLog {
  public:
   StoredLog(PartitionPaths paths, ReadLevel level);
@@ -30,14 +30,14 @@ class StoredLog final : public BatchLog {
   void warn_of_lost(OffsetRange range) override;
   [[nodiscard]] std::int64_t rewrites() const override { return state_.rewrites; }
 
-  // Visits the segments that hold `range`, in order, each with the part of the range that it holds.
-  // One that lies wholly in the range may be offered to `skim` first, which says if that will do.
+  // Visits the segments that hold `range` in order, each with its part of the range. A segment
+  // wholly in the range may first be offered to `visit_totals`, which returns true to skip `visit`.
   void for_each_segment(OffsetRange range,
                         const std::function<void(const Segment&, OffsetRange)>& visit,
                         const std::function<bool(const SegmentTotals&)>& visit_totals = {});
 
   [[nodiscard]] const PartitionPaths& paths() const { return paths_; }
-  // As of the last refresh.
+  // These are as of the last refresh.
   [[nodiscard]] const PartitionState& state() const { return state_; }
   [[nodiscard]] const LogEnd& log_end() const { return log_end_; }
 

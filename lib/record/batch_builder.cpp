@@ -34,7 +34,7 @@ void BatchBuilder::add_at(const Record& record, std::int64_t offset_delta) {
     reserve_header(bytes_);
     if (!has_delete_horizon_) base_timestamp_ = record.timestamp;
   }
-  // Wraps like Java's arithmetic, so that any two timestamps can share a batch.
+  // The subtraction wraps, as in Java, so that any two timestamps can share a batch.
   const auto time_delta = static_cast<std::int64_t>(
       static_cast<std::uint64_t>(record.timestamp.value) - base_timestamp_.value);
   const std::string_view headers = record.headers.encoded();

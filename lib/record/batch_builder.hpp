@@ -14,11 +14,11 @@ struct Batch {
   Buffer bytes;
   Tally tally;
 
-  // Copies a valid batch, and decodes it for its tally.
+  // Copies a valid batch, and decodes it to compute its tally.
   [[nodiscard]] static Batch copy_of(BatchView view);
 
   [[nodiscard]] BatchView view() const { return BatchView(bytes.view()); }
-  // The CRC leaves this field out, so it can be set last, under the append lock.
+  // The CRC does not cover the base offset, so it can be set last, under the append lock.
   void set_base_offset(Offset base) {
     store_big(bytes.data() + batch_layout::base_offset, base.value);
   }
@@ -27,9 +27,9 @@ struct Batch {
 struct BatchOptions {
   Codec codec = Codec::none;
   ProducerStamp producer;
-  // Marks the batch as LogAppendTime: every record then reads as having this time.
+  // If set, the batch is marked LogAppendTime and every record has this timestamp.
   std::optional<Timestamp> log_append_time;
-  // How many offsets the batch covers, if that is more than its records reach. Under 2^31.
+  // The number of offsets to cover, if more than the records span. Must be under 2^31.
   std::int64_t offset_count = 0;
 };
 
@@ -40,25 +40,25 @@ class BatchBuilder {
   // Builds in `storage`, to reuse the memory of an earlier batch.
   explicit BatchBuilder(Buffer storage);
 
-  // Only before the first record.
+  // Must be called before the first record is added.
   void set_delete_horizon(Timestamp horizon);
 
-  // Gives the record the next offset.
+  // Adds the record at the next offset.
   void add(const Record& record) { add_at(record, next_delta_); }
-  // Puts the record `offset_delta` past the base. Deltas must rise, and stay under 2^31.
+  // Adds the record `offset_delta` past the base. Deltas must increase, and stay under 2^31.
   void add_at(const Record& record, std::int64_t offset_delta);
 
   [[nodiscard]] bool empty() const { return tally_.records == 0; }
-  // Bytes so far, before compression.
+  // Returns the encoded size so far, before compression.
   [[nodiscard]] std::size_t size() const { return bytes_.size(); }
-  // Whether the record would take the size past `limit`, with what encoding adds in the usual case.
+  // Estimates whether adding the record would make size() exceed `limit`.
   [[nodiscard]] bool would_outgrow(const Record& record, std::size_t limit) const {
     constexpr std::size_t record_overhead = 16;
     return size() + record.size() + record_overhead > limit;
   }
 
-  // Compresses and checksums, and leaves the builder empty. With no records, it makes the empty
-  // batch that covers options.offset_count offsets.
+  // Compresses and checksums the batch, and resets the builder. With no records, the result is an
+  // empty batch that covers options.offset_count offsets.
   [[nodiscard]] Batch finish(const BatchOptions& options);
 
  private:

@@ -10,7 +10,7 @@
 
 namespace bark {
 
-// Where each field of a batch's header stands (magic 2).
+// The byte position of each field in a batch's header (magic 2).
 namespace batch_layout {
 inline constexpr std::size_t base_offset = 0;
 inline constexpr std::size_t length = 8;  // counts the bytes after itself
@@ -36,7 +36,7 @@ inline constexpr std::uint16_t delete_horizon_bit = 0x40;
 
 inline constexpr std::int64_t sequence_mask = 0x7fffffff;
 
-// Who wrote a batch, for exactly-once delivery. The default is Kafka's "nobody".
+// The idempotent producer that wrote a batch. The defaults are Kafka's values for none.
 struct ProducerStamp {
   std::int64_t id = -1;
   std::int16_t epoch = -1;
@@ -49,16 +49,16 @@ class BatchView {
   explicit BatchView(std::string_view bytes) : bytes_(bytes) {}
 
   [[nodiscard]] std::string_view bytes() const { return bytes_; }
-  // The records as stored, which may be compressed.
+  // Returns the records as stored, which may be compressed.
   [[nodiscard]] std::string_view payload() const { return bytes_.substr(batch_layout::records); }
 
   [[nodiscard]] Offset base_offset() const { return {at<std::int64_t>(batch_layout::base_offset)}; }
   [[nodiscard]] std::int32_t last_offset_delta() const {
     return at<std::int32_t>(batch_layout::last_offset_delta);
   }
-  // Where the next batch starts, however few of this one's records are left.
+  // Returns the next batch's base offset, even if compaction has removed records from this one.
   [[nodiscard]] Offset end_offset() const { return base_offset() + last_offset_delta() + 1; }
-  // The size of the whole batch, by its length field.
+  // Returns the size of the whole batch according to its length field.
   [[nodiscard]] std::int64_t stated_size() const {
     return std::int64_t{at<std::int32_t>(batch_layout::length)} + 12;
   }
@@ -82,7 +82,7 @@ class BatchView {
             at<std::int32_t>(batch_layout::base_sequence)};
   }
 
-  // Of the producer's next batch. Sequences wrap from the greatest 32-bit number to 0.
+  // Returns the base sequence of the producer's next batch. Sequences wrap at 2^31.
   [[nodiscard]] std::int32_t next_sequence() const {
     const std::int64_t next = std::int64_t{producer().base_sequence} + last_offset_delta() + 1;
     return static_cast<std::int32_t>(next & sequence_mask);
@@ -91,21 +91,21 @@ class BatchView {
   [[nodiscard]] std::uint16_t attributes() const {
     return at<std::uint16_t>(batch_layout::attributes);
   }
-  // May be past Codec::zstd in a batch that no scanner has accepted.
+  // The result may be out of range in a damaged batch.
   [[nodiscard]] Codec codec() const {
     return static_cast<Codec>(attributes() & batch_layout::codec_mask);
   }
   [[nodiscard]] TimestampType timestamp_type() const {
     return has(batch_layout::log_append_bit) ? TimestampType::log_append : TimestampType::create;
   }
-  // The time that all of its records have, if it is a LogAppendTime batch.
+  // Returns the timestamp of all records of a LogAppendTime batch.
   [[nodiscard]] std::optional<Timestamp> log_append_time() const {
     if (timestamp_type() == TimestampType::create) return std::nullopt;
     return max_timestamp();
   }
   [[nodiscard]] bool is_transactional() const { return has(batch_layout::transactional_bit); }
   [[nodiscard]] bool is_control() const { return has(batch_layout::control_bit); }
-  // When compaction may drop this batch's tombstones.
+  // Returns the time from which compaction may drop this batch's tombstones.
   [[nodiscard]] std::optional<Timestamp> delete_horizon() const {
     if (!has(batch_layout::delete_horizon_bit)) return std::nullopt;
     return base_timestamp();

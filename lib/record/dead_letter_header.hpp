@@ -6,7 +6,7 @@
 
 namespace bark {
 
-// The header that says why a record was parked. Retention recognises a dead letter by it.
+// This header says why a record was dead-lettered. Retention recognises dead letters by it.
 inline constexpr std::string_view dead_letter_header = "bark.error";
 
 [[nodiscard]] inline bool is_dead_letter(const Record& record) {

@@ -5,19 +5,18 @@
 #include "record/record.hpp"
 
 // A dead letter gains the headers bark.error and bark.source. They must not make a record that
-// fitted in its topic too large to be parked, or to be sent back.
+// fitted in its topic too large to be dead-lettered or retried.
 namespace bark {
 
-// How many bytes of those headers do not count toward max.message.bytes.
+// This many bytes of those headers do not count toward max.message.bytes.
 inline constexpr std::size_t dead_letter_header_allowance = 4096;
 
-// The size of what without_dead_letter_headers() gives.
 [[nodiscard]] std::size_t size_without_dead_letter_headers(const Record& record);
 
-// Whether the record is within max.message.bytes, given the allowance.
+// Checks the record against max.message.bytes, with the allowance.
 [[nodiscard]] bool fits_message_limit(const Record& record, std::size_t limit);
 
-// The remaining headers last until `storage` is next used.
+// The result's headers are valid until `storage` is next used.
 [[nodiscard]] Record without_dead_letter_headers(Record record, HeadersBuilder& storage);
 
 }  // namespace bark

@@ -5,7 +5,7 @@
 #include "base/varint.hpp"
 #include "record/headers.hpp"
 
-// A key, a value or a part of a header: a varint length, which is -1 for null, and the bytes.
+// A field is a key, a value, or half of a header: a varint length (-1 for null), then the bytes.
 namespace bark {
 
 inline std::size_t field_size(const NullableBytes& field) {
@@ -20,7 +20,7 @@ inline char* put_field(char* out, const NullableBytes& field) {
   return out + field->size();
 }
 
-// Reads one and moves `at` past it. False if it runs past `end`.
+// Reads a field and advances `at`. Returns false if the field runs past `end`.
 [[gnu::always_inline]] inline bool get_field(const char*& at, const char* end,
                                              NullableBytes& field) {
   std::int64_t size = 0;

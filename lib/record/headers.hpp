@@ -33,13 +33,13 @@ class Headers {
   };
 
   Headers() = default;
-  // `encoded` is a count and that many headers, and is well formed.
+  // `encoded` must be well formed: a count, followed by that many headers.
   explicit Headers(std::string_view encoded) : encoded_(encoded) {}
 
   [[nodiscard]] static bool well_formed(std::string_view encoded);
 
   [[nodiscard]] bool empty() const { return encoded_.empty(); }
-  // Empty if there are no headers.
+  // The view is empty if there are no headers.
   [[nodiscard]] std::string_view encoded() const { return encoded_; }
   [[nodiscard]] Iterator begin() const { return Iterator(encoded_); }
   [[nodiscard]] static std::nullptr_t end() { return nullptr; }
@@ -53,7 +53,7 @@ class HeadersBuilder {
   void add(std::string_view name, NullableBytes value);
   void add(Headers headers);
   void clear();
-  // The view lasts until the builder is next used.
+  // The result is valid until the builder is next used.
   [[nodiscard]] Headers headers();
 
  private:

@@ -10,11 +10,10 @@ namespace bark {
 
 enum class TimestampType : std::uint8_t { create, log_append };
 
-// On a record that is to be stored: leave the choice to the partitioner.
+// In a record that is to be stored, this lets the partitioner choose.
 inline constexpr PartitionId any_partition = -1;
 
-// A record that was read, or is to be stored. It only views its bytes: whoever hands it out says
-// how long they last.
+// A view of one record. The code that provides it states how long its bytes stay valid.
 struct Record {
   Offset offset;
   Timestamp timestamp;
@@ -24,7 +23,7 @@ struct Record {
   PartitionId partition = any_partition;
   TimestampType timestamp_type = TimestampType::create;
 
-  // What max.message.bytes limits.
+  // Returns the size that max.message.bytes limits.
   [[nodiscard]] std::size_t size() const {
     return (key ? key->size() : 0) + (value ? value->size() : 0) + headers.encoded().size();
   }

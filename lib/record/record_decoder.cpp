@@ -7,7 +7,7 @@
 namespace bark {
 namespace {
 
-// Small enough for a slice and the bytes that it views to stay in the processor's nearest caches.
+// A slice of this size and its bytes fit in the processor's inner caches.
 constexpr std::int64_t slice_records = 256;
 
 struct Deltas {
@@ -63,7 +63,7 @@ std::span<Record> RecordDecoder::next() {
   const std::span<Record> records(slice_.data(), count);
   const char* at = rest_.data();
   const char* const end = at + rest_.size();
-  // Copies in locals, which the stores into the records cannot alias.
+  // Local copies tell the compiler that stores into the records cannot change these values.
   const Record base = base_;
   const std::int64_t last_delta = last_delta_;
   std::int64_t previous_delta = previous_delta_;

@@ -9,22 +9,20 @@
 
 namespace bark {
 
-// Turns a batch into records, a slice at a time, so that memory does not follow a count that was
-// read from a file. Malformed records throw ErrorKind::damaged, with a message that names no place:
-// the caller knows the file.
+// Decodes a batch a slice at a time, so that memory use does not depend on a count read from a
+// file. Malformed records throw ErrorKind::damaged; the caller adds the file and position.
 class RecordDecoder {
  public:
-  // The records view the batch's bytes, or this decoder's if the batch is compressed. Either way
-  // their bytes last until the next start().
+  // Records point into the batch, or into the decoder if the batch is compressed. Their bytes are
+  // valid until the next start().
   void start(BatchView batch, PartitionId partition = any_partition);
 
-  // The next records, or none at the end of the batch. The span lasts until the next call, and the
-  // caller may reorder or overwrite it.
+  // Returns the next records, or none at the end of the batch. The span is valid until the next
+  // call, and the caller may modify it.
   [[nodiscard]] std::span<Record> next();
 
-  // The decompressed bytes of the records that next() has not yet given.
+  // Returns the decompressed bytes of the records that next() has not yet returned.
   [[nodiscard]] std::string_view rest() const { return rest_; }
-  // Drops those records.
   void skip_rest();
 
   // Decodes a whole batch, and counts its records that lie below `end`.

@@ -7,22 +7,21 @@
 
 namespace bark {
 
-// Copies of records, for whoever must keep them past the life of their batch. Its memory is reused
-// after clear().
+// Holds copies of records that must outlive their batch. Memory is reused after clear().
 class RecordStore {
  public:
   void add(const Record& record);
   void add(Records records);
   void clear();
 
-  // The span lasts until the next add(); the bytes that it views last until clear().
+  // The span is valid until the next add(), and the records' bytes until clear().
   [[nodiscard]] std::span<Record> records() { return records_; }
   [[nodiscard]] Records records() const { return records_; }
   [[nodiscard]] bool empty() const { return records_.empty(); }
-  // About how much memory the records take.
+  // Estimates the memory that the records use.
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
-  // Keeps other bytes in the same way.
+  // Copies other bytes into the store, where they stay valid until clear().
   [[nodiscard]] std::string_view keep(std::string_view bytes);
 
  private:

@@ -7,7 +7,7 @@
 
 namespace bark {
 
-// The least and the greatest of some timestamps, both included.
+// The minimum and maximum of some timestamps, both inclusive.
 struct TimeSpan {
   Timestamp least = Timestamp::max();
   Timestamp greatest = Timestamp::min();
@@ -23,7 +23,7 @@ struct TimeSpan {
   friend bool operator==(TimeSpan, TimeSpan) = default;
 };
 
-// What a batch, a segment or a range of offsets really holds.
+// Counts and timestamps of the records in a batch, a segment or a range of offsets.
 struct Tally {
   std::int64_t records = 0;
   std::int64_t tombstones = 0;  // among the records

@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t header_bytes = batch_layout::records;
 constexpr std::size_t min_read_ahead = 4 * kib;
 constexpr std::size_t max_read_ahead = 256 * kib;
-// A batch that states more gets no memory until its CRC has been seen to hold.
+// Memory for a larger batch is allocated only after its CRC has been checked in pieces.
 constexpr std::int64_t trusted_batch_bytes = 8 * mib;
 constexpr Offset greatest_offset{std::int64_t{1} << 62};
 
@@ -34,8 +34,23 @@ Error located(const Error& error, const BatchLocation& location) {
                                location.file, location.position, location.offset));
 }
 
-BatchScanner::BatchScanner(const File& file, FilePosition start, Offset first, OffsetRule rule)
-    : file_(&file), position_(start), offset_(first), rule_(rule), read_ahead_(min_read_ahead) {}
+std::optional<std::uint32_t> crc32c_of(const ByteSource& file, Range<FilePosition> range,
+                                       std::uint32_t crc) {
+  for (FilePosition at = range.begin; at < range.end; at = at + mib) {
+    const std::int64_t wanted = std::min(range.end - at, mib);
+    const std::string piece = file.read_at(at, wanted);
+    if (std::ssize(piece) < wanted) return std::nullopt;
+    crc = crc32c(piece, crc);
+  }
+  return crc;
+}
+
+BatchScanner::BatchScanner(ByteSource file, FilePosition start, Offset first, OffsetRule rule)
+    : file_(std::move(file)),
+      position_(start),
+      offset_(first),
+      rule_(rule),
+      read_ahead_(min_read_ahead) {}
 
 std::optional<BatchView> BatchScanner::next() {
   if (!fill(header_bytes)) {
@@ -59,7 +74,11 @@ std::optional<BatchView> BatchScanner::next() {
 }
 
 BatchLocation BatchScanner::place_of(BatchView batch) const {
-  return {file_->path(), position_ - std::ssize(batch.bytes()), batch.base_offset()};
+  return {file_.path(), position_ - std::ssize(batch.bytes()), batch.base_offset()};
+}
+
+Error BatchScanner::damage() const {
+  return damage_at(location(), end_ == ScanEnd::clean ? "the file ends too soon" : problem_);
 }
 
 void BatchScanner::forget_read_ahead() { buffer_.truncate(consumed_); }
@@ -67,18 +86,18 @@ void BatchScanner::forget_read_ahead() { buffer_.truncate(consumed_); }
 bool BatchScanner::fill(std::size_t bytes) {
   if (unread().size() >= bytes) return true;
   buffer_.drop_front(std::exchange(consumed_, 0));
-  // After a large batch comes only the next header, so that no bulk is moved within the buffer.
+  // After a large batch, read ahead only one header, so that drop_front() moves few bytes.
   const bool large = bytes >= max_read_ahead / 4;
   const std::size_t wanted = bytes - buffer_.size() + (large ? header_bytes : read_ahead_);
   read_ahead_ = std::min(read_ahead_ * 4, max_read_ahead);
   const FilePosition from = position_ + static_cast<std::int64_t>(buffer_.size());
-  buffer_.grow(file_->read_at(from, {buffer_.room(wanted), wanted}));
-  if (buffer_.size() >= bytes || buffer_.size() == 0) return buffer_.size() >= bytes;
-  // A mount that caches sizes ends a read at the old size, until it is asked for the new one.
+  buffer_.grow(file_.read_at(from, {buffer_.room(wanted), wanted}));
+  if (buffer_.size() >= bytes || buffer_.empty()) return buffer_.size() >= bytes;
+  // A mount that caches file sizes ends reads at the old size until the size is queried again.
   const FilePosition reached = position_ + static_cast<std::int64_t>(buffer_.size());
-  if (file_->end() > reached) {
+  if (file_.end() > reached) {
     const std::size_t missing = bytes - buffer_.size();
-    buffer_.grow(file_->read_at(reached, {buffer_.room(missing), missing}));
+    buffer_.grow(file_.read_at(reached, {buffer_.room(missing), missing}));
   }
   return buffer_.size() >= bytes;
 }
@@ -99,22 +118,11 @@ std::string_view BatchScanner::header_problem(BatchView header) const {
 
 bool BatchScanner::check_large_batch(BatchView header) {
   const FilePosition end = position_ + header.stated_size();
-  if (file_->end() < end) {
-    stop(ScanEnd::partial, cut_short);
-    return false;
-  }
-  std::uint32_t crc = 0;
-  for (FilePosition at = position_ + batch_layout::attributes; at < end; at = at + mib) {
-    const auto wanted = static_cast<std::size_t>(std::min(end - at, mib));
-    const std::string piece = file_->read_at(at, wanted);
-    if (piece.size() < wanted) {
-      stop(ScanEnd::partial, cut_short);
-      return false;
-    }
-    crc = crc32c(piece, crc);
-  }
+  const auto crc = file_.end() < end
+                       ? std::nullopt
+                       : crc32c_of(file_, {position_ + batch_layout::attributes, end});
   if (crc != header.crc()) {
-    stop(ScanEnd::invalid, wrong_crc);
+    stop(crc ? ScanEnd::invalid : ScanEnd::partial, crc ? wrong_crc : cut_short);
     return false;
   }
   if (header.stated_size() > max_batch_bytes + max_batch_bytes / 4) {  // a codec may expand it

@@ -3,59 +3,66 @@
 #include <optional>
 #include <string_view>
 
+#include "archive/byte_source.hpp"
 #include "base/buffer.hpp"
 #include "base/error.hpp"
-#include "fs/file.hpp"
 #include "record/batch_view.hpp"
 
 namespace bark {
 
-// How a scan ended. `partial` is a file that stops inside a batch, which alone does not tell a
-// writer at work from a dead one or from damage.
+// Why a scan ended. `partial` means that the file stops inside a batch. The scanner cannot know
+// whether the cause is a running writer, a dead writer or damage.
 enum class ScanEnd { clean, partial, invalid };
 
-// The CRC leaves out a batch's offset and leader epoch, so they are held to a rule.
+// The CRC does not cover a batch's base offset and leader epoch, so a rule checks them.
 enum class OffsetRule {
-  dense,      // ours: each batch starts where the last one ended, and has leader epoch 0
-  ascending,  // a broker's: there may be gaps
+  dense,      // Bark's logs: no gaps between batches, and leader epoch 0
+  ascending,  // a broker's logs: there may be gaps
 };
 
-// A place in a segment's file, for messages.
+// A position in a segment file, for messages.
 struct BatchLocation {
   Path file;
   FilePosition position;
-  Offset offset;  // the first that is in doubt, if the place is damaged
+  Offset offset;  // if there is damage here, the first affected offset
 };
 
-// The ErrorKind::damaged that names the file, the byte and the offset.
+// Builds an ErrorKind::damaged error that names the file, the byte and the offset.
 [[nodiscard]] Error damage_at(const BatchLocation& location, std::string_view problem);
-// The same for a failure to decode the batch there. Other kinds of fault keep their kind.
+// Adds the location to an error from decoding a batch, and keeps the error's kind.
 [[nodiscard]] Error located(const Error& error, const BatchLocation& location);
 
-// Reads the batches of one file in order, in bulk, and checks each. It takes no lock, so a writer
-// may be at work on the file. `file` must outlive it. Use from one thread.
+// Continues `crc` over a range of the file. Returns nullopt if the file ends first.
+[[nodiscard]] std::optional<std::uint32_t> crc32c_of(const ByteSource& file,
+                                                     Range<FilePosition> range,
+                                                     std::uint32_t crc = 0);
+
+// Reads and validates the batches of one file in order. It takes no lock, so a writer may be
+// appending to the file. A borrowed File must outlive the scanner. Use from one thread.
 class BatchScanner {
  public:
   // The batch at `start` should have the base offset `first`.
-  BatchScanner(const File& file, FilePosition start, Offset first,
+  BatchScanner(ByteSource file, FilePosition start, Offset first,
                OffsetRule rule = OffsetRule::dense);
 
-  // The next valid batch, which lasts until the next call, or nothing: then end() says why, and a
-  // later call looks at the file again. A failed read throws.
+  // Returns the next valid batch, whose bytes last until the next call. After nullopt, end() says
+  // why, and a later call reads the file again. A failed read throws.
   [[nodiscard]] std::optional<BatchView> next();
   [[nodiscard]] ScanEnd end() const { return end_; }
-  // Why the scan did not end cleanly, as a clause such as "the batch fails its CRC".
+  // Says why the scan did not end cleanly, such as "the batch fails its CRC".
   [[nodiscard]] std::string_view problem() const { return problem_; }
+  // Builds the error for a scan that stopped where more batches were expected.
+  [[nodiscard]] Error damage() const;
 
-  // Where the valid batches so far end.
+  // These return the end of the valid batches read so far.
   [[nodiscard]] FilePosition position() const { return position_; }
   [[nodiscard]] Offset offset() const { return offset_; }
-  [[nodiscard]] BatchLocation location() const { return {file_->path(), position_, offset_}; }
+  [[nodiscard]] BatchLocation location() const { return {file_.path(), position_, offset_}; }
   [[nodiscard]] BatchLocation place() const { return location(); }  // OLD
-  // Of the batch that next() has just given.
+  // Locates the batch that next() has just returned.
   [[nodiscard]] BatchLocation place_of(BatchView batch) const;
 
-  // Drops what was read ahead: it may be of an append that was unfinished then.
+  // Discards buffered bytes, which may have been read in the middle of an append.
   void forget_read_ahead();
 
  private:
@@ -65,7 +72,7 @@ class BatchScanner {
   [[nodiscard]] bool check_large_batch(BatchView header);
   std::nullopt_t stop(ScanEnd end, std::string_view problem);
 
-  const File* file_;
+  ByteSource file_;
   FilePosition position_;
   Offset offset_;
   OffsetRule rule_;

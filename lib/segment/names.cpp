@@ -1,6 +1,6 @@
 #include "segment/names.hpp"
 
-#include "base/format.hpp"
+#include "base/error.hpp"
 #include "base/units.hpp"
 #include "fs/folder.hpp"
 
@@ -22,10 +22,28 @@ std::optional<Offset> segment_base(std::string_view name, std::string_view suffi
 
 Path metadata_folder(const Path& folder) { return folder / "bark"; }
 
-Path log_path(const Path& folder, Offset base) { return folder / segment_name(base, ".log"); }
+Path log_path(const Path& folder, Offset base) { return folder / segment_name(base, log_suffix); }
 
 Path summary_path(const Path& folder, Offset base) {
-  return metadata_folder(folder) / segment_name(base, ".summary");
+  return metadata_folder(folder) / segment_name(base, summary_suffix);
+}
+
+std::optional<FileStatus> SegmentName::status() const {
+  return open_store(folder)->status(file_name());
+}
+
+std::optional<ByteSource> SegmentName::open_if_exists() const {
+  return open_store(folder)->get(file_name());
+}
+
+ByteSource SegmentName::open() const {
+  if (std::optional<ByteSource> file = open_if_exists()) return std::move(*file);
+  fail_on_path(ENOENT, "open", log());
+}
+
+void SegmentName::remove() const {
+  remove_path(summary());
+  open_store(folder)->remove(file_name());
 }
 
 std::string format_offsets(OffsetRange range) {
@@ -35,8 +53,8 @@ std::string format_offsets(OffsetRange range) {
 
 std::vector<Offset> list_segment_bases(const Path& folder) {
   std::vector<Offset> bases;
-  for (const std::string& name : list_folder(folder)) {
-    if (const std::optional<Offset> base = segment_base(name, ".log")) bases.push_back(*base);
+  for (const std::string& name : open_store(folder)->list()) {
+    if (const std::optional<Offset> base = segment_base(name, log_suffix)) bases.push_back(*base);
   }
   return bases;
 }

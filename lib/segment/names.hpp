@@ -5,25 +5,45 @@
 #include <string_view>
 #include <vector>
 
+#include "archive/archive_store.hpp"
 #include "base/ids.hpp"
-#include "fs/path.hpp"
 
 // A segment's files are named for its base offset, in twenty digits.
 namespace bark {
 
+inline constexpr std::string_view log_suffix = ".log";
+inline constexpr std::string_view summary_suffix = ".summary";
+// A draft is a file that is renamed into place once complete. Maintenance removes abandoned ones.
+inline constexpr std::string_view draft_suffix = ".draft";
+
 [[nodiscard]] std::string segment_name(Offset base, std::string_view suffix);
-// The base, if `name` is twenty digits and this suffix.
+// Returns the base offset if `name` is twenty digits followed by `suffix`.
 [[nodiscard]] std::optional<Offset> segment_base(std::string_view name, std::string_view suffix);
 
-// The subfolder of a partition that holds all that is not Kafka's.
+// Returns the partition's subfolder for the files that Kafka's format does not have.
 [[nodiscard]] Path metadata_folder(const Path& folder);
 [[nodiscard]] Path log_path(const Path& folder, Offset base);
 [[nodiscard]] Path summary_path(const Path& folder, Offset base);
 
-// For a message: "offset 3" or "offsets 3 to 5". The range must not be empty.
+// Identifies a segment in either tier, and reaches it through that tier's store.
+struct SegmentName {
+  Path folder;  // the partition's folder, or its location in the archive
+  Offset base;
+
+  [[nodiscard]] std::string file_name() const { return segment_name(base, log_suffix); }
+  [[nodiscard]] Path log() const { return log_path(folder, base); }
+  [[nodiscard]] Path summary() const { return summary_path(folder, base); }
+  [[nodiscard]] std::optional<FileStatus> status() const;
+  [[nodiscard]] std::optional<ByteSource> open_if_exists() const;
+  [[nodiscard]] ByteSource open() const;
+  // Removes the summary and then the segment, without syncing.
+  void remove() const;
+};
+
+// Formats a non-empty range as "offset 3" or "offsets 3 to 5".
 [[nodiscard]] std::string format_offsets(OffsetRange range);
 
-// The bases of the folder's .log files, ascending.
+// Returns the base offsets of the folder's .log files, in ascending order.
 [[nodiscard]] std::vector<Offset> list_segment_bases(const Path& folder);
 
 }  // namespace bark

@@ -1,21 +1,20 @@
 #include "segment/salvage.hpp"
 
 #include "base/limits.hpp"
-#include "codec/crc32c.hpp"
 #include "record/record_decoder.hpp"
 
 namespace bark {
 namespace {
 
 constexpr std::int64_t batch_header_bytes = batch_layout::records;
-// Leader epoch 0 and magic 2, which each of our batches has in the same place.
+// Every batch that Bark stores has these bytes in its header: leader epoch 0 and magic 2.
 constexpr std::string_view batch_signature{"\0\0\0\0\2", 5};
 
-// Looks for the first valid batch after a bad one. A record may itself hold batches, so whatever
-// is left of the bad one's header is believed before its bytes are searched.
+// Finds the first valid batch after a bad one. A record's value may itself contain batches, so the
+// bad batch's header is tried first, and its bytes are searched only as a last resort.
 class ResyncSearch {
  public:
-  ResyncSearch(const File& file, const BatchScanner& stopped, SegmentEnd end)
+  ResyncSearch(const ByteSource& file, const BatchScanner& stopped, SegmentEnd end)
       : file_(file),
         bad_{stopped.position(), stopped.offset()},
         end_(end),
@@ -50,8 +49,8 @@ class ResyncSearch {
     return SegmentPoint{position, base};
   }
 
-  // Whole batches may be gone. What tells that from a flipped bit in the base offset, which no CRC
-  // covers, is whether the log goes on from this batch's end.
+  // Detects that whole batches are missing. A flipped bit in the base offset, which no CRC covers,
+  // looks the same, so this also checks that the next batch continues from this one.
   [[nodiscard]] std::optional<SegmentPoint> after_hole() const {
     const BatchView header(header_);
     const std::optional<SegmentPoint> point = batch_at(bad_.position);
@@ -61,7 +60,7 @@ class ResyncSearch {
     return goes_on_at == header.end_offset() ? point : std::nullopt;
   }
 
-  // If only the length is wrong, the CRC shows where the batch really ends.
+  // Searches byte by byte. If only the length is wrong, the CRC shows where the batch really ends.
   [[nodiscard]] SegmentPoint search() const {
     const BatchView header(header_);
     const bool has_crc = header.base_offset() == bad_.offset && header.magic() == 2;
@@ -69,9 +68,8 @@ class ResyncSearch {
     std::uint32_t crc = 0;
     FilePosition summed = bad_.position + batch_layout::attributes;
     const auto crc_holds_at = [&](FilePosition position) {
-      for (; summed < position; summed = std::min(summed + mib, position)) {
-        crc = crc32c(file_.read_at(summed, std::min(position - summed, mib)), crc);
-      }
+      if (summed < position) crc = crc32c_of(file_, {summed, position}, crc).value_or(0);
+      summed = std::max(summed, position);
       return crc == header.crc();
     };
     const FilePosition horizon = std::min(end_.position, bad_.position + max_batch_bytes);
@@ -86,7 +84,7 @@ class ResyncSearch {
     return first && !crc_holds_at(end_.position) ? *first : at_end();
   }
 
-  // The first place from `from` on where a batch might start, or else the end.
+  // Returns the first position from `from` on where a batch might start, or else the end.
   [[nodiscard]] FilePosition next_signature(FilePosition from) const {
     for (std::int64_t size = 4 * kib; from < end_.position; size = std::min(size * 4, mib)) {
       const std::string piece =
@@ -98,7 +96,7 @@ class ResyncSearch {
     return end_.position;
   }
 
-  // Where nothing else tells how far the log went, the bad batch's own word is taken.
+  // If the end offset is not known exactly, the bad batch's header may show that it was higher.
   [[nodiscard]] SegmentPoint at_end() const {
     Offset offset = std::max(end_.offset, bad_.offset);
     if (end_.known == EndKnown::at_least && !header_.empty()) {
@@ -109,27 +107,15 @@ class ResyncSearch {
     return {end_.position, offset};
   }
 
-  const File& file_;
+  const ByteSource& file_;
   SegmentPoint bad_;
   SegmentEnd end_;
-  std::string header_;  // of the bad batch; empty if it is not all there
+  std::string header_;  // of the bad batch; empty if it is incomplete
 };
-
-// Gives the problem, or nothing if the batch decodes.
-std::optional<std::string> decode_into(Tally& tally, RecordDecoder& decoder, BatchView batch,
-                                       const BatchScanner& scanner) {
-  try {
-    tally = decoder.tally(batch);
-    return std::nullopt;
-  } catch (const Error& error) {
-    if (error.kind() != ErrorKind::damaged) throw located(error, scanner.place_of(batch));
-    return format("the batch cannot be decoded: {}", error.what());
-  }
-}
 
 }  // namespace
 
-Offset salvage(const File& file, const SegmentPoint& start, SegmentEnd end,
+Offset salvage(const ByteSource& file, const SegmentPoint& start, SegmentEnd end,
                const SalvageVisitor& visit) {
   end.position = std::min(end.position, file.end());
   BatchScanner scanner(file, start.position, start.offset);
@@ -141,9 +127,8 @@ Offset salvage(const File& file, const SegmentPoint& start, SegmentEnd end,
       const SegmentPoint next = ResyncSearch(file, scanner, end).find();
       const std::string_view problem =
           scanner.end() == ScanEnd::clean ? "the file has shrunk" : scanner.problem();
-      visit.damage({{here.position, next.position},
-                    {here.offset, next.offset},
-                    {problem.begin(), problem.end()}});
+      visit.damage(
+          {{here.position, next.position}, {here.offset, next.offset}, std::string(problem)});
       scanner = BatchScanner(file, next.position, next.offset);
       continue;
     }
@@ -154,12 +139,16 @@ Offset salvage(const File& file, const SegmentPoint& start, SegmentEnd end,
       return end.offset;
     }
     Tally tally;
-    if (std::optional<std::string> problem = decode_into(tally, decoder, *batch, scanner)) {
-      visit.damage(
-          {{here.position, scanner.position()}, {here.offset, scanner.offset()}, *problem});
-    } else {
-      visit.batch(*batch, tally);
+    try {
+      tally = decoder.tally(*batch);
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::damaged) throw located(error, scanner.place_of(*batch));
+      visit.damage({{here.position, scanner.position()},
+                    {here.offset, scanner.offset()},
+                    format("the batch cannot be decoded: {}", error.what())});
+      continue;
     }
+    visit.batch(*batch, tally);
   }
   if (scanner.offset() >= end.offset) return scanner.offset();
   visit.damage({{scanner.position(), scanner.position()},

@@ -3,13 +3,12 @@
 #include <functional>
 #include <string>
 
-#include "segment/progress.hpp"
+#include "segment/summary.hpp"
 
-// Reading a segment of ours past its damage.
+// Reads a damaged segment, and resumes at the next valid batch after each bad span.
 namespace bark {
 
-// Bytes that are no valid batch, and the offsets that no valid batch holds there. One of the two
-// ranges may be empty.
+// Bytes that are not valid batches, and the offsets missing there. Either range may be empty.
 struct BadSpan {
   Range<FilePosition> bytes;
   OffsetRange offsets;
@@ -30,9 +29,9 @@ struct SalvageVisitor {
   std::function<void(BadSpan)> damage;
 };
 
-// Tells of every byte and every offset between the two places, in order. A valid batch is one that
-// passes its CRC, lies in its place, and decodes. Returns the offset at which it ended.
-Offset salvage(const File& file, const SegmentPoint& start, SegmentEnd end,
+// Reports every byte and offset from `start` to `end` to the visitor, in order. A batch is valid if
+// it passes its CRC, has the expected offset, and decodes. Returns the offset that it reached.
+Offset salvage(const ByteSource& file, const SegmentPoint& start, SegmentEnd end,
                const SalvageVisitor& visit);
 
 }  // namespace bark

@@ -1,14 +1,11 @@
 #include "segment/segment.hpp"
 
-#include "fs/folder.hpp"
 #include "record/record_decoder.hpp"
-#include "segment/names.hpp"
-#include "segment/summary.hpp"
 
 namespace bark {
 namespace {
 
-// The totals in the last of the rows, if that reaches the end of a segment of that size.
+// Returns the totals in the last row, if that row reaches the end of a segment of `size` bytes.
 std::optional<SegmentPoint> summarised_end(const File& summary, Offset base, std::int64_t rows,
                                            std::int64_t size) {
   const std::optional<SummaryRow> last =
@@ -19,26 +16,25 @@ std::optional<SegmentPoint> summarised_end(const File& summary, Offset base, std
 
 }  // namespace
 
-std::optional<SegmentTotals> read_totals(const Path& folder, Offset base) {
-  Path file = log_path(folder, base);
-  const std::optional<FileStatus> status = status_of(file);
-  const auto summary = status ? File::open_if_readable(summary_path(folder, base)) : std::nullopt;
+std::optional<SegmentTotals> read_totals(const SegmentName& name) {
+  const std::optional<FileStatus> status = name.status();
+  const auto summary = status ? File::open_if_readable(name.summary()) : std::nullopt;
   if (!status || !summary) return std::nullopt;
   const std::int64_t rows =
       status->size <= row_interval_bytes ? 1 : summary->status().size / summary_row_bytes;
-  const std::optional<SegmentPoint> end = summarised_end(*summary, base, rows, status->size);
+  const std::optional<SegmentPoint> end = summarised_end(*summary, name.base, rows, status->size);
   if (!end) return std::nullopt;
-  return SegmentTotals{std::move(file), base, *end, status->modified};
+  return SegmentTotals{name.log(), name.base, *end, status->modified};
 }
 
-std::optional<Segment> Segment::open(const Path& folder, Offset base, const ActiveExtent* active) {
-  std::optional<File> file = File::open_if_exists(log_path(folder, base), Access::read);
+std::optional<Segment> Segment::open(const SegmentName& name, const ActiveExtent* active) {
+  std::optional<ByteSource> file = name.open_if_exists();
   if (!file) return std::nullopt;
-  Segment segment(std::move(*file), base);
-  segment.summary_ = File::open_if_readable(summary_path(folder, base));
+  Segment segment(std::move(*file), name.base);
+  segment.summary_ = File::open_if_readable(name.summary());
   segment.status_ = segment.file_.status();
-  // A rewrite unlinks the summary before it replaces the segment. So if the segment still has its
-  // name now, the summary that we opened after it is its own.
+  // A rewrite unlinks the summary before it replaces the segment. So if the segment is still
+  // linked, the summary that was opened after it belongs to it.
   if (segment.summary_ && segment.status_.is_linked) {
     segment.row_count_ = segment.summary_->status().size / summary_row_bytes;
   }
@@ -51,16 +47,19 @@ std::optional<Segment> Segment::open(const Path& folder, Offset base, const Acti
 }
 
 const SegmentPoint& Segment::end() const {
-  if (!end_) end_ = find_end();
-  return *end_;
+  if (!end_ && summary_) end_ = summarised_end(*summary_, base_, row_count_, status_.size);
+  if (end_) return *end_;
+  const std::vector<SummaryRow> all = rows();
+  return end_.emplace(all.empty() ? SegmentPoint{.offset = base_} : all.back().end);
 }
 
-SegmentPoint Segment::find_end() const {
-  if (summary_) {
-    if (const auto end = summarised_end(*summary_, base_, row_count_, status_.size)) return *end;
+std::optional<SegmentPoint> Segment::end_unless_damaged() const {
+  try {
+    return end();
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::damaged) throw;
+    return std::nullopt;
   }
-  const std::vector<SummaryRow> all = rows();
-  return all.empty() ? SegmentPoint{.offset = base_} : all.back().end;
 }
 
 SegmentPoint Segment::point_before(Offset offset) const {
@@ -88,7 +87,7 @@ Tally Segment::tally_before(Offset offset) const {
   while (scanner.offset() < offset) {
     const std::optional<BatchView> batch = scanner.next();
     if (!batch && scanner.end() == ScanEnd::clean) break;
-    if (!batch) throw damage_at(scanner.location(), scanner.problem());
+    if (!batch) throw scanner.damage();
     try {
       tally.add(decoder.tally(*batch, offset));
     } catch (const Error& error) {
@@ -108,10 +107,7 @@ std::vector<SummaryRow> Segment::rows() const {
   if (!rows.empty()) progress = {rows.back().end, std::ssize(rows), rows.back().end.position};
   if (active_ && active_->interval_start == progress.end.position) progress = *active_;
   const BatchScanner scanner = progress.scan(file_, rows, limit);
-  if (progress.end.position < limit) {
-    const bool cut = scanner.end() == ScanEnd::clean;
-    throw damage_at(scanner.location(), cut ? "the file ends too soon" : scanner.problem());
-  }
+  if (progress.end.position < limit) throw scanner.damage();
   if (const std::optional<SummaryRow> last = progress.close_interval()) rows.push_back(*last);
   return rows;
 }

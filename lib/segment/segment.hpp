@@ -3,19 +3,18 @@
 #include <optional>
 #include <vector>
 
-#include "fs/file.hpp"
-#include "segment/progress.hpp"
+#include "segment/summary.hpp"
 
 namespace bark {
 
-// What is known of a segment that may still grow.
+// The known extent of the active segment, which may still grow.
 struct ActiveExtent {
   FileId file;
   SegmentProgress progress;
-  std::int64_t trusted_rows = 0;  // later rows may tell of data that a power cut took
+  std::int64_t trusted_rows = 0;  // later rows may describe data lost in a power cut
 };
 
-// A closed segment as its summary tells of it.
+// The totals of a closed segment, from its summary.
 struct SegmentTotals {
   Path file;
   Offset base;
@@ -23,43 +22,43 @@ struct SegmentTotals {
   Timestamp modified;
 };
 
-// In four system calls, where a Segment takes seven, for those who go through thousands. Nothing
-// unless the file is there and its summary reaches its end.
-[[nodiscard]] std::optional<SegmentTotals> read_totals(const Path& folder, Offset base);
+// Takes four system calls where Segment takes seven, which matters with thousands of segments.
+// Returns nullopt unless the segment exists and its summary reaches its end.
+[[nodiscard]] std::optional<SegmentTotals> read_totals(const SegmentName& name);
 
-// One of our segments, open for reading, with its summary. Where the summary is missing, short or
-// bad it scans, and throws if that meets damage. It stays as it is if its file is replaced.
+// A segment and its summary, open for reading. Where the summary is missing, short or bad, it scans
+// the segment, and throws on damage. It keeps reading the old file if that is replaced.
 class Segment {
  public:
-  // Nothing if there is no such file. Unless `active` tells of this very file, it counts as closed.
-  [[nodiscard]] static std::optional<Segment> open(const Path& folder, Offset base,
+  // Returns nullopt if the file is missing. The segment counts as closed unless `active` describes
+  // this same inode.
+  [[nodiscard]] static std::optional<Segment> open(const SegmentName& name,
                                                    const ActiveExtent* active = nullptr);
 
   [[nodiscard]] Offset base() const { return base_; }
-  [[nodiscard]] const File& file() const { return file_; }
+  [[nodiscard]] const ByteSource& file() const { return file_; }
   [[nodiscard]] const FileStatus& status() const { return status_; }
   [[nodiscard]] bool is_active() const { return active_.has_value(); }
 
-  // Its totals.
   [[nodiscard]] const SegmentPoint& end() const;
-  // A boundary at or before `offset`, and near it. Never scans.
+  [[nodiscard]] std::optional<SegmentPoint> end_unless_damaged() const;
+  // Returns a batch boundary at or shortly before `offset`, from the summary alone.
   [[nodiscard]] SegmentPoint point_before(Offset offset) const;
-  // Of the records below `offset`.
+  // Counts the records below `offset`.
   [[nodiscard]] Tally tally_before(Offset offset) const;
-  // Rows for all of it.
+  // Returns rows that cover the whole segment.
   [[nodiscard]] std::vector<SummaryRow> rows() const;
 
  private:
-  Segment(File file, Offset base) : file_(std::move(file)), base_(base) {}
-  [[nodiscard]] SegmentPoint find_end() const;
+  Segment(ByteSource file, Offset base) : file_(std::move(file)), base_(base) {}
 
-  File file_;
+  ByteSource file_;
   Offset base_;
   FileStatus status_;
   std::optional<SegmentProgress> active_;
   std::optional<File> summary_;
   std::int64_t row_count_ = 0;
-  mutable std::optional<SegmentPoint> end_;  // once it was asked for
+  mutable std::optional<SegmentPoint> end_;  // cached by end()
 };
 
 }  // namespace bark

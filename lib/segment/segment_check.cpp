@@ -3,24 +3,21 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
-#include "segment/names.hpp"
-#include "segment/summary.hpp"
 
 namespace bark {
 namespace {
 
-// About 16 MiB of a segment, which is what one thread takes at a time.
+// A thread checks about 16 MiB of a segment at a time.
 constexpr std::size_t rows_per_piece = 64;
 
 struct StoredRows {
   std::vector<SummaryRow> intact;
-  bool is_garbled = false;  // what follows them is neither zeros nor a part of a row
+  bool is_garbled = false;  // the next row is complete, invalid and not all zeros
   bool has_more = false;
 };
 
 StoredRows load_rows(const ExpectedSegment& expected) {
-  const std::optional<File> summary =
-      File::open_if_exists(summary_path(expected.folder, expected.base), Access::read);
+  const std::optional<File> summary = File::open_if_exists(expected.name().summary(), Access::read);
   if (!summary) return {};
   const std::int64_t size = summary->status().size;
   const std::int64_t count = std::min(size / summary_row_bytes, expected.final_rows);
@@ -28,7 +25,7 @@ StoredRows load_rows(const ExpectedSegment& expected) {
   const std::int64_t index = std::ssize(rows.intact);
   rows.has_more = size > index * summary_row_bytes;
   if (index == count) return rows;
-  // It is decoded once more, since the summary may be being rebuilt.
+  // Decode the row again, since another process may be rebuilding the summary.
   const std::string next = summary->read_at({index * summary_row_bytes}, summary_row_bytes);
   rows.is_garbled = std::ssize(next) == summary_row_bytes &&
                     next.find_first_not_of('\0') != std::string::npos &&
@@ -36,8 +33,8 @@ StoredRows load_rows(const ExpectedSegment& expected) {
   return rows;
 }
 
-// `rows` are those that lie between the two places. A wrong one is counted from the first of them.
-SegmentCheck check_piece(const File& file, SegmentPoint point, SegmentEnd end,
+// `rows` are the summary rows between `point` and `end`. The result's wrong_row indexes them.
+SegmentCheck check_piece(const ByteSource& file, SegmentPoint point, SegmentEnd end,
                          std::span<const SummaryRow> rows) {
   SegmentCheck check;
   TimeSpan times;
@@ -56,8 +53,8 @@ SegmentCheck check_piece(const File& file, SegmentPoint point, SegmentEnd end,
   return check;
 }
 
-// Nothing unless all is well: pieces that start at wrong rows would tell of damage that is not.
-std::optional<SegmentCheck> check_in_pieces(const File& file, const ExpectedSegment& expected,
+// Returns nullopt on any problem, since a piece that starts at a wrong row reports false damage.
+std::optional<SegmentCheck> check_in_pieces(const ByteSource& file, const ExpectedSegment& expected,
                                             std::span<const SummaryRow> rows, std::size_t threads) {
   std::vector<SegmentCheck> checks(rows.size() / rows_per_piece + 1);
   for_each_in_parallel(checks.size(), threads, [&](std::size_t index) {
@@ -81,8 +78,7 @@ std::optional<SegmentCheck> check_in_pieces(const File& file, const ExpectedSegm
 std::size_t checking_threads() { return std::min(processor_count(), 8); }
 
 SegmentCheck check_segment(const ExpectedSegment& expected, std::size_t threads) {
-  const std::optional<File> file =
-      File::open_if_exists(log_path(expected.folder, expected.base), Access::read);
+  const std::optional<ByteSource> file = expected.name().open_if_exists();
   if (!file) {
     return {.damage = {{.offsets = {expected.base, expected.end.offset},
                         .problem = "the file is missing"}},

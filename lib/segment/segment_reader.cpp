@@ -10,8 +10,7 @@ std::optional<BatchView> SegmentReader::next_batch() {
   batch_ = scanner_.next();
   started_ = false;
   if (batch_) return batch_;
-  const bool cut = scanner_.end() == ScanEnd::clean;
-  throw damage_at(scanner_.location(), cut ? "the file ends too soon" : scanner_.problem());
+  throw scanner_.damage();
 }
 
 template <class Step>
@@ -24,7 +23,7 @@ auto SegmentReader::decode(Step step) {
   }
 }
 
-std::string_view SegmentReader::plain_bytes() {
+std::string_view SegmentReader::uncompressed_bytes() {
   return decode([&] { return decoder_.rest(); });
 }
 

@@ -5,20 +5,27 @@
 
 namespace bark {
 
-// Reads a segment from its first byte, trusting no summary, and decodes only the batches that it is
-// asked to. Whatever stops it short of `end` is damage, and throws. `segment` must outlive it.
+// Reads a segment from its first byte, without its summary, and decodes batches only on request.
+// Anything that stops it before `end` throws ErrorKind::damaged.
 class SegmentReader {
  public:
   SegmentReader(const Segment& segment, Offset end);
 
-  // It lasts until the next call.
+  // The batch is valid until the next call.
   [[nodiscard]] std::optional<BatchView> next_batch();
-  // The decompressed bytes of that batch's records that next_records() has not yet given.
-  [[nodiscard]] std::string_view plain_bytes();
-  // Some more of that batch's records, or none at its end.
+  // Returns the bytes of the current batch's records that next_records() has not yet returned.
+  [[nodiscard]] std::string_view uncompressed_bytes();
+  // Returns more records of the current batch, or none at its end.
   [[nodiscard]] std::span<Record> next_records();
-  // Goes back to that batch's first record.
+  // Rewinds to the current batch's first record.
   void restart_batch() { started_ = false; }
+  // Calls `visit` with each remaining record of the current batch.
+  template <class Visit>
+  void for_each_record(Visit visit) {
+    for (Records records = next_records(); !records.empty(); records = next_records()) {
+      for (const Record& record : records) visit(record);
+    }
+  }
 
  private:
   template <class Step>

@@ -5,12 +5,12 @@
 #include "base/wire.hpp"
 #include "codec/crc32c.hpp"
 #include "fs/folder.hpp"
-#include "segment/names.hpp"
+#include "record/record_decoder.hpp"
 
 namespace bark {
 namespace {
 
-// It is part of each checksum, so rows of any other version read as absent.
+// The version is part of each checksum, so rows of another version are treated as absent.
 constexpr std::uint16_t summary_version = 1;
 
 std::uint32_t row_checksum(std::string_view fields, Offset base, std::int64_t index) {
@@ -27,21 +27,42 @@ void wire_row(Wire& wire, Row& row) {
   wire(row.times.least, row.times.greatest);
 }
 
-std::string encode_row(const SummaryRow& row, Offset base, std::int64_t index) {
-  WireWriter wire;
-  wire_row(wire, row);
-  wire(row_checksum(wire.bytes(), base, index));
-  return wire.bytes();
-}
-
-void write_summary(const Path& path, const Path& folder, Offset base,
-                   std::span<const SummaryRow> rows) {
-  File summary(path, Access::overwrite, log_path(folder, base));
-  write_rows(summary, base, 0, rows);
+void write_summary(const Path& path, const SegmentName& name, std::span<const SummaryRow> rows) {
+  File summary(path, Access::overwrite, name.log());
+  write_rows(summary, name.base, 0, rows);
   summary.sync();
 }
 
 }  // namespace
+
+std::optional<SummaryRow> SegmentProgress::add(BatchView batch, const Tally& tally) {
+  end.pass(batch, tally);
+  interval_times.add(tally.times);
+  return end.position - interval_start >= row_interval_bytes ? close_interval() : std::nullopt;
+}
+
+std::optional<SummaryRow> SegmentProgress::close_interval() {
+  if (interval_start == end.position) return std::nullopt;
+  ++rows;
+  interval_start = end.position;
+  return SummaryRow{end, std::exchange(interval_times, {})};
+}
+
+BatchScanner SegmentProgress::scan(const ByteSource& file, std::vector<SummaryRow>& new_rows,
+                                   FilePosition limit) {
+  BatchScanner scanner(file, end.position, end.offset);
+  RecordDecoder decoder;
+  while (end.position < limit) {
+    const std::optional<BatchView> batch = scanner.next();
+    if (!batch) break;
+    try {
+      if (const auto row = add(*batch, decoder.tally(*batch))) new_rows.push_back(*row);
+    } catch (const Error& error) {
+      throw located(error, scanner.place_of(*batch));
+    }
+  }
+  return scanner;
+}
 
 std::optional<SummaryRow> decode_row(std::string_view bytes, Offset base, std::int64_t index) {
   WireReader wire(bytes);
@@ -81,47 +102,48 @@ void write_rows(File& summary, Offset base, std::int64_t first_index,
                 std::span<const SummaryRow> rows) {
   std::string bytes;
   std::int64_t index = first_index;
-  for (const SummaryRow& row : rows) bytes += encode_row(row, base, index++);
+  for (const SummaryRow& row : rows) {
+    WireWriter wire;
+    wire_row(wire, row);
+    wire(row_checksum(wire.bytes(), base, index++));
+    bytes += wire.bytes();
+  }
   summary.write_at({first_index * summary_row_bytes}, bytes);
 }
 
-void replace_summary(const Path& folder, Offset base, std::span<const SummaryRow> rows) {
-  const Path path = summary_path(folder, base);
-  // Written aside, since a summary that a power cut has torn would pass for damage. Maintenance
-  // removes a draft that a killed process has left.
-  const Path draft = path.with_suffix(".draft");
+void replace_summary(const SegmentName& name, std::span<const SummaryRow> rows) {
+  // A summary torn by a power cut would look like damage, so it is written as a draft first.
+  const Path draft = name.summary().with_suffix(draft_suffix);
   try {
-    write_summary(draft, folder, base, rows);
-    rename_path(draft, path);
+    write_summary(draft, name, rows);
+    rename_path(draft, name.summary());
   } catch (const Error&) {
     draft.disk().remove(draft);
     throw;
   }
-  sync_folder(path.parent());
+  sync_folder(draft.parent());
 }
 
-SegmentProgress rebuild_open_summary(const Path& folder, Offset base) {
-  SegmentProgress progress = SegmentProgress::empty(base);
+void rebuild_active_summary(const SegmentName& name) {
   std::vector<SummaryRow> rows;
-  progress.scan(File(log_path(folder, base), Access::read), rows);
-  // In place, since the writer has it open. Recovery drops the rows that a power cut has torn.
-  write_summary(summary_path(folder, base), folder, base, rows);
-  return progress;
+  SegmentProgress::empty(name.base).scan(name.open(), rows);
+  // The writer has this file open, so it is written in place. Recovery drops any torn rows.
+  write_summary(name.summary(), name, rows);
 }
 
-bool repair_closed_summary(const Path& folder, Offset base) {
-  const File log(log_path(folder, base), Access::read);
-  if (const auto summary = File::open_if_exists(summary_path(folder, base), Access::read)) {
+bool repair_closed_summary(const SegmentName& name) {
+  const ByteSource log = name.open();
+  if (const auto summary = File::open_if_exists(name.summary(), Access::read)) {
     const std::int64_t size = summary->status().size;
-    const std::vector<SummaryRow> rows = read_rows(*summary, base, size / summary_row_bytes);
+    const std::vector<SummaryRow> rows = read_rows(*summary, name.base, size / summary_row_bytes);
     const bool whole = std::ssize(rows) * summary_row_bytes == size;
     if (whole && !rows.empty() && rows.back().end.position == log.end()) return false;
   }
-  SegmentProgress progress = SegmentProgress::empty(base);
+  SegmentProgress progress = SegmentProgress::empty(name.base);
   std::vector<SummaryRow> rows;
   progress.scan(log, rows);
   if (const std::optional<SummaryRow> last = progress.close_interval()) rows.push_back(*last);
-  replace_summary(folder, base, rows);
+  replace_summary(name, rows);
   return true;
 }
 

@@ -111,7 +111,7 @@ fingerprint() { (cd "$BARK_DIR" && find . -type f \( "$@" \) -exec cksum {} + | 
   done
 }
 
-@test "a lost topic.json is damage, and comes back with no leave to delete" {
+@test "a lost topic.json is damage, and is rebuilt with settings that delete nothing" {
   bark topic create t -p 2 -c retention.bytes=1
   seq 4 | bark produce t
   rm -r "$BARK_DIR/.bark/topics/t"
@@ -132,7 +132,7 @@ fingerprint() { (cd "$BARK_DIR" && find . -type f \( "$@" \) -exec cksum {} + | 
   bark produce t -v next
 }
 
-@test "a missing partition is started again only on request, and the others are mended" {
+@test "a missing partition is started again only on request, and the others are repaired" {
   bark topic create t -p 2
   rm -r "$BARK_DIR/t-0" "$BARK_DIR/t-1/bark/head"
   fails 5 'create it empty' bark repair t

@@ -11,7 +11,7 @@ park_an_old_record() {
   bark consume t -g g --dead-letter d --retries 0 -- false 2>warnings
 }
 
-@test "a dead letter is kept from when it was parked, and keeps its own time" {
+@test "a dead letter is kept from when it was dead-lettered, and keeps its own time" {
   bark topic create d -c retention.ms=7d -c compression.type=zstd
   park_an_old_record
   lacks "$(<warnings)" 'may be dropped'
@@ -24,7 +24,7 @@ park_an_old_record() {
   prints 0 bark replay d --count
 }
 
-@test "so is one from pipe or produce, and a producer's retention keeps it too" {
+@test "a dead letter from pipe or produce is kept too, also by a producer's retention" {
   bark topic create d -c retention.ms=7d -c segment.bytes=1k
   bark produce t -v old --timestamp 2020-01-01
   bark pipe t u -g p --dead-letter d --retries 0 -- false
@@ -105,7 +105,7 @@ delete_c_under() {
   prints 0 bark replay d --count
 }
 
-@test "the same holds for a topic that a glob chose" {
+@test "a topic that a glob chose and that is deleted during cleanup gets a note" {
   delete_c_under bark cleanup '[a-d]'
   ends_with 0 "$pid"
   prints 0 bark replay d --count

@@ -21,7 +21,7 @@ Maintenance begin_maintenance(const Topic& topic, PartitionId id) {
   try {
     recover_failed_sync(job.paths());
   } catch (const Error& error) {
-    if (!error.is_disk_full()) throw;  // the job may be about to make room
+    if (!error.is_disk_full()) throw;  // the job may be about to free space
   }
   return job;
 }
@@ -66,11 +66,11 @@ void preview_cleanup(const Topic& topic, PartitionId id,
 void repair_summaries(const Maintenance& job) {
   const Offset closed_end = job.closed_end();
   for (const Offset base : list_segment_bases(job.paths().folder)) {
-    if (base < closed_end) repair_closed_summary(job.paths().folder, base);
+    if (base < closed_end) repair_closed_summary({job.paths().folder, base});
   }
 }
 
-// An archive with no owner is no matter until this log has to leave something undone there.
+// An archive without an owner deserves a warning only if that leaves work undone.
 bool is_blocked_by_archive(const Topic& topic, const Path& topic_archive) {
   const ArchiveOwner owner = owner_of_archive(topic.directory().path(), topic_archive);
   if (owner != ArchiveOwner::nobody) return owner == ArchiveOwner::another_log;
@@ -132,7 +132,7 @@ void clean_up(Topic topic, PartitionId id, JobMode mode,
               const std::function<void(CleanupStep)>& report) {
   if (mode == JobMode::dry_run) return preview_cleanup(topic, id, report);
   Maintenance job = begin_maintenance(topic, id);
-  // A limit may have been raised while we waited.
+  // Reload the settings before deleting: retention may have been raised while we waited.
   if (topic.refresh()) topic.prepare_to_write();
   apply_retention(job, retention_policy_of(topic),
                   [&](const RetentionDecision& decision) { report(step_of(decision)); });
@@ -150,7 +150,7 @@ void warn_unless_archive_is_owned(const Topic& topic) {
   topic.directory().reporter().warn(
       format("{}, so nothing of {} is written or removed there; ",
              describe_archive_owner(topic.directory().path(), topic_archive), quote(topic.name())) +
-      how_to_take_archive(topic.name(), topic_archive));
+      archive_ownership_hint(topic.name(), topic_archive));
 }
 
 }  // namespace bark

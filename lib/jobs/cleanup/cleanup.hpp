@@ -8,7 +8,7 @@
 #include "maintain/retention.hpp"
 #include "topic/topic.hpp"
 
-// Maintenance of one partition at a time, by its topic's settings.
+// Runs maintenance on one partition, according to its topic's settings.
 namespace bark {
 
 enum class JobMode { apply, dry_run };
@@ -32,12 +32,12 @@ struct CleanupStep {
   std::string reason;
 };
 
-// Applies retention, archiving and compaction, and rebuilds bad summaries. It tells `report` of
-// each step that it has taken, or in a dry run of what would become of each segment.
+// Applies retention, archiving and compaction, and rebuilds bad summaries. It calls `report` after
+// each step, or in a dry run with the plan for each segment.
 void clean_up(Topic topic, PartitionId id, JobMode mode,
               const std::function<void(CleanupStep)>& report);
 
-// Call it once, after cleaning or trimming the topic's partitions.
+// Call this once, after cleaning or trimming the topic's partitions.
 void warn_unless_archive_is_owned(const Topic& topic);
 
 }  // namespace bark

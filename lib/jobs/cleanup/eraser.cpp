@@ -31,7 +31,7 @@ void Eraser::refuse_if_ambiguous(std::span<const Topic> topics) const {
         preview_erasure(topic.place(id), {.may_match = may_match, .matches = visit, .warns = false},
                         unused);
       } catch (const Error& error) {
-        // The erasure reports any other failure, and itself leaves an ambiguous record alone.
+        // The erasure itself reports any other failure, and never erases an ambiguous record.
         if (error.kind() == ErrorKind::interrupted) throw;
       }
     }

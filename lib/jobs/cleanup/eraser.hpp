@@ -8,7 +8,7 @@
 
 namespace bark {
 
-// Erases the records that surely pass a filter, and keeps count of those for which it cannot tell.
+// Erases the records that certainly match a filter, and counts those that cannot be tested.
 class Eraser {
  public:
   Eraser(const Filter& filter, Reporter& reporter) : filter_(filter), check_(filter, reporter) {}
@@ -16,17 +16,16 @@ class Eraser {
   // Throws if any record of the topics is ambiguous. Call it before anything is erased.
   void refuse_if_ambiguous(std::span<const Topic> topics) const;
 
-  // As bark::erase.
   void erase(const Topic& topic, PartitionId id, JobMode mode, Erasure& result);
 
-  // After the last erase(). Throws if it has left a record that may be one of those meant.
+  // Call this after the last erase(). It throws if a record that could not be tested remains.
   void finish();
 
  private:
   Filter filter_;
   FilterCheck check_;
   std::int64_t undecided_ = 0;
-  Message first_undecided_;  // where it is, and why
+  Message first_undecided_;  // the record's location, and the reason
 };
 
 }  // namespace bark

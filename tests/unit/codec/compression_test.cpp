@@ -30,7 +30,7 @@ TEST_CASE("CRC-32C has its check value, also in two pieces") {
   CHECK(crc32c("6789", crc32c("12345")) == 0xE3069283);
 }
 
-TEST_CASE("each codec gives back what it was given, around the sizes of its blocks") {
+TEST_CASE("each codec round-trips data around the sizes of its blocks") {
   Random random;
   for (const Codec codec : compressing_codecs) {
     for (const std::int64_t size : {std::int64_t{1}, 32 * kib, 64 * kib, 64 * kib + 1, 300 * kib}) {
@@ -43,7 +43,7 @@ TEST_CASE("each codec gives back what it was given, around the sizes of its bloc
   }
 }
 
-TEST_CASE("a stream that is cut short is never taken for all of the data") {
+TEST_CASE("a stream that is cut short never decodes as the complete data") {
   const std::string plain = Random().bytes(200);
   for (const Codec codec : compressing_codecs) {
     const std::string packed = compressed(codec, plain);

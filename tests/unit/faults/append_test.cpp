@@ -13,7 +13,7 @@ namespace {
 // With segments of 1 KiB, every second of these batches starts a new one.
 constexpr Workload rolling{.batches = 4, .records = 2, .batches_per_sync = 2, .value_bytes = 170};
 
-// A reader comes before the next producer does, and so meets the log as the fault left it.
+// A reader runs before the next producer, so it sees the log as the fault left it.
 Scenario appending(std::string name, History& history, PartitionId partitions, Workload workload) {
   const Workload each_partition{.batches = partitions};
   return {.name = std::move(name),
@@ -38,7 +38,7 @@ Scenario appending(std::string name, History& history, PartitionId partitions, W
               }};
 }
 
-// A stopped holder of the lock keeps the others out, and that is all that it may do to them.
+// A stopped lock holder may make other producers time out, but must cause no other error.
 void produce_unless_busy(History& history, Workload workload) {
   const auto error = error_of([&] { produce_values(history, "t", "other", workload); });
   if (error && error->kind() != ErrorKind::busy) throw Error(*error);
@@ -129,7 +129,7 @@ TEST_CASE("segment.ms closes a segment that was started with the clock a year ah
   write_head(checkpoint_file, checkpoint);
   File segment(log_path(paths.folder, {}), Access::update);
 
-  SUBCASE("the file's time tells when it was written") {
+  SUBCASE("the file's time shows when it was written") {
     segment.set_modified(wall_time() - day_ms);
     produce_values(history, "t", "next");
     CHECK(list_segment_bases(paths.folder).size() == 2);
@@ -142,7 +142,7 @@ TEST_CASE("segment.ms closes a segment that was started with the clock a year ah
   }
 }
 
-TEST_CASE("a writer mends the summary of a roll whose power cut also took the head") {
+TEST_CASE("a writer repairs the summary when a power cut during a roll also lost the checkpoint") {
   SimulatedDisk disk;
   History history;
   const PartitionPaths paths = make_topic("t", 1, {"segment.bytes=1k"}).place(0);
@@ -154,7 +154,7 @@ TEST_CASE("a writer mends the summary of a roll whose power cut also took the he
   check_verifies("t");
 }
 
-TEST_CASE("no fault leaves a row in a summary that is not true") {
+TEST_CASE("no fault leaves a wrong row in a summary") {
   History history;
   Scenario scenario = appending("summary rows", history, 1, {.batches = 2, .value_bytes = 250'000});
   scenario.set_up = [&] {
@@ -256,7 +256,7 @@ TEST_CASE("a follower that is stopped at any call gets each record once, across 
   sweep_pauses(scenario, [&] { produce_values(history, "t", "other", rolling); });
 }
 
-TEST_CASE("what a reader hands out survives a power cut, though its producer never synced") {
+TEST_CASE("what a reader returns survives a power cut, though its producer never synced") {
   SimulatedDisk disk;
   const Topic topic = make_topic("t");
   BatchBuilder builder;

@@ -40,7 +40,7 @@ std::vector<RepairAction> repair_now(RepairMode mode = RepairMode::mend) {
   return actions;
 }
 
-// Repairs, and checks that just these offsets are gone and that none is used again.
+// Repairs, and checks that exactly these offsets are lost and that no offset is reused.
 void check_repair_loses(OffsetRange lost, std::vector<LogEntry> before) {
   const Offset end = before.back().offset + 1;
   repair_now();
@@ -132,7 +132,7 @@ TEST_CASE("a segment that is cut or removed is named, and repair uses no offset 
   }
 }
 
-TEST_CASE("batches inside a record are not taken for the log's own, when a length is damaged") {
+TEST_CASE("batches inside a record are not mistaken for the log's own when a length is damaged") {
   SimulatedDisk disk;
   History history;
   make_topic("inner");
@@ -173,20 +173,20 @@ TEST_CASE("metadata that is emptied, flipped or removed is rebuilt, and no recor
   }
 }
 
-TEST_CASE("a row that passes its checksum and tells a lie is a finding") {
+TEST_CASE("a summary row with a valid checksum and wrong totals is a finding") {
   SimulatedDisk disk;
   History history;
   make_three_segments(history);
   const Path folder = simulated_path("/log/t-0");
   std::vector<SummaryRow> rows = read_rows(File(summary_path(folder, {6}), Access::read), {6}, 1);
   ++rows.at(0).end.tally.records;
-  replace_summary(folder, {6}, rows);
+  replace_summary({folder, {6}}, rows);
   REQUIRE(findings_now().size() == 1);
   CHECK(findings_now()[0].file.native() == summary_path(folder, {6}).native());
   check_repair_loses({}, read_topic(open_topic("t")));
 }
 
-TEST_CASE("a segment that is checked in pieces gives what one pass gives") {
+TEST_CASE("a segment that is checked in pieces has the same result as in one pass") {
   SimulatedDisk disk;
   History history;
   make_topic("t");
@@ -217,7 +217,7 @@ TEST_CASE("a producer goes on in a new segment when repair has replaced the one 
   CHECK((read_topic(topic) == std::vector<LogEntry>{{0, {1}, "b"}, {0, {2}, "c"}}));
 }
 
-TEST_CASE("a producer acknowledges nothing that was cut off under it") {
+TEST_CASE("a producer does not acknowledge records that repair truncated") {
   SimulatedDisk disk;
   const Topic topic = make_topic("t");
   Appender appender(topic.place(0), {});

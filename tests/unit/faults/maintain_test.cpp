@@ -24,7 +24,7 @@ OwnedRecords fill_keyed(std::vector<std::string> settings) {
   return all;
 }
 
-// `fits` must hold straight after the fault, and the job must then end as if there had been none.
+// `fits` must hold right after the fault, and a rerun must give the same result as a clean run.
 void sweep_job(const std::string& name, const std::vector<std::string>& settings,
                const std::function<void()>& job, const std::vector<std::int64_t>& left,
                const std::function<bool(const OwnedRecords&, const OwnedRecords&)>& fits) {

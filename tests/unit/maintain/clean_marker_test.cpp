@@ -17,7 +17,7 @@ OwnedRecord keyed_now(const std::string& key, std::optional<std::string> value =
   return {.timestamp = wall_time(), .key = key, .value = std::move(value)};
 }
 
-// It holds a=v and the tombstone of b, and is known to be clean.
+// Creates a topic that holds a=v and the tombstone of b, and has a valid clean marker.
 void make_clean_topic() {
   make_topic("t");
   append_keyed({keyed_now("a"), keyed_now("a"), keyed_now("b"), keyed_now("b", std::nullopt)});
@@ -27,7 +27,7 @@ void make_clean_topic() {
 
 }  // namespace
 
-TEST_CASE("a clean partition's tombstone goes when its time is up, or on request") {
+TEST_CASE("a clean partition's tombstone is dropped at its delete horizon, or on request") {
   const SimulatedDisk disk;
   make_clean_topic();
   SUBCASE("in time") {
@@ -48,7 +48,7 @@ TEST_CASE("a partition is not clean after an append, or while the lag holds reco
   CHECK(compact_with({.now = wall_time()}).removed == 1);
 }
 
-TEST_CASE("the note of a clean partition does not apply to other content at the same offsets") {
+TEST_CASE("a clean marker does not apply to other content at the same offsets") {
   const SimulatedDisk disk;
   const PartitionPaths paths = make_topic("t").place(0);
   OwnedRecords records = append_keyed({keyed_now("a"), keyed_now("b")});
@@ -63,16 +63,16 @@ TEST_CASE("the note of a clean partition does not apply to other content at the 
   CHECK(compact_with({.now = wall_time()}).removed == 1);
 }
 
-TEST_CASE("a note that is cut short or changed at any byte is not believed") {
+TEST_CASE("a clean marker that is truncated or changed at any byte is ignored") {
   const SimulatedDisk disk;
   make_clean_topic();
   const Path path = simulated_path("/log/t-0/bark/compacted");
-  const std::string note = read_file(path).value_or("");
-  REQUIRE(!note.empty());
-  for (std::size_t at = 0; at < note.size(); ++at) {
-    std::string changed = note;
+  const std::string marker = read_file(path).value_or("");
+  REQUIRE(!marker.empty());
+  for (std::size_t at = 0; at < marker.size(); ++at) {
+    std::string changed = marker;
     changed[at] ^= 1;
-    for (const std::string& bytes : {changed, note.substr(0, at)}) {
+    for (const std::string& bytes : {changed, marker.substr(0, at)}) {
       replace_file(path, bytes);
       CHECK(compact_with({.now = wall_time()}).passes == 1);
     }

@@ -105,7 +105,7 @@ TEST_CASE("a writer rebuilds the summary of the segment that it appends to") {
   const Offset active = list_segment_bases(partition.paths.folder).back();
   remove_path(summary_path(partition.paths.folder, active));
   partition.append(40);
-  CHECK_FALSE(repair_closed_summary(partition.paths.folder, active));
+  CHECK_FALSE(repair_closed_summary({partition.paths.folder, active}));
   partition.check_against_model();
 }
 

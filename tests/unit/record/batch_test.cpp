@@ -105,7 +105,7 @@ TEST_CASE("under LogAppendTime every record has the batch's time") {
     CHECK(record.timestamp == Timestamp{99});
 }
 
-TEST_CASE("a record count that the bytes do not bear out is damage") {
+TEST_CASE("a record count that does not match the bytes is damage") {
   Batch batch = batch_of({{.value = "a"}, {.value = "b"}});
   for (const std::int32_t count : {-1, 0, 1, 3, std::numeric_limits<std::int32_t>::max()}) {
     store_big(batch.bytes.data() + batch_layout::record_count, count);

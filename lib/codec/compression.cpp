@@ -1,6 +1,9 @@
+#include "codec/compression.hpp"
+
 #include <isa-l/igzip_lib.h>
 #include <lz4frame.h>
 #include <snappy.h>
+#include <zlib.h>
 #include <zstd.h>
 
 #include <algorithm>
@@ -9,13 +12,86 @@
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
+#include "base/quote.hpp"
 #include "base/units.hpp"
 #include "base/wire.hpp"
-#include "codec/compression.hpp"
-#include "codec/xerial.hpp"
 
 namespace bark {
 namespace {
+
+// Java clients frame snappy data with this header (a magic and two versions), followed by chunks of
+// a 32-bit length and a raw block. librdkafka writes one raw block with no framing.
+constexpr std::string_view xerial_header{"\x82SNAPPY\0\0\0\0\1\0\0\0\1", 16};
+constexpr std::string_view xerial_magic = xerial_header.substr(0, 8);
+
+class Deflater {
+ public:
+  Deflater() {
+    constexpr int gzip_window = 15 + 16;
+    // The default level is three times slower, and zstd suits users who want smaller files.
+    if (deflateInit2(&stream_, Z_BEST_SPEED, Z_DEFLATED, gzip_window, 8, Z_DEFAULT_STRATEGY) !=
+        Z_OK) {
+      throw std::bad_alloc();
+    }
+  }
+  Deflater(const Deflater&) = delete;
+  Deflater& operator=(const Deflater&) = delete;
+  ~Deflater() { deflateEnd(&stream_); }
+
+  void run(std::string_view plain, Buffer& out) {
+    deflateReset(&stream_);
+    stream_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(plain.data()));
+    stream_.avail_in = static_cast<uInt>(plain.size());
+    stream_.avail_out = static_cast<uInt>(deflateBound(&stream_, plain.size()));
+    stream_.next_out = reinterpret_cast<Bytef*>(out.room(stream_.avail_out));
+    if (deflate(&stream_, Z_FINISH) != Z_STREAM_END)
+      fail(ErrorKind::failure, "gzip cannot compress");
+    out.grow(stream_.total_out);
+  }
+
+ private:
+  z_stream stream_{};
+};
+
+void compress_gzip(std::string_view plain, Buffer& out) {
+  thread_local Deflater deflater;
+  deflater.run(plain, out);
+}
+
+void compress_snappy(std::string_view plain, Buffer& out) {
+  out.append(xerial_header);
+  while (!plain.empty()) {
+    const std::string_view chunk = plain.substr(0, 32 * kib);
+    char* at = out.room(4 + snappy::MaxCompressedLength(chunk.size()));
+    std::size_t size = 0;
+    snappy::RawCompress(chunk.data(), chunk.size(), at + 4, &size);
+    store_big(at, static_cast<std::uint32_t>(size));
+    out.grow(4 + size);
+    plain.remove_prefix(chunk.size());
+  }
+}
+
+void compress_lz4(std::string_view plain, Buffer& out) {
+  LZ4F_preferences_t preferences{};
+  preferences.frameInfo.blockSizeID = LZ4F_max64KB;
+  preferences.frameInfo.blockMode = LZ4F_blockIndependent;  // Kafka rejects linked blocks
+  const std::size_t bound = LZ4F_compressFrameBound(plain.size(), &preferences);
+  const std::size_t size =
+      LZ4F_compressFrame(out.room(bound), bound, plain.data(), plain.size(), &preferences);
+  if (LZ4F_isError(size) != 0) fail(ErrorKind::failure, "lz4: {}", LZ4F_getErrorName(size));
+  out.grow(size);
+}
+
+void compress_zstd(std::string_view plain, Buffer& out) {
+  thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
+                                                                                  ZSTD_freeCCtx);
+  if (!context) throw std::bad_alloc();
+  const std::size_t bound = ZSTD_compressBound(plain.size());
+  const std::size_t size = ZSTD_compressCCtx(context.get(), out.room(bound), bound, plain.data(),
+                                             plain.size(), ZSTD_CLEVEL_DEFAULT);
+  if (ZSTD_isError(size) != 0) fail(ErrorKind::failure, "zstd: {}", ZSTD_getErrorName(size));
+  out.grow(size);
+}
 
 [[noreturn]] void fail_malformed(Codec codec) {
   fail(ErrorKind::damaged, "its {} data is malformed", name_of(codec));
@@ -27,8 +103,8 @@ void check_limit(std::size_t size, std::size_t limit) {
        format_size(static_cast<std::int64_t>(limit)));
 }
 
-// Room for the next piece of output. It reaches one byte past the limit, which tells a stream that
-// ends at the limit from one that goes on.
+// Returns space for more output. The space reaches one byte past the limit, to distinguish a stream
+// that ends at the limit from a longer one.
 std::span<char> next_room(Buffer& out, std::size_t limit) {
   check_limit(out.size(), limit);
   const std::size_t size = std::min(std::max<std::size_t>(out.capacity() - out.size(), 64 * kib),
@@ -85,18 +161,13 @@ void decompress_snappy(std::string_view packed, Buffer& out, std::size_t limit) 
   if (!wire.ok()) fail_malformed(Codec::snappy);
 }
 
-LZ4F_dctx* new_lz4_context() {
-  LZ4F_dctx* context = nullptr;
-  if (LZ4F_isError(LZ4F_createDecompressionContext(&context, LZ4F_VERSION)) != 0) {
-    throw std::bad_alloc();
-  }
-  return context;
-}
-
 void decompress_lz4(std::string_view packed, Buffer& out, std::size_t limit) {
-  // A context that met a bad frame keeps some of it through a reset, so none is reused.
+  // A reset does not fully clear a context that has seen a bad frame, so contexts are not reused.
+  LZ4F_dctx* created = nullptr;
+  if (LZ4F_isError(LZ4F_createDecompressionContext(&created, LZ4F_VERSION)) != 0)
+    throw std::bad_alloc();
   const std::unique_ptr<LZ4F_dctx, decltype(&LZ4F_freeDecompressionContext)> context(
-      new_lz4_context(), LZ4F_freeDecompressionContext);
+      created, LZ4F_freeDecompressionContext);
   for (std::size_t wanted = 1; wanted != 0;) {
     const std::span<char> room = next_room(out, limit);
     std::size_t made = room.size();
@@ -128,25 +199,36 @@ void decompress_zstd(std::string_view packed, Buffer& out, std::size_t limit) {
 
 }  // namespace
 
-void decompress(Codec codec, std::string_view packed, Buffer& out, std::size_t limit) {
-  out.clear();
+Codec parse_codec(std::string_view name) {
+  const auto* found = std::ranges::find(codec_names, name);
+  if (found == codec_names.end()) {
+    fail(ErrorKind::usage, "{} is not a codec; use none, gzip, snappy, lz4 or zstd", quote(name));
+  }
+  return static_cast<Codec>(found - codec_names.begin());
+}
+
+void compress(Codec codec, std::string_view plain, Buffer& out) {
   switch (codec) {
     case Codec::none:
-      out.append(packed);
-      break;
+      return out.append(plain);
     case Codec::gzip:
-      decompress_gzip(packed, out, limit);
-      break;
+      return compress_gzip(plain, out);
     case Codec::snappy:
-      decompress_snappy(packed, out, limit);
-      break;
+      return compress_snappy(plain, out);
     case Codec::lz4:
-      decompress_lz4(packed, out, limit);
-      break;
+      return compress_lz4(plain, out);
     case Codec::zstd:
-      decompress_zstd(packed, out, limit);
-      break;
+      return compress_zstd(plain, out);
   }
+}
+
+void decompress(Codec codec, std::string_view packed, Buffer& out, std::size_t limit) {
+  out.clear();
+  if (codec == Codec::none) out.append(packed);
+  if (codec == Codec::gzip) decompress_gzip(packed, out, limit);
+  if (codec == Codec::snappy) decompress_snappy(packed, out, limit);
+  if (codec == Codec::lz4) decompress_lz4(packed, out, limit);
+  if (codec == Codec::zstd) decompress_zstd(packed, out, limit);
   check_limit(out.size(), limit);
 }
 
