@@ -10,9 +10,11 @@
 #include <array>
 #include <cerrno>
 #include <cstdint>
+#include <numeric>
 #include <utility>
 
 #include "base/error.hpp"
+#include "process/output.hpp"
 #include "process/signals.hpp"
 
 namespace bark {
@@ -53,17 +55,23 @@ bool sleep_until(Clock::time_point deadline, const Output* output, int descripto
   return watched[0].revents != 0;
 }
 
+void Changes::expand(std::size_t count) {
+  if (!unknown) return;
+  tokens.resize(count);
+  std::iota(tokens.begin(), tokens.end(), std::size_t{0});
+}
+
 Watch::~Watch() {
   if (inotify_ >= 0) close(inotify_);
 }
 
 void Watch::add(Path folder, std::size_t token, WatchFor events) {
-  wanted_.push_back({std::move(folder), token, events});
+  requests_.push_back({std::move(folder), token, events});
 }
 
 void Watch::remove(std::size_t token) {
-  std::erase_if(wanted_, [&](const Wanted& wanted) { return wanted.token == token; });
-  for (RoundRobin* kind : {&local_, &remote_, &unwatched_}) kind->tokens.erase(token);
+  std::erase_if(requests_, [&](const Request& request) { return request.token == token; });
+  for (RoundRobin* kind : {&local_, &remote_, &polled_}) kind->tokens.erase(token);
   for (auto entry = tokens_.begin(); entry != tokens_.end();) {
     const bool matches = entry->second == token;
     if (matches && tokens_.count(entry->first) == 1) inotify_rm_watch(inotify_, entry->first);
@@ -71,28 +79,31 @@ void Watch::remove(std::size_t token) {
   }
 }
 
-Changes Watch::wait(Clock::time_point deadline, const Output* output) {
-  if (!wanted_.empty()) return start_watching();
+Wait Watch::prepare_wait() {
+  return {inotify_, polled_.tokens.empty() ? Clock::time_point::max() : next_poll_,
+          !requests_.empty()};
+}
+
+Changes Watch::collect_changes(bool is_readable) {
+  if (!requests_.empty()) return start_watching();
   Changes changes;
-  const bool polls = !unwatched_.tokens.empty();
-  if (polls) deadline = std::min(deadline, next_poll_);
-  if (sleep_until(deadline, output, inotify_)) read_events(changes);
-  if (polls && Clock::now() >= next_poll_) {
+  if (is_readable) read_events(changes);
+  if (!polled_.tokens.empty() && Clock::now() >= next_poll_) {
     next_poll_ = Clock::now() + polling_interval;
-    unwatched_.take(std::max(tokens_per_turn, unwatched_.tokens.size() / polls_per_second + 1),
-                    changes);
+    polled_.add_next(std::max(tokens_per_turn, polled_.tokens.size() / polls_per_second + 1),
+                     changes);
   }
   sort_tokens(changes);
   return changes;
 }
 
 void Watch::add_rechecks(Changes& changes) {
-  remote_.take(remote_.tokens.size(), changes);
-  local_.take(tokens_per_turn, changes);
+  remote_.add_next(remote_.tokens.size(), changes);
+  local_.add_next(tokens_per_turn, changes);
   sort_tokens(changes);
 }
 
-void Watch::RoundRobin::take(std::size_t count, Changes& changes) {
+void Watch::RoundRobin::add_next(std::size_t count, Changes& changes) {
   auto token = tokens.lower_bound(next);
   for (count = std::min(count, tokens.size()); count > 0; --count, ++token) {
     if (token == tokens.end()) token = tokens.begin();
@@ -107,23 +118,23 @@ Changes Watch::start_watching() {
     if (inotify_ < 0) fall_back_to_polling(errno);
   }
   Changes changes;
-  for (const Wanted& wanted : std::exchange(wanted_, {})) {
-    changes.tokens.push_back(wanted.token);
+  for (const Request& request : std::exchange(requests_, {})) {
+    changes.tokens.push_back(request.token);
     if (inotify_ < 0) {
-      unwatched_.tokens.insert(wanted.token);
+      polled_.tokens.insert(request.token);
       continue;
     }
     const std::uint32_t events = IN_MASK_ADD | IN_CREATE | IN_DELETE | IN_MOVE | IN_MOVE_SELF |
-                                 (wanted.events == WatchFor::writes ? IN_MODIFY : IN_CLOSE_WRITE);
-    const int watch = inotify_add_watch(inotify_, wanted.folder.c_str(), events);
+                                 (request.events == WatchFor::writes ? IN_MODIFY : IN_CLOSE_WRITE);
+    const int watch = inotify_add_watch(inotify_, request.folder.c_str(), events);
     if (watch >= 0) {
-      tokens_.emplace(watch, wanted.token);
-      (is_on_local_filesystem(wanted.folder) ? local_ : remote_).tokens.insert(wanted.token);
+      tokens_.emplace(watch, request.token);
+      (is_on_local_filesystem(request.folder) ? local_ : remote_).tokens.insert(request.token);
     } else if (errno == ENOENT) {
-      remote_.tokens.insert(wanted.token);
+      remote_.tokens.insert(request.token);
     } else {
       fall_back_to_polling(errno);
-      unwatched_.tokens.insert(wanted.token);
+      polled_.tokens.insert(request.token);
     }
   }
   return changes;
@@ -133,7 +144,7 @@ void Watch::fall_back_to_polling(int code) {
   if (std::exchange(polling_, true)) return;
   const std::string cause = code == ENOSPC ? "the limit fs.inotify.max_user_watches is reached"
                                            : std::generic_category().message(code);
-  reporter_.warn(format("cannot use inotify: {}; polling for changes instead", cause));
+  context().reporter.warn(format("cannot use inotify: {}; polling for changes instead", cause));
 }
 
 void Watch::read_events(Changes& changes) {

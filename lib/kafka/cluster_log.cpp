@@ -1,16 +1,16 @@
 #include "kafka/cluster_log.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/quote.hpp"
 #include "base/time.hpp"
 #include "base/units.hpp"
-#include "process/signals.hpp"
 
 namespace bark {
 
-FetchPool& ClusterReading::pool(FetchPace pace) {
-  return pools.try_emplace(pace, cluster.config(), pace, logs.size()).first->second;
+FetchPool& ClusterConnections::pool(FetchMode mode) {
+  return pools.try_emplace(mode, cluster.config(), mode, logs.size()).first->second;
 }
 
 class ClusterLog::Cursor final : public RecordCursor {
@@ -50,14 +50,15 @@ class ClusterLog::Cursor final : public RecordCursor {
   std::vector<Record> slice_;  // a copy, since the caller may overwrite it
 };
 
-ClusterLog::ClusterLog(ClusterReading& reading, const PartitionName& name, OffsetRange bounds)
-    : PartitionLog(name.topic, name.id), reading_(reading), bounds_(bounds) {
-  reading_.logs[this].first = this;
+ClusterLog::ClusterLog(ClusterConnections& connections, const PartitionName& name,
+                       OffsetRange bounds)
+    : PartitionLog(name.topic, name.id), connections_(connections), bounds_(bounds) {
+  connections_.logs[this].log = this;
 }
 
 ClusterLog::~ClusterLog() {
   if (fetcher_ != nullptr) fetcher_->stop();
-  reading_.logs.erase(this);
+  connections_.logs.erase(this);
 }
 
 std::unique_ptr<RecordCursor> ClusterLog::open(Offset from) {
@@ -67,17 +68,18 @@ std::unique_ptr<RecordCursor> ClusterLog::open(Offset from) {
 }
 
 std::vector<OffsetRange> ClusterLog::narrow(OffsetRange range, TimeRange times) {
-  // Where timestamps are out of order, a broker can tell where a time starts but not where it ends.
+  // Where timestamps are out of request, a broker can tell where a time starts but not where it
+  // ends.
   if (times.begin.value <= 0 || latest_->range.contains(range.begin)) return {range};
-  const std::optional<Offset> first = reading_.cluster.offset_at(topic(), id(), times.begin);
+  const std::optional<Offset> first = connections_.cluster.offset_at(topic(), id(), times.begin);
   if (!first || *first >= range.end) return {};
   return {{std::max(range.begin, *first), range.end}};
 }
 
 void ClusterLog::refresh() {
   if (deletion_) throw Error(*deletion_);
-  // The stream must stay where the reader is.
-  if (pace_ == FetchPace::on_demand || !is_read_to_end()) return look_up_bounds();
+  // A fetch at the end would move the stream away from a reader that is still behind.
+  if (mode_ == FetchMode::on_demand || !is_read_to_end()) return look_up_bounds();
   const Offset end = bounds_.end;
   try {
     if (latest_->range.contains(end) || collect(end, {})) bounds_.end = latest_->range.end;
@@ -88,17 +90,17 @@ void ClusterLog::refresh() {
 }
 
 bool ClusterLog::follow() {
-  if (std::exchange(pace_, FetchPace::standing) != FetchPace::standing && fetcher_ != nullptr) {
+  if (std::exchange(mode_, FetchMode::long_poll) != FetchMode::long_poll && fetcher_ != nullptr) {
     std::exchange(fetcher_, nullptr)->stop();
   }
   if (!is_read_to_end()) return false;
   if (latest_->range.contains(bounds_.end)) return true;
   fetcher().move_to(bounds_.end);
-  return fetcher().has_news();
+  return fetcher().has_queued();
 }
 
 Fetcher& ClusterLog::fetcher() {
-  if (fetcher_ == nullptr) fetcher_ = &reading_.pool(pace_).fetcher({topic(), id()});
+  if (fetcher_ == nullptr) fetcher_ = &connections_.pool(mode_).fetcher({topic(), id()});
   return *fetcher_;
 }
 
@@ -108,58 +110,60 @@ std::shared_ptr<const Fetched> ClusterLog::fetch(Offset offset) {
   const Clock::time_point start = Clock::now();
   for (Clock::time_point next_check = start + check_interval; !collect(offset, check_interval);) {
     if (Clock::now() < next_check) continue;
-    // The library tries for ever and says nothing, where a question gets an answer or an error.
-    throw_if_stopped();
-    Client& client = reading_.pool(pace_).client();
+    // librdkafka retries a fetch for ever and reports nothing, but ListOffsets answers or fails.
+    connections_.cluster.context().cancellation.throw_if_requested();
+    Client& client = connections_.pool(mode_).client();
     const PartitionId partition = id();
     const Offset end = list_offsets(client, topic(), {&partition, 1}, RD_KAFKA_OFFSET_END).front();
     if (end <= offset) throw out_of_range(offset, {std::min(bounds_.begin, end), end});
     next_check = Clock::now() + check_interval;
     if (Clock::now() - start > client.patience()) {
-      fail(ErrorKind::failure, "cannot read {} on {}: nothing came from offset {} within {}",
+      fail(ErrorKind::failure, "cannot read {} on {}: nothing has_data from offset {} within {}",
            describe(), client.config().name(), offset, format_duration(client.patience()));
     }
   }
   return latest_;
 }
 
-// True if latest_ now starts at the offset, and holds it.
+// Returns whether latest_ now starts at `offset` and covers it.
 bool ClusterLog::collect(Offset offset, Duration wait) {
   if (spare_.use_count() != 1) spare_ = std::make_shared<Fetched>();
   fetcher().move_to(offset);
-  const Offset wanted_end = pace_ == FetchPace::standing ? Offset::max() : bounds_.end;
-  const std::optional<FetchFault> fault =
-      fetcher().collect(*spare_, {wait, wanted_end, reading_.headers});
-  const bool came = !spare_->range.empty();
-  if (came) latest_.swap(spare_);
-  // After records, a fault is left for the next fetch to meet again.
-  if (fault && !came) judge(*fault, offset);
-  if (came && latest_->range.end >= wanted_end) spare_.reset();
-  return came;
+  const Offset wanted_end = mode_ == FetchMode::long_poll ? Offset::max() : bounds_.end;
+  const std::optional<FetchError> fetch_error =
+      fetcher().collect(*spare_, {wait, wanted_end, connections_.headers});
+  const bool has_data = !spare_->range.empty();
+  if (has_data) latest_.swap(spare_);
+  // If records has_data before the error, they are returned, and the next fetch meets the error
+  // again.
+  if (fetch_error && !has_data) throw_unless_retriable(*fetch_error, offset);
+  if (has_data && latest_->range.end >= wanted_end) spare_.reset();
+  return has_data;
 }
 
-// Returns if the fault has passed, as it may after a broker's restart.
-void ClusterLog::judge(const FetchFault& fault, Offset offset) {
-  if (may_pass(fault.code)) return;
-  if (fault.code == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET || is_missing_topic(fault.code)) {
+// Returns only if the fetch is worth retrying, as after a broker's restart.
+void ClusterLog::throw_unless_retriable(const FetchError& fetch_error, Offset offset) {
+  if (may_pass(fetch_error.code)) return;
+  if (fetch_error.code == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET ||
+      is_missing_topic(fetch_error.code)) {
     look_up_bounds();
     if (offset < bounds_.begin || offset > bounds_.end) throw out_of_range(offset, bounds_);
     return;
   }
-  const Error error =
-      reading_.pool(pace_).client().failure("read " + describe(), fault.code, fault.detail.c_str());
-  const bool damaged =
-      fault.code == RD_KAFKA_RESP_ERR__BAD_MSG || fault.code == RD_KAFKA_RESP_ERR__BAD_COMPRESSION;
-  throw_for(fault.code, damaged ? Error(ErrorKind::damaged, error.message()) : error);
+  const Error error = connections_.pool(mode_).client().failure(
+      "read " + describe(), fetch_error.code, fetch_error.detail.c_str());
+  const bool damaged = fetch_error.code == RD_KAFKA_RESP_ERR__BAD_MSG ||
+                       fetch_error.code == RD_KAFKA_RESP_ERR__BAD_COMPRESSION;
+  throw_for(fetch_error.code, damaged ? Error(ErrorKind::damaged, error.message()) : error);
 }
 
 void ClusterLog::look_up_bounds() {
   const PartitionId partition = id();
   try {
-    bounds_ = reading_.cluster.bounds(topic(), {&partition, 1}).front();
+    bounds_ = connections_.cluster.bounds(topic(), {&partition, 1}).front();
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::not_found) throw;
-    deletion_ = deleted_from_cluster(topic(), reading_.cluster.config().name());
+    deletion_ = deleted_from_cluster(topic(), connections_.cluster.config().name());
     throw Error(*deletion_);
   }
 }

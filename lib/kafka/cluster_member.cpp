@@ -1,14 +1,20 @@
+// A member of a consumer group on a cluster. GroupClient speaks the group protocol, and a separate
+// Source reads the assigned partitions. The member goes through three stages:
+//
+//   joining --assign--> stable --revoke--> revoking --last release--> joining or stable
+//
+// A revocation is accepted only after the job has committed and released the revoked partitions.
+
 #include "kafka/cluster_member.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/quote.hpp"
-#include "base/time.hpp"
 #include "kafka/cluster.hpp"
 #include "kafka/cluster_source.hpp"
 #include "kafka/group_client.hpp"
-#include "process/signals.hpp"
-#include "stream/deleted_topics.hpp"
+#include "stream/discovery.hpp"
 
 namespace bark {
 namespace {
@@ -16,70 +22,70 @@ namespace {
 class ClusterMember final : public Membership {
  public:
   ClusterMember(const ClusterConfig& config, const std::string& group, JoinOptions options)
-      : options_(std::move(options)),
-        reporter_(config.reporter()),
+      : Membership(config.context()),
+        options_(std::move(options)),
         source_(open_cluster_source(config)),
-        group_(config, group),
-        deleted_(options_.selection, reporter_) {
-    const std::vector<PartitionName> names = options_.partitions_at_launch(*source_);
-    if (names.empty()) reporter_.note("waiting for the topic to appear in " + source_->name());
+        group_(config, group) {
+    const std::vector<PartitionName> names = discovery_.find_at_launch(
+        options_.follows ? IfMissing::ignore : IfMissing::fail, options_.from);
+    if (names.empty())
+      context().reporter.note("waiting for the topic to appear in " + source_->name());
     note_launch(names);
     if (options_.follows || !unfinished_.empty() || must_renew_) subscribe(names);
+    next_rescan_ = Clock::now() + rescan_interval;
   }
 
   Rebalance rebalance() override {
     Rebalance change;
     const Clock::time_point now = Clock::now();
-    if (options_.follows && now >= next_rescan_) {
-      subscribe(options_.selection.partitions_in(*source_, IfMissing::ignore));
-      next_rescan_ = Clock::now() + rescan_interval;
-    }
-    if (stage_ != Stage::giving_up && now >= next_poll_) {
+    if (now >= next_rescan_) rescan();
+    if (stage_ != Stage::revoking && now >= next_poll_) {
       next_poll_ = now + poll_interval;
-      if (!verdict_) verdict_ = poll_group();
+      if (const auto event = poll_group()) apply(*event, change);
     }
-    if (const auto verdict = std::exchange(verdict_, std::nullopt)) obey(*verdict, change);
     grant(std::exchange(to_grant_, {}), change);
-    for (const AssignmentId id : std::exchange(lost_, {})) change.revoked.push_back(id);
+    for (const AssignmentId id : std::exchange(to_revoke_, {})) change.revoked.push_back(id);
     return change;
   }
 
   void commit(std::span<const Progress> progress) override {
-    GroupPlaces places;
+    ClusterOffsets offsets;
     for (const Progress& each : progress) {
-      if (const AssignedPartition& share = shares_.at(each.id); !share.is_lost)
-        places[share.key] = each.next;
+      const OpenPartition& partition = partitions_.at(each.id);
+      if (!partition.is_deleted) offsets[partition.key] = each.next;
     }
-    if (!options_.commits || commit_to_group(places)) return note_reached(places);
-    reporter_.warn(
+    if (!options_.commits || commit_to_group(offsets)) return note_reached(offsets);
+    context().reporter.warn(
         format("group {} went on without this member, so its last records will be delivered again",
                quote(group_.name())));
   }
 
   void release(AssignmentId id) override {
-    shares_.erase(id);
-    std::erase(lost_, id);
-    if (revoked_.erase(id) > 0 && revoked_.empty()) give_up();
+    partitions_.erase(id);
+    std::erase(to_revoke_, id);
+    if (revoked_.erase(id) > 0 && revoked_.empty()) accept_revocation();
   }
 
   bool is_done() override {
     if (options_.follows) return false;
-    if (stage_ == Stage::settled && Clock::now() >= next_question_) {
-      note_reached(group_.committed(unfinished_).places);
-      next_question_ = Clock::now() + question_interval;
+    if (stage_ == Stage::stable && Clock::now() >= next_offset_fetch_) {
+      note_reached(group_.committed(unfinished_).offsets);
+      next_offset_fetch_ = Clock::now() + offset_fetch_interval;
     }
     return unfinished_.empty() && !must_renew_;
   }
 
-  Changes wait(Clock::time_point deadline, const Output* output) override {
-    if (stage_ == Stage::joining && options_.commits && !topics_.empty()) {
-      await_verdict(output);
-      return {};
-    }
-    deadline = std::min(deadline, Clock::now() + idle_interval);
-    if (options_.follows && !shares_.empty()) return source_->wait(deadline, output);
-    sleep_until(deadline, output);
-    return {};
+  [[nodiscard]] bool is_joining() const override { return awaits_assignment() && !all_deleted_; }
+
+  // The coordinator's events have no descriptor, so they are polled for on a timer.
+  Wait prepare_wait() override {
+    Wait wait = watches_logs() ? source_->prepare_wait() : Wait{};
+    wait.deadline = is_joining() ? next_poll_ : Clock::now() + idle_interval;
+    return wait;
+  }
+
+  Changes collect_changes(bool is_readable) override {
+    return watches_logs() ? source_->collect_changes(is_readable) : Changes{};
   }
 
   void check_topics_exist() override { options_.selection.check_exists(*source_); }
@@ -89,18 +95,23 @@ class ClusterMember final : public Membership {
  private:
   static constexpr Duration poll_interval{5};
   static constexpr Duration idle_interval{100};
-  static constexpr Duration question_interval{100};
+  static constexpr Duration offset_fetch_interval{100};
   static constexpr Duration rescan_interval{1000};
 
-  enum class Stage { joining, settled, giving_up };
+  enum class Stage { joining, stable, revoking };
 
-  struct AssignedPartition {
+  struct OpenPartition {
     PartitionKey key;
     std::unique_ptr<PartitionLog> log;
-    bool is_lost = false;  // its topic was deleted
+    bool is_deleted = false;
   };
 
-  // To join takes a while, and what is appended meanwhile must change neither ends nor starts.
+  [[nodiscard]] bool watches_logs() const { return options_.follows && !partitions_.empty(); }
+  [[nodiscard]] bool awaits_assignment() const {
+    return stage_ == Stage::joining && options_.commits && !topics_.empty();
+  }
+
+  // Fixes the starts and ends before joining, so that records appended meanwhile change neither.
   void note_launch(const std::vector<PartitionName>& names) {
     std::vector<std::unique_ptr<PartitionLog>> logs;
     for (const PartitionName& name : names) {
@@ -126,57 +137,64 @@ class ClusterMember final : public Membership {
     note_reached(reached);
   }
 
-  // Bark commits a start for every partition, so one beyond those was added since. Other clients
-  // may commit only where they have read a record.
+  // Bark commits a start for every partition, so a partition above those was added later. Another
+  // client's commits prove nothing, since it may commit only where it has read a record.
   static bool was_added(const PartitionKey& key, const std::set<PartitionKey>& committed_by_bark) {
     const auto next = committed_by_bark.upper_bound(key);
     if (next != committed_by_bark.end() && next->first == key.first) return false;
     return next != committed_by_bark.begin() && std::prev(next)->first == key.first;
   }
 
-  void note_reached(const GroupPlaces& places) {
-    for (const auto& [key, offset] : places) {
+  void note_reached(const ClusterOffsets& offsets) {
+    for (const auto& [key, offset] : offsets) {
       const auto end = ends_.find(key);
       if (end != ends_.end() && offset >= end->second) unfinished_.erase(key);
     }
   }
 
-  void subscribe(const std::vector<PartitionName>& names) {
+  void rescan() {
+    if (options_.follows) subscribe(discovery_.find_new());
+    // This throws if the cluster has gone. If no topic is left, no assignment may ever come.
+    all_deleted_ = awaits_assignment() && std::ranges::all_of(topics_, [&](const auto& topic) {
+                     return drop_if_deleted(topic);
+                   });
+    if (all_deleted_) must_renew_ = false;
+    next_rescan_ = Clock::now() + rescan_interval;
+  }
+
+  void subscribe(const std::vector<PartitionName>& new_partitions) {
     const std::size_t before = topics_.size();
-    for (const PartitionName& name : names) {
-      topics_.insert(name.topic);
-      const auto [key, is_new] = known_.emplace(name.topic, name.id);
-      if (!is_new) continue;
-      deleted_.forget(name.topic);
-      // The group may not have noticed that a topic was deleted and made again.
-      if (!options_.commits || dropped_.erase(*key) > 0) to_grant_.insert(*key);
+    for (const auto& [topic, id] : new_partitions) {
+      topics_.insert(topic);
+      // The group may not have noticed that a topic was deleted and created again.
+      if (!options_.commits || dropped_.erase({topic, id}) > 0) to_grant_.emplace(topic, id);
     }
     if (options_.commits && topics_.size() > before) group_.subscribe(topics_);
   }
 
-  // False if the topic was given by name. We stay subscribed, in case it is made again.
+  // Returns false if the topic was named. The subscription stays, in case it is created again.
   bool drop_topic(const std::string& topic) {
-    if (!deleted_.excuse(topic)) return false;
+    if (!discovery_.deleted().excuse(topic)) return false;
+    discovery_.forget(topic);
     const auto is_of_topic = [&](const PartitionKey& key) { return key.first == topic; };
     std::erase_if(unfinished_, is_of_topic);
-    std::erase_if(known_, is_of_topic);
     std::erase_if(starts_, [&](const auto& entry) { return is_of_topic(entry.first); });
-    for (auto& [id, share] : shares_) {
-      if (!is_of_topic(share.key) || std::exchange(share.is_lost, true)) continue;
-      lost_.push_back(id);
-      if (!revoked_.contains(id)) dropped_.insert(share.key);
+    for (auto& [id, partition] : partitions_) {
+      if (!is_of_topic(partition.key) || std::exchange(partition.is_deleted, true)) continue;
+      to_revoke_.push_back(id);
+      if (!revoked_.contains(id)) dropped_.insert(partition.key);
     }
     return true;
   }
 
-  // Whether the topic was deleted. Throws if we cannot go on without it.
+  // Returns whether the topic was deleted. Throws if it was, and was named.
   bool drop_if_deleted(const std::string& topic) {
     if (!source_->partitions(topic).empty()) return false;
     if (drop_topic(topic)) return true;
     throw deleted_from_cluster(topic, source_->name());
   }
 
-  std::optional<GroupClient::Verdict> poll_group() {
+  std::optional<GroupClient::RebalanceEvent> poll_group() {
     try {
       return group_.poll();
     } catch (const Error& error) {
@@ -187,120 +205,105 @@ class ClusterMember final : public Membership {
   }
 
   // As GroupClient::commit, but it leaves out the topics that turn out to be deleted.
-  bool commit_to_group(GroupPlaces& places) {
+  bool commit_to_group(ClusterOffsets& offsets) {
     try {
-      return group_.commit(places);
+      return group_.commit(offsets);
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::not_found) throw;
     }
-    std::erase_if(places, [&](const auto& entry) { return drop_if_deleted(entry.first.first); });
-    return group_.commit(places);
+    std::erase_if(offsets, [&](const auto& entry) { return drop_if_deleted(entry.first.first); });
+    return group_.commit(offsets);
   }
 
-  // To join may take seconds, which must not count as a time in which no records came.
-  void await_verdict(const Output* output) {
-    Clock::time_point next_check = Clock::now() + rescan_interval;
-    for (verdict_ = poll_group(); !verdict_ && !stop_requested(); verdict_ = poll_group()) {
-      sleep_until(Clock::now() + poll_interval, output);
-      if (Clock::now() < next_check) continue;
-      // This throws if the cluster has gone. With no topic left, no verdict may ever come.
-      if (std::ranges::all_of(topics_, [&](const auto& topic) { return drop_if_deleted(topic); })) {
-        must_renew_ = false;
-        return;
-      }
-      next_check = Clock::now() + rescan_interval;
-    }
-  }
-
-  void obey(const GroupClient::Verdict& verdict, Rebalance& change) {
-    if (verdict.kind == GroupClient::Verdict::Kind::assign) {
+  void apply(const GroupClient::RebalanceEvent& event, Rebalance& change) {
+    if (event.kind == GroupClient::RebalanceEvent::Kind::assign) {
       group_.accept();
-      stage_ = Stage::settled;
-      if (std::exchange(must_renew_, false)) renew(verdict.partitions);
-      to_grant_.insert(verdict.partitions.begin(), verdict.partitions.end());
+      stage_ = Stage::stable;
+      if (std::exchange(must_renew_, false)) renew(event.partitions);
+      to_grant_.insert(event.partitions.begin(), event.partitions.end());
       return;
     }
-    stage_ = Stage::giving_up;
+    stage_ = Stage::revoking;
     const bool revokes_all = !group_.is_cooperative();
     const auto is_revoked = [&](const PartitionKey& key) {
-      return revokes_all || verdict.partitions.contains(key);
+      return revokes_all || event.partitions.contains(key);
     };
     std::erase_if(dropped_, is_revoked);
     std::erase_if(to_grant_, is_revoked);
-    for (const auto& [id, share] : shares_) {
-      if (is_revoked(share.key)) revoked_.insert(id);
+    for (const auto& [id, partition] : partitions_) {
+      if (is_revoked(partition.key)) revoked_.insert(id);
     }
     change.revoked.assign(revoked_.begin(), revoked_.end());
-    if (revoked_.empty()) give_up();
+    if (revoked_.empty()) accept_revocation();
   }
 
-  void give_up() {
+  void accept_revocation() {
     group_.accept();
-    stage_ = shares_.empty() ? Stage::joining : Stage::settled;
+    stage_ = partitions_.empty() ? Stage::joining : Stage::stable;
   }
 
   // A broker drops offsets after offsets.retention.minutes. It counts from when the group became
   // empty or, for some kinds of group, from each commit. So we both join and commit them again.
   void renew(const std::set<PartitionKey>& keys) {
-    GroupPlaces places = group_.committed(keys).places;
-    commit_to_group(places);
+    ClusterOffsets offsets = group_.committed(keys).offsets;
+    commit_to_group(offsets);
   }
 
   void grant(const std::set<PartitionKey>& keys, Rebalance& change) {
-    const GroupPlaces committed = group_.committed(keys).places;
+    const ClusterOffsets committed = group_.committed(keys).offsets;
     note_reached(committed);
-    GroupPlaces first_places;
-    std::string described;
+    ClusterOffsets first_offsets;
+    std::string checked_topic;
     bool is_deleted = false;
     for (const PartitionKey& key : keys) {
       if (!options_.follows && !unfinished_.contains(key)) continue;
-      // That also lets the source look up all of a topic's bounds at once.
-      if (std::exchange(described, key.first) != key.first) is_deleted = drop_if_deleted(key.first);
+      // Listing the partitions also lets the source look up all of a topic's bounds at once.
+      if (std::exchange(checked_topic, key.first) != key.first)
+        is_deleted = drop_if_deleted(key.first);
       if (is_deleted) continue;
-      AssignedPartition& share = shares_[++last_id_] = {key, source_->open(key.first, key.second)};
-      Assignment grant{last_id_, share.log.get(), share.log->bounds().begin};
-      if (const auto place = committed.find(key); place != committed.end()) {
-        grant.from = place->second;
+      OpenPartition& partition =
+          partitions_[++last_id_] = {key, source_->open(key.first, key.second)};
+      Assignment assignment{last_id_, partition.log.get(), partition.log->bounds().begin};
+      if (const auto found = committed.find(key); found != committed.end()) {
+        assignment.from = found->second;
       } else if (const auto start = starts_.find(key); start != starts_.end()) {
-        grant.from = first_places[key] = start->second;
-      } else if (!options_.follows && grant.from >= ends_.at(key)) {
-        // Retention has taken all that we came for, so no delivery will lead to a commit.
-        first_places[key] = grant.from;
+        assignment.from = first_offsets[key] = start->second;
+      } else if (!options_.follows && assignment.from >= ends_.at(key)) {
+        // Retention has removed everything up to the end at launch, so no delivery will commit.
+        first_offsets[key] = assignment.from;
       }
       if (options_.follows) {
-        source_->watch(*share.log, last_id_);
+        source_->watch(*partition.log, last_id_);
       } else {
-        grant.until = ends_.at(key);
+        assignment.until = ends_.at(key);
       }
-      change.granted.push_back(grant);
+      change.granted.push_back(assignment);
     }
-    if (!options_.commits || commit_to_group(first_places)) note_reached(first_places);
+    if (!options_.commits || commit_to_group(first_offsets)) note_reached(first_offsets);
   }
 
   JoinOptions options_;
-  Reporter& reporter_;
   std::unique_ptr<Source> source_;
   GroupClient group_;
-  DeletedTopics deleted_;
+  PartitionDiscovery discovery_{*source_, options_.selection};
   Stage stage_ = Stage::joining;
-  std::optional<GroupClient::Verdict> verdict_;  // not yet obeyed
-  bool must_renew_ = false;                      // the offsets that the group had at launch
+  bool must_renew_ = false;   // the offsets that the group had at launch are yet to be renewed
+  bool all_deleted_ = false;  // at the last rescan, while joining
 
-  GroupPlaces starts_;  // as --from stood at launch
-  GroupPlaces ends_;
+  ClusterOffsets starts_;  // where `from` resolved to at launch
+  ClusterOffsets ends_;
   std::set<PartitionKey> unfinished_;  // not known to be committed up to their ends
   std::set<std::string> topics_;
-  std::set<PartitionKey> known_;
   std::set<PartitionKey> to_grant_;
-  std::set<PartitionKey> dropped_;  // of deleted topics, and still assigned to us
-  std::map<AssignmentId, AssignedPartition> shares_;
-  std::set<AssignmentId> revoked_;  // and not yet released
-  std::vector<AssignmentId> lost_;  // and not yet revoked
+  std::set<PartitionKey> dropped_;  // in deleted topics, but still assigned by the group
+  std::map<AssignmentId, OpenPartition> partitions_;
+  std::set<AssignmentId> revoked_;       // revoked by the group, and not yet released
+  std::vector<AssignmentId> to_revoke_;  // in deleted topics, and not yet revoked
   AssignmentId last_id_ = 0;
 
   Clock::time_point next_poll_;
-  Clock::time_point next_question_;
-  Clock::time_point next_rescan_ = Clock::now() + rescan_interval;
+  Clock::time_point next_offset_fetch_;
+  Clock::time_point next_rescan_;
 };
 
 }  // namespace

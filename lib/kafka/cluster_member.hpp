@@ -9,9 +9,9 @@
 
 namespace bark {
 
-// A member of a consumer group on a cluster, beside any of Kafka's other clients. The group assigns
-// whole topics, so only one that does not commit may choose partitions. That one does not join: it
-// reads from the group's offsets by itself.
+// Joins a consumer group on a cluster, beside any other Kafka clients. A subscription is to whole
+// topics, so the selection may list partitions only without JoinOptions::commits. Such a member
+// does not join, and just starts at the group's offsets.
 [[nodiscard]] std::unique_ptr<Membership> join_cluster_group(const ClusterConfig& config,
                                                              const std::string& group,
                                                              JoinOptions options);

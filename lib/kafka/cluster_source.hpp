@@ -7,10 +7,10 @@
 
 namespace bark {
 
-// librdkafka allocates to look for each record's headers, even where there are none.
+// Leaving headers out is quicker: librdkafka allocates to look for them, even if there are none.
 enum class HeaderUse { needed, left_out };
 
-// Reads a cluster's topics with no group, and never creates one.
+// Reads a cluster's topics without a group. It never creates a topic.
 [[nodiscard]] std::unique_ptr<Source> open_cluster_source(const ClusterConfig& config,
                                                           HeaderUse headers = HeaderUse::needed);
 

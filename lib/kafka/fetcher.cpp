@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <utility>
 
 #include "base/limits.hpp"
 #include "base/quote.hpp"
@@ -17,20 +18,20 @@ NullableBytes bytes_at(const void* data, std::size_t size) {
   return std::string_view(static_cast<const char*>(data), size);
 }
 
-Client::Role fetching_role(FetchPace pace, std::size_t partitions) {
-  constexpr std::size_t budget = 32 * mib;
-  const std::size_t share =
+Client::Role fetching_role(FetchMode mode, std::size_t partitions, const Context& context) {
+  const std::size_t budget = context.budget.memory_bytes / 8;
+  const std::size_t fetch_bytes =
       std::clamp<std::size_t>(budget / std::max<std::size_t>(partitions, 1), 16 * kib, mib);
-  const bool standing = pace == FetchPace::standing;
+  const bool long_poll = mode == FetchMode::long_poll;
   return {.defaults = {{"check.crcs", "true"},
-                       {"max.partition.fetch.bytes", std::to_string(share)},
+                       {"max.partition.fetch.bytes", std::to_string(fetch_bytes)},
                        {"fetch.error.backoff.ms", "50"},
                        // From librdkafka 2.2 on, the pause after a fetch that fills the queue.
                        {"fetch.queue.backoff.ms", "2"},
                        // Newer versions wait this long before they report a deleted topic.
                        {"topic.metadata.propagation.max.ms", "2000"},
-                       {"fetch.wait.max.ms", standing ? "200" : "5"},
-                       {"queued.min.messages", standing ? "10000" : "1"},
+                       {"fetch.wait.max.ms", long_poll ? "200" : "5"},
+                       {"queued.min.messages", long_poll ? "10000" : "1"},
                        {"queued.max.messages.kbytes", "8192"}},
           .required = {{"auto.offset.reset", "error"},
                        {"enable.auto.commit", "false"},
@@ -40,11 +41,11 @@ Client::Role fetching_role(FetchPace pace, std::size_t partitions) {
 
 }  // namespace
 
-Fetcher::Fetcher(Client& client, rd_kafka_topic_t& topic, PartitionName name, int bell)
+Fetcher::Fetcher(Client& client, rd_kafka_topic_t& topic, PartitionName name, int event)
     : client_(client),
       topic_(topic),
       name_(std::move(name)),
-      bell_(bell),
+      event_(event),
       full_messages_(client.number("queued.min.messages")),
       full_bytes_(client.number("queued.max.messages.kbytes") * 1000) {}
 
@@ -53,7 +54,7 @@ void Fetcher::move_to(Offset offset) {
   stop();
   Owned<rd_kafka_queue_t> queue(api_.queue_new(client_.handle()));
   const eventfd_t one = 1;
-  api_.queue_io_event_enable(queue.get(), bell_, &one, sizeof one);
+  api_.queue_io_event_enable(queue.get(), event_, &one, sizeof one);
   if (api_.consume_start_queue(&topic_, name_.id, offset.value, queue.get()) != 0) {
     throw client_.failure("read " + quote(name_.topic), api_.last_error());
   }
@@ -68,53 +69,53 @@ void Fetcher::stop() {
   queue_.reset();
 }
 
-bool Fetcher::has_news() const { return queue_ && api_.queue_length(queue_.get()) > 0; }
+bool Fetcher::has_queued() const { return queue_ && api_.queue_length(queue_.get()) > 0; }
 
-struct Fetcher::Errand {
+struct Fetcher::CollectState {
   Fetcher* fetcher;
   RecordStore* store;
-  const Order* order;
+  const Request* request;
   bool has_begun = false;
   bool has_woken = false;
 };
 
-std::optional<FetchFault> Fetcher::collect(Fetched& into, const Order& order) {
+std::optional<FetchError> Fetcher::collect(Fetched& into, const Request& request) {
   into.store.clear();
   into.range.begin = next_;
-  Errand errand{this, &into.store, &order};
+  CollectState state{this, &into.store, &request};
   const int served = api_.consume_callback_queue(
-      queue_.get(), static_cast<int>(order.wait.count()),
+      queue_.get(), static_cast<int>(request.wait.count()),
       [](rd_kafka_message_t* message, void* opaque) {
-        Errand& given = *static_cast<Errand*>(opaque);
-        given.fetcher->take(*message, given);
+        CollectState& passed = *static_cast<CollectState*>(opaque);
+        passed.fetcher->on_message(*message, passed);
       },
-      &errand);
+      &state);
   into.range.end = next_;
   last_stride_ = next_ - into.range.begin;
   const bool was_full = served >= full_messages_ || into.store.bytes() >= full_bytes_;
-  if (fault_ || next_ >= order.end) {
+  if (error_ || next_ >= request.end) {
     stop();
-  } else if (was_full && !errand.has_woken) {
+  } else if (was_full && !state.has_woken) {
     wake_leader();
   }
-  return std::exchange(fault_, std::nullopt);
+  return std::exchange(error_, std::nullopt);
 }
 
-void Fetcher::take(const rd_kafka_message_t& message, Errand& errand) {
-  if (fault_) return;
+void Fetcher::on_message(const rd_kafka_message_t& message, CollectState& state) {
+  if (error_) return;
   // The queue is empty by now. Far from the end, the next fetch can run while we copy this one.
-  if (!std::exchange(errand.has_begun, true) && last_stride_ >= full_messages_ &&
-      errand.order->end - next_ > 2 * last_stride_) {
+  if (!std::exchange(state.has_begun, true) && last_stride_ >= full_messages_ &&
+      state.request->end - next_ > 2 * last_stride_) {
     wake_leader();
-    errand.has_woken = true;
+    state.has_woken = true;
   }
   if (message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
-    // The last offsets may hold no record: a transaction's mark, or one that was aborted.
+    // The last offsets may hold no record: they may be transaction markers or aborted records.
     next_ = std::max(next_, Offset{message.offset});
     return;
   }
   if (message.err != RD_KAFKA_RESP_ERR_NO_ERROR) {
-    fault_ = {message.err, api_.message_errstr(&message)};
+    error_ = {message.err, api_.message_errstr(&message)};
     return;
   }
   if (Offset{message.offset} < next_) return;
@@ -125,8 +126,8 @@ void Fetcher::take(const rd_kafka_message_t& message, Errand& errand) {
                 .value = bytes_at(message.payload, message.len),
                 .partition = name_.id};
   if (type == RD_KAFKA_TIMESTAMP_LOG_APPEND_TIME) record.timestamp_type = TimestampType::log_append;
-  if (errand.order->headers == HeaderUse::needed && !read_headers(message, record)) return;
-  errand.store->add(record);
+  if (state.request->headers == HeaderUse::needed && !read_headers(message, record)) return;
+  state.store->add(record);
   next_ = record.offset + 1;
 }
 
@@ -135,7 +136,7 @@ bool Fetcher::read_headers(const rd_kafka_message_t& message, Record& record) {
   const KafkaCode code = api_.message_headers(&message, &headers);
   if (code == RD_KAFKA_RESP_ERR__NOENT) return true;
   if (code != RD_KAFKA_RESP_ERR_NO_ERROR) {
-    fault_ = {code, format("librdkafka cannot read the headers at offset {}", record.offset)};
+    error_ = {code, format("librdkafka cannot read the headers at offset {}", record.offset)};
     return false;
   }
   headers_.clear();
@@ -159,31 +160,31 @@ void Fetcher::wake_leader() {
   api_.offsets_for_times(client_.handle(), list.get(), timeout_ms);
 }
 
-FetchPool::FetchPool(const ClusterConfig& config, FetchPace pace, std::size_t partitions)
-    : client_(config, fetching_role(pace, partitions)),
-      bell_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
-  if (bell_ < 0) fail_system(errno, "cannot prepare to read from {}", config.name());
+FetchPool::FetchPool(const ClusterConfig& config, FetchMode mode, std::size_t partitions)
+    : client_(config, fetching_role(mode, partitions, config.context())),
+      event_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
+  if (event_ < 0) fail_system(errno, "cannot prepare to read from {}", config.name());
 }
 
 FetchPool::~FetchPool() {
   topics_.clear();
-  close(bell_);
+  close(event_);
 }
 
 Fetcher& FetchPool::fetcher(const PartitionName& name) {
   KnownTopic& topic = topics_[name.topic];
   if (!topic.handle) topic.handle = client_.topic(name.topic);
   if (name.id >= topic.partitions) {
-    // Left to itself, the library would look for a new partition only after some minutes.
+    // Without this request, librdkafka would notice a new partition only after some minutes.
     const Owned<const rd_kafka_metadata_t> metadata = client_.metadata(topic.handle.get());
     if (metadata->topic_cnt > 0) topic.partitions = metadata->topics[0].partition_cnt;
   }
-  return topic.fetchers.try_emplace(name.id, client_, *topic.handle, name, bell_).first->second;
+  return topic.fetchers.try_emplace(name.id, client_, *topic.handle, name, event_).first->second;
 }
 
-void FetchPool::silence_bell() const {
-  eventfd_t rings = 0;
-  eventfd_read(bell_, &rings);
+void FetchPool::clear_event() const {
+  eventfd_t count = 0;
+  eventfd_read(event_, &count);
 }
 
 }  // namespace bark

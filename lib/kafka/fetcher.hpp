@@ -17,8 +17,7 @@ struct Fetched {
   RecordStore store;
 };
 
-// Why a partition's records stopped coming.
-struct FetchFault {
+struct FetchError {
   KafkaCode code;
   std::string detail;
 };
@@ -26,31 +25,31 @@ struct FetchFault {
 // The stream of one partition's records from librdkafka, which fetches on a thread of its own.
 class Fetcher {
  public:
-  struct Order {
-    Duration wait;  // if nothing has come yet
-    Offset end;     // the stream stops once it has got this far
+  struct Request {
+    Duration wait;  // for the first record, if the queue is empty
+    Offset end;     // the stream stops once it has reached this offset
     HeaderUse headers = HeaderUse::needed;
   };
 
-  // `bell` is an eventfd that is written when something has come.
-  Fetcher(Client& client, rd_kafka_topic_t& topic, PartitionName name, int bell);
+  // librdkafka writes to the eventfd `event` when the partition's queue stops being empty.
+  Fetcher(Client& client, rd_kafka_topic_t& topic, PartitionName name, int event);
   Fetcher(const Fetcher&) = delete;
   Fetcher& operator=(const Fetcher&) = delete;
   ~Fetcher() { stop(); }
 
-  // Has the stream go on at `offset`. It costs nothing if it is there already.
+  // Starts the stream at `offset`, unless it is running and there already.
   void move_to(Offset offset);
   void stop();
-  [[nodiscard]] bool has_news() const;
+  [[nodiscard]] bool has_queued() const;
 
-  // Replaces the content of `into` with all that has come, which may be nothing. A fault stops the
-  // stream; `into` then has what came before it.
-  [[nodiscard]] std::optional<FetchFault> collect(Fetched& into, const Order& order);
+  // Replaces the content of `into` with the queued records, if any. An error stops the stream, and
+  // `into` then has the records before the error.
+  [[nodiscard]] std::optional<FetchError> collect(Fetched& into, const Request& request);
 
  private:
-  struct Errand;
+  struct CollectState;
 
-  void take(const rd_kafka_message_t& message, Errand& errand);
+  void on_message(const rd_kafka_message_t& message, CollectState& state);
   [[nodiscard]] bool read_headers(const rd_kafka_message_t& message, Record& record);
   void wake_leader();
 
@@ -58,39 +57,39 @@ class Fetcher {
   Client& client_;
   rd_kafka_topic_t& topic_;
   PartitionName name_;
-  int bell_;
-  std::int64_t full_messages_;
+  int event_;
+  std::int64_t full_messages_;  // librdkafka stops fetching when the queue reaches either limit
   std::size_t full_bytes_;
   Owned<rd_kafka_queue_t> queue_;  // null while stopped
   Offset next_;
   std::int64_t last_stride_ = 0;  // how many offsets the last collect() covered
-  std::optional<FetchFault> fault_;
+  std::optional<FetchError> error_;
   HeadersBuilder headers_;
 };
 
-enum class FetchPace {
-  // One fetch at a time, when asked. None is then left waiting at a partition's end, where it
-  // would hold up those of other partitions.
+enum class FetchMode {
+  // Fetches only when asked. No fetch then waits at a partition's end, where it would delay the
+  // fetches of other partitions.
   on_demand,
-  standing,  // a fetch is always waiting at the broker, so new records come at once
+  long_poll,  // keeps a fetch waiting at the broker, so that new records come at once
 };
 
-// A consumer with no group, and a Fetcher for each partition that it has been asked for.
+// A consumer without a group, and a Fetcher for each partition that it reads.
 class FetchPool {
  public:
   // The fetches of `partitions` partitions share one budget of memory.
-  FetchPool(const ClusterConfig& config, FetchPace pace, std::size_t partitions);
+  FetchPool(const ClusterConfig& config, FetchMode mode, std::size_t partitions);
   FetchPool(const FetchPool&) = delete;
   FetchPool& operator=(const FetchPool&) = delete;
   ~FetchPool();
 
   [[nodiscard]] Client& client() { return client_; }
-  // It lasts as long as the pool.
+  // The fetcher lasts as long as the pool.
   [[nodiscard]] Fetcher& fetcher(const PartitionName& name);
 
-  // For poll(2): readable if a fetcher has had news since silence_bell().
-  [[nodiscard]] int bell() const { return bell_; }
-  void silence_bell() const;
+  // An eventfd that is readable if a fetcher's queue has stopped being empty since clear_event().
+  [[nodiscard]] int event() const { return event_; }
+  void clear_event() const;
 
  private:
   struct KnownTopic {
@@ -100,7 +99,7 @@ class FetchPool {
   };
 
   Client client_;
-  int bell_;
+  int event_;
   std::map<std::string, KnownTopic> topics_;
 };
 

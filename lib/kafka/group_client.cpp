@@ -4,6 +4,8 @@
 #include <array>
 #include <cstring>
 #include <span>
+#include <tuple>
+#include <utility>
 
 #include "base/quote.hpp"
 #include "base/time.hpp"
@@ -13,7 +15,7 @@ namespace {
 
 using PartitionList = Owned<rd_kafka_topic_partition_list_t>;
 
-// The metadata of each of our commits.
+// The metadata of each commit, by which Bark recognises its own.
 constexpr std::string_view commit_signature = "bark";
 
 Client::Role member_role(const std::string& group) {
@@ -42,7 +44,7 @@ KafkaCode first_error(KafkaCode code, const rd_kafka_topic_partition_list_t& lis
   return code;
 }
 
-bool means_left_behind(KafkaCode code) {
+bool means_assignment_lost(KafkaCode code) {
   constexpr std::array codes{
       RD_KAFKA_RESP_ERR_REBALANCE_IN_PROGRESS, RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION,
       RD_KAFKA_RESP_ERR_UNKNOWN_MEMBER_ID, RD_KAFKA_RESP_ERR__ASSIGNMENT_LOST,
@@ -79,16 +81,16 @@ void GroupClient::rejoin_as_cooperative() {
   subscribe(topics);
 }
 
-// Unless we say goodbye, our partitions lie idle until the session times out.
+// Without a LeaveGroup request, this member's partitions would be idle until its session times out.
 void GroupClient::leave() {
-  constexpr Duration patience{3000};
+  constexpr Duration timeout{3000};
   constexpr int slice_ms = 2;
   if (topics_.empty()) return;
   topics_.clear();
   const Rdkafka& api = rdkafka();
   if (unanswered_) accept();
   api.error_destroy(api.consumer_close_queue(client_->handle(), events_.get()));
-  const Clock::time_point deadline = Clock::now() + patience;
+  const Clock::time_point deadline = Clock::now() + timeout;
   while (api.consumer_closed(client_->handle()) == 0 && Clock::now() < deadline) {
     const Owned<rd_kafka_event_t> event(api.queue_poll(events_.get(), slice_ms));
     if (api.event_type(event.get()) != RD_KAFKA_EVENT_REBALANCE) continue;
@@ -101,7 +103,7 @@ void GroupClient::subscribe(const std::set<std::string>& topics) {
   const PartitionList list = new_list();
   for (const std::string& topic : topics) {
     rdkafka().topic_partition_list_add(list.get(), topic.c_str(), RD_KAFKA_PARTITION_UA);
-    // The library joins only once it knows the topics, and by itself it is slow to ask.
+    // librdkafka joins only once it has the metadata of the topics, and is slow to request it.
     std::ignore = client_->metadata(client_->topic(topic).get());
   }
   const KafkaCode code = rdkafka().subscribe(client_->handle(), list.get());
@@ -110,7 +112,7 @@ void GroupClient::subscribe(const std::set<std::string>& topics) {
   topics_ = topics;
 }
 
-std::optional<GroupClient::Verdict> GroupClient::poll() {
+std::optional<GroupClient::RebalanceEvent> GroupClient::poll() {
   const Rdkafka& api = rdkafka();
   client_->poll();
   while (Owned<rd_kafka_event_t> event{api.queue_poll(events_.get(), 0)}) {
@@ -118,11 +120,12 @@ std::optional<GroupClient::Verdict> GroupClient::poll() {
     if (api.event_type(event.get()) == RD_KAFKA_EVENT_REBALANCE) {
       unanswered_ = code;
       const bool assigns = code == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
-      Verdict verdict{assigns ? Verdict::Kind::assign : Verdict::Kind::revoke};
+      RebalanceEvent rebalance{assigns ? RebalanceEvent::Kind::assign
+                                       : RebalanceEvent::Kind::revoke};
       for (const auto& entry : entries_of(*api.event_topic_partition_list(event.get()))) {
-        verdict.partitions.emplace(entry.topic, entry.partition);
+        rebalance.partitions.emplace(entry.topic, entry.partition);
       }
-      return verdict;
+      return rebalance;
     }
     if (code == RD_KAFKA_RESP_ERR_INCONSISTENT_GROUP_PROTOCOL && !prefers_cooperative_ &&
         !is_cooperative()) {
@@ -130,7 +133,8 @@ std::optional<GroupClient::Verdict> GroupClient::poll() {
       rejoin_as_cooperative();
       break;
     }
-    if (code == RD_KAFKA_RESP_ERR_NO_ERROR || may_pass(code) || means_left_behind(code)) continue;
+    if (code == RD_KAFKA_RESP_ERR_NO_ERROR || may_pass(code) || means_assignment_lost(code))
+      continue;
     throw client_->failure("take part in group " + quote(group_), code,
                            api.event_error_string(event.get()));
   }
@@ -168,7 +172,7 @@ GroupClient::Committed GroupClient::committed(const std::set<PartitionKey>& part
     const KafkaCode code = rdkafka().committed(client_->handle(), list.get(), timeout);
     for (const rd_kafka_topic_partition_t& entry : entries_of(*list)) {
       if (entry.offset < 0) continue;
-      found.places[{entry.topic, entry.partition}] = {entry.offset};
+      found.offsets[{entry.topic, entry.partition}] = {entry.offset};
       const std::string_view metadata(static_cast<const char*>(entry.metadata),
                                       entry.metadata_size);
       if (metadata == commit_signature) found.by_bark.emplace(entry.topic, entry.partition);
@@ -178,20 +182,20 @@ GroupClient::Committed GroupClient::committed(const std::set<PartitionKey>& part
   return found;
 }
 
-bool GroupClient::commit(const GroupPlaces& places) {
-  bool left_behind = false;
+bool GroupClient::commit(const ClusterOffsets& offsets) {
+  bool is_lost = false;
   bool was_stale = false;
-  if (places.empty()) return true;
+  if (offsets.empty()) return true;
   client_->persist("commit for group " + quote(group_), [&](int /*timeout*/) {
     const PartitionList list = new_list();
-    for (const auto& [key, offset] : places) {
+    for (const auto& [key, offset] : offsets) {
       auto* entry = rdkafka().topic_partition_list_add(list.get(), key.first.c_str(), key.second);
       entry->offset = offset.value;
       entry->metadata =
           strndup(commit_signature.data(), commit_signature.size());  // the list frees it
       entry->metadata_size = commit_signature.size();
     }
-    // Only the callback hears of a partition that failed among others that did not.
+    // If only some partitions fail, only the callback is told.
     KafkaCode answer = RD_KAFKA_RESP_ERR_NO_ERROR;
     const KafkaCode code = rdkafka().commit_queue(
         client_->handle(), list.get(), nullptr,
@@ -208,10 +212,10 @@ bool GroupClient::commit(const GroupPlaces& places) {
         rdkafka().assignment_lost(client_->handle()) == 0) {
       return RD_KAFKA_RESP_ERR__WAIT_COORD;
     }
-    left_behind = means_left_behind(answer);
-    return left_behind ? RD_KAFKA_RESP_ERR_NO_ERROR : answer;
+    is_lost = means_assignment_lost(answer);
+    return is_lost ? RD_KAFKA_RESP_ERR_NO_ERROR : answer;
   });
-  return !left_behind;
+  return !is_lost;
 }
 
 }  // namespace bark

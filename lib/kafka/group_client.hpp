@@ -11,27 +11,27 @@
 namespace bark {
 
 using PartitionKey = std::pair<std::string, PartitionId>;
-using GroupPlaces = std::map<PartitionKey, Offset>;
+using ClusterOffsets = std::map<PartitionKey, Offset>;
 
-// Speaks to a group's coordinator. It fetches nothing: the library is told that it has no
-// partitions, whichever the group gives us. To destroy it is to leave the group.
+// A client of a group's coordinator. It fetches nothing: whatever the group assigns, librdkafka is
+// told that the assignment is empty. The destructor leaves the group.
 class GroupClient {
  public:
-  // What the group has decided. Until it is accepted, the group waits for us.
-  struct Verdict {
+  // The group waits for this member until it calls accept().
+  struct RebalanceEvent {
     enum class Kind { assign, revoke };
     Kind kind = Kind::assign;
-    // An eager group revokes all of ours before it assigns any. A cooperative one names only those
-    // that move.
+    // An eager group revokes all partitions before it assigns any. A cooperative group lists only
+    // those that move.
     std::set<PartitionKey> partitions;
   };
 
   struct Committed {
-    GroupPlaces places;
-    std::set<PartitionKey> by_bark;  // as opposed to another kind of client
+    ClusterOffsets offsets;
+    std::set<PartitionKey> by_bark;  // those that Bark committed, and not another client
   };
 
-  // Throws a usage error if `group` is empty. Kafka takes any other id.
+  // Throws a usage error if `group` is empty. Kafka accepts any other id.
   GroupClient(const ClusterConfig& config, std::string group);
   GroupClient(const GroupClient&) = delete;
   GroupClient& operator=(const GroupClient&) = delete;
@@ -42,15 +42,15 @@ class GroupClient {
   // Joins the group, or changes the topics. If the other members use cooperative-sticky, so does
   // this one.
   void subscribe(const std::set<std::string>& topics);
-  // It does not wait.
-  [[nodiscard]] std::optional<Verdict> poll();
+  // Returns the next event, without waiting.
+  [[nodiscard]] std::optional<RebalanceEvent> poll();
   void accept();
   [[nodiscard]] bool is_cooperative() const;
 
-  // Those of the partitions that have an offset. While the group rebalances, this may wait for it.
+  // Fetches the offsets of those partitions that have one. It may wait for a rebalance to end.
   [[nodiscard]] Committed committed(const std::set<PartitionKey>& partitions);
-  // False if the group has gone on without us.
-  [[nodiscard]] bool commit(const GroupPlaces& places);
+  // Returns false if this member has lost its assignment.
+  [[nodiscard]] bool commit(const ClusterOffsets& offsets);
 
  private:
   void connect(const ClusterConfig& config);
@@ -61,8 +61,8 @@ class GroupClient {
   bool prefers_cooperative_ = false;
   std::unique_ptr<Client> client_;
   Owned<rd_kafka_queue_t> events_;
-  std::set<std::string> topics_;         // none until we join
-  std::optional<KafkaCode> unanswered_;  // the kind of the verdict that is not yet accepted
+  std::set<std::string> topics_;         // empty until subscribe()
+  std::optional<KafkaCode> unanswered_;  // the kind of the event that is not yet accepted
 };
 
 }  // namespace bark

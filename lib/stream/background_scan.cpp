@@ -18,21 +18,20 @@ BackgroundScan::BackgroundScan(PartitionLog& log, const Filter& filter,
       }
     });
   } catch (const std::system_error&) {
-    return;  // with no thread it reaches nothing
+    return;  // without a thread, the owner reads the whole range
   }
 }
 
-std::span<Record> BackgroundScan::findings() {
+std::span<Record> BackgroundScan::matches() {
   if (thread_.joinable()) thread_.join();
   return found_.records();
 }
 
 void BackgroundScan::search(PartitionLog& log, const Filter& filter, Offset end) {
-  constexpr std::size_t most_kept = 4 * mib;
+  constexpr std::size_t max_match_bytes = 4 * mib;
   const std::unique_ptr<RecordCursor> cursor = log.open(begin_);
-  cursor->set_screen(
-      [&](std::string_view bytes) { return called_off_ || filter.may_match(bytes); });
-  while (reached_ < end && !called_off_ && found_.bytes() < most_kept) {
+  cursor->set_screen([&](std::string_view bytes) { return cancelled_ || filter.may_match(bytes); });
+  while (reached_ < end && !cancelled_ && found_.bytes() < max_match_bytes) {
     found_.add(filter.apply(cursor->next(end), on_obstacle_));
     reached_ = cursor->position();
   }

@@ -9,24 +9,23 @@
 
 namespace bark {
 
-// Filters a range of a log on a thread of its own, while its owner reads what comes before. It
-// gives up early, with no error, if it has found too much to keep or if anything goes wrong: the
-// owner then reads on from there, and meets any fault itself. The log must not be refreshed while
-// it lives.
+// Filters a range of a log on a second thread, while the owner reads the range before it. The scan
+// stops early, without an error, if its matches take too much memory or anything fails. The owner
+// then reads on from reached(), and meets any error itself. Do not refresh the log meanwhile.
 class BackgroundScan {
  public:
-  // `on_obstacle` is called on the scout's thread.
+  // `on_obstacle` is called on the second thread.
   BackgroundScan(PartitionLog& log, const Filter& filter, Filter::OnObstacle on_obstacle,
                  OffsetRange range);
   BackgroundScan(const BackgroundScan&) = delete;
   BackgroundScan& operator=(const BackgroundScan&) = delete;
-  ~BackgroundScan() { called_off_ = true; }
+  ~BackgroundScan() { cancelled_ = true; }
 
   [[nodiscard]] Offset begin() const { return begin_; }
 
-  // Waits for it to end. The records last as long as the scout.
-  [[nodiscard]] std::span<Record> findings();
-  // After findings(): they are all the matches from begin() up to here.
+  // Waits for the scan to end. The records last as long as this object.
+  [[nodiscard]] std::span<Record> matches();
+  // The end of the range that matches() covers. Call matches() first.
   [[nodiscard]] Offset reached() const { return reached_; }
 
  private:
@@ -36,7 +35,7 @@ class BackgroundScan {
   Offset begin_;
   Offset reached_;
   RecordStore found_;
-  std::atomic<bool> called_off_ = false;
+  std::atomic<bool> cancelled_ = false;
   std::jthread thread_;
 };
 

@@ -1,6 +1,5 @@
 #include "stream/broker_source.hpp"
 
-#include "base/time.hpp"
 #include "fs/folder.hpp"
 #include "topic/name.hpp"
 
@@ -17,20 +16,17 @@ std::optional<PartitionName> broker_partition(const Path& root, const std::strin
 }  // namespace
 
 BrokerSource::BrokerSource(const LogDirectory& directory, ReadLevel level)
-    : root_(std::make_shared<BrokerRoot>(directory.path(), directory.reporter())),
-      level_(level),
-      reporter_(directory.reporter()),
-      watch_(reporter_),
-      changes_(directory) {}
+    : DirectorySource(directory, level),
+      root_(std::make_shared<BrokerRoot>(directory.path(), directory.reporter())) {}
 
 // Listing the root for each topic would take quadratic time, so a listing is kept until the root is
-// modified. Two changes close together may leave the same time, so a recent one proves nothing.
+// modified. Two changes close together may leave the same mtime, so a recent one is not trusted.
 const BrokerSource::Listing& BrokerSource::listing() {
   constexpr std::int64_t file_time_step_ms = 100;
   const std::optional<FileStatus> status = status_of(root_->path());
   if (status && listed_at_ == status->modified) return listing_;
   listed_at_.reset();
-  const bool is_recent = !status || wall_time() - status->modified < file_time_step_ms;
+  const bool is_recent = !status || context().now() - status->modified < file_time_step_ms;
   listing_.clear();
   for (const std::string& entry : list_folder(root_->path())) {
     const std::optional<PartitionName> name = broker_partition(root_->path(), entry);
@@ -61,11 +57,7 @@ BrokerPartitionPaths BrokerSource::place(const std::string& topic, PartitionId i
 }
 
 std::unique_ptr<PartitionLog> BrokerSource::open(const std::string& topic, PartitionId id) {
-  return std::make_unique<BrokerLog>(place(topic, id), level_, &reporter_);
-}
-
-void BrokerSource::watch(const PartitionLog& log, std::size_t token) {
-  watch_.add(place(log.topic(), log.id()).folder.path(), token);
+  return std::make_unique<BrokerLog>(place(topic, id), level(), &context().reporter);
 }
 
 }  // namespace bark

@@ -5,32 +5,20 @@
 #include <set>
 
 #include "foreign/broker_log.hpp"
-#include "stream/source.hpp"
-#include "stream/topic_changes.hpp"
-#include "topic/log_directory.hpp"
+#include "stream/directory_source.hpp"
 
 namespace bark {
 
-// A broker's directory. Folders that are being deleted or moved, and strays, are no part of it.
-class BrokerSource final : public Source {
+// A broker's directory. Stray folders, and those being deleted or moved, are ignored.
+class BrokerSource final : public DirectorySource {
  public:
   BrokerSource(const LogDirectory& directory, ReadLevel level);
 
-  [[nodiscard]] std::string name() const override { return root_->path().native(); }
-  // Without KRaft's own log, which is no topic, though it can be asked for by name.
+  // Leaves out KRaft's metadata log, which is not a topic but can still be opened by name.
   [[nodiscard]] std::vector<std::string> topic_names() override;
   [[nodiscard]] std::vector<PartitionId> partitions(const std::string& topic) override;
   [[nodiscard]] std::unique_ptr<PartitionLog> open(const std::string& topic,
                                                    PartitionId id) override;
-  void watch(const PartitionLog& log, std::size_t token) override;
-  [[nodiscard]] Changes wait(Clock::time_point deadline, const Output* output) override {
-    return watch_.wait(deadline, output);
-  }
-
-  bool topics_may_have_changed() override { return changes_.poll(); }
-  void unwatch(std::size_t token) override { watch_.remove(token); }
-  void add_rechecks(Changes& changes) override { watch_.add_rechecks(changes); }
-  [[nodiscard]] Reporter* reporter() const override { return &reporter_; }
 
   [[nodiscard]] BrokerPartitionPaths place(const std::string& topic, PartitionId id) const;
 
@@ -40,12 +28,8 @@ class BrokerSource final : public Source {
   [[nodiscard]] const Listing& listing();
 
   Listing listing_;
-  std::optional<Timestamp> listed_at_;  // the root's time of modification then
+  std::optional<Timestamp> listed_at_;  // the root's mtime when listing_ was made
   std::shared_ptr<BrokerRoot> root_;
-  ReadLevel level_;
-  Reporter& reporter_;
-  Watch watch_;
-  TopicChanges changes_;
 };
 
 inline constexpr std::string_view kraft_log_name = "__cluster_metadata";

@@ -1,13 +1,8 @@
 #include "stream/deleted_topics.hpp"
 
-#include <utility>
-
 #include "base/quote.hpp"
 
 namespace bark {
-
-DeletedTopics::DeletedTopics(Selection selection, Reporter& reporter)
-    : selection_(std::move(selection)), reporter_(reporter) {}
 
 bool DeletedTopics::excuse(const std::string& topic) {
   if (selection_.names(topic)) return false;
@@ -17,12 +12,13 @@ bool DeletedTopics::excuse(const std::string& topic) {
   return true;
 }
 
-bool was_deleted(PartitionLog& log) {
+bool was_deleted(PartitionLog& log, const Error& error) {
+  if (error.kind() != ErrorKind::not_found) return false;
   try {
     log.refresh();
     return false;
-  } catch (const Error& error) {
-    if (error.kind() != ErrorKind::not_found) throw;
+  } catch (const Error& again) {
+    if (again.kind() != ErrorKind::not_found) throw;
     return true;
   }
 }

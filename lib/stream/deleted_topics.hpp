@@ -8,15 +8,16 @@
 
 namespace bark {
 
-// Decides whether a command goes on when a topic is deleted under it. It does if only a glob chose
-// the topic. One that was given by name is still a failure.
+// Decides whether a job goes on when one of its topics is deleted. The job goes on if only a glob
+// chose the topic, and fails if the topic was named.
 class DeletedTopics {
  public:
-  DeletedTopics(Selection selection, Reporter& reporter);
+  DeletedTopics(Selection selection, Reporter& reporter)
+      : selection_(std::move(selection)), reporter_(reporter) {}
 
-  // True if the command may go on without the topic. It then gives a note, once.
+  // True if the job may go on without the topic. The first such call for a topic reports a note.
   [[nodiscard]] bool excuse(const std::string& topic);
-  // For a topic that has been made again, whose deletion would be news.
+  // Call this when a topic is created again, so that its next deletion is reported too.
   void forget(const std::string& topic) { noted_.erase(topic); }
 
  private:
@@ -25,8 +26,8 @@ class DeletedTopics {
   std::set<std::string> noted_;
 };
 
-// After a ErrorKind::not_found from the log: whether the cause is that its topic was deleted,
-// rather than that some offsets are gone. It refreshes the log.
-[[nodiscard]] bool was_deleted(PartitionLog& log);
+// Whether `error`, which came from `log`, means that the topic was deleted, and not just that some
+// offsets are gone. It refreshes the log to find out.
+[[nodiscard]] bool was_deleted(PartitionLog& log, const Error& error);
 
 }  // namespace bark

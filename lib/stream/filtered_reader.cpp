@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "stream/deleted_topics.hpp"
+#include "stream/gaps.hpp"
 
 namespace bark {
 
@@ -17,15 +18,15 @@ FilteredReader::FilteredReader(PartitionLog& log, const ReadRules& rules, Offset
     sample_ = &rules.check->sample_of(log.topic());
     on_obstacle_ = [check = rules.check](const Record& record) { check->notice(record); };
   }
-  cursor_->set_screen([this](std::string_view batch) { return screen(batch); });
+  cursor_->set_screen([this](std::string_view batch) { return prefilter(batch); });
   extend_to(range.end);
 }
 
-bool FilteredReader::screen(std::string_view batch) {
+bool FilteredReader::prefilter(std::string_view batch) {
   held_bytes_ = std::max(held_bytes_, batch.size());
   const Filter& filter = rules_->filter;
   if (!filter.tests_content() || is_sampling() || filter.may_match(batch)) return true;
-  if (rules_->on_silence) rules_->on_silence();
+  if (rules_->on_idle) rules_->on_idle();
   return false;
 }
 
@@ -38,11 +39,10 @@ bool FilteredReader::refresh_log() {
     log_->refresh();
     return true;
   } catch (const Error& error) {
-    if (error.kind() != ErrorKind::not_found || !rules_->on_deleted) throw;
-    if (!was_deleted(*log_) || !rules_->on_deleted(*log_)) throw;
+    if (!rules_->on_deleted || !was_deleted(*log_, error) || !rules_->on_deleted(*log_)) throw;
   }
   is_deleted_ = true;
-  rest_at(end_);
+  suspend_at(end_);
   return false;
 }
 
@@ -51,8 +51,8 @@ void FilteredReader::extend_to(Offset end) {
   const OffsetRange added{std::exchange(end_, end), end};
   const TimeRange times = rules_->filter.options().times;
   // A follower's next few records are cheaper to read than to look up.
-  const bool follows_on = !parts_.empty() && parts_.back().end == added.begin;
-  if (follows_on) {
+  const bool is_adjacent = !parts_.empty() && parts_.back().end == added.begin;
+  if (is_adjacent) {
     parts_.back().end = end;
   } else if (times == all_time) {
     parts_.push_back(added);
@@ -61,9 +61,9 @@ void FilteredReader::extend_to(Offset end) {
   }
 }
 
-void FilteredReader::rest_at(Offset offset) {
-  scout_.reset();
-  returned_scout_.reset();
+void FilteredReader::suspend_at(Offset offset) {
+  scan_.reset();
+  finished_scan_.reset();
   cursor_->seek(is_deleted_ ? end_ : offset);
   held_bytes_ = 0;
 }
@@ -72,7 +72,7 @@ std::span<Record> FilteredReader::next() {
   while (position() < end_) {
     try {
       const std::span<Record> records = read();
-      // From the beginning, since a follower may learn of a loss one refresh after passing it.
+      // The range starts at begin_, since a follower may learn of a loss only after passing it.
       log_->warn_of_lost({begin_, position()});
       if (!records.empty()) {
         if (rules_->check != nullptr) rules_->check->note_match();
@@ -81,9 +81,9 @@ std::span<Record> FilteredReader::next() {
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::not_found || !skip_gap()) throw;
     }
-    if (rules_->on_silence) rules_->on_silence();
+    if (rules_->on_idle) rules_->on_idle();
   }
-  if (held_bytes_ > small_batch_bytes) rest_at(position());
+  if (held_bytes_ > small_batch_bytes) suspend_at(position());
   return {};
 }
 
@@ -92,14 +92,14 @@ std::span<Record> FilteredReader::read() {
   const Offset begin = part == parts_.end() ? end_ : part->begin;
   if (position() < begin) cursor_->seek(begin);
   if (part == parts_.end()) return {};
-  if (!scout_) send_scout(part->end);
-  if (scout_ && position() == scout_->begin()) {
-    returned_scout_ = std::move(scout_);
-    const std::span<Record> findings = returned_scout_->findings();
-    cursor_->seek(returned_scout_->reached());
-    return findings;
+  if (!scan_) start_scan(part->end);
+  if (scan_ && position() == scan_->begin()) {
+    finished_scan_ = std::move(scan_);
+    const std::span<Record> matches = finished_scan_->matches();
+    cursor_->seek(finished_scan_->reached());
+    return matches;
   }
-  const std::span<Record> records = cursor_->next(scout_ ? scout_->begin() : part->end);
+  const std::span<Record> records = cursor_->next(scan_ ? scan_->begin() : part->end);
   if (rules_->check != nullptr && is_sampling() && !records.empty()) {
     sample_->has_oldest = sample_->has_oldest || begin_ <= log_->bounds().begin;
     rules_->check->examine(records, *sample_);
@@ -107,28 +107,21 @@ std::span<Record> FilteredReader::read() {
   return rules_->filter.apply(records, on_obstacle_);
 }
 
-// We take the next slice, and the scout the one after it.
-void FilteredReader::send_scout(Offset end) {
-  const std::int64_t slice = rules_->scouted_offsets;
+// This thread reads the next slice, and the background scan reads the one after it.
+void FilteredReader::start_scan(Offset end) {
+  const std::int64_t slice = rules_->background_slice;
   if (slice == 0 || end - position() < 2 * slice || !log_->allows_parallel_cursors()) return;
-  scout_ = std::make_unique<BackgroundScan>(
-      *log_, rules_->filter, on_obstacle_, OffsetRange{position() + slice, position() + 2 * slice});
+  scan_ = std::make_unique<BackgroundScan>(*log_, rules_->filter, on_obstacle_,
+                                           OffsetRange{position() + slice, position() + 2 * slice});
 }
 
 bool FilteredReader::skip_gap() {
-  scout_.reset();
+  scan_.reset();
   if (!refresh_log()) return true;
-  const Offset start = log_->bounds().begin;
-  if (start <= position()) return false;
-  if (rules_->skip_missing == nullptr) throw gap_error(*log_, position());
-  rules_->skip_missing->warn(log_->skipped_gap_warning({position(), start}));
-  cursor_->seek(start);
+  if (log_->bounds().begin <= position()) return false;
+  if (rules_->skip_missing == nullptr) throw out_of_range_error(*log_, position());
+  cursor_->seek(checked_start(*log_, position(), Gaps::skip, *rules_->skip_missing));
   return true;
-}
-
-Error gap_error(const PartitionLog& log, Offset offset) {
-  return {ErrorCode::offset_out_of_range,
-          log.out_of_range(offset, log.bounds()).message() + hint(Hint::records_gone)};
 }
 
 std::int64_t count_matches(PartitionLog& log, OffsetRange range, const ReadRules& rules) {
@@ -140,7 +133,7 @@ std::int64_t count_matches(PartitionLog& log, OffsetRange range, const ReadRules
       log.warn_of_lost(range);
       return count.records - (options.tombstones == Tombstones::drop ? count.tombstones : 0);
     } catch (const Error& error) {
-      // A reader knows what to do about a gap or a deleted topic.
+      // The FilteredReader below handles a gap or a deleted topic.
       if (error.kind() != ErrorKind::not_found) throw;
     }
   }
@@ -148,7 +141,7 @@ std::int64_t count_matches(PartitionLog& log, OffsetRange range, const ReadRules
   FilteredReader reader(log, rules, range);
   for (Records records = reader.next(); !records.empty(); records = reader.next()) {
     count += std::ssize(records);
-    if (rules.on_silence) rules.on_silence();
+    if (rules.on_idle) rules.on_idle();
   }
   return count;
 }

@@ -13,27 +13,26 @@
 
 namespace bark {
 
-// What the readers of one command have in common.
+// The settings that all readers of one job share. All but the filter are optional.
 struct ReadRules {
   Filter filter;
-  // If set, offsets that are gone are skipped with a warning to it. Otherwise they are an error.
+  // Receives a warning for each gap that is skipped. If it is null, a gap is an error.
   Reporter* skip_missing = nullptr;
-  // Called now and then while records are passed over, with no output to show for it. May throw.
-  std::function<void()> on_silence;
-  // If not 0, a long search is shared with a second thread, in slices of this many offsets.
-  std::int64_t scouted_offsets = 0;
-  // If set, it is shown the records that it needs to warn of a filter that cannot test them.
+  // Called often while records are skipped and nothing is returned. It may throw.
+  std::function<void()> on_idle;
+  // A long search alternates with a BackgroundScan, in slices of this many offsets.
+  std::int64_t background_slice = 0;
+  // Examines a sample of the records, to warn if the filter cannot test them.
   FilterCheck* check = nullptr;
-  // Asked when a log's topic turns out to be deleted. If it says true, that is no error, and the
-  // reader is at its end.
+  // Called when a log's topic was deleted. If it returns true, the reader ends without an error.
   std::function<bool(const PartitionLog&)> on_deleted;
 };
 
-// A reader frees the buffers of a larger batch than this whenever it reaches its end.
+// A reader that has held a larger batch than this frees its buffers whenever it reaches its end.
 inline constexpr std::size_t small_batch_bytes = mib;
 
-// Reads the records that pass a filter from a range of one partition. It passes over what the log's
-// index or a look at a batch's bytes rules out. `log` and `rules` must outlive it.
+// Reads the records that pass a filter from a range of one partition. It skips what the log's index
+// or the batch prefilter rules out. `log` and `rules` must outlive it.
 class FilteredReader {
  public:
   FilteredReader(PartitionLog& log, const ReadRules& rules, OffsetRange range);
@@ -45,47 +44,43 @@ class FilteredReader {
 
   // Some of the next records, or none at the end of the range. They last until the next call.
   [[nodiscard]] std::span<Record> next();
-  // All below this has been given or passed over.
+  // Every record below this offset has been returned or skipped.
   [[nodiscard]] Offset position() const { return cursor_->position(); }
   [[nodiscard]] Offset end() const { return end_; }
   [[nodiscard]] bool is_deleted() const { return is_deleted_; }
-  // The largest batch, decompressed, that its buffers have had to hold since it last rested.
+  // The decompressed size of the largest batch since the last suspend_at().
   [[nodiscard]] std::size_t held_bytes() const { return held_bytes_; }
 
-  // Moves the end of the range forward, to at most the end of the log's bounds.
-  void extend_to(Offset end);
-  // Refreshes the log, and moves the end of the range to the log's, or to `until` if that is lower.
+  // Refreshes the log, and extends the range to the log's end, but not past `until`.
   void catch_up(Offset until = Offset::max());
-  // Goes back to an offset of the range, or stays, and frees buffers and descriptors until next().
-  void rest_at(Offset offset);
+  // Frees buffers and descriptors. next() resumes at `offset`, which is at most position().
+  void suspend_at(Offset offset);
 
  private:
+  void extend_to(Offset end);
   [[nodiscard]] std::span<Record> read();
-  [[nodiscard]] bool screen(std::string_view batch);
+  [[nodiscard]] bool prefilter(std::string_view batch);
   [[nodiscard]] bool is_sampling() const { return sample_ != nullptr && sample_->wants_more(); }
-  // False if the topic was deleted, and the rules accept that.
+  // Returns false if the topic was deleted and the rules accept that.
   [[nodiscard]] bool refresh_log();
   [[nodiscard]] bool skip_gap();
-  void send_scout(Offset end);
+  void start_scan(Offset end);
 
   PartitionLog* log_;
   const ReadRules* rules_;
   std::unique_ptr<RecordCursor> cursor_;
   Offset begin_;
   Offset end_;
-  std::vector<OffsetRange> parts_;  // of the range, that may hold records in the filter's times
-  std::unique_ptr<BackgroundScan> scout_;
-  std::unique_ptr<BackgroundScan> returned_scout_;  // owns the records that were given last
+  std::vector<OffsetRange> parts_;  // those parts of the range that may hold the filter's times
+  std::unique_ptr<BackgroundScan> scan_;
+  std::unique_ptr<BackgroundScan> finished_scan_;  // owns the records that were returned last
   FilterCheck::Sample* sample_ = nullptr;
   Filter::OnObstacle on_obstacle_;
   std::size_t held_bytes_ = 0;
   bool is_deleted_ = false;
 };
 
-// The ErrorKind::not_found for a reader that wants an offset below the log's start.
-[[nodiscard]] Error gap_error(const PartitionLog& log, Offset offset);
-
-// How many records of the range pass the filter. It reads them only where it must.
+// Counts the records of the range that pass the filter, from the index if that is enough.
 [[nodiscard]] std::int64_t count_matches(PartitionLog& log, OffsetRange range,
                                          const ReadRules& rules);
 

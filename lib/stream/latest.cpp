@@ -16,17 +16,18 @@ TableOvertaken overtaken(const PartitionLog& log) {
           hint(Hint::table_overtaken)};
 }
 
+// Returns only the records whose offsets are in `rows`.
 class TableCursor final : public RecordCursor {
  public:
   TableCursor(PartitionLog& log, const OffsetSet& rows, Offset from)
       : log_(log), rows_(rows), cursor_(log.open(from)) {}
 
   std::span<Record> next(Offset end) override {
-    constexpr std::int64_t worth_a_seek = 20'000;
+    constexpr std::int64_t min_seek_offsets = 20'000;
     while (position() < end) {
       Offset row = rows_.first_from(position());
       if (row >= end) break;
-      if (row - position() > worth_a_seek) cursor_->seek(row);
+      if (row - position() > min_seek_offsets) cursor_->seek(row);
       const std::span<Record> records = cursor_->next(end);
       std::size_t kept = 0;
       for (const Record& record : records) {
@@ -43,10 +44,11 @@ class TableCursor final : public RecordCursor {
 
   [[nodiscard]] Offset position() const override { return cursor_->position(); }
   void seek(Offset offset) override { cursor_->seek(offset); }
-  // The screen sees each batch, and so its size, but skips none: a missing row must be noticed.
-  void set_screen(const BatchPrefilter& screen) override {
-    cursor_->set_screen([screen](std::string_view batch) {
-      screen(batch);
+  // The prefilter is called, since it tracks the batches' sizes. Its answer is ignored, since a
+  // skipped batch could hide that a row is missing.
+  void set_screen(const BatchPrefilter& prefilter) override {
+    cursor_->set_screen([prefilter](std::string_view batch) {
+      prefilter(batch);
       return true;
     });
   }
@@ -68,7 +70,8 @@ class TableLog final : public PartitionLog {
     const std::int64_t rewrites = log_->rewrites();
     FilterOptions before;
     if (options.to) before.times.end = options.to->time().value_or(before.times.end);
-    const ReadRules rules{.filter = Filter(before), .skip_missing = options.skip_missing};
+    const ReadRules rules{.filter = Filter(before),
+                          .skip_missing = options.gaps == Gaps::skip ? &reporter : nullptr};
     SurvivorSearch search(options.memory_bytes, range, reporter,
                           "reading the keys of " + describe());
     const auto pass = [&] {
@@ -78,7 +81,7 @@ class TableLog final : public PartitionLog {
       }
     };
     rows_ = search.run(pass).kept;
-    // A key that was written again past our end may have lost its record before we came to it.
+    // If a key was written again past end_, compaction may have removed its row before the search.
     log_->refresh();
     if (log_->rewrites() != rewrites && log_->bounds().end > all.end) throw overtaken(*this);
   }
@@ -95,7 +98,7 @@ class TableLog final : public PartitionLog {
   }
 
  private:
-  // What lies before `from` has no bearing on the rows after it.
+  // The search can start at `from`, since earlier records do not affect the rows after it.
   OffsetRange range_of(const TableOptions& options) {
     OffsetRange range = log_->bounds();
     const auto resolve = [&](const Position& at, Offset otherwise) {
@@ -116,25 +119,21 @@ class TableLog final : public PartitionLog {
 class TableSource final : public Source {
  public:
   TableSource(Source& source, const std::vector<PartitionName>& names, const TableOptions& options,
-              Reporter& reporter)
-      : source_(source) {
-    const auto excuses = [&](const std::string& topic) {
-      return options.deleted != nullptr && options.deleted->excuse(topic);
-    };
+              DeletedTopics& deleted)
+      : Source(source.context()), source_(source) {
     // All ends are fixed before any search, which may take long.
     for (const auto& [topic, id] : names) {
       try {
         tables_[{topic, id}] = std::make_unique<TableLog>(source.open(topic, id));
       } catch (const Error& error) {
-        if (error.kind() != ErrorKind::not_found || !excuses(topic)) throw;
+        if (error.kind() != ErrorKind::not_found || !deleted.excuse(topic)) throw;
       }
     }
     for (auto& [name, table] : tables_) {
       try {
-        table->find_rows(options, reporter);
+        table->find_rows(options, context().reporter);
       } catch (const Error& error) {
-        if (error.kind() != ErrorKind::not_found || !was_deleted(*table) || !excuses(name.first))
-          throw;
+        if (!was_deleted(*table, error) || !deleted.excuse(name.first)) throw;
         table.reset();
       }
     }
@@ -147,14 +146,14 @@ class TableSource final : public Source {
   }
   std::unique_ptr<PartitionLog> open(const std::string& topic, PartitionId id) override {
     if (std::unique_ptr<TableLog>& table = tables_[{topic, id}]) return std::move(table);
-    // It has appeared since the search, and so has no rows.
+    // This partition appeared after the search, and so has no rows.
     return std::make_unique<TableLog>(source_.open(topic, id));
   }
+  bool mark_noted(const std::string& topic) override { return source_.mark_noted(topic); }
   // A table never grows.
   void watch(const PartitionLog& /*log*/, std::size_t /*token*/) override {}
-  Changes wait(Clock::time_point deadline, const Output* output) override {
-    return source_.wait(deadline, output);
-  }
+  Wait prepare_wait() override { return {}; }
+  Changes collect_changes(bool /*is_readable*/) override { return {}; }
 
  private:
   Source& source_;
@@ -164,8 +163,8 @@ class TableSource final : public Source {
 }  // namespace
 
 std::unique_ptr<Source> open_tables(Source& source, const std::vector<PartitionName>& names,
-                                    const TableOptions& options, Reporter& reporter) {
-  return std::make_unique<TableSource>(source, names, options, reporter);
+                                    const TableOptions& options, DeletedTopics& deleted) {
+  return std::make_unique<TableSource>(source, names, options, deleted);
 }
 
 }  // namespace bark

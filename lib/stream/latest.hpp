@@ -3,8 +3,8 @@
 #include <memory>
 #include <optional>
 
-#include "base/reporter.hpp"
 #include "stream/deleted_topics.hpp"
+#include "stream/gaps.hpp"
 #include "stream/position.hpp"
 #include "stream/source.hpp"
 
@@ -14,8 +14,7 @@ struct TableOptions {
   std::optional<Position> from;
   std::optional<Position> to;
   std::int64_t memory_bytes = 0;
-  Reporter* skip_missing = nullptr;  // as in ReadRules
-  DeletedTopics* deleted = nullptr;  // if set, it may excuse a topic that is deleted meanwhile
+  Gaps gaps = Gaps::fail;
 };
 
 // Thrown by a table's cursor when a row is no longer in the log: its key was written again after
@@ -25,11 +24,12 @@ class TableOvertaken : public Error {
   using Error::Error;
 };
 
-// The partitions of `source` as tables: each holds its keys' last records before `to`, without
-// tombstones, and its records that have no key. They are found here and now, and each of `names`
-// can be opened once. `source` must outlive it.
+// Presents partitions as tables. A table's rows are each key's last record before `to`, unless that
+// is a tombstone, and all records without a key. This call finds the rows' offsets. Each of `names`
+// can then be opened once. `source` must outlive the result.
 [[nodiscard]] std::unique_ptr<Source> open_tables(Source& source,
                                                   const std::vector<PartitionName>& names,
-                                                  const TableOptions& options, Reporter& reporter);
+                                                  const TableOptions& options,
+                                                  DeletedTopics& deleted);
 
 }  // namespace bark

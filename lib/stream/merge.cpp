@@ -1,147 +1,146 @@
 #include "stream/merge.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/limits.hpp"
-#include "fs/context.hpp"
 
 namespace bark {
 namespace {
 
-constexpr std::size_t merge_budget = 128 * mib;
 constexpr std::size_t longest_run = 256;
-// Whoever prints a run copies it.
-constexpr std::size_t longest_run_bytes = 4 * mib;
+constexpr std::size_t longest_run_bytes = 4 * mib;  // bounds the copy that printing a run makes
 
-// Half of the budget, since a compressed batch is held in both of its forms.
-bool fits_budget(const FilteredReader& reader, std::size_t readers) {
+std::size_t merge_bytes(const Budget& budget) { return budget.memory_bytes / 2; }
+
+// Open batches get half of the merge's memory, since a compressed batch is held in both forms.
+bool batch_fits(const FilteredReader& reader, std::size_t readers, const Budget& budget) {
   const std::size_t bytes = reader.held_bytes();
-  return readers == 1 || bytes <= small_batch_bytes || bytes * readers <= merge_budget / 2;
+  return readers == 1 || bytes <= small_batch_bytes || bytes * readers <= merge_bytes(budget) / 2;
 }
 
 }  // namespace
 
-std::size_t most_open_readers() { return std::min(128, descriptor_limit() / 6); }
+std::size_t max_open_readers(const Budget& budget) { return std::min(128, budget.descriptors / 6); }
 
-bool may_stay_open(const FilteredReader& reader, std::size_t readers) {
-  return readers <= most_open_readers() && fits_budget(reader, readers);
+bool may_stay_open(const FilteredReader& reader, std::size_t readers, const Budget& budget) {
+  return readers <= max_open_readers(budget) && batch_fits(reader, readers, budget);
 }
 
-Merge::Merge(const std::vector<FilteredReader*>& readers) {
+Merge::Merge(const std::vector<FilteredReader*>& readers, const Budget& budget) : budget_(budget) {
   for (FilteredReader* reader : readers) {
     if (reader->position() >= reader->end()) continue;
     const bool same_topic =
-        !lanes_.empty() && lanes_.back().reader->log().topic() == reader->log().topic();
-    lanes_.push_back({reader, same_topic ? lanes_.back().first_of_topic : lanes_.size()});
+        !inputs_.empty() && inputs_.back().reader->log().topic() == reader->log().topic();
+    inputs_.push_back({reader, same_topic ? inputs_.back().first_of_topic : inputs_.size()});
   }
-  if (lanes_.empty()) return;
-  has_many_lanes_ = lanes_.size() > most_open_readers();
-  share_ = merge_budget / lanes_.size() / (has_many_lanes_ ? 1 : 2);
-  for (std::size_t index = 0; index < lanes_.size(); ++index) refill(index);
+  if (inputs_.empty()) return;
+  has_many_inputs_ = inputs_.size() > max_open_readers(budget);
+  copy_bytes_ = merge_bytes(budget) / inputs_.size() / (has_many_inputs_ ? 1 : 2);
+  for (std::size_t index = 0; index < inputs_.size(); ++index) refill(index);
 }
 
-std::optional<Run> Merge::next() {
-  if (lanes_.size() == 1 && spent_ && !has_many_lanes_) {  // the usual case, which needs no heap
-    const Records records = lanes_[0].reader->next();
-    if (!records.empty()) return Run{lanes_[0].reader->log().topic(), records};
-    spent_.reset();
+std::optional<TopicRecords> Merge::next() {
+  if (inputs_.size() == 1 && drained_ &&
+      !has_many_inputs_) {  // the usual case, which needs no heap
+    const Records records = inputs_[0].reader->next();
+    if (!records.empty()) return TopicRecords{inputs_[0].reader->log().topic(), records};
+    drained_.reset();
   }
-  if (spent_) refill(*std::exchange(spent_, std::nullopt));
-  if (!load_front()) return std::nullopt;
-  Lane& first = lanes_[fronts_[0].lane];
+  if (drained_) refill(*std::exchange(drained_, std::nullopt));
+  if (!load_top()) return std::nullopt;
+  MergeInput& first = inputs_[heap_[0].input];
   const std::string_view topic = first.reader->log().topic();
-  if (fronts_.size() == 1) {
-    spent_ = fronts_[0].lane;
-    fronts_.clear();
-    return Run{topic, first.waiting};
+  if (heap_.size() == 1) {
+    drained_ = heap_[0].input;
+    heap_.clear();
+    return TopicRecords{topic, first.waiting};
   }
-  // A run ends where a lane runs out, since refilling it ends the life of its records.
+  // A run ends when an input is drained, since a refill invalidates that input's records.
   run_.clear();
-  for (std::size_t bytes = 0; !spent_ && run_.size() < longest_run && bytes < longest_run_bytes;) {
-    const std::size_t index = fronts_[0].lane;
-    Lane& lane = lanes_[index];
-    if (lane.first_of_topic != first.first_of_topic || lane.waiting.empty()) break;
-    bytes += lane.waiting[0].size();
-    run_.push_back(lane.waiting[0]);
-    lane.waiting = lane.waiting.subspan(1);
-    if (lane.waiting.empty()) {
-      spent_ = index;
-      pop_front();
+  for (std::size_t bytes = 0;
+       !drained_ && run_.size() < longest_run && bytes < longest_run_bytes;) {
+    const std::size_t index = heap_[0].input;
+    MergeInput& input = inputs_[index];
+    if (input.first_of_topic != first.first_of_topic || input.waiting.empty()) break;
+    bytes += input.waiting[0].size();
+    run_.push_back(input.waiting[0]);
+    input.waiting = input.waiting.subspan(1);
+    if (input.waiting.empty()) {
+      drained_ = index;
+      pop_top();
     } else {
-      sink_top({lane.waiting[0].timestamp, lane.waiting[0].offset, index});
+      replace_top({input.waiting[0].timestamp, input.waiting[0].offset, index});
     }
   }
-  return Run{topic, run_};
+  return TopicRecords{topic, run_};
 }
 
-// Replaces the heap's top, at half the cost of a pop and a push.
-void Merge::sink_top(Front front) {
+// This costs half as much as a pop and a push.
+void Merge::replace_top(HeapEntry entry) {
   std::size_t at = 0;
-  for (std::size_t child = 1; child < fronts_.size(); child = 2 * at + 1) {
-    if (child + 1 < fronts_.size() && fronts_[child + 1] < fronts_[child]) ++child;
-    if (front < fronts_[child]) break;
-    fronts_[std::exchange(at, child)] = fronts_[child];
+  for (std::size_t child = 1; child < heap_.size(); child = 2 * at + 1) {
+    if (child + 1 < heap_.size() && heap_[child + 1] < heap_[child]) ++child;
+    if (entry < heap_[child]) break;
+    heap_[std::exchange(at, child)] = heap_[child];
   }
-  fronts_[at] = front;
+  heap_[at] = entry;
 }
 
-void Merge::push_front(const Record& record, std::size_t index) {
-  fronts_.push_back({record.timestamp, record.offset, index});
-  std::ranges::push_heap(fronts_, std::greater());
-}
-
-void Merge::pop_front() {
-  std::ranges::pop_heap(fronts_, std::greater());
-  fronts_.pop_back();
+void Merge::pop_top() {
+  std::ranges::pop_heap(heap_, std::greater());
+  heap_.pop_back();
 }
 
 void Merge::refill(std::size_t index) {
-  Lane& lane = lanes_[index];
-  lane.copies = {};
-  lane.waiting = lane.unsorted.empty() ? lane.reader->next() : std::exchange(lane.unsorted, {});
-  if (lane.waiting.empty()) {
-    if (has_many_lanes_) lane.reader->rest_at(lane.reader->position());
+  MergeInput& input = inputs_[index];
+  input.copies = {};
+  input.waiting =
+      input.read_ahead.empty() ? input.reader->next() : std::exchange(input.read_ahead, {});
+  if (input.waiting.empty()) {
+    if (has_many_inputs_) input.reader->suspend_at(input.reader->position());
     return;
   }
-  push_front(lane.waiting[0], index);
-  if (has_many_lanes_ || !fits_budget(*lane.reader, lanes_.size())) {
-    copy_next_records(lane, lane.waiting);
+  heap_.push_back({input.waiting[0].timestamp, input.waiting[0].offset, index});
+  std::ranges::push_heap(heap_, std::greater());
+  if (has_many_inputs_ || !batch_fits(*input.reader, inputs_.size(), budget_)) {
+    copy_next_records(input, input.waiting);
   }
 }
 
-void Merge::copy_next_records(Lane& lane, Records records) const {
-  std::optional<Offset> left_off;
-  while (!left_off) {
+void Merge::copy_next_records(MergeInput& input, Records records) const {
+  std::optional<Offset> resume_at;
+  while (!resume_at) {
     for (const Record& record : records) {
-      if (lane.copies.bytes() + record.size() > share_) {
-        left_off = record.offset;
+      if (input.copies.bytes() + record.size() > copy_bytes_) {
+        resume_at = record.offset;
         break;
       }
-      lane.copies.add(record);
+      input.copies.add(record);
     }
-    if (!left_off) records = lane.reader->next();
-    if (records.empty()) left_off = lane.reader->position();
+    if (!resume_at) records = input.reader->next();
+    if (records.empty()) resume_at = input.reader->position();
   }
-  lane.reader->rest_at(*left_off);
-  lane.waiting = lane.copies.records();
+  input.reader->suspend_at(*resume_at);
+  input.waiting = input.copies.records();
 }
 
-// Brings the record at the top of the heap into memory. False if the heap is empty.
-bool Merge::load_front() {
-  while (!fronts_.empty() && lanes_[fronts_[0].lane].waiting.empty()) {
-    const Front front = fronts_[0];
-    Lane& lane = lanes_[front.lane];
-    const Records records = lane.reader->next();
-    if (!records.empty() && records[0].offset == front.offset) {
-      lane.waiting = records.first(1);
-      lane.unsorted = records.subspan(1);
+// Loads the record at the top of the heap into memory. Returns false if the heap is empty.
+bool Merge::load_top() {
+  while (!heap_.empty() && inputs_[heap_[0].input].waiting.empty()) {
+    const HeapEntry entry = heap_[0];
+    MergeInput& input = inputs_[entry.input];
+    const Records records = input.reader->next();
+    if (!records.empty() && records[0].offset == entry.offset) {
+      input.waiting = records.first(1);
+      input.read_ahead = records.subspan(1);
     } else {  // compaction has removed it meanwhile
-      pop_front();
-      lane.unsorted = records;
-      refill(front.lane);
+      pop_top();
+      input.read_ahead = records;
+      refill(entry.input);
     }
   }
-  return !fronts_.empty();
+  return !heap_.empty();
 }
 
 }  // namespace bark

@@ -3,64 +3,64 @@
 #include <optional>
 #include <vector>
 
+#include "fs/context.hpp"
 #include "record/record_store.hpp"
 #include "stream/filtered_reader.hpp"
 
 namespace bark {
 
-// Up to this many readers can each keep a batch and its files open.
-[[nodiscard]] std::size_t most_open_readers();
+// How many readers may each keep a batch in memory and their files open.
+[[nodiscard]] std::size_t max_open_readers(const Budget& budget);
+// Whether `reader`, as one of `readers`, may keep its batch and its files.
+[[nodiscard]] bool may_stay_open(const FilteredReader& reader, std::size_t readers,
+                                 const Budget& budget);
 
-// Whether a reader may keep its batch and its files, as one of so many.
-[[nodiscard]] bool may_stay_open(const FilteredReader& reader, std::size_t readers);
-
-// Records of one topic, in the merged order.
-struct Run {
+struct TopicRecords {
   std::string_view topic;
   Records records;
 };
 
-// Interleaves partitions by timestamp, each in its own order. Of equal times the lower offset goes
-// first, which comes near to the order in which a producer dealt them out.
+// Merges partitions by timestamp, and keeps the order within each. On a tie the lower offset goes
+// first, which is close to the order in which a round-robin producer wrote the records.
 //
-// Any number of readers fit in one budget of memory and descriptors: one that may not stay open
-// keeps a copy of its next few records and closes its files. Of a record that is too large to copy
-// it keeps only the time and the offset, and reads it again when its turn comes. The readers must
-// outlive it.
+// Any number of readers fit in the budget. An input that may not stay open copies its next few
+// records and suspends its reader. If the next record is too large to copy, only its time and
+// offset stay in the heap, and it is read again in its turn. The readers must outlive the merge.
 class Merge {
  public:
-  explicit Merge(const std::vector<FilteredReader*>& readers);
+  Merge(const std::vector<FilteredReader*>& readers, const Budget& budget);
 
-  // It lasts until the next call. Nothing when every reader is at its end.
-  [[nodiscard]] std::optional<Run> next();
+  // The next records, which last until the next call, or nullopt once every reader is at its end.
+  [[nodiscard]] std::optional<TopicRecords> next();
 
  private:
-  struct Lane {
+  struct MergeInput {
     FilteredReader* reader;
-    std::size_t first_of_topic;  // the lane that stands for its topic
-    Records waiting;   // none, while the lane is in the heap, if its front is not in memory
-    Records unsorted;  // what the reader gave after a record that was read again
+    std::size_t first_of_topic;  // the index of the topic's first input, which is quick to compare
+    Records waiting;             // is empty, for an input in the heap, if it must be read again
+    Records read_ahead;          // came from the reader after a record that was read again
     RecordStore copies;
   };
-  struct Front {
+  // The next record of an input.
+  struct HeapEntry {
     Timestamp time;
     Offset offset;
-    std::size_t lane;
-    friend auto operator<=>(const Front&, const Front&) = default;
+    std::size_t input;
+    friend auto operator<=>(const HeapEntry&, const HeapEntry&) = default;
   };
 
   void refill(std::size_t index);
-  void copy_next_records(Lane& lane, Records records) const;
-  [[nodiscard]] bool load_front();
-  void push_front(const Record& record, std::size_t index);
-  void pop_front();
-  void sink_top(Front front);
+  void copy_next_records(MergeInput& input, Records records) const;
+  [[nodiscard]] bool load_top();
+  void pop_top();
+  void replace_top(HeapEntry entry);
 
-  std::vector<Lane> lanes_;
-  std::vector<Front> fronts_;         // a heap, earliest first
-  std::optional<std::size_t> spent_;  // a lane that is out of the heap until it is refilled
-  std::size_t share_ = 0;             // of memory for each lane's copies
-  bool has_many_lanes_ = false;
+  const Budget& budget_;
+  std::vector<MergeInput> inputs_;
+  std::vector<HeapEntry> heap_;         // earliest first
+  std::optional<std::size_t> drained_;  // an input that is out of the heap until it is refilled
+  std::size_t copy_bytes_ = 0;          // the limit for each input's copies
+  bool has_many_inputs_ = false;
   std::vector<Record> run_;
 };
 

@@ -1,5 +1,6 @@
 #include "stream/newest.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <vector>
@@ -13,9 +14,10 @@ namespace {
 // by dropping the surplus, which takes no memory, but needs a second count.
 constexpr std::int64_t most_remembered_offsets = 100'000;
 
-// The records of a merge, as the offset and the range of each.
+// Calls `visit` with each merged record's offset and its partition's range, until it returns false.
 template <class Visit>
-void for_each_merged(std::span<LogRange> parts, const ReadRules& rules, Visit visit) {
+void for_each_merged(std::span<LogRange> parts, const ReadRules& rules, const Budget& budget,
+                     Visit visit) {
   std::deque<FilteredReader> readers;
   std::vector<FilteredReader*> inputs;
   std::map<std::string_view, std::map<PartitionId, OffsetRange*>> ranges;
@@ -24,31 +26,29 @@ void for_each_merged(std::span<LogRange> parts, const ReadRules& rules, Visit vi
     inputs.push_back(&readers.emplace_back(*part.log, rules, part.range));
     ranges[part.log->topic()][part.log->id()] = &part.range;
   }
-  Merge merge(inputs);
-  while (const std::optional<Run> run = merge.next()) {
+  Merge merge(inputs, budget);
+  while (const std::optional<TopicRecords> run = merge.next()) {
     const std::map<PartitionId, OffsetRange*>& of_topic = ranges.at(run->topic);
     for (const Record& record : run->records) {
       if (!visit(record.offset, *of_topic.at(record.partition))) return;
     }
-    if (rules.on_silence) rules.on_silence();
+    if (rules.on_idle) rules.on_idle();
   }
-}
-
-void drop_oldest(std::span<LogRange> parts, std::int64_t count, const ReadRules& rules) {
-  for_each_merged(parts, rules, [&](Offset offset, OffsetRange& range) {
-    range.begin = offset + 1;
-    return --count > 0;
-  });
 }
 
 // If compaction has removed records since they were counted, too few are left after the drop. It
 // is then repeated with a surplus that is smaller by that many.
 void drop_surplus(std::span<LogRange> parts, std::int64_t wanted, std::int64_t surplus,
-                  const ReadRules& rules) {
+                  const ReadRules& rules, const Budget& budget) {
   std::vector<OffsetRange> whole;
+  whole.reserve(parts.size());
   for (const LogRange& part : parts) whole.push_back(part.range);
   while (surplus > 0) {
-    drop_oldest(parts, surplus, rules);
+    for_each_merged(parts, rules, budget,
+                    [count = surplus](Offset offset, OffsetRange& range) mutable {
+                      range.begin = offset + 1;
+                      return --count > 0;
+                    });
     std::int64_t left = 0;
     for (const LogRange& part : parts) left += count_matches(*part.log, part.range, rules);
     if (left >= wanted) return;
@@ -57,9 +57,10 @@ void drop_surplus(std::span<LogRange> parts, std::int64_t wanted, std::int64_t s
   }
 }
 
-void keep_last_offsets(std::span<LogRange> parts, std::int64_t wanted, const ReadRules& rules) {
+void keep_last_offsets(std::span<LogRange> parts, std::int64_t wanted, const ReadRules& rules,
+                       const Budget& budget) {
   std::deque<std::pair<Offset, OffsetRange*>> last;
-  for_each_merged(parts, rules, [&](Offset offset, OffsetRange& range) {
+  for_each_merged(parts, rules, budget, [&](Offset offset, OffsetRange& range) {
     last.emplace_back(offset, &range);
     if (std::ssize(last) > wanted) {
       last.front().second->begin = last.front().first + 1;
@@ -67,24 +68,22 @@ void keep_last_offsets(std::span<LogRange> parts, std::int64_t wanted, const Rea
     }
     return true;
   });
-  // This spares the reader a second search of what holds no match.
+  // Each range starts at its first match, so that the reader need not search for it again.
   for (LogRange& part : parts) part.range.begin = part.range.end;
-  for (auto entry = last.rbegin(); entry != last.rend(); ++entry) {
-    entry->second->begin = entry->first;
-  }
+  for (const auto& [offset, range] : last) range->begin = std::min(range->begin, offset);
 }
 
 }  // namespace
 
 void keep_newest(std::span<LogRange> parts, std::int64_t wanted, std::int64_t counted,
-                 const ReadRules& rules) {
+                 const ReadRules& rules, const Budget& budget) {
   if (counted <= wanted) return;
   try {
     if (wanted > most_remembered_offsets)
-      return drop_surplus(parts, wanted, counted - wanted, rules);
-    keep_last_offsets(parts, wanted, rules);
+      return drop_surplus(parts, wanted, counted - wanted, rules, budget);
+    keep_last_offsets(parts, wanted, rules, budget);
   } catch (const Error& error) {
-    // The reader meets the damage too, after it has given the records before it.
+    // The reader will report the damage, after it has returned the records before it.
     if (error.kind() != ErrorKind::damaged) throw;
   }
 }

@@ -77,7 +77,7 @@ std::string Position::time_hint() const {
 }
 
 void Position::check_against(std::span<const PartitionName> chosen,
-                             std::span<const PartitionName> source_partitions) const {
+                             std::span<const PartitionName> all) const {
   const auto* offset = std::get_if<Offset>(&value_);
   if (offset != nullptr && offset->value != 0 && chosen.size() > 1) {
     fail(ErrorKind::usage,
@@ -86,8 +86,8 @@ void Position::check_against(std::span<const PartitionName> chosen,
          *offset, chosen.size(), time_hint());
   }
   const auto* offsets = std::get_if<ByPartition>(&value_);
-  if (offsets == nullptr || source_partitions.empty()) return;
-  const PartitionName& highest = std::ranges::max(source_partitions, {}, &PartitionName::id);
+  if (offsets == nullptr || all.empty()) return;
+  const PartitionName& highest = std::ranges::max(all, {}, &PartitionName::id);
   if (const PartitionId listed = offsets->rbegin()->first; listed > highest.id) {
     throw no_such_partition(highest.topic, listed, highest.id + 1);
   }

@@ -13,7 +13,7 @@
 
 namespace bark {
 
-// A place in each partition, as a user names it.
+// Where reading starts or stops, as the user wrote it. It resolves to an offset in each partition.
 class Position {
  public:
   struct Beginning {};
@@ -34,20 +34,19 @@ class Position {
     return std::holds_alternative<Offset>(value_) || std::holds_alternative<ByPartition>(value_);
   }
 
-  // "; for a time, write @N" if it is a bare offset that reads as an epoch or a date, or else "".
+  // Advice such as "; for a time, write @N" if this is an offset that looks like a time, or "".
   [[nodiscard]] std::string time_hint() const;
 
-  // Throws if it is a bare offset for several partitions, or lists one that `source_partitions`,
-  // all that the chosen topics have, lacks.
+  // Throws if this is one offset for several `chosen` partitions, or if it lists a partition that
+  // is not in `all`, which are all partitions of the chosen topics.
   void check_against(std::span<const PartitionName> chosen,
-                     std::span<const PartitionName> source_partitions) const;
+                     std::span<const PartitionName> all) const;
 
-  // Nothing if it is a list that leaves this partition out. An offset that the user gave is
-  // returned as it is, and may lie outside the log's bounds. `tombstones` says whether they count
-  // among the last records.
+  // Returns nullopt if this is a list that omits the partition. An explicit offset is returned even
+  // if it is outside the log's bounds. `tombstones` says whether they count towards Last.
   [[nodiscard]] std::optional<Offset> resolve(PartitionLog& log,
                                               Tombstones tombstones = Tombstones::keep) const;
-  // The same, but throws ErrorKind::not_found for an offset outside the bounds.
+  // As resolve(), but throws ErrorCode::offset_out_of_range for an offset outside the bounds.
   [[nodiscard]] std::optional<Offset> resolve_within(PartitionLog& log) const;
 
  private:

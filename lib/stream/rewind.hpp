@@ -9,8 +9,8 @@ struct Rewound {
   std::int64_t records = 0;  // from there to the end; fewer than wanted if the log has no more
 };
 
-// Where the last `wanted` records that pass the filter begin. It works backwards from the end, so
-// its cost follows the distance and not the size of the log.
+// Finds where the last `wanted` records that pass the filter begin. The search goes backwards in
+// doubling steps, so its cost depends on the distance and not on the size of the log.
 [[nodiscard]] Rewound rewind(PartitionLog& log, std::int64_t wanted, const ReadRules& rules);
 
 }  // namespace bark

@@ -24,17 +24,16 @@ bool glob_hides(const std::string& pattern, const std::string& name) {
   return name.starts_with("__") && !pattern.starts_with('_');
 }
 
-bool is_kafkas_own(const std::string& topic) {
+bool is_kafka_internal(const std::string& topic) {
   return topic == "__consumer_offsets" || topic == "__transaction_state" ||
          topic == "__share_group_state" || topic == "__remote_log_metadata";
 }
 
 void note_hidden_topics(ChosenTopics chosen, Source& source) {
   std::erase_if(chosen.hidden, [&](const std::string& topic) {
-    return is_kafkas_own(topic) || !source.mark_noted(topic);
+    return is_kafka_internal(topic) || !source.mark_noted(topic);
   });
-  Reporter* reporter = source.reporter();
-  if (reporter != nullptr && !chosen.hidden.empty()) reporter->note(chosen.describe_hidden());
+  if (!chosen.hidden.empty()) source.context().reporter.note(chosen.describe_hidden());
 }
 
 std::vector<PartitionName> partitions_of_topics(const Selection& selection,
@@ -43,7 +42,7 @@ std::vector<PartitionName> partitions_of_topics(const Selection& selection,
   std::vector<PartitionName> names;
   for (const std::string& topic : topics) {
     const std::vector<PartitionId> present = source.partitions(topic);
-    // One that a glob has found may have been deleted since.
+    // A topic that a glob found may have been deleted since.
     if (present.empty() && (if_missing == IfMissing::ignore || !selection.names(topic))) continue;
     if (present.empty() && !selection.count_option.empty() && topic != selection.topics.front() &&
         to_integer(topic)) {
@@ -142,8 +141,17 @@ std::vector<std::string> Selection::topics_in(Source& source, IfMissing if_missi
   return std::move(chosen.names);
 }
 
-std::vector<PartitionName> Selection::partitions_in(Source& source, IfMissing if_missing) const {
-  return partitions_of_topics(*this, topics_in(source, if_missing), source, if_missing);
+std::vector<PartitionName> Selection::partitions_in(Source& source, IfMissing if_missing,
+                                                    const std::optional<Position>& from,
+                                                    const std::optional<Position>& to) const {
+  std::vector<PartitionName> chosen =
+      partitions_of_topics(*this, topics_in(source, if_missing), source, if_missing);
+  if (!from && !to) return chosen;
+  const std::vector<PartitionName> all =
+      partitions.empty() ? chosen : Selection{topics}.partitions_in(source, if_missing);
+  if (from) from->check_against(chosen, all);
+  if (to) to->check_against(chosen, all);
+  return chosen;
 }
 
 void Selection::check_exists(Source& source) const {

@@ -5,12 +5,13 @@
 #include <string_view>
 #include <vector>
 
+#include "stream/position.hpp"
 #include "stream/source.hpp"
 #include "topic/name.hpp"
 
 namespace bark {
 
-// `0,2,5-7`, ascending and without repeats. Throws a usage error.
+// Parses a list such as `0,2,5-7` into ascending, distinct ids. Throws a usage error.
 [[nodiscard]] std::vector<PartitionId> parse_partition_list(std::string_view text);
 
 [[nodiscard]] bool is_glob(std::string_view pattern);
@@ -18,41 +19,40 @@ namespace bark {
 enum class IfMissing { fail, ignore };
 
 struct ChosenTopics {
-  std::vector<std::string> names;  // in the order given, each once
-  // Those that a glob would match, were it not for their two leading underscores.
-  std::vector<std::string> hidden;
-  std::optional<std::string> unmatched_glob;  // the first
+  std::vector<std::string> names;   // in the order given, each once
+  std::vector<std::string> hidden;  // left out by a glob only because they start with "__"
+  std::optional<std::string> unmatched_glob;  // the first one
 
-  // "globs leave out '__jobs', ...; write ...". There must be hidden topics.
+  // A message that lists `hidden`, which must not be empty.
   [[nodiscard]] std::string describe_hidden() const;
-  // Throws ErrorKind::not_found if a glob matched nothing.
+  // Throws ErrorCode::unknown_topic if a glob matched nothing.
   void require_matches(const Source& source) const;
 };
 
-// The partitions that a command names. As a shell hides dot files, a glob finds topics such as
-// Kafka's own __consumer_offsets only if it starts with '_'.
+// The topics and partitions that the user asked for. As a shell hides dot files, a glob matches a
+// topic such as __consumer_offsets only if the glob starts with '_'.
 struct Selection {
   std::vector<std::string> topics;      // names and globs
-  std::vector<PartitionId> partitions;  // of each of them; none stands for all
-  // The command's option for a number of records, if it has one, for a hint to `tail t 3`.
+  std::vector<PartitionId> partitions;  // of each topic; empty means all
+  // The front end's option for a number of records, suggested if a missing topic is a number.
   std::string_view count_option;
 
-  // Whether a topic of this name is among them, or would be if it existed.
+  // Whether a name or a glob matches `topic`, which need not exist.
   [[nodiscard]] bool covers(const std::string& topic) const;
-  // Whether it was given by name, and not only by a glob.
+  // Whether `topic` was given by name, and not only by a glob.
   [[nodiscard]] bool names(const std::string& topic) const;
 
-  // Gives no note. Only a glob makes it list the source's topics.
+  // Expands the globs, and reports nothing. The source's topics are listed only if there is a glob.
   [[nodiscard]] ChosenTopics choose(Source& source) const;
-  // These note, once for a source, the topics that a glob has left out, other than Kafka's own.
+  // Expands the globs, and notes the hidden topics, other than Kafka's own, once for each source.
   [[nodiscard]] std::vector<std::string> topics_in(Source& source, IfMissing if_missing) const;
-  [[nodiscard]] std::vector<PartitionName> partitions_in(Source& source,
-                                                         IfMissing if_missing) const;
-  // Throws as partitions_in() does with IfMissing::fail, and otherwise gives no note.
+  // The chosen partitions of topics_in(). Throws if `from` or `to` does not fit them.
+  [[nodiscard]] std::vector<PartitionName> partitions_in(
+      Source& source, IfMissing if_missing, const std::optional<Position>& from = {},
+      const std::optional<Position>& to = {}) const;
+  // Throws as partitions_in() does with IfMissing::fail. If it does not throw, it reports nothing.
   void check_exists(Source& source) const;
 
-  // For a follower: false if partitions_in() would give what it gave after the last call. Its cost
-  // does not follow the number of topics in a directory.
   [[nodiscard]] bool may_have_changed(Source& source) const;
 };
 

@@ -10,41 +10,40 @@
 
 namespace bark {
 
-// Where records come from: a directory of ours, a broker's directory, or a cluster. It must outlive
-// the logs that it opens. Use from one thread.
-class Source {
+// The topics of a Bark directory, a broker's directory or a cluster. A source must outlive the logs
+// that it opens.
+class Source : public Pollable {
  public:
-  Source() = default;
-  Source(const Source&) = delete;
-  Source& operator=(const Source&) = delete;
-  virtual ~Source() = default;
+  using Pollable::Pollable;
 
   // The directory or the brokers, for messages.
   [[nodiscard]] virtual std::string name() const = 0;
-  // Sorted. This and partitions() look afresh each time.
+  // The current topics, sorted.
   [[nodiscard]] virtual std::vector<std::string> topic_names() = 0;
-  // Ascending; none if there is no such topic. A broker's directory may hold only some of them.
+  // The topic's current partitions, ascending, or none if the topic is missing. A broker's
+  // directory may hold only some of a topic's partitions.
   [[nodiscard]] virtual std::vector<PartitionId> partitions(const std::string& topic) = 0;
-  // Only for a partition that partitions() has given.
+  // Opens a partition that partitions() has listed.
   [[nodiscard]] virtual std::unique_ptr<PartitionLog> open(const std::string& topic,
                                                            PartitionId id) = 0;
-  // Whether topic_names() or partitions() may answer differently than at the last call of this. It
-  // may be much cheaper than they are.
+  // A cheap test of whether topics or partitions may have come or gone since the last call.
   [[nodiscard]] virtual bool topics_may_have_changed() { return true; }
 
-  // From now on, wait() gives `token` when the log may have grown.
+  // From now on, collect_changes() reports `token` whenever the log may have grown.
   virtual void watch(const PartitionLog& log, std::size_t token) = 0;
-  // For a log that is about to be destroyed.
+  // Call this before destroying a watched log.
   virtual void unwatch(std::size_t /*token*/) {}
-  // As Watch::wait.
-  [[nodiscard]] virtual Changes wait(Clock::time_point deadline, const Output* output) = 0;
-  // As Watch::add_rechecks.
-  virtual void add_rechecks(Changes& changes) { changes.unknown = true; }
 
-  // For notes about the choice of topics. Null if there are to be none.
-  [[nodiscard]] virtual Reporter* reporter() const { return nullptr; }
-  // True the first time that it is called for a topic, so that a rescan repeats no note.
-  [[nodiscard]] bool mark_noted(const std::string& topic) { return noted_.insert(topic).second; }
+  // True only on the first call for a topic, so that a rescan repeats no note about it.
+  [[nodiscard]] virtual bool mark_noted(const std::string& topic) {
+    return noted_.insert(topic).second;
+  }
+
+  [[nodiscard]] Changes wait(Clock::time_point deadline, const Output* output) {
+    const Wait next = prepare_wait();
+    return collect_changes(!next.is_ready &&
+                           sleep_until(std::min(deadline, next.deadline), output, next.descriptor));
+  }
 
  private:
   std::set<std::string> noted_;

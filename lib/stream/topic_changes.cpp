@@ -11,12 +11,10 @@ namespace bark {
 namespace {
 
 constexpr Duration scan_interval_per_topic{20};
-// Two changes this close together may leave the same time of modification.
+// Two changes this close together may leave the same mtime.
 constexpr Duration coarsest_file_time{2000};
 
 }  // namespace
-
-TopicChanges::TopicChanges(LogDirectory directory) : directory_(std::move(directory)) {}
 
 bool TopicChanges::poll() {
   const std::optional<FileStatus> status = status_of(directory_.path());
@@ -62,7 +60,7 @@ TopicChanges::Shape TopicChanges::published_shape(const std::string& topic) cons
     return found ? Shape{found->id(), found->partitions()} : Shape{};
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::damaged) throw;
-    return {"damaged"};  // whoever reads the topic reports it
+    return {"damaged"};  // the topic's reader reports the damage
   }
 }
 

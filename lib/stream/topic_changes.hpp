@@ -3,29 +3,28 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "base/time.hpp"
 #include "topic/log_directory.hpp"
 
 namespace bark {
 
-// Tells a follower whether the topics or partitions of a directory have changed, at the cost of one
-// stat while they have not. It needs no inotify, and works on a broker's directory too.
+// Detects that a directory's topics or partitions have changed, for one stat(2) while they have
+// not. It needs no inotify, and works on a broker's directory too.
 //
-// Every such change makes or removes a partition's folder, which changes the directory's time of
-// modification. A new folder counts only once topic.json tells of it, so the topics that have such
-// folders are read at each call. In case the filesystem does not keep that time, all topics are
-// read now and then: the more there are, the more rarely.
+// Every such change creates or removes a partition's folder, and so changes the directory's mtime.
+// A new folder counts only once topic.json lists it, so a topic with unlisted folders is read at
+// each call. In case the filesystem does not update the mtime, all topics are also read on a
+// timer, whose interval grows with their number.
 class TopicChanges {
  public:
-  explicit TopicChanges(LogDirectory directory);
+  explicit TopicChanges(LogDirectory directory) : directory_(std::move(directory)) {}
 
-  // Since the last call. The first says true.
+  // Whether anything changed since the last call. The first call returns true.
   [[nodiscard]] bool poll();
 
  private:
-  struct Shape {
+  struct Shape {  // differs if the topic has grown or was created again
     std::string id;
     std::int64_t partitions = 0;
     friend bool operator==(const Shape&, const Shape&) = default;

@@ -8,8 +8,7 @@
 
 namespace bark {
 
-// Joins a group in a directory, and makes it if need be. There is no coordinator: each member works
-// out its own quota from who is alive, and locks decide who owns a partition.
+// Joins a group in a directory, and creates the group if it is missing.
 [[nodiscard]] std::unique_ptr<Membership> join_group(const Group& group, JoinOptions options);
 
 }  // namespace bark

@@ -2,17 +2,6 @@
 
 namespace bark {
 
-std::vector<PartitionName> JoinOptions::partitions_at_launch(Source& source) const {
-  const IfMissing if_missing = follows ? IfMissing::ignore : IfMissing::fail;
-  std::vector<PartitionName> chosen = selection.partitions_in(source, if_missing);
-  if (!from) return chosen;
-  const std::vector<PartitionName> all =
-      selection.partitions.empty() ? chosen
-                                   : Selection{selection.topics}.partitions_in(source, if_missing);
-  from->check_against(chosen, all);
-  return chosen;
-}
-
 Offset JoinOptions::start_in(PartitionLog& log) const {
   const OffsetRange bounds = log.bounds();
   if (!from) return bounds.begin;

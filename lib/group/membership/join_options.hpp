@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <optional>
-#include <vector>
 
 #include "stream/position.hpp"
 #include "stream/selection.hpp"
@@ -11,28 +10,25 @@ namespace bark {
 
 class GroupOffsets;
 
-// What a member asks of its group, in a directory or on a cluster.
+// How a member takes part in its group, in a directory or on a cluster.
 struct JoinOptions {
   Selection selection;
-  // Where the group has no offset yet. Otherwise it starts at the beginning.
-  std::optional<Position> from;
-  Tombstones tombstones = Tombstones::keep;  // whether `from` counts them
-  bool skip_missing = false;                 // whether `from` may lie below a log's start
-  bool follows = false;                      // or else it stops at the ends as they are now
-  std::optional<Duration> timeout;           // after which one who follows gives up
+  std::optional<Position>
+      from;  // the start where the group has no offset; by default the beginning
+  Tombstones tombstones = Tombstones::keep;  // whether `from` counts tombstones
+  bool skip_missing = false;                 // whether `from` may be below a log's start
+  bool follows = false;                      // otherwise the member stops at the ends at launch
+  std::optional<Duration> timeout;           // after which an idle follower exits
   bool commits = true;
-  // Called on becoming a partition's owner, before its offset is read. It must finish any chunk
-  // that is pending there. Without it, such a chunk is a reason to refuse.
+  // Called once the member owns a partition, before its offset is read. It must finish any pending
+  // chunk there. If it is not set, a pending chunk is an error.
   std::function<void(GroupOffsets&, PartitionId)> on_claim;
   // Called at launch with the topic of each partition in which `from` has no effect.
   std::function<void(const std::string&)> on_ignored_from;
 
-  // The partitions that are there at launch. Throws if `from` does not fit them, or if a topic is
-  // missing and the member does not follow.
-  [[nodiscard]] std::vector<PartitionName> partitions_at_launch(Source& source) const;
-  // Where one of those starts if the group has no offset in it. Throws if that is out of range.
+  // Resolves `from` for a partition that has no offset. Throws if the result is out of range.
   [[nodiscard]] Offset start_in(PartitionLog& log) const;
-  // For one of those in which the group has an offset.
+  // Calls on_ignored_from if `from` applies to this partition.
   void report_ignored_from(const std::string& topic, PartitionId partition) const;
 };
 

@@ -5,70 +5,59 @@
 #include <vector>
 
 #include "fs/watch.hpp"
-#include "partition/partition_log.hpp"
+#include "stream/gaps.hpp"
 
 namespace bark {
 
-// Names a partition between a membership and its user.
+// Identifies an assigned partition. It is also the partition's token in Changes.
 using AssignmentId = std::size_t;
 
-// A partition that is ours until we release it.
+// A partition that this member owns until it calls release().
 struct Assignment {
   AssignmentId id = 0;
-  PartitionLog* log = nullptr;  // freshly refreshed; it lasts until the release
-  Offset from;                  // may have fallen below the log's start
-  // For a member that stops at the end, the end as it was at launch. Otherwise Offset::max().
-  Offset until = Offset::max();
-  bool resumes = true;  // if so, deletes that compaction has hidden since are worth a warning
+  PartitionLog* log = nullptr;   // freshly refreshed, and valid until the release
+  Offset from;                   // may be below the log's start
+  Offset until = Offset::max();  // for a member that does not follow, the log's end at launch
+  bool resumes = true;  // if so, tombstones that were dropped since `from` deserve a warning
 };
 
 struct Rebalance {
   std::vector<Assignment> granted;
-  // To be read no further, and released once what was handed out of them is committed.
+  // The caller stops reading these, commits what it has sent on, and releases them.
   std::vector<AssignmentId> revoked;
 };
 
 struct Progress {
   AssignmentId id = 0;
-  Offset next;  // all below it was delivered
+  Offset next;  // every record below it was delivered
 };
 
-// One process's part in a group: in a directory, on a cluster, or alone. To destroy it is to leave
-// the group, with no further commit. Use from one thread.
-class Membership {
+// One process's membership of a consumer group, in a directory or on a cluster. A wait ends when an
+// assigned partition may have grown, or when rebalance() is due. The destructor leaves the group
+// without committing.
+class Membership : public Pollable {
  public:
-  Membership() = default;
-  Membership(const Membership&) = delete;
-  Membership& operator=(const Membership&) = delete;
-  virtual ~Membership() = default;
+  using Pollable::Pollable;
 
-  // What has changed since the last call. It is called after each wait and each short spell of
-  // work, so it must be cheap when nothing is due.
+  // The changes of assignment since the last call. The caller calls it after each wait and each
+  // step of work, so it must be cheap when nothing is due.
   [[nodiscard]] virtual Rebalance rebalance() = 0;
-  // Durably, for partitions that are ours. A member that must not commit only takes note.
+  // Commits durably. Without JoinOptions::commits, the offsets are only remembered.
   virtual void commit(std::span<const Progress> progress) = 0;
-  // For a partition that was revoked or deleted, or is committed up to its `until`.
+  // Gives up a partition that was revoked or deleted, or is committed up to its `until`.
   virtual void release(AssignmentId id) = 0;
 
-  // Asked while we hold no partition: whether the group has reached every end that was noted at
-  // launch. Never true for a member that follows.
+  // Whether the group has reached all the ends noted at launch. Call it only while no partition is
+  // assigned. It is never true for a member that follows.
   [[nodiscard]] virtual bool is_done() = 0;
-  // As Watch::wait, with the ids of the partitions that may have grown as tokens. It also returns
-  // when rebalance() is due.
-  [[nodiscard]] virtual Changes wait(Clock::time_point deadline, const Output* output) = 0;
-  // As Watch::add_rechecks.
-  virtual void add_rechecks(Changes& changes) { changes.unknown = true; }
-  // When the wait for records is given up: throws ErrorKind::not_found if a topic never appeared.
+  // Whether a coordinator has yet to send an assignment. A job must not time out meanwhile.
+  [[nodiscard]] virtual bool is_joining() const { return false; }
+  // Throws ErrorCode::unknown_topic if a topic never appeared. A job calls it on timing out.
   virtual void check_topics_exist() = 0;
-  // Called when the topic of one of our logs turns out to be deleted. True if only a glob had
-  // chosen it: the member then goes on without it, and its partitions are released.
-  [[nodiscard]] virtual bool drop_deleted(const PartitionLog& /*log*/) { return false; }
-  // Whether `bark group reset` can move the offsets.
-  [[nodiscard]] virtual bool can_be_reset() const { return false; }
+  // Handles the deletion of an assigned log's topic. Returns false if the topic was named, and so
+  // the job must fail. Otherwise the member goes on, and the caller releases the partition.
+  [[nodiscard]] virtual bool drop_deleted(const PartitionLog& log) = 0;
+  [[nodiscard]] virtual Resettable resettable() const { return Resettable::no; }
 };
-
-// The ErrorKind::not_found for a group's offset that lies outside the log's bounds.
-[[nodiscard]] Error misplaced_offset_error(const PartitionLog& log, Offset offset,
-                                           bool can_be_reset = true);
 
 }  // namespace bark

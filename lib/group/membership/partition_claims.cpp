@@ -12,10 +12,10 @@ namespace bark {
 PartitionClaims::PartitionClaims(Group group, const JoinOptions& options)
     : group_(std::move(group)),
       options_(options),
-      source_(open_directory_source(group_.directory(), ReadLevel::durable)),
-      deleted_(options.selection, group_.directory().reporter()) {
+      source_(open_directory_source(group_.directory(), ReadLevel::durable)) {
   group_.directory().check_writable();
-  add(options.partitions_at_launch(*source_), Arrival::at_launch);
+  const IfMissing if_missing = options.follows ? IfMissing::ignore : IfMissing::fail;
+  add(discovery_.find_at_launch(if_missing, options.from), Arrival::at_launch);
 }
 
 template <class Work>
@@ -29,48 +29,46 @@ void PartitionClaims::unless_deleted(GroupOffsets& offsets, const Work& work) {
 
 bool PartitionClaims::drop_if_deleted(GroupOffsets& offsets) {
   const std::string name = offsets.topic().name();
-  if (offsets.topic().place(0).topic_exists() || !deleted_.excuse(name)) return false;
-  for (AssignmentId id = 0; id < seats_.size(); ++id) {
-    PartitionClaim& seat = seats_[id];
-    if (seat.offsets != &offsets) continue;
-    seat.offsets = nullptr;
-    seat.state = seat.log ? ClaimState::revoked : ClaimState::finished;
+  if (offsets.topic().paths(0).topic_exists() || !discovery_.deleted().excuse(name)) return false;
+  for (AssignmentId id = 0; id < claims_.size(); ++id) {
+    PartitionClaim& claim = claims_[id];
+    if (claim.offsets != &offsets) continue;
+    claim.offsets = nullptr;
+    claim.state = claim.log ? ClaimState::revoked : ClaimState::finished;
     wanted_[id].topic_id.clear();
     dropped_.push_back(id);
   }
-  known_.erase(known_.lower_bound({name, 0}), known_.upper_bound({name, max_partitions}));
+  discovery_.forget(name);
   topics_.erase(name);
-  must_rescan_ = true;
   return true;
 }
 
 bool PartitionClaims::drop_deleted(const PartitionLog& log) {
-  const auto seat =
-      std::ranges::find(seats_, &log, [](const PartitionClaim& each) { return each.log.get(); });
-  return seat->offsets == nullptr || drop_if_deleted(*seat->offsets);
+  const auto claim =
+      std::ranges::find(claims_, &log, [](const PartitionClaim& each) { return each.log.get(); });
+  return claim->offsets == nullptr || drop_if_deleted(*claim->offsets);
 }
 
 bool PartitionClaims::add_new() {
-  const bool may_have_changed = options_.selection.may_have_changed(*source_);
-  if (!std::exchange(must_rescan_, false) && !may_have_changed) return false;
+  if (!discovery_.may_have_changed()) return false;
+  // Deleted topics are dropped first, so that a new topic of the same name is found.
   for (auto entry = topics_.begin(); entry != topics_.end();) {
     GroupOffsets& offsets = (entry++)->second;
     unless_deleted(offsets, [&] { offsets.refresh(); });
   }
-  return add(options_.selection.partitions_in(*source_, IfMissing::ignore), Arrival::late);
+  const std::vector<PartitionName> names = discovery_.find_new();
+  add(names, Arrival::late);
+  return !names.empty();
 }
 
-bool PartitionClaims::add(const std::vector<PartitionName>& names, Arrival arrival) {
-  std::vector<std::pair<std::string, std::vector<PartitionId>>> fresh;
-  for (const PartitionName& name : names) {
-    if (known_.contains({name.topic, name.id})) continue;
-    if (fresh.empty() || fresh.back().first != name.topic) fresh.push_back({name.topic, {}});
-    fresh.back().second.push_back(name.id);
+void PartitionClaims::add(const std::vector<PartitionName>& names, Arrival arrival) {
+  std::vector<PartitionId> ids;
+  for (auto name = names.begin(); name != names.end(); ++name) {
+    ids.push_back(name->id);
+    if (name + 1 != names.end() && name[1].topic == name->topic) continue;
+    add_topic(name->topic, std::exchange(ids, {}), arrival);
   }
-  has_new_folder_ = false;
-  for (const auto& [topic, ids] : fresh) add_topic(topic, ids, arrival);
-  if (has_new_folder_) discard_replaced_topics(group_);
-  return !fresh.empty();
+  if (std::exchange(has_new_folder_, false)) discard_replaced_topics(group_);
 }
 
 void PartitionClaims::add_topic(const std::string& name, const std::vector<PartitionId>& ids,
@@ -81,66 +79,61 @@ void PartitionClaims::add_topic(const std::string& name, const std::vector<Parti
       const Topic topic = Topic::open(group_.directory(), name);
       has_new_folder_ = has_new_folder_ || !exists(group_.folder_for(topic));
       topics_.try_emplace(name, group_, topic);
-      deleted_.forget(name);
     }
   } catch (const Error& error) {
-    if (error.kind() != ErrorKind::not_found || !deleted_.excuse(name)) throw;
-    return;
+    if (error.kind() != ErrorKind::not_found || !discovery_.deleted().excuse(name)) throw;
+    return discovery_.forget(name);
   }
-  for (const PartitionId id : ids) known_.emplace(name, id);
   GroupOffsets& offsets = topics_.at(name);
   unless_deleted(offsets, [&] {
     if (!is_new) offsets.refresh();
-    add_of_topic(offsets, ids, arrival);
+    add_partitions(offsets, ids, arrival);
   });
 }
 
-void PartitionClaims::add_of_topic(GroupOffsets& offsets, const std::vector<PartitionId>& ids,
-                                   Arrival arrival) {
+void PartitionClaims::add_partitions(GroupOffsets& offsets, const std::vector<PartitionId>& ids,
+                                     Arrival arrival) {
   const OffsetFile stored = offsets.file();
   const std::vector<PartitionId> pending =
       options_.commits ? pending_partitions(offsets.folder()) : std::vector<PartitionId>();
-  // All that a late partition holds is new, so it is read whole.
-  const bool is_placed = arrival == Arrival::at_launch && options_.from;
-  const std::vector<bool> placed =
-      is_placed ? group_.partitions_started_by(*options_.from, offsets.topic())
-                : std::vector<bool>(offsets.topic().partitions());
+  // A partition that appears after the launch holds only new records, so `from` does not apply.
+  const bool has_from = arrival == Arrival::at_launch && options_.from;
+  const std::vector<bool> uses_from =
+      has_from ? group_.partitions_started_by(*options_.from, offsets.topic())
+               : std::vector<bool>(offsets.topic().partitions());
   PartitionOffsets starts;
   for (const PartitionId id : ids) {
-    PartitionClaim& seat = seats_.emplace_back(PartitionClaim{.offsets = &offsets, .id = id});
+    PartitionClaim& claim = claims_.emplace_back(PartitionClaim{.offsets = &offsets, .id = id});
     wanted_.push_back({offsets.topic().id(), id});
-    // Read before the log is, so that an offset past its end is no mere race.
+    // The offset is read before the log, so that an offset past the log's end is not just a race.
     const std::optional<Commit> commit = stored.read(id);
-    if (is_placed && (commit || !placed[id])) {
+    if (has_from && (commit || !uses_from[id])) {
       options_.report_ignored_from(offsets.topic().name(), id);
     }
     if (commit && options_.follows) continue;
-    StoredLog log(offsets.topic().place(id), ReadLevel::durable, group_.directory().reporter());
-    Offset start = commit ? commit->offset : log.bounds().begin;
-    if (!commit && placed[id]) start = options_.start_in(log);
-    if (!commit && start == log.bounds().begin) seat.fresh_start = start;
+    claim.was_pending = !options_.follows && std::ranges::binary_search(pending, id);
+    const Offset start =
+        find_range(claim, commit ? std::optional(commit->offset) : std::nullopt, uses_from[id]);
     if (!commit && options_.commits) starts[id] = start;
-    if (!commit && !options_.commits) seat.reached = start;
-    if (options_.follows) continue;
-    seat.until = log.bounds().end;
-    seat.was_pending = std::ranges::binary_search(pending, id);
-    if (start > seat.until) throw misplaced_offset_error(log, start);
-    if (commit && start == seat.until && !seat.was_pending) seat.state = ClaimState::finished;
   }
   offsets.commit(std::move(starts), Move::first);
 }
 
-std::vector<std::string> PartitionClaims::missing_topics() const {
-  std::vector<std::string> missing = options_.selection.topics;
-  std::erase_if(missing, [&](const std::string& topic) {
-    return is_glob(topic) ? !seats_.empty() : topics_.contains(topic);
-  });
-  return missing;
-}
-
-void PartitionClaims::check_topics_exist() const {
-  if (missing_topics().empty()) return;
-  static_cast<void>(options_.selection.partitions_in(*source_, IfMissing::fail));
+// Returns where the group starts in the partition, and fills in where this member stops.
+Offset PartitionClaims::find_range(PartitionClaim& claim, std::optional<Offset> committed,
+                                   bool uses_from) const {
+  StoredLog log(claim.offsets->topic().paths(claim.id), ReadLevel::durable);
+  Offset start = committed.value_or(log.bounds().begin);
+  if (!committed) {
+    if (uses_from) start = options_.start_in(log);
+    if (start == log.bounds().begin) claim.fresh_start = start;
+    if (!options_.commits) claim.reached = start;
+  }
+  if (options_.follows) return start;
+  claim.until = log.bounds().end;
+  if (start > claim.until) throw out_of_range_error(log, start, Resettable::yes);
+  if (committed == claim.until && !claim.was_pending) claim.state = ClaimState::finished;
+  return start;
 }
 
 Subscriptions PartitionClaims::subscriptions() const {
@@ -151,61 +144,62 @@ Subscriptions PartitionClaims::subscriptions() const {
   return subscriptions;
 }
 
-std::optional<Assignment> PartitionClaims::take(AssignmentId id) {
-  std::optional<Assignment> grant;
-  unless_deleted(*seats_[id].offsets, [&] { grant = own(id); });
-  return grant;
+std::optional<Assignment> PartitionClaims::try_claim(AssignmentId id) {
+  std::optional<Assignment> assignment;
+  unless_deleted(*claims_[id].offsets, [&] { assignment = lock_and_open(id); });
+  return assignment;
 }
 
-std::optional<Assignment> PartitionClaims::own(AssignmentId id) {
-  PartitionClaim& seat = seats_[id];
-  GroupOffsets& offsets = *seat.offsets;
-  if (!offsets.try_own(seat.id)) return std::nullopt;
+std::optional<Assignment> PartitionClaims::lock_and_open(AssignmentId id) {
+  PartitionClaim& claim = claims_[id];
+  GroupOffsets& offsets = *claim.offsets;
+  if (!offsets.try_own(claim.id)) return std::nullopt;
   if (options_.on_claim) {
-    options_.on_claim(offsets, seat.id);
+    options_.on_claim(offsets, claim.id);
   } else if (options_.commits) {
-    refuse_if_pending(group_, offsets.folder(), seat.id);
+    refuse_if_pending(group_, offsets.folder(), claim.id);
   }
-  seat.was_pending = false;
-  seat.reached = std::max(seat.reached, offsets.committed(seat.id).value_or(seat.reached));
-  if (seat.reached >= seat.until) {
+  claim.was_pending = false;
+  claim.reached = std::max(claim.reached, offsets.committed(claim.id).value_or(claim.reached));
+  if (claim.reached >= claim.until) {
     release(id);
     return std::nullopt;
   }
-  seat.log = std::make_unique<StoredLog>(offsets.topic().place(seat.id), ReadLevel::durable,
-                                         group_.directory().reporter());
-  seat.state = ClaimState::held;
-  return Assignment{id, seat.log.get(), seat.reached, seat.until, seat.fresh_start != seat.reached};
+  claim.log = std::make_unique<StoredLog>(offsets.topic().paths(claim.id), ReadLevel::durable);
+  claim.state = ClaimState::owned;
+  return Assignment{id, claim.log.get(), claim.reached, claim.until,
+                    claim.fresh_start != claim.reached};
 }
 
 void PartitionClaims::commit(std::span<const Progress> progress) {
   std::map<GroupOffsets*, PartitionOffsets> by_topic;
-  for (const auto& [id, next] : progress) by_topic[seats_[id].offsets][seats_[id].id] = next;
+  for (const auto& [id, next] : progress) by_topic[claims_[id].offsets][claims_[id].id] = next;
   for (auto& entry : by_topic) {
     if (!options_.commits || entry.first == nullptr) continue;
     unless_deleted(*entry.first, [&] { entry.first->commit(std::move(entry.second)); });
   }
-  for (const auto& [id, next] : progress) seats_[id].reached = next;
+  for (const auto& [id, next] : progress) claims_[id].reached = next;
 }
 
 void PartitionClaims::release(AssignmentId id) {
-  PartitionClaim& seat = seats_[id];
-  if (seat.offsets != nullptr) seat.offsets->disown(seat.id);
-  seat.log.reset();
-  const bool is_over = seat.offsets == nullptr || seat.reached >= seat.until;
-  seat.state = is_over ? ClaimState::finished : ClaimState::away;
+  PartitionClaim& claim = claims_[id];
+  if (claim.offsets != nullptr) claim.offsets->disown(claim.id);
+  claim.log.reset();
+  const bool is_over = claim.offsets == nullptr || claim.reached >= claim.until;
+  claim.state = is_over ? ClaimState::finished : ClaimState::wanted;
 }
 
 bool PartitionClaims::all_finished() {
-  return std::ranges::all_of(seats_, [&](PartitionClaim& seat) {
-    if (seat.state != ClaimState::away) return seat.state == ClaimState::finished;
-    const bool is_anothers = seat.offsets->is_owned_by_another(seat.id);
-    unless_deleted(*seat.offsets, [&] {
-      if (seat.offsets->committed(seat.id) >= seat.until && (is_anothers || !seat.was_pending)) {
-        seat.state = ClaimState::finished;
+  return std::ranges::all_of(claims_, [&](PartitionClaim& claim) {
+    if (claim.state != ClaimState::wanted) return claim.state == ClaimState::finished;
+    const bool has_other_owner = claim.offsets->is_owned_by_another(claim.id);
+    unless_deleted(*claim.offsets, [&] {
+      if (claim.offsets->committed(claim.id) >= claim.until &&
+          (has_other_owner || !claim.was_pending)) {
+        claim.state = ClaimState::finished;
       }
     });
-    return seat.state == ClaimState::finished || (is_anothers && !options_.commits);
+    return claim.state == ClaimState::finished || (has_other_owner && !options_.commits);
   });
 }
 

@@ -13,17 +13,17 @@ struct WantedPartition {
   PartitionId id = 0;
 };
 
-// Partitions, of any topics, that the same members want.
+// The partitions, of any topics, that exactly the same members subscribe to.
 struct Pool {
-  std::vector<std::size_t> partitions;  // places among the wanted ones
-  std::string members;                  // changes whenever one of them does
-  std::size_t quota = 0;                // how many of them are ours to hold
-  std::size_t sharers = 1;              // how many members want them, ourselves included
-  std::size_t seniors = 0;              // how many of those are senior to us
+  std::vector<std::size_t> partitions;  // indexes into `wanted`
+  std::string members;                  // the other members' names, joined, to detect a change
+  std::size_t quota = 0;                // how many of the partitions this member should own
+  std::size_t member_count = 1;         // including this member
+  std::size_t rank = 0;                 // how many of the members joined before this one
 };
 
-// Each pool is divided evenly, and the senior members get what is over. So a newcomer raises
-// nobody's quota and a leaver lowers nobody's: only the partitions that must move do.
+// Divides each pool evenly, and gives the remainder to the oldest members. So a new member raises
+// no quota and a member that leaves lowers none, and only the partitions that must move do.
 [[nodiscard]] std::vector<Pool> divide_partitions(std::span<const WantedPartition> wanted,
                                                   std::span<const Member> members,
                                                   const std::string& own_name);

@@ -15,11 +15,11 @@ namespace bark {
 namespace {
 
 constexpr FrameKind member_kind{"MEMB", 1};
-// A file has this in front of its name until it is locked and filled.
+// A member's file has this prefix until it is locked and written.
 constexpr char joining_mark = '~';
 constexpr Duration longest_join = std::chrono::hours(1);
 
-// A name is SENIORITY-RANDOM.ANNOUNCEMENT.
+// A name is JOIN_TIME-RANDOM.ANNOUNCEMENT.
 std::string_view identity_in(std::string_view name) { return name.substr(0, name.find('.')); }
 
 std::string encode_member(const Subscriptions& subscriptions) {
@@ -32,7 +32,7 @@ std::string encode_member(const Subscriptions& subscriptions) {
   return make_frame(member_kind, wire.bytes());
 }
 
-// One whose file is unreadable wants nothing. It still gets what the others leave free.
+// A member with an unreadable file gets no quota, but can still claim partitions that are free.
 Member decode_member(const std::string& name, std::string_view bytes) {
   Member member{.name = name};
   WireReader wire(open_frame(member_kind, bytes).value_or(""));
@@ -55,8 +55,8 @@ bool Member::wants(const std::string& topic_id, PartitionId partition) const {
 }
 
 Roster::~Roster() {
-  if (own_file_)
-    folder_.disk().remove(folder_ / own_name_);  // if that fails, the next scan does it
+  // If this fails, another member's scan removes the file.
+  if (own_file_) folder_.disk().remove(folder_ / own_name_);
 }
 
 void Roster::announce(const Subscriptions& subscriptions) {
@@ -96,8 +96,9 @@ std::optional<Member> Roster::probe(const std::string& name) {
   if (name.starts_with(joining_mark)) {
     // Another user's file may not have its final owner and mode yet, so it is not opened.
     const std::optional<FileStatus> status = status_of(folder_ / name);
-    if (status && wall_time() - status->modified > longest_join.count())
+    if (status && folder_.context().now() - status->modified > longest_join.count()) {
       remove_path(folder_ / name);
+    }
     return std::nullopt;
   }
   const std::optional<File> file = File::open_if_exists(folder_ / name, Access::read);

@@ -9,19 +9,19 @@
 
 namespace bark {
 
-// By topic id, ascending partitions.
+// Each topic's id, with the wanted partitions in ascending order.
 using Subscriptions = std::map<std::string, std::vector<PartitionId>>;
 
 struct Member {
-  std::string name;  // of its file. Names sort by seniority, and change with each announcement
+  std::string name;  // of the member's file; it sorts by join time, and changes at each announce()
   int pid = 0;
   Subscriptions subscriptions;
 
   [[nodiscard]] bool wants(const std::string& topic_id, PartitionId partition) const;
 };
 
-// The live members of a group. Each holds a lock on a file of its own in one folder, so the kernel
-// says who is alive.
+// The live members of a group. Each holds flock(2) on its own file in one folder. The kernel frees
+// the lock when a process dies, so an unlocked file is that of a dead member.
 class Roster {
  public:
   explicit Roster(Path folder) : folder_(std::move(folder)) {}
@@ -30,14 +30,14 @@ class Roster {
   // Leaves the group.
   ~Roster();
 
-  // Joins, or tells the others again what we want. Our seniority stays.
+  // Joins, or publishes the subscriptions again under a new file name. The join time is kept.
   void announce(const Subscriptions& subscriptions);
-  // Looks at who is alive, clears away the files of the dead, and says whether anything changed.
+  // Lists the live members and removes the files of dead ones. Returns whether the list changed.
   bool scan();
 
-  // As of the last scan, the most senior first.
+  // The members at the last scan, oldest first.
   [[nodiscard]] const std::vector<Member>& members() const { return members_; }
-  // Empty until we have joined.
+  // The name is empty until the first announce().
   [[nodiscard]] const std::string& own_name() const { return own_name_; }
 
  private:

@@ -6,28 +6,30 @@
 namespace bark {
 namespace {
 
-// A group of one, which has every partition and forgets its commits.
+// Presents a ReadPlan as a group of one member, which owns every partition and stores no commits.
 class SoleMembership final : public Membership {
  public:
-  SoleMembership(Source& source, const ReadOptions& options, Reporter& reporter)
-      : source_(source), options_(options), plan_(source, options, reporter, {}) {}
+  SoleMembership(Source& source, const ReadOptions& options)
+      : Membership(source.context()),
+        source_(source),
+        follows_(options.follows()),
+        plan_(source, options, {}) {}
 
   [[nodiscard]] const ReadPlan& plan() const { return plan_; }
 
   Rebalance rebalance() override {
-    if (follows() && Clock::now() >= next_rescan_) {
+    if (follows_ && Clock::now() >= next_rescan_) {
       plan_.add_new_partitions();
-      next_rescan_ = Clock::now() + Duration(plan_.awaits_topic() ? 100 : 1000);
+      next_rescan_ = Clock::now() + plan_.discovery().rescan_interval();
     }
     Rebalance change;
     for (; granted_ < plan_.parts().size(); ++granted_) {
-      const ReadPlan::Part& part = plan_.parts()[granted_];
-      if (follows()) source_.watch(*part.log, granted_);
+      const LogRange& part = plan_.parts()[granted_];
       change.granted.push_back({.id = granted_,
                                 .log = part.log.get(),
                                 .from = part.range.begin,
-                                .until = follows() ? Offset::max() : part.range.end,
-                                .resumes = false});  // the plan has given any warning
+                                .until = follows_ ? Offset::max() : part.range.end,
+                                .resumes = false});  // the plan has already warned
     }
     return change;
   }
@@ -35,26 +37,25 @@ class SoleMembership final : public Membership {
   void commit(std::span<const Progress> /*progress*/) override {}
   // A follower releases only the partitions of a deleted topic.
   void release(AssignmentId id) override {
-    if (follows()) plan_.close(id);
+    if (follows_) plan_.close(id);
   }
-  bool drop_deleted(const PartitionLog& log) override { return plan_.drop_deleted(log); }
+  bool drop_deleted(const PartitionLog& log) override { return plan_.rules().on_deleted(log); }
+  bool is_done() override { return !follows_; }
+  void check_topics_exist() override { plan_.discovery().check_topics_exist(); }
+
+  Wait prepare_wait() override {
+    Wait wait = source_.prepare_wait();
+    if (follows_) wait.deadline = std::min(wait.deadline, next_rescan_);
+    return wait;
+  }
+  Changes collect_changes(bool is_readable) override {
+    return source_.collect_changes(is_readable);
+  }
   void add_rechecks(Changes& changes) override { source_.add_rechecks(changes); }
-  bool is_done() override { return !follows(); }
-
-  Changes wait(Clock::time_point deadline, const Output* output) override {
-    return source_.wait(follows() ? std::min(deadline, next_rescan_) : deadline, output);
-  }
-
-  void check_topics_exist() override {
-    if (!plan_.awaits_topic()) return;
-    static_cast<void>(options_.selection.partitions_in(source_, IfMissing::fail));
-  }
 
  private:
-  [[nodiscard]] bool follows() const { return options_.at_end == AtEnd::follow; }
-
   Source& source_;
-  const ReadOptions& options_;
+  bool follows_;
   ReadPlan plan_;
   std::size_t granted_ = 0;
   Clock::time_point next_rescan_;
@@ -62,12 +63,11 @@ class SoleMembership final : public Membership {
 
 }  // namespace
 
-void consume_alone(Source& source, const ReadOptions& options, Delivery& delivery,
-                   Reporter& reporter) {
-  SoleMembership membership(source, options, reporter);
+void consume_alone(Source& source, const ReadOptions& options, Delivery& delivery) {
+  SoleMembership membership(source, options);
   ReadOptions with_times = options;
   with_times.filter = membership.plan().rules().filter.options();
-  consume(membership, with_times, delivery, reporter);
+  consume(membership, with_times, delivery);
 }
 
 }  // namespace bark

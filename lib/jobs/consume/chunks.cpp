@@ -4,7 +4,6 @@
 
 #include "append/dead_letter.hpp"
 #include "base/units.hpp"
-#include "process/signals.hpp"
 #include "record/record_store.hpp"
 #include "segment/names.hpp"
 #include "stream/merge.hpp"
@@ -12,160 +11,156 @@
 namespace bark {
 namespace {
 
-constexpr std::size_t most_chunk_bytes = 64 * mib;
+constexpr std::size_t max_chunk_bytes = 64 * mib;
 constexpr Duration first_backoff{100};
 constexpr Duration longest_backoff{30'000};
 
 class ChunkDelivery final : public Delivery {
  public:
-  ChunkDelivery(ChunkHandler& handler, const ChunkOptions& options, Reporter& reporter)
-      : handler_(handler), options_(options), reporter_(reporter) {}
+  ChunkDelivery(ChunkHandler& handler, const ChunkOptions& options)
+      : handler_(handler), options_(options) {}
 
-  Step step(AssignedPartitions& shares, std::int64_t most) override {
+  Step step(AssignedPartitions& partitions, std::int64_t limit, const Waiter& waiter) override {
     Step step;
-    auto entry = shares.all().lower_bound(turn_);
-    for (std::size_t tried = 0; tried < shares.all().size(); ++tried, ++entry) {
-      if (entry == shares.all().end()) entry = shares.all().begin();
-      auto& [id, share] = *entry;
-      share.catch_up();
-      if (!share.has_backlog()) continue;
-      Lane& lane = lanes_.try_emplace(id, Lane{&share}).first->second;
-      const std::optional<Chunk> chunk = gather(lane, std::min(options_.records, most));
-      if (!may_stay_open(share.reader, shares.all().size())) {
-        rewind(lane, chunk ? chunk->end : share.given);
+    auto entry = partitions.all.lower_bound(turn_);
+    for (std::size_t tried = 0; tried < partitions.all.size(); ++tried, ++entry) {
+      if (entry == partitions.all.end()) entry = partitions.all.begin();
+      auto& [id, partition] = *entry;
+      partition.catch_up();
+      if (!partition.has_backlog()) continue;
+      ChunkCursor& cursor = cursors_.try_emplace(id, ChunkCursor{&partition}).first->second;
+      const std::optional<Chunk> chunk = gather(cursor, std::min(options_.records, limit));
+      if (!may_stay_open(partition.reader, partitions.all.size(), waiter.context().budget)) {
+        rewind(cursor, chunk ? chunk->end : partition.sent);
       }
       if (!chunk) {
-        step.resume = std::min(step.resume, lane.due.value_or(step.resume));
+        step.resume = std::min(step.resume, cursor.due.value_or(step.resume));
         continue;
       }
       turn_ = id + 1;
-      deliver(shares, id, *chunk);
+      deliver(partitions, id, *chunk, waiter);
       return {std::ssize(chunk->records), Clock::now()};
     }
     return step;
   }
 
-  [[nodiscard]] bool is_mid_pass() const override { return false; }
-  void end_pass() override {}
-  void on_release(AssignmentId id) override { lanes_.erase(id); }
-  void flush() override {}
+  void on_release(AssignmentId id) override { cursors_.erase(id); }
 
-  void finish() override {
-    if (parked_ == 0) return;
-    reporter_.warn(format("sent {} to the dead-letter topic", format_count(parked_, "record")));
+  void finish(const Waiter& waiter) override {
+    if (dead_lettered_ == 0) return;
+    waiter.context().reporter.warn(
+        format("sent {} to the dead-letter topic", format_count(dead_lettered_, "record")));
   }
 
  private:
-  struct Lane {
-    AssignedPartition* share;
-    Records unused;                        // of what the reader last gave
-    std::optional<Clock::time_point> due;  // of a chunk that waits to fill
-    Offset worth_a_look;                   // it cannot be full before the log ends here
+  struct ChunkCursor {
+    AssignedPartition* partition;
+    Records unused;                        // the rest of what the reader returned last
+    std::optional<Clock::time_point> due;  // when a partial chunk must be sent
+    Offset full_at;                        // that chunk cannot be full until the log reaches this
   };
 
-  static void rewind(Lane& lane, Offset offset) {
-    lane.unused = {};
-    lane.share->reader.rest_at(offset);
+  static void rewind(ChunkCursor& cursor, Offset offset) {
+    cursor.unused = {};
+    cursor.partition->reader.suspend_at(offset);
   }
 
-  // A chunk that waits to fill is read again later, so that thousands can wait in no memory.
-  std::optional<Chunk> gather(Lane& lane, std::int64_t wanted) {
-    AssignedPartition& share = *lane.share;
-    const bool is_due = lane.due && Clock::now() >= *lane.due;
-    if (lane.due && !is_due && share.reader.end() < lane.worth_a_look) return std::nullopt;
-    const bool is_full = fill_store(lane, wanted);
+  // A partial chunk is dropped and read again later, so that thousands can wait without memory.
+  std::optional<Chunk> gather(ChunkCursor& cursor, std::int64_t wanted) {
+    AssignedPartition& partition = *cursor.partition;
+    const bool is_due = cursor.due && Clock::now() >= *cursor.due;
+    if (cursor.due && !is_due && partition.reader.end() < cursor.full_at) return std::nullopt;
+    const bool is_full = fill_store(cursor, wanted);
     if (store_.empty()) {
-      share.given = share.delivered = share.reader.position();
-      lane.due.reset();
+      partition.sent = partition.delivered = partition.reader.position();
+      cursor.due.reset();
       return std::nullopt;
     }
     if (!is_full && !is_due && options_.wait > Duration::zero() &&
-        share.reader.end() < share.until) {
-      if (!lane.due) lane.due = Clock::now() + options_.wait;
-      lane.worth_a_look = share.reader.end() + (wanted - std::ssize(store_.records()));
-      rewind(lane, share.given);
+        partition.reader.end() < partition.until) {
+      if (!cursor.due) cursor.due = Clock::now() + options_.wait;
+      cursor.full_at = partition.reader.end() + (wanted - std::ssize(store_.records()));
+      rewind(cursor, partition.sent);
       return std::nullopt;
     }
-    lane.due.reset();
-    const Offset end = is_full ? store_.records().back().offset + 1 : share.reader.position();
-    return Chunk{&share.reader.log(), store_.records(), end};
+    cursor.due.reset();
+    const Offset end = is_full ? store_.records().back().offset + 1 : partition.reader.position();
+    return Chunk{&partition.reader.log(), store_.records(), end};
   }
 
-  // False if the partition ran out first.
-  bool fill_store(Lane& lane, std::int64_t wanted) {
+  // Returns false if the partition ends before the chunk is full.
+  bool fill_store(ChunkCursor& cursor, std::int64_t wanted) {
     store_.clear();
-    while (std::ssize(store_.records()) < wanted && store_.bytes() < most_chunk_bytes) {
+    while (std::ssize(store_.records()) < wanted && store_.bytes() < max_chunk_bytes) {
       try {
-        if (lane.unused.empty()) lane.unused = lane.share->reader.next();
+        if (cursor.unused.empty()) cursor.unused = cursor.partition->reader.next();
       } catch (const Error& error) {
-        // What comes before damage or a gap is still handed out. The next chunk meets it again.
+        // The records before damage or a gap are still delivered. The next chunk meets the error.
         const bool is_of_log =
             error.kind() == ErrorKind::damaged || error.kind() == ErrorKind::not_found;
         if (store_.empty() || !is_of_log) throw;
-        rewind(lane, store_.records().back().offset + 1);
+        rewind(cursor, store_.records().back().offset + 1);
         return true;
       }
-      if (lane.unused.empty()) return false;
-      store_.add(lane.unused.front());
-      lane.unused = lane.unused.subspan(1);
+      if (cursor.unused.empty()) return false;
+      store_.add(cursor.unused.front());
+      cursor.unused = cursor.unused.subspan(1);
     }
     return true;
   }
 
-  void deliver(AssignedPartitions& shares, AssignmentId id, const Chunk& chunk) {
+  void deliver(AssignedPartitions& partitions, AssignmentId id, const Chunk& chunk,
+               const Waiter& waiter) {
     const auto commit = [&](const Chunk& done) {
-      AssignedPartition& share = shares.all().at(id);
-      share.given = share.delivered = done.end;
-      shares.commit(id);
+      AssignedPartition& partition = partitions.all.at(id);
+      partition.sent = partition.delivered = done.end;
+      partitions.commit(id);
       handler_.on_committed(done);
     };
-    const std::optional<ChunkFailure> failure = handle_with_retries(chunk);
+    const std::optional<ChunkFailure> failure = handle_with_retries(chunk, waiter);
     if (!failure) return commit(chunk);
-    check_may_park(chunk, *failure);
+    check_may_dead_letter(chunk, *failure);
     for (const Record& record : chunk.records) {
       const bool is_last = &record == &chunk.records.back();
       const Chunk single{chunk.log, {&record, 1}, is_last ? chunk.end : record.offset + 1};
-      const auto own_failure = chunk.records.size() == 1 ? failure : handle(single);
-      if (own_failure) park(single, *own_failure);
+      const auto own_failure = chunk.records.size() == 1 ? failure : handle(single, waiter);
+      if (own_failure) dead_letter(single, *own_failure, waiter.context().reporter);
       commit(single);
     }
   }
 
-  std::optional<ChunkFailure> handle(const Chunk& chunk) {
-    throw_if_stopped();
+  std::optional<ChunkFailure> handle(const Chunk& chunk, const Waiter& waiter) {
+    waiter.context().cancellation.throw_if_requested();
     std::optional<ChunkFailure> failure = handler_.handle(chunk);
-    // The records are not to blame if the command lost its reader, or got our signal.
-    if (failure) {
-      sleep_until(Clock::now(), options_.output);
-      throw_if_stopped();
-    }
+    // The records did not cause the failure if the command's output closed or it shared our signal.
+    if (failure) waiter.check();
     return failure;
   }
 
-  std::optional<ChunkFailure> handle_with_retries(const Chunk& chunk) {
+  std::optional<ChunkFailure> handle_with_retries(const Chunk& chunk, const Waiter& waiter) {
     Duration backoff = first_backoff;
     for (std::int64_t retry = 1;; ++retry) {
-      std::optional<ChunkFailure> failure = handle(chunk);
-      if (!failure || !failure->may_pass || retry > options_.retries) return failure;
-      reporter_.warn(format("{}: {}; retry {} of {} in {}", chunk.describe(), failure->reason,
-                            retry, options_.retries, format_duration(backoff)));
-      const Clock::time_point next_try = Clock::now() + backoff;
-      while (Clock::now() < next_try && !stop_requested()) sleep_until(next_try, options_.output);
+      std::optional<ChunkFailure> failure = handle(chunk, waiter);
+      if (!failure || !failure->is_retriable || retry > options_.retries) return failure;
+      waiter.context().reporter.warn(format("{}: {}; retry {} of {} in {}", chunk.describe(),
+                                            failure->reason, retry, options_.retries,
+                                            format_duration(backoff)));
+      waiter.sleep_until(Clock::now() + backoff);
       backoff = std::min(backoff * 2, longest_backoff);
     }
   }
 
-  void check_may_park(const Chunk& chunk, const ChunkFailure& failure) const {
-    if (options_.dead_letters != nullptr && failure.may_be_data) return;
+  void check_may_dead_letter(const Chunk& chunk, const ChunkFailure& failure) const {
+    if (options_.dead_letters != nullptr && failure.may_dead_letter) return;
     throw Error(
-        failure.fault,
+        failure.kind,
         format("stopped at {}: {}", chunk.describe(), failure.reason) +
-            (failure.may_be_data ? hint(Hint::records_failed)
-                                 : "; that asks for another try later, so nothing was parked"));
+            (failure.may_dead_letter ? hint(Hint::records_failed)
+                                     : "; that asks for another try later, so nothing was parked"));
   }
 
-  void park(const Chunk& single, const ChunkFailure& failure) {
-    check_may_park(single, failure);
+  void dead_letter(const Chunk& single, const ChunkFailure& failure, Reporter& reporter) {
+    check_may_dead_letter(single, failure);
     const std::string source =
         format("{}:{}:{}", single.log->topic(), single.log->id(), single.records[0].offset);
     HeadersBuilder headers;
@@ -175,17 +170,16 @@ class ChunkDelivery final : public Delivery {
            single.describe(), failure.reason, refusal->reason);
     }
     options_.dead_letters->sync();
-    ++parked_;
-    reporter_.warn(format("parked {}: {}", single.describe(), failure.reason));
+    ++dead_lettered_;
+    reporter.warn(format("parked {}: {}", single.describe(), failure.reason));
   }
 
   ChunkHandler& handler_;
   ChunkOptions options_;
-  Reporter& reporter_;
-  std::map<AssignmentId, Lane> lanes_;
-  AssignmentId turn_ = 0;
+  std::map<AssignmentId, ChunkCursor> cursors_;
+  AssignmentId turn_ = 0;  // the next step starts at this partition
   RecordStore store_;
-  std::int64_t parked_ = 0;
+  std::int64_t dead_lettered_ = 0;
 };
 
 }  // namespace
@@ -195,9 +189,8 @@ std::string Chunk::describe() const {
   return format("{} of {}", format_offsets(offsets), log->describe());
 }
 
-std::unique_ptr<Delivery> deliver_in_chunks(ChunkHandler& handler, const ChunkOptions& options,
-                                            Reporter& reporter) {
-  return std::make_unique<ChunkDelivery>(handler, options, reporter);
+std::unique_ptr<Delivery> deliver_in_chunks(ChunkHandler& handler, const ChunkOptions& options) {
+  return std::make_unique<ChunkDelivery>(handler, options);
 }
 
 }  // namespace bark

@@ -13,18 +13,18 @@ namespace bark {
 struct Chunk {
   const PartitionLog* log = nullptr;
   Records records;
-  Offset end;  // what is committed once they are dealt with
+  Offset end;  // the offset to commit once the records are handled
 
   // "offsets 3 to 7 of partition 0 of 'orders'"
   [[nodiscard]] std::string describe() const;
 };
 
-// A failure that the chunk's records may be to blame for.
+// A failure that the chunk's records may have caused.
 struct ChunkFailure {
   std::string reason;
-  ErrorKind fault = ErrorKind::failure;
-  bool may_pass = true;     // it is worth a retry
-  bool may_be_data = true;  // if not, no record is parked for it
+  ErrorKind kind = ErrorKind::failure;
+  bool is_retriable = true;
+  bool may_dead_letter = true;  // false if the command asked to be run again later
 };
 
 class ChunkHandler {
@@ -34,22 +34,28 @@ class ChunkHandler {
   ChunkHandler& operator=(const ChunkHandler&) = delete;
   virtual ~ChunkHandler() = default;
 
-  // The chunk is committed if this gives nothing. A throw ends the run.
+  // The chunk is committed if this returns nullopt. An exception ends the job.
   [[nodiscard]] virtual std::optional<ChunkFailure> handle(const Chunk& chunk) = 0;
   virtual void on_committed(const Chunk& /*chunk*/) {}
 };
 
 struct ChunkOptions {
-  std::int64_t records = 1000;  // at most
+  std::int64_t records = 1000;  // the most in one chunk
   Duration wait{};              // for a chunk to fill
   std::int64_t retries = 0;
   Sink* dead_letters = nullptr;
-  const Output* output = nullptr;  // a pause between retries ends when its reader leaves
+  const Output* output = nullptr;  // unused
 };
 
-// Gives the partitions a chunk each in turn, and commits each chunk that the handler takes.
+// Hands the partitions' chunks to `handler`, round-robin, and commits each that succeeds. A chunk
+// that fails is retried. If it still fails and there is a dead-letter sink, its records are handled
+// one at a time, and those that fail are dead-lettered.
 [[nodiscard]] std::unique_ptr<Delivery> deliver_in_chunks(ChunkHandler& handler,
-                                                          const ChunkOptions& options,
-                                                          Reporter& reporter);
+                                                          const ChunkOptions& options);
+inline std::unique_ptr<Delivery> deliver_in_chunks(ChunkHandler& handler,
+                                                   const ChunkOptions& options,
+                                                   Reporter& /*unused*/) {
+  return deliver_in_chunks(handler, options);
+}
 
 }  // namespace bark

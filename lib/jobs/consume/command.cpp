@@ -10,7 +10,7 @@
 namespace bark {
 namespace {
 
-// The kernel takes 128 KiB for a variable, with its name and the zero at its end.
+// execve(2) allows 128 KiB for a variable, including its name and the final NUL.
 constexpr std::size_t longest_key_variable = 128 * kib - sizeof "BARK_KEY=";
 
 std::vector<std::string> record_environment(const PartitionLog& log, const Record& record) {
@@ -30,16 +30,16 @@ ChunkCommand ChunkCommand::of_program(const std::vector<std::string>& words) {
 std::optional<ChunkFailure> CommandRunner::handle(const Chunk& chunk) {
   input_.clear();
   formatter_.append(chunk.log->topic(), chunk.records, input_);
-  ChildCall call{.input = input_.view(), .output = output_, .most_output = most_output_};
+  ChildCall call{.input = input_.view(), .output = output_, .most_output = max_output_};
   if (command_.each) call.environment = record_environment(*chunk.log, chunk.records[0]);
   if (output_ != nullptr) output_->clear();
   const ChildEnd end = command_.run(call);
   if (end.succeeded()) return std::nullopt;
   if (end.printed_too_much) {
-    throw chunk_output_error(chunk, quote(command_.name) + " printed", most_output_);
+    throw chunk_output_error(chunk, quote(command_.name) + " printed", max_output_);
   }
   return ChunkFailure{.reason = format("{} {}", quote(command_.name), end.describe()),
-                      .may_be_data = end.status != EX_TEMPFAIL};
+                      .may_dead_letter = end.status != EX_TEMPFAIL};
 }
 
 std::size_t chunk_output_limit(std::size_t max_message_bytes) {

@@ -13,7 +13,7 @@ namespace bark {
 struct ChunkCommand {
   std::string name;  // for messages
   std::function<ChildEnd(const ChildCall&)> run;
-  bool each = false;  // chunks are of one record, which the environment describes
+  bool each = false;  // each chunk is one record, which environment variables describe
 
   [[nodiscard]] static ChunkCommand of_program(const std::vector<std::string>& words);
 };
@@ -25,8 +25,8 @@ class CommandRunner final : public ChunkHandler {
   CommandRunner(ChunkCommand command, const Formatter& formatter, Buffer* output = nullptr)
       : command_(std::move(command)), formatter_(formatter), output_(output) {}
 
-  // For a command whose output we keep. A run that prints more ends the job.
-  void limit_output(std::size_t bytes) { most_output_ = bytes; }
+  // Limits the output that is kept. A run that prints more ends the job.
+  void limit_output(std::size_t bytes) { max_output_ = bytes; }
 
   [[nodiscard]] std::optional<ChunkFailure> handle(const Chunk& chunk) override;
 
@@ -34,14 +34,14 @@ class CommandRunner final : public ChunkHandler {
   ChunkCommand command_;
   const Formatter& formatter_;
   Buffer* output_;
-  std::size_t most_output_ = gib;
+  std::size_t max_output_ = gib;
   Buffer input_;
 };
 
-// The most that a pipe's command may print for a chunk, and the most that those records may take as
+// The limit on what a pipe's command prints for one chunk, and on the size of those records as
 // batches. Both are held in memory.
 [[nodiscard]] std::size_t chunk_output_limit(std::size_t max_message_bytes);
-// `excess` is what went past the limit, as in "'cat' printed".
+// `excess` says what exceeded the limit, as in "'cat' printed".
 [[nodiscard]] Error chunk_output_error(const Chunk& chunk, std::string_view excess,
                                        std::size_t limit);
 

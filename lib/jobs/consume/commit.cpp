@@ -7,7 +7,6 @@
 #include "group/offsets/pending.hpp"
 #include "json/object.hpp"
 #include "partition/stored_log.hpp"
-#include "process/signals.hpp"
 #include "text/input_parser.hpp"
 #include "topic/name.hpp"
 
@@ -15,15 +14,15 @@ namespace bark {
 namespace {
 
 constexpr Duration longest_uncommitted{100};
-// Room for the largest record in base64, or for one of the default limit with every byte escaped.
+// This fits the largest record in base64, or one of the default limit with every byte escaped.
 constexpr std::int64_t max_envelope_bytes = 400 * mib;
 
-struct EnvelopePlace {
+struct RecordLocation {
   PartitionName partition;
   Offset offset;
 };
 
-EnvelopePlace place_in_envelope(std::string_view text) {
+RecordLocation location_in_envelope(std::string_view text) {
   const JsonParse json = parse_json(text);
   if (!json.value) fail(ErrorKind::bad_input, "invalid JSON: {}", describe(json.error.flaw));
   if (json.value->kind() != JsonKind::object) {
@@ -32,10 +31,10 @@ EnvelopePlace place_in_envelope(std::string_view text) {
                     hint(Hint::not_an_envelope));
   }
   const JsonObject object(*json.value);
-  const auto number = [&](std::string_view name, std::int64_t most) {
+  const auto number = [&](std::string_view name, std::int64_t limit) {
     const std::optional<std::int64_t> found =
         whole_number_in(object.find(name).value_or(JsonValue()));
-    if (found && *found >= 0 && *found <= most) return *found;
+    if (found && *found >= 0 && *found <= limit) return *found;
     throw Error(ErrorKind::bad_input,
                 format("the envelope has no valid \"{}\"", name) + hint(Hint::not_an_envelope));
   };
@@ -54,14 +53,14 @@ class EnvelopeCommitter {
  public:
   explicit EnvelopeCommitter(const Group& group) : group_(group) {}
 
-  // `bytes` is how much the parser was given since the last call.
-  void take(InputParser& parser, std::size_t bytes, std::string_view source) {
+  // `bytes` is the size of the input that the parser has received since the last call.
+  void add_envelopes(InputParser& parser, std::size_t bytes, std::string_view source) {
     unfinished_bytes_ += static_cast<std::int64_t>(bytes);
     while (const std::optional<InputRun> run = parser.next()) {
       for (const Piece& piece : run->pieces) {
         try {
           unfinished_bytes_ = 0;
-          note(place_in_envelope(piece.bytes));
+          add(location_in_envelope(piece.bytes));
         } catch (const Error& error) {
           throw error.prefixed(format("{}:{}: ", source, piece.line));
         }
@@ -80,49 +79,51 @@ class EnvelopeCommitter {
 
   void commit() {
     for (auto& [name, topic] : topics_) {
-      PartitionOffsets owed = std::exchange(topic.owed, {});
-      if (owed.empty()) continue;
+      PartitionOffsets uncommitted = std::exchange(topic.uncommitted, {});
+      if (uncommitted.empty()) continue;
       topic.offsets.refresh();
-      for (const auto& [id, next] : owed) refuse_if_pending(group_, topic.offsets.folder(), id);
-      topic.offsets.commit(std::move(owed));
+      for (const auto& [id, next] : uncommitted)
+        refuse_if_pending(group_, topic.offsets.folder(), id);
+      topic.offsets.commit(std::move(uncommitted));
     }
   }
 
  private:
-  struct OfTopic {
+  struct TopicState {
     GroupOffsets offsets;
     PartitionOffsets durable_ends;
-    PartitionOffsets owed;
+    PartitionOffsets uncommitted;
   };
 
-  void note(const EnvelopePlace& place) {
-    const auto& [name, id] = place.partition;
+  void add(const RecordLocation& location) {
+    const auto& [name, id] = location.partition;
     auto found = topics_.find(name);
     if (found == topics_.end()) {
-      found = topics_.emplace(name, OfTopic{{group_, Topic::open(group_.directory(), name)}}).first;
+      found =
+          topics_.emplace(name, TopicState{{group_, Topic::open(group_.directory(), name)}}).first;
     }
-    OfTopic& topic = found->second;
-    if (place.offset >= topic.durable_ends[id]) {
+    TopicState& topic = found->second;
+    if (location.offset >= topic.durable_ends[id]) {
       topic.offsets.refresh();
-      const StoredLog log(topic.offsets.topic().place(id), ReadLevel::durable,
-                          group_.directory().reporter());
+      const StoredLog log(topic.offsets.topic().paths(id), ReadLevel::durable);
       topic.durable_ends[id] = log.bounds().end;
-      if (place.offset >= log.bounds().end) throw log.out_of_range(place.offset, log.bounds());
+      if (location.offset >= log.bounds().end)
+        throw log.out_of_range(location.offset, log.bounds());
     }
-    topic.owed[id] = std::max(topic.owed[id], place.offset + 1);
+    topic.uncommitted[id] = std::max(topic.uncommitted[id], location.offset + 1);
   }
 
   const Group& group_;
-  std::map<std::string, OfTopic> topics_;
+  std::map<std::string, TopicState> topics_;
   std::int64_t unfinished_bytes_ = 0;  // read since the last whole envelope
 };
 
-void read_envelopes(Input& input, EnvelopeCommitter& committer) {
-  // As for a topic with a schema, each piece is JSON, however it is laid out.
+void read_envelopes(Input& input, EnvelopeCommitter& committer, const Cancellation& cancellation) {
+  // has_schema makes the parser split the input into JSON values, however they are laid out.
   const InputOptions options;
   InputParser parser(options, {.record_bytes = 2 * max_envelope_bytes, .has_schema = true});
   Clock::time_point next_commit = Clock::now() + longest_uncommitted;
-  while (!stop_requested()) {
+  while (!cancellation.requested()) {
     if (Clock::now() >= next_commit || !input.wait(Clock::now())) {
       committer.commit();
       if (!input.wait(Clock::now() + std::chrono::hours(1))) continue;
@@ -131,7 +132,7 @@ void read_envelopes(Input& input, EnvelopeCommitter& committer) {
     const std::optional<std::size_t> size = input.read(parser.room());
     if (!size) continue;
     *size == 0 ? parser.finish({}) : parser.commit(*size, {});
-    committer.take(parser, *size, input.name());
+    committer.add_envelopes(parser, *size, input.name());
     if (*size == 0) return;
   }
 }
@@ -142,7 +143,7 @@ void commit_envelopes(const Group& group, Input& input) {
   group.directory().check_writable();
   EnvelopeCommitter committer(group);
   try {
-    read_envelopes(input, committer);
+    read_envelopes(input, committer, group.directory().context().cancellation);
   } catch (const Error&) {
     committer.commit();
     throw;

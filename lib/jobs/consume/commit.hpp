@@ -5,8 +5,9 @@
 
 namespace bark {
 
-// Moves the group forward past each envelope of the input, whenever that pauses and at its end. It
-// works beside live members. A bad line throws, after those before it are committed.
+// Moves the group's offsets past the records whose envelopes are in `input`. It commits whenever
+// the input pauses or ends, and works beside live members. A bad line throws, after the lines
+// before it are committed.
 void commit_envelopes(const Group& group, Input& input);
 
 }  // namespace bark

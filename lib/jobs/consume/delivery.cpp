@@ -1,16 +1,19 @@
 #include "jobs/consume/delivery.hpp"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 namespace bark {
 
-AssignedPartition::AssignedPartition(const Assignment& grant, const ReadRules& rules, Offset from)
-    : reader(*grant.log, rules, {from, std::min(grant.until, grant.log->bounds().end)}),
-      until(grant.until),
-      given(from),
+AssignedPartition::AssignedPartition(const Assignment& assignment, const ReadRules& rules,
+                                     Offset from)
+    : reader(*assignment.log, rules,
+             {from, std::min(assignment.until, assignment.log->bounds().end)}),
+      until(assignment.until),
+      sent(from),
       delivered(from),
-      committed(grant.from) {}
+      committed(assignment.from) {}
 
 void AssignedPartition::catch_up() {
   if (!std::exchange(may_have_grown, false) || is_revoked || reader.end() >= until) return;
@@ -19,20 +22,20 @@ void AssignedPartition::catch_up() {
 
 void AssignedPartitions::commit() {
   std::vector<Progress> progress;
-  for (const auto& [id, share] : all_) {
-    if (share.reader.is_deleted()) continue;  // its position is at the end, read or not
-    if (share.delivered > share.committed) progress.push_back({id, share.delivered});
+  for (const auto& [id, partition] : all) {
+    if (partition.reader.is_deleted()) continue;  // its position is at the end, read or not
+    if (partition.delivered > partition.committed) progress.push_back({id, partition.delivered});
   }
   if (progress.empty()) return;
-  membership_.commit(progress);
-  for (const auto& [id, next] : progress) all_.at(id).committed = next;
+  membership.commit(progress);
+  for (const auto& [id, next] : progress) all.at(id).committed = next;
 }
 
 void AssignedPartitions::commit(AssignmentId id) {
-  AssignedPartition& share = all_.at(id);
-  const Progress progress{id, share.delivered};
-  membership_.commit({&progress, 1});
-  share.committed = progress.next;
+  AssignedPartition& partition = all.at(id);
+  const Progress progress{id, partition.delivered};
+  membership.commit({&progress, 1});
+  partition.committed = progress.next;
 }
 
 }  // namespace bark

@@ -3,50 +3,44 @@
 #include <map>
 
 #include "group/membership/membership.hpp"
+#include "jobs/read/waiter.hpp"
 #include "stream/filtered_reader.hpp"
 
 namespace bark {
 
-// A partition that is ours. committed <= delivered <= given.
+// A partition that this member is reading. Always, committed <= delivered <= sent.
 struct AssignedPartition {
-  AssignedPartition(const Assignment& grant, const ReadRules& rules, Offset from);
+  AssignedPartition(const Assignment& assignment, const ReadRules& rules, Offset from);
 
-  // Lets the reader go on to the log's present end, if that may have moved.
+  // Extends the reader to the log's current end, if may_have_grown is set.
   void catch_up();
-  [[nodiscard]] bool has_backlog() const { return !is_revoked && given < reader.end(); }
+  [[nodiscard]] bool has_backlog() const { return !is_revoked && sent < reader.end(); }
 
   FilteredReader reader;
   Offset until;
-  Offset given;      // all below it was handed out, or dropped by the filter
-  Offset delivered;  // and has arrived
+  Offset sent;       // every record below it was sent on, or dropped by the filter
+  Offset delivered;  // every record below it has arrived, and so may be committed
   Offset committed;
   bool is_revoked = false;
   bool may_have_grown = false;
 };
 
-// The partitions that are ours. A share keeps its address until it is released, which is never
-// before all that was given of it is delivered.
-class AssignedPartitions {
- public:
-  explicit AssignedPartitions(Membership& membership) : membership_(membership) {}
-
-  [[nodiscard]] std::map<AssignmentId, AssignedPartition>& all() { return all_; }
-  // All that was delivered.
+// An entry of `all` is removed only after every record that was sent from it is delivered.
+struct AssignedPartitions {
+  // Commits what was delivered, in all partitions or in one.
   void commit();
   void commit(AssignmentId id);
 
- private:
-  Membership& membership_;
-  std::map<AssignmentId, AssignedPartition> all_;
+  Membership& membership;
+  std::map<AssignmentId, AssignedPartition> all;
 };
 
-// How records leave: to stdout, or through a command.
+// Sends a consumer's records on, to an output or to a command, and marks them as delivered.
 class Delivery {
  public:
   struct Step {
     std::int64_t records = 0;
-    // When to step again, even if no log has grown.
-    Clock::time_point resume = Clock::time_point::max();
+    Clock::time_point resume = Clock::time_point::max();  // when to step again if no log grows
   };
 
   Delivery() = default;
@@ -54,18 +48,19 @@ class Delivery {
   Delivery& operator=(const Delivery&) = delete;
   virtual ~Delivery() = default;
 
-  // Does a short spell of work, and hands out at most `most` records.
-  [[nodiscard]] virtual Step step(AssignedPartitions& shares, std::int64_t most) = 0;
-  // Whether it holds on to readers from one step to the next.
-  [[nodiscard]] virtual bool is_mid_pass() const = 0;
-  // Lets go of them, since shares are about to come or go.
-  virtual void end_pass() = 0;
-  // The share is about to be destroyed.
+  // Does a short piece of work, and sends at most `limit` records.
+  [[nodiscard]] virtual Step step(AssignedPartitions& partitions, std::int64_t limit,
+                                  const Waiter& waiter) = 0;
+  // Whether a merge is under way, which points to the readers from one step to the next.
+  [[nodiscard]] virtual bool is_mid_pass() const { return false; }
+  // Ends that merge, because partitions are about to be added or removed.
+  virtual void end_pass() {}
+  // Called just before the partition is removed.
   virtual void on_release(AssignmentId /*id*/) {}
-  // Now and then in a long search for a match.
-  virtual void flush() = 0;
-  // The last call, also after a throw: waits for what was handed out to arrive.
-  virtual void finish() = 0;
+  // Called now and then during a long search for a match.
+  virtual void flush() {}
+  // Waits until the records that were sent have arrived. It is called last, also after an error.
+  virtual void finish(const Waiter& waiter) = 0;
 };
 
 }  // namespace bark

@@ -7,43 +7,41 @@
 
 namespace bark {
 
-// Follows how much of an output its reader has taken. On a pipe or a Unix socket it also keeps the
-// writer about a tenth of a second ahead of the reader, and no more: what lies in the pipe can be
-// neither committed nor handed to another member. Positions count bytes from the start of the
-// output.
+// Tracks how much of an output its reader has read. On a pipe or a Unix socket it also keeps a
+// window, so that the writer stays only about 100 ms ahead: records that sit in the pipe can be
+// neither committed nor passed to another member. Positions are bytes from the output's start.
 class PipeDrainTracker {
  public:
   explicit PipeDrainTracker(Output& out);
 
-  // The position after all that was written or buffered.
-  [[nodiscard]] std::int64_t end() const { return out_.end(); }
-  // As of the last look.
-  [[nodiscard]] std::int64_t taken() const { return taken_; }
-  // No record should start at or after this position for now.
+  // How much the reader had read at the last update().
+  [[nodiscard]] std::int64_t drained() const { return drained_; }
+  // The end of the window. No record should start at or after this position yet.
   [[nodiscard]] std::int64_t limit() const;
 
-  void look();
-  // Each also looks.
+  // Asks the kernel how much is unread.
+  void update();
+  // These flush the output, and then update.
   void flush();
   void flush_if_full();
 
-  // When to look again: never, if all that was written is taken.
-  [[nodiscard]] Clock::time_point next_look() const;
-  // When the reader last took anything, or was given anything.
-  [[nodiscard]] Clock::time_point last_movement() const { return last_movement_; }
+  // When to update again. That is never if all that was written has been read.
+  [[nodiscard]] Clock::time_point next_update() const;
+  // When bytes were last written or read.
+  [[nodiscard]] Clock::time_point last_activity() const { return last_activity_; }
 
  private:
   void adjust_window(Clock::time_point now);
 
   Output& out_;
-  std::int64_t taken_;
-  std::int64_t written_;     // at the last look
-  std::int64_t unread_ = 0;  // likewise, whoever wrote it
-  std::int64_t ahead_ = 0;   // at most this much must leave the pipe for all of ours to have left
+  std::int64_t drained_;
+  std::int64_t written_;     // at the last update
+  std::int64_t unread_ = 0;  // at the last update, including other writers' bytes
+  std::int64_t ahead_ = 0;   // once this many more bytes are read, all of ours have been
   std::int64_t window_;
-  std::int64_t lap_start_;  // the reader is timed over each window's worth
-  Clock::time_point lap_started_ = Clock::now();
-  Clock::time_point last_movement_ = lap_started_;
+  std::int64_t sample_start_;  // the reader's speed is sampled over one window at a time
+  Clock::time_point sample_started_ = Clock::now();
+  Clock::time_point last_activity_ = sample_started_;
 };
 
 }  // namespace bark

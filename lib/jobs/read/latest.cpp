@@ -1,14 +1,18 @@
 #include "jobs/read/latest.hpp"
 
+#include <functional>
+#include <utility>
+
 #include "record/record_store.hpp"
 #include "stream/latest.hpp"
 
 namespace bark {
 namespace {
 
-class Holdback final : public Receiver {
+// Buffers records until its budget is full or it is released, and passes them on from then on.
+class RowBuffer final : public Receiver {
  public:
-  Holdback(Receiver& receiver, std::size_t budget) : receiver_(receiver), budget_(budget) {}
+  RowBuffer(Receiver& receiver, std::size_t budget) : receiver_(receiver), budget_(budget) {}
 
   void receive(std::string_view topic, Records records) override {
     if (!released_ && !has_room_for(records)) release();
@@ -29,7 +33,7 @@ class Holdback final : public Receiver {
     }
     store_ = {};
   }
-  void forget() {
+  void clear() {
     runs_.clear();
     store_.clear();
   }
@@ -49,22 +53,21 @@ class Holdback final : public Receiver {
   bool released_ = false;
 };
 
-void use_tables(Source& source, ReadOptions options, std::int64_t memory_bytes, Reporter& reporter,
+void use_tables(Source& source, ReadOptions options, std::int64_t memory_bytes,
                 const std::function<void(Source&, const ReadOptions&)>& use,
                 const std::function<bool()>& may_start_again) {
-  constexpr int most_attempts = 100;
-  DeletedTopics deleted(options.selection, reporter);
-  const TableOptions wanted{options.from, options.to, memory_bytes,
-                            options.gaps == Gaps::skip ? &reporter : nullptr, &deleted};
+  constexpr int max_attempts = 100;
+  DeletedTopics deleted(options.selection, source.context().reporter);
+  const TableOptions wanted{options.from, options.to, memory_bytes, options.gaps};
   options.filter.tombstones = Tombstones::drop;
-  // This one counts records of the log, and must not be applied to the table as well.
+  // Such a `to` counts the log's records, and must not be applied to the table's rows as well.
   if (options.to && std::holds_alternative<Position::Last>(options.to->value())) options.to.reset();
   for (int attempt = 1;; ++attempt) {
     try {
       const auto names = options.selection.partitions_in(source, IfMissing::fail);
-      return use(*open_tables(source, names, wanted, reporter), options);
+      return use(*open_tables(source, names, wanted, deleted), options);
     } catch (const TableOvertaken&) {
-      if (attempt == most_attempts || !may_start_again()) throw;
+      if (attempt == max_attempts || !may_start_again()) throw;
     }
   }
 }
@@ -72,27 +75,24 @@ void use_tables(Source& source, ReadOptions options, std::int64_t memory_bytes, 
 }  // namespace
 
 void read_latest(Source& source, const ReadOptions& options, std::int64_t memory_bytes,
-                 Receiver& receiver, Reporter& reporter) {
-  Holdback holdback(receiver, options.speed ? 0 : memory_bytes / 2);
+                 Receiver& receiver) {
+  RowBuffer buffer(receiver, options.speed ? 0 : memory_bytes / 2);
   use_tables(
-      source, options, memory_bytes, reporter,
+      source, options, memory_bytes,
       [&](Source& tables, const ReadOptions& rows) {
-        holdback.forget();
-        read_records(tables, rows, holdback, reporter);
+        buffer.clear();
+        read_records(tables, rows, buffer);
       },
-      [&] { return !holdback.is_released(); });
-  holdback.release();
+      [&] { return !buffer.is_released(); });
+  buffer.release();
   receiver.flush();
 }
 
-std::int64_t count_latest(Source& source, const ReadOptions& options, std::int64_t memory_bytes,
-                          Reporter& reporter) {
+std::int64_t count_latest(Source& source, const ReadOptions& options, std::int64_t memory_bytes) {
   std::int64_t count = 0;
   use_tables(
-      source, options, memory_bytes, reporter,
-      [&](Source& tables, const ReadOptions& rows) {
-        count = count_records(tables, rows, reporter);
-      },
+      source, options, memory_bytes,
+      [&](Source& tables, const ReadOptions& rows) { count = count_records(tables, rows); },
       [] { return true; });
   return count;
 }

@@ -4,13 +4,21 @@
 
 namespace bark {
 
-// As read_records, but of the partitions as tables, to whose rows the filters then apply. It holds
-// rows back in up to half of `memory_bytes`, and starts again if compaction gets in the way before
-// it has handed any out.
+// As read_records(), but reads the partitions as tables (see open_tables) and filters their rows.
+// Rows are buffered in up to half of `memory_bytes`. If compaction removes a row before any has
+// reached `receiver`, the read starts again.
 void read_latest(Source& source, const ReadOptions& options, std::int64_t memory_bytes,
-                 Receiver& receiver, Reporter& reporter);
-
+                 Receiver& receiver);
 [[nodiscard]] std::int64_t count_latest(Source& source, const ReadOptions& options,
-                                        std::int64_t memory_bytes, Reporter& reporter);
+                                        std::int64_t memory_bytes);
+
+inline void read_latest(Source& source, const ReadOptions& options, std::int64_t memory_bytes,
+                        Receiver& receiver, Reporter& /*unused*/) {
+  read_latest(source, options, memory_bytes, receiver);
+}
+inline std::int64_t count_latest(Source& source, const ReadOptions& options,
+                                 std::int64_t memory_bytes, Reporter& /*unused*/) {
+  return count_latest(source, options, memory_bytes);
+}
 
 }  // namespace bark

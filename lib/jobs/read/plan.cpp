@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
-#include "base/quote.hpp"
+#include "base/units.hpp"
 #include "stream/rewind.hpp"
 
 namespace bark {
@@ -18,49 +18,36 @@ Filter filter_with_times(const ReadOptions& options) {
 
 }  // namespace
 
-ReadPlan::ReadPlan(Source& source, const ReadOptions& options, Reporter& reporter,
-                   std::function<void()> on_silence)
+ReadPlan::ReadPlan(Source& source, const ReadOptions& options, std::function<void()> on_idle)
     : source_(source),
       options_(options),
-      reporter_(reporter),
-      deleted_(options.selection, reporter),
       rules_{.filter = filter_with_times(options),
-             .skip_missing = options.gaps == Gaps::skip ? &reporter : nullptr,
-             .on_silence = std::move(on_silence),
+             .skip_missing = options.gaps == Gaps::skip ? &reporter_ : nullptr,
+             .on_idle = std::move(on_idle),
              .check = options.filter_check.get(),
-             .on_deleted = [this](const PartitionLog& log) { return drop_deleted(log); }} {
-  const IfMissing if_missing =
-      options.at_end == AtEnd::follow ? IfMissing::ignore : IfMissing::fail;
-  const std::vector<PartitionName> chosen = options.selection.partitions_in(source, if_missing);
-  const std::vector<PartitionName> all =
-      options.selection.partitions.empty()
-          ? chosen
-          : Selection{options.selection.topics}.partitions_in(source, if_missing);
-  if (options.from) options.from->check_against(chosen, all);
-  if (options.to) options.to->check_against(chosen, all);
-
+             .on_deleted = [this](const PartitionLog& log) {
+               return discovery_.deleted().excuse(log.topic());
+             }} {
+  const IfMissing if_missing = options.follows() ? IfMissing::ignore : IfMissing::fail;
   // All ends are fixed before any search for a start, which may take long.
-  for (const PartitionName& name : chosen) add_part(name);
-  warn_if_to_means_a_time();
-  // Each scout holds memory, and more of them than this would only share the same processors.
-  constexpr std::size_t most_scouts = 16;
-  if (rules_.filter.tests_content() && parts_.size() <= most_scouts && processor_count() > 1) {
-    rules_.scouted_offsets = 65'536;
+  for (const auto& name : discovery_.find_at_launch(if_missing, options.from, options.to)) {
+    add_part(name);
   }
-  for (Part& part : parts_) {
+  warn_if_to_means_a_time();
+  // Each background scan holds memory, and more than this would only share the same processors.
+  constexpr std::size_t max_scans = 16;
+  if (rules_.filter.tests_content() && parts_.size() <= max_scans && processor_count() > 1) {
+    rules_.background_slice = 65'536;
+  }
+  for (LogRange& part : parts_) {
     try {
       part.range = range_of(*part.log);
     } catch (const Error& error) {
-      if (error.kind() != ErrorKind::not_found || !was_deleted(*part.log)) throw;
-      if (!drop_deleted(*part.log)) throw;
+      if (!was_deleted(*part.log, error) || !rules_.on_deleted(*part.log)) throw;
       part.range.begin = part.range.end;
     }
   }
-
-  for (const std::string& topic : missing_topics()) {
-    awaits_topic_ = true;
-    reporter.note(format("waiting for topic {} to appear in {}", quote(topic), source.name()));
-  }
+  discovery_.note_missing_topics();
 }
 
 void ReadPlan::add_part(const PartitionName& name) {
@@ -68,12 +55,10 @@ void ReadPlan::add_part(const PartitionName& name) {
   try {
     log = source_.open(name.topic, name.id);
   } catch (const Error& error) {
-    if (error.kind() != ErrorKind::not_found || !deleted_.excuse(name.topic)) throw;
-    must_rescan_ = true;
-    return;
+    if (error.kind() != ErrorKind::not_found || !discovery_.deleted().excuse(name.topic)) throw;
+    return discovery_.forget(name.topic, name.id);
   }
-  known_.emplace(name.topic, name.id);
-  deleted_.forget(name.topic);
+  if (options_.follows()) source_.watch(*log, parts_.size());
   const OffsetRange range = log->bounds();
   parts_.push_back({std::move(log), range});
 }
@@ -90,30 +75,26 @@ void ReadPlan::warn_if_to_means_a_time() const {
 }
 
 void ReadPlan::keep_newest() {
-  if (options_.newest) bark::keep_newest(parts_, *options_.newest, rewound_records_, rules_);
+  if (!options_.newest) return;
+  bark::keep_newest(parts_, *options_.newest, rewound_records_, rules_, source_.context().budget);
 }
 
 void ReadPlan::add_new_partitions() {
-  const bool may_have_changed = options_.selection.may_have_changed(source_);
-  if (!std::exchange(must_rescan_, false) && !may_have_changed) return;
-  for (const PartitionName& name : options_.selection.partitions_in(source_, IfMissing::ignore)) {
-    if (!known_.contains({name.topic, name.id})) add_part(name);
-  }
-  awaits_topic_ = !missing_topics().empty();
+  if (!discovery_.may_have_changed()) return;
+  for (const PartitionName& name : discovery_.find_new()) add_part(name);
 }
 
 void ReadPlan::close(std::size_t index) {
   std::unique_ptr<PartitionLog>& log = parts_[index].log;
-  known_.erase({log->topic(), log->id()});
+  discovery_.forget(log->topic(), log->id());
   source_.unwatch(index);
   log.reset();
-  must_rescan_ = true;
 }
 
 OffsetRange ReadPlan::range_of(PartitionLog& log) {
   OffsetRange range = log.bounds();
   if (options_.from && !options_.from->time()) {
-    range.begin = start_of(log);
+    range.begin = start_of(log, *options_.from);
   } else if (options_.newest) {
     const Rewound rewound = rewind(log, *options_.newest, rules_);
     range.begin = rewound.offset;
@@ -126,30 +107,20 @@ OffsetRange ReadPlan::range_of(PartitionLog& log) {
   return range;
 }
 
-Offset ReadPlan::start_of(PartitionLog& log) const {
-  const OffsetRange bounds = log.bounds();
-  const Position from = options_.from.value_or(Position(Position::Beginning{}));
-  const Offset start = from.resolve(log, options_.filter.tombstones).value_or(bounds.begin);
-  if (start > bounds.end) throw log.out_of_range(start, bounds);
-  if (start < bounds.begin) {
-    if (options_.gaps == Gaps::fail) throw gap_error(log, start);
-    reporter_.warn(log.skipped_gap_warning({start, bounds.begin}));
-    return bounds.begin;
+Offset ReadPlan::start_of(PartitionLog& log, const Position& from) const {
+  const Offset begin = log.bounds().begin;
+  const Offset start = from.resolve(log, options_.filter.tombstones).value_or(begin);
+  const Offset checked = checked_start(log, start, options_.gaps, reporter_);
+  if (checked == start && start > begin && !std::holds_alternative<Position::Last>(from.value())) {
+    warn_of_missed_deletes(log, start, reporter_);
   }
-  const bool resumes =
-      start > bounds.begin && !std::holds_alternative<Position::Last>(from.value());
-  if (resumes && start <= log.dropped_tombstone()) reporter_.warn(log.missed_delete_warning(start));
-  return start;
+  return checked;
 }
 
-std::vector<std::string> ReadPlan::missing_topics() const {
-  std::vector<std::string> missing = options_.selection.topics;
-  std::erase_if(missing, [&](const std::string& topic) {
-    if (is_glob(topic)) return !parts_.empty();
-    const auto first = known_.lower_bound({topic, 0});
-    return first != known_.end() && first->first == topic;
-  });
-  return missing;
+void fail_if_limited(const ReadOptions& options, std::int64_t records) {
+  if (!options.limit) return;
+  fail(ErrorKind::timed_out, "timed out after {} of {}", records,
+       format_count(*options.limit, "record"));
 }
 
 }  // namespace bark

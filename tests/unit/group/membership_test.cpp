@@ -7,7 +7,6 @@ namespace bark {
 
 TEST_CASE("a member that had nothing to wait for at launch stays done when an owner leaves") {
   const ScratchFolder scratch;
-  RecordingReporter reporter;
   const LogDirectory directory(scratch.path());
   const std::unique_ptr<Sink> sink = open_directory_sink(directory, "t", {});
   const Record record{.value = "one"};
@@ -17,11 +16,11 @@ TEST_CASE("a member that had nothing to wait for at launch stays done when an ow
   const Group group(directory, "g");
   std::unique_ptr<Membership> owner = join_group(group, {.selection = Selection{{"t"}}});
   REQUIRE(owner->rebalance().granted.size() == 1);
-  const std::unique_ptr<Membership> onlooker =
+  const std::unique_ptr<Membership> observer =
       join_group(group, {.selection = Selection{{"t"}}, .commits = false});
   owner.reset();
-  CHECK(onlooker->rebalance().granted.empty());
-  CHECK(onlooker->is_done());
+  CHECK(observer->rebalance().granted.empty());
+  CHECK(observer->is_done());
 }
 
 }  // namespace bark

@@ -25,7 +25,7 @@ std::vector<std::size_t> quotas_for(int member_count, int topic_count) {
 
 }  // namespace
 
-TEST_CASE("quotas cover every partition evenly, and a newcomer raises nobody's") {
+TEST_CASE("quotas cover every partition evenly, and a new member raises no quota") {
   for (int partitions = 1; partitions <= 13; ++partitions) {
     for (int members = 1; members <= 14; ++members) {
       const std::vector<std::size_t> before = quotas_for(members, partitions);
@@ -41,7 +41,7 @@ TEST_CASE("quotas cover every partition evenly, and a newcomer raises nobody's")
   }
 }
 
-TEST_CASE("a partition is shared only among those who want it") {
+TEST_CASE("a partition is shared only among the members that subscribe to it") {
   const std::vector<WantedPartition> wanted{{"t", 0}, {"t", 1}};
   const std::vector<Member> members{{"a", 1, {{"t", {1}}}}, {"b", 2, {{"t", {0, 1}}}}};
   const std::vector<Pool> pools = divide_partitions(wanted, members, "b");

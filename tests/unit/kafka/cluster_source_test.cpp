@@ -1,5 +1,6 @@
 #include "kafka/cluster_source.hpp"
 
+#include "jobs/read/waiter.hpp"
 #include "support/checks.hpp"
 #include "support/random.hpp"
 #include "unit/kafka/mock_cluster.hpp"
@@ -50,7 +51,7 @@ TEST_CASE("any ranges of a cluster's log can be read in any order") {
   }
 }
 
-TEST_CASE("to read the same offsets again, or after a rest, needs no fetch") {
+TEST_CASE("reading the same offsets again, or after a seek, needs no fetch") {
   MockReading reading(20);
   const std::unique_ptr<RecordCursor> cursor = reading.log->open({0});
   REQUIRE(cursor->next({10}).size() == 10);
@@ -60,7 +61,7 @@ TEST_CASE("to read the same offsets again, or after a rest, needs no fetch") {
   CHECK(reading.all() == numbered_records(0, 20));
 }
 
-TEST_CASE("a reader rides out broken connections and a leader that moves") {
+TEST_CASE("a reader survives broken connections and a leader that moves") {
   MockReading reading(100);
   reading.cluster.fail_next(Request::fetch, {RD_KAFKA_RESP_ERR__TRANSPORT});
   reading.cluster.fail_next(Request::list_offsets, {RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE});
@@ -121,7 +122,7 @@ TEST_CASE("a follower is woken for new records, and gets each once") {
   for (std::int64_t count = 3; count < 6; ++count) {
     reading.cluster.append("t", numbered_records(count - 1, 1));
     while (std::ssize(seen) < count) {
-      if (reading.source->wait(Clock::time_point::max(), nullptr).tokens.empty()) continue;
+      if (Waiter(reading.source->context()).wait(*reading.source).tokens.empty()) continue;
       reading.log->refresh();
       const OffsetRange added{{std::ssize(seen)}, reading.log->bounds().end};
       for (const OwnedRecord& record : records_of(*reading.log, added)) seen.push_back(record);

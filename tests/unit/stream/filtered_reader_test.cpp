@@ -14,13 +14,12 @@ namespace {
 
 struct SearchedLog {
   ScratchFolder scratch;
-  RecordingReporter reporter;
-  PartitionPaths place{scratch.path() / "t-0", "t", "id", 0, [] { return true; }};
+  PartitionPaths paths{scratch.path() / "t-0", "t", "id", 0, [] { return true; }};
   std::vector<Offset> needles;
 
   explicit SearchedLog(Random& random) {
-    create_partition(place);
-    Appender appender(place, {.segment_bytes = 16 * kib}, reporter);
+    create_partition(paths);
+    Appender appender(paths, {.segment_bytes = 16 * kib});
     for (Offset offset; offset.value < 3000;) {
       std::vector<OwnedRecord> records(random.between(1, 40));
       for (OwnedRecord& record : records) {
@@ -34,8 +33,8 @@ struct SearchedLog {
   }
 };
 
-ReadRules needle_rules(std::int64_t scouted_offsets) {
-  return {.filter = Filter({.greps = {"needle"}}), .scouted_offsets = scouted_offsets};
+ReadRules needle_rules(std::int64_t background_slice) {
+  return {.filter = Filter({.greps = {"needle"}}), .background_slice = background_slice};
 }
 
 void read_offsets(PartitionLog& log, const ReadRules& rules, std::vector<Offset>& offsets) {
@@ -47,10 +46,10 @@ void read_offsets(PartitionLog& log, const ReadRules& rules, std::vector<Offset>
 
 }  // namespace
 
-TEST_CASE("a search finds the same records in the same order, however it is shared out") {
+TEST_CASE("a search finds the same records in the same order, with any size of background slice") {
   Random random;
   SearchedLog searched(random);
-  StoredLog log(searched.place, ReadLevel::written, searched.reporter);
+  StoredLog log(searched.paths, ReadLevel::written);
   for (const std::int64_t slice : {0, 7, 100, 1400}) {
     CAPTURE(slice);
     std::vector<Offset> found;
@@ -60,13 +59,13 @@ TEST_CASE("a search finds the same records in the same order, however it is shar
   }
 }
 
-TEST_CASE("a shared search gives all that comes before damage, and then reports it") {
+TEST_CASE("a background search returns all matches before damage, and then reports the damage") {
   Random random;
   SearchedLog searched(random);
-  const Offset damaged = list_segment_bases(searched.place.folder).at(2);
-  File(log_path(searched.place.folder, damaged), Access::update).write_at({30}, "noise");
+  const Offset damaged = list_segment_bases(searched.paths.folder).at(2);
+  File(log_path(searched.paths.folder, damaged), Access::update).write_at({30}, "noise");
   std::erase_if(searched.needles, [&](Offset offset) { return offset >= damaged; });
-  StoredLog log(searched.place, ReadLevel::written, searched.reporter);
+  StoredLog log(searched.paths, ReadLevel::written);
   for (const std::int64_t slice : {50, 110, 300, 1000}) {
     CAPTURE(slice);
     std::vector<Offset> found;
