@@ -153,7 +153,7 @@ void replace_file(const Path& path, std::string_view content) {
   const Path draft = path.with_suffix(".new");
   {
     // Do not truncate first: on a full disk, the write needs the preallocated blocks.
-    File file = File::ensure_replacement(draft, path);
+    File file = File::ensure_replacement(draft, /*target=*/path);
     file.write_at({}, content);
     file.truncate({std::ssize(content)});
     file.sync();

@@ -1,4 +1,4 @@
-// Any bytes as a segment: salvage tells of each byte and each offset once, in order.
+// Any bytes as a segment: salvage reports each byte and each offset once, in order.
 #include <cstdint>
 #include <cstdlib>
 

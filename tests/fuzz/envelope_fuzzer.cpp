@@ -4,7 +4,7 @@
 #include "support/parsed_input.hpp"
 #include "text/formatter.hpp"
 
-// Whatever is taken for an envelope must come back the same when it is printed and read again.
+// Any text that parses as an envelope must parse the same after it is printed.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   bark::RecordStore store;
   bark::EnvelopeParser parser(store, bark::EnvelopePartition::obey);

@@ -27,7 +27,7 @@ std::optional<Error> error_of(Action action) {
   return std::nullopt;
 }
 
-// Checks that `action` fails with this kind of fault, and with these words in its message.
+// Checks that `action` throws this kind of error, with these words in its message.
 template <class Action>
 void check_fails(ErrorKind fault, std::string_view words, Action action) {
   const std::optional<Error> error = error_of(action);

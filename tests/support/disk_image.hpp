@@ -10,11 +10,11 @@
 
 namespace bark {
 
-// What a power cut does with all that was not synced.
+// What a power cut does to the changes that were not synced.
 enum class Loss {
   dropped,    // none of it arrived
   zeroed,     // names and sizes arrived, but new bytes read as zeros
-  scrambled,  // each name, each size and each block has a fate of its own, and noise is among them
+  scrambled,  // each name, size and block is kept or lost at random, or becomes noise
 };
 
 // A tree of files as the cache has it, and as the drive has it. Part of SimulatedDisk.
@@ -38,7 +38,7 @@ class DiskImage {
     std::map<std::string, Inode, std::less<>> durable_names;
   };
 
-  // Where a path leads. `error` is minus errno if a folder on the way is missing.
+  // The result of looking a path up. `error` is minus errno if an ancestor is missing.
   struct Entry {
     Inode folder = none;
     std::string name;

@@ -19,26 +19,27 @@ struct LogEntry {
   friend bool operator==(const LogEntry&, const LogEntry&) = default;
 };
 
-// What the producers and readers of one topic did and were told, to be held against the log that
-// is left. No two records may have the same value. It serves simulated and real runs alike.
+// What the producers and readers of one topic sent, were acknowledged and read, to be compared with
+// the final log. No two records may have the same value. Simulated and real runs both use it.
 class History {
  public:
-  // Before the producer tries. Where the partition is given, the producer must leave no hole in it.
+  // Call before the append. If the partition is given, the producer must leave no gap in it.
   void sent(const std::string& producer, const std::string& value,
             PartitionId partition = any_partition);
-  // The producer was told that it is on the disk, and perhaps where.
+  // The record was acknowledged, perhaps with its offset.
   void acknowledged(const std::string& value);
   void acknowledged(const LogEntry& receipt);
-  // The producer was told that it is not in the log.
+  // The producer got an error which says that the record was not stored.
   void refused(const std::string& value);
-  // Compaction, retention or damage may take it away.
+  // The record may be removed by compaction, retention or damage.
   void may_vanish(const std::string& value);
-  // A reader was handed it. One that starts again, or seeks, takes a new name.
+  // A reader got the record. A reader that restarts or seeks must use a new name.
   void read(const std::string& reader, const LogEntry& entry);
 
   [[nodiscard]] std::size_t sent_count() const { return sent_.size(); }
 
-  // Each broken promise, as a line. `log` has each partition in the order in which it was read.
+  // One line for each violated guarantee. `log` has each partition in the order in which it was
+  // read.
   [[nodiscard]] std::vector<std::string> violations(const std::vector<LogEntry>& log) const;
 
  private:

@@ -11,7 +11,7 @@ namespace bark {
 
 using OwnedRecords = std::vector<OwnedRecord>;
 
-// Durably, as one batch. Returns them with their offsets.
+// Appends the records as one batch, and syncs. Returns them with their offsets.
 inline OwnedRecords append_keyed(OwnedRecords records, const BatchOptions& options = {}) {
   const Topic topic = open_topic("t");
   Appender appender(topic.place(0), topic.append_options(), topic.directory().reporter());

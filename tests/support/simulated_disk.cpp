@@ -11,7 +11,7 @@
 namespace bark {
 namespace {
 
-// A little in the past, so that no reader naps for a writer that seems to be at work.
+// Slightly in the past, so that no reader waits for an append that seems to be in progress.
 std::int64_t file_time() { return wall_time().value - 50; }
 
 }  // namespace
@@ -104,7 +104,7 @@ int SimulatedDisk::sync(int handle) {
   Guard guard(mutex_);
   const int error = enter(guard, Effect::changes, "sync", handle);
   if (dead_ || !handles_.contains(handle)) return -EIO;
-  // A disk that loses pages and then takes no note of that is outside the promises.
+  // Bark promises nothing on a disk that loses pages and reports no error.
   if (lasting_error() != 0) return -EIO;
   Handle& open = handles_.at(handle);
   if (error != 0) {
@@ -112,7 +112,7 @@ int SimulatedDisk::sync(int handle) {
   } else {
     image_.sync(open.inode);
   }
-  // Each handle that was open when a write-back failed hears of it, once.
+  // Each handle that was open when a writeback failed gets the error once, as on Linux.
   const int failures = image_[open.inode].sync_failures;
   return std::exchange(open.sync_failures_seen, failures) == failures ? 0 : -EIO;
 }

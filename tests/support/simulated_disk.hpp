@@ -10,7 +10,7 @@
 
 namespace bark {
 
-// What can happen at a call. Each kind counts only the calls at which it makes a difference.
+// The faults that can be injected. Each kind counts only the calls that it can affect.
 enum class Mishap {
   fail_once,       // the call gives EIO; a sync also leaves its pages clean and unwritten
   fail_from_then,  // it and all later calls give EIO; pages stay dirty
@@ -26,7 +26,7 @@ struct Plan {
   Mishap mishap = Mishap::fail_once;
   std::int64_t call = 0;            // counted from 0
   Loss loss = Loss::scrambled;      // of a power cut
-  std::function<void()> meanwhile;  // of a pause. Its calls meet no mishap; it must not throw
+  std::function<void()> meanwhile;  // runs during a pause, with no faults; it must not throw
 };
 
 // Its disk is the newest SimulatedDisk that is alive. It drops warnings, and waits for no lock.
@@ -45,16 +45,16 @@ class SimulatedDisk final : public Disk {
   // The code that runs until disarm() is the victim. If it is killed, the handles that it opened
   // vanish with their locks, and each of its later calls fails and has no effect.
   void arm(Plan plan);
-  // Makes the disk well again. Returns the call at which the mishap struck, such as "sync /a", or
-  // nothing if the victim made too few calls.
+  // Stops injecting. Returns the call at which the fault was injected, such as "sync /a", or
+  // nullopt if the victim made too few calls.
   std::optional<std::string> disarm();
-  // Whether the victim has died. What it seems to achieve after that, nobody hears of.
+  // Whether the victim was killed. A test must ignore whatever the victim reports after that.
   [[nodiscard]] bool victim_is_dead() const;
 
   // Ends all handles, loses what was not synced, and changes the boot id.
   void cut_power(Loss loss);
   void sync_everything();
-  // Nothing means no limit. A new name takes one byte.
+  // nullopt means no limit. A new name takes one byte.
   void set_free_space(std::optional<std::int64_t> bytes);
   void set_network_filesystem(std::string name);
 
@@ -66,7 +66,7 @@ class SimulatedDisk final : public Disk {
   int sync(int handle) override;
   void start_writeback(int /*handle*/, std::int64_t /*position*/, std::int64_t /*size*/) override {}
   int status(int handle, FileStatus& status) override;
-  // It has one user, and neither ACLs nor links.
+  // The simulated disk has one user, and neither ACLs nor links.
   int set_owner(int /*handle*/, unsigned /*owner*/, unsigned /*group*/) override { return -EPERM; }
   int set_acl(int /*handle*/, AclKind /*kind*/, std::string_view /*acl*/) override {
     return -ENOTSUP;
@@ -101,7 +101,7 @@ class SimulatedDisk final : public Disk {
 
   [[nodiscard]] bool is_victim() const { return plan_ && !paused_; }
   [[nodiscard]] bool strikes(Effect effect, std::string_view verb, const Path& path);
-  // Each gives 0, or the error that ends the call.
+  // Each of these returns 0, or the error that ends the call.
   int enter(Guard& guard, Effect effect, std::string_view verb, const Path& path);
   int enter(Guard& guard, Effect effect, std::string_view verb, int handle);
   int suffer(Guard& guard);

@@ -1,4 +1,4 @@
-// The half of SimulatedDisk that goes wrong.
+// SimulatedDisk's fault injection.
 #include <cerrno>
 
 #include "support/simulated_disk.hpp"

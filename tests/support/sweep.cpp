@@ -66,7 +66,7 @@ class Sweeper {
     while (run(trial, seed)) ++trial.in_recovery->call;
   }
 
-  // False if the last of the trial's mishaps came too late to strike.
+  // Returns false if the trial's last fault was planned for a call that never came.
   bool run(const Trial& trial, std::uint64_t seed) {
     SimulatedDisk disk(seed);
     std::string story = scenario_.name + ": ";

@@ -22,14 +22,14 @@ namespace bark {
 
 struct Scenario {
   std::string name;
-  // Meets no fault. It starts each run, so it also resets whatever the other steps remember.
+  // Runs with no faults. It starts each run, so it must also reset the other steps' state.
   std::function<void()> set_up;
-  // The victim. It may throw any Error but ErrorKind::damaged once a mishap has struck, and none
-  // before. It opens all that it uses, as a process would.
+  // The victim. After a fault it may throw any Error but ErrorKind::damaged; before, none. It opens
+  // all that it uses, as a new process would.
   std::function<void()> act;
-  // What the next process does, if anything. It runs more than once, and may be cut short too.
+  // What the next process does, if anything. It runs more than once, and may be interrupted too.
   std::function<void()> recover;
-  // Meets no fault. It runs after each recovery that was not cut short.
+  // Runs with no faults, after each recovery that was not interrupted.
   std::function<void()> check;
 
   std::vector<Mishap> mishaps{Mishap::fail_once, Mishap::fail_from_then, Mishap::short_write,
