@@ -11,7 +11,7 @@ namespace {
 class StoredPartitionView final : public PartitionView {
  public:
   StoredPartitionView(const Topic& topic, PartitionId id)
-      : log_(topic.place(id), ReadLevel::written) {}
+      : log_(topic.paths(id), ReadLevel::written) {}
 
   BatchLog& log() override { return log_; }
 

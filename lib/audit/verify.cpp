@@ -160,8 +160,8 @@ void verify_partitions(const Topic& topic, const std::vector<PartitionId>& ids, 
   std::atomic<std::int64_t> done = 0;
   std::vector<Verdict> verdicts(ids.size());
   for_each_in_parallel(ids.size(), are_many ? threads : 1, [&](std::size_t index) {
-    verdicts[index] = PartitionVerifier(topic.place(ids[index]), are_many ? 1 : threads).run();
-    topic.directory().reporter().progress(task, ++done, std::ssize(ids));
+    verdicts[index] = PartitionVerifier(topic.paths(ids[index]), are_many ? 1 : threads).run();
+    topic.reporter().progress(task, ++done, std::ssize(ids));
   });
   for (const Verdict& each : verdicts) verdict.add(each);
 }

@@ -85,9 +85,9 @@ class ClusterSink final : public Sink {
     refresh_metadata();
     for (std::size_t index = 0; index < records.size(); ++index) {
       const Record& record = records[index];
-      if (std::optional<std::string> reason = reason_to_refuse(record)) {
+      if (std::optional<Refusal> refusal = check(record, index)) {
         if (send_without_dead_letter_headers(record)) continue;
-        return Refusal{index, std::move(*reason)};
+        return refusal;
       }
       warn_if_expired(record);
       send(record);
@@ -172,17 +172,22 @@ class ClusterSink final : public Sink {
     next_refresh_ = Clock::now() + refresh_interval;
   }
 
-  [[nodiscard]] std::optional<std::string> reason_to_refuse(const Record& record) const {
+  [[nodiscard]] std::optional<Refusal> check(const Record& record, std::size_t index = 0) const {
     constexpr std::size_t max_overhead = 128;
     if (record.size() + max_overhead > batch_limit_ && size_as_batch(record) > batch_limit_) {
-      return format("the record takes {} bytes as a batch, and max.message.bytes of {} is {}",
-                    size_as_batch(record), quote(name_), batch_limit_);
+      return Refusal{
+          index,
+          format("the record takes {} bytes as a batch, and max.message.bytes of {} is {}",
+                 size_as_batch(record), quote(name_), batch_limit_),
+          RefusalCode::record_too_large};
     }
     if (needs_keys_ && !record.key) {
-      return format("the record has no key, which Kafka requires as {} is compacted", quote(name_));
+      return Refusal{index, format("the record has no key, which Kafka requires as {} is compacted",
+                                   quote(name_))};
     }
     if (!options_.partition && record.partition >= partitions_) {
-      return no_such_partition(name_, record.partition, partitions_).what();
+      return Refusal{index, no_such_partition(name_, record.partition, partitions_).what(),
+                     RefusalCode::unknown_partition};
     }
     return std::nullopt;
   }
@@ -192,7 +197,7 @@ class ClusterSink final : public Sink {
   bool send_without_dead_letter_headers(const Record& record) {
     HeadersBuilder headers;
     const Record smaller = without_dead_letter_headers(record, headers);
-    if (reason_to_refuse(smaller)) return false;
+    if (check(smaller)) return false;
     if (!std::exchange(warned_of_headers_, true)) {
       warn(
           format("bark.error and bark.source were left off a dead letter, which would exceed "

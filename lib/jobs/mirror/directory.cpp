@@ -11,9 +11,8 @@
 #include "jobs/mirror/checkpoint.hpp"
 #include "jobs/mirror/checks.hpp"
 #include "maintain/maintenance.hpp"
-#include "record/record_decoder.hpp"
-#include "schema/schema.hpp"
 #include "topic/lifecycle.hpp"
+#include "topic/record_validator.hpp"
 
 namespace bark {
 namespace {
@@ -122,12 +121,12 @@ class DirectoryTarget final : public MirrorTarget {
       }
       const OffsetRange range{state.end.value_or(end), end};
       source.log->warn_of_lost(range);
-      const PartitionPaths paths = copy_.place(source.log->id());
+      const PartitionPaths paths = copy_.paths(source.log->id());
       record_lost(paths, source.log->lost_within(range));
       make_dense_batches(origin_, *source.log, range, copy_.settings().codec(), [&](Batch& batch) {
         const BatchView view = batch.view();
         if (origin_.topic && batch.tally.records < view.end_offset() - view.base_offset()) {
-          state.deletes.check(source, origin_.topic->place(paths.id), paths, view.base_offset());
+          state.deletes.check(source, origin_.topic->paths(paths.id), paths, view.base_offset());
         }
         if (!append(source, state, batch)) return false;
         proceed = on_progress(view.end_offset(), batch.tally.records);
@@ -158,7 +157,7 @@ class DirectoryTarget final : public MirrorTarget {
   };
 
   [[nodiscard]] bool was_started() const {
-    const PartitionPaths first = copy_.place(0);
+    const PartitionPaths first = copy_.paths(0);
     return is_marked_as_started(first) ||
            StoredLog(first, ReadLevel::written).bounds().end > Offset{0};
   }
@@ -170,7 +169,7 @@ class DirectoryTarget final : public MirrorTarget {
   void save_checkpoints() {
     for (auto& [id, state] : states_) {
       if (state.verified <= Offset{0} || state.verified == state.checkpoint) continue;
-      save_mirror_checkpoint(copy_.place(id), {source_name(), *state.verified});
+      save_mirror_checkpoint(copy_.paths(id), {source_name(), *state.verified});
       state.checkpoint = state.verified;
     }
     next_checkpoint_ = Clock::now() + checkpoint_interval;
@@ -197,14 +196,13 @@ class DirectoryTarget final : public MirrorTarget {
     copy_.prepare_to_write();
     appenders_.update(copy_);
     // The source has already validated its records against the schemas that the copy inherited.
-    own_schema_.reset();
-    if (has_only_inherited_schemas(copy_.file())) return;
-    own_schema_ = Schema::load(copy_.schema_text(copy_.schema_version()));
+    validator_ =
+        has_only_inherited_schemas(copy_.file()) ? RecordValidator() : RecordValidator(copy_);
   }
 
   // Finds the copy's log end, and covers any gap from there to the resume offset.
   void resume(const SourcePartition& source, CopyState& state) {
-    const PartitionPaths paths = copy_.place(source.log->id());
+    const PartitionPaths paths = copy_.paths(source.log->id());
     const bool may_be_new = !state.end && !is_marked_as_started(paths);
     refresh_copy();
     appenders_.settle(paths.id);
@@ -283,7 +281,10 @@ class DirectoryTarget final : public MirrorTarget {
   // Returns false if another mirror appended first. The log end must then be looked up again.
   bool append(const SourcePartition& source, CopyState& state, Batch& batch) {
     if (Clock::now() >= next_refresh_) refresh_copy();
-    if (own_schema_) check_values(source, *own_schema_, batch.view());
+    if (const auto violation = validator_.first_violation(batch.view())) {
+      fail(ErrorKind::bad_input, "offset {} of {} does not meet the copy's own schema: {}",
+           violation->offset, source.log->describe(), violation->reason);
+    }
     const Offset base = batch.view().base_offset();
     state.end.reset();
     if (!appenders_.append_if(source.log->id(), batch, [&](Offset end) { return end == base; })) {
@@ -294,23 +295,10 @@ class DirectoryTarget final : public MirrorTarget {
     return true;
   }
 
-  static void check_values(const SourcePartition& source, Schema& schema, BatchView batch) {
-    RecordDecoder decoder;
-    decoder.start(batch);
-    for (Records records = decoder.next(); !records.empty(); records = decoder.next()) {
-      for (const Record& record : records) {
-        const auto violation = record.value ? schema.violation(*record.value) : std::nullopt;
-        if (!violation) continue;
-        fail(ErrorKind::bad_input, "offset {} of {} does not meet the copy's own schema: {}",
-             record.offset, source.log->describe(), *violation);
-      }
-    }
-  }
-
   const SourceTopic& origin_;
   Topic copy_;
   TopicAppenders appenders_;
-  std::optional<Schema> own_schema_;
+  RecordValidator validator_;
   std::map<PartitionId, CopyState> states_;
   Clock::time_point next_refresh_;
   Clock::time_point next_checkpoint_ = Clock::now() + checkpoint_interval;

@@ -20,7 +20,7 @@ void mirror_to_standby() {
 
 std::vector<OwnedRecord> mirrored_records(std::string_view directory) {
   const Topic topic = Topic::open(simulated_directory(directory), "t");
-  StoredLog log(topic.place(0), ReadLevel::durable);
+  StoredLog log(topic.paths(0), ReadLevel::durable);
   return records_of(log, log.bounds());
 }
 
@@ -64,7 +64,7 @@ struct MirrorSource {
 
   static Maintenance maintain() {
     const Topic topic = open_topic("t");
-    return Maintenance::begin(topic.place(0));
+    return Maintenance::begin(topic.paths(0));
   }
 
   static void compact(TombstoneFate tombstones) {
@@ -163,7 +163,7 @@ TEST_CASE("the copy's retention, at any step of a mirror, does not stop it") {
   bool has_expired = false;
   const auto expire_old_records = [&] {
     const Topic copy = Topic::open(simulated_directory("/standby"), "t");
-    Maintenance job = Maintenance::begin(copy.place(0));
+    Maintenance job = Maintenance::begin(copy.paths(0));
     job.change_state([&](PartitionState& state) { state.log_start = copied; });
     job.remove_passed_segments();
     has_expired = true;
@@ -176,7 +176,7 @@ TEST_CASE("the copy's retention, at any step of a mirror, does not stop it") {
              source.append({"abcd", "efgh", "ijkl"});
              mirror_to_standby();
              const Topic copy = Topic::open(simulated_directory("/standby"), "t");
-             Maintenance::begin(copy.place(0)).roll();
+             Maintenance::begin(copy.paths(0)).roll();
              copied = {std::ssize(source.written)};
              source.append({"mn"});
              has_expired = false;
