@@ -35,6 +35,17 @@ setup() {
   fails 7 'offsets 0 to 2 are gone' bark mirror t --to "$cluster"
 }
 
+@test "a partition that was added after the first mirror to a cluster can miss records too" {
+  bark produce t -v old
+  bark mirror t --to "$cluster"
+  bark topic alter t --partitions 2
+  seq 0 4 | bark produce t -p 1
+  bark topic trim t --before 1=3 --yes
+  fails 7 'offsets 0 to 2 are gone' bark mirror t --to "$cluster"
+  bark mirror t --to "$cluster" --skip-missing
+  prints '3 4' bark replay t -p 1 "${b[@]}"
+}
+
 @test "with a partitioner of librdkafka's, keys go where kcat puts them" {
   seq -f '%g:x' 40 >keyed
   places_in() { bark replay "$1" --format '%k %p\n' "${b[@]}" | sort -u; }

@@ -129,6 +129,18 @@ keyed() { printf '%s\n' "$@" | bark produce t -K: -Z; }
   prints '3 4' bark replay t -d copy
 }
 
+@test "a partition that was added after the first run can miss records too" {
+  bark produce t -v old
+  bark mirror t --to copy
+  bark topic alter t --partitions 2
+  seq 0 4 | bark produce t -p 1
+  bark topic trim t --before 1=3 --yes
+  fails 7 'offsets 0 to 2 are gone' bark mirror t --to copy
+  fails 7 'offsets 0 to 2 are gone' bark mirror t --to copy --from end
+  bark mirror t --to copy --skip-missing
+  prints '3 4' bark replay t -p 1 -d copy
+}
+
 # Mirrors t, and promotes the copy.
 fail_over() {
   seq 3 | bark produce t

@@ -154,10 +154,11 @@ class ClusterTarget final : public MirrorTarget {
   // one was added to the source later.
   void start_new_partitions() {
     const PartitionOffsets committed = committed_offsets();
-    const auto age = committed.empty() ? PartitionAge::original : PartitionAge::added_later;
     for (const SourcePartition* source : origin_.partitions) {
       const PartitionId id = source->log->id();
-      if (!committed.contains(id)) sent_[id] = source->resume_offset(std::nullopt, age);
+      if (committed.contains(id)) continue;
+      const auto copied = committed.empty() ? std::nullopt : source->copied_if_added();
+      sent_[id] = copied ? *copied : source->resume_offset(std::nullopt);
     }
     if (group_) group_->commit(sent_);
     committed_ = sent_;
@@ -180,11 +181,12 @@ class ClusterTarget final : public MirrorTarget {
   [[nodiscard]] Offset resume(const SourcePartition& source) {
     const PartitionLog& log = *source.log;
     if (sent_.contains(log.id())) return source.resume_offset(sent_[log.id()]);
-    const std::optional<Offset> committed = group_ ? group_->committed(log.id()) : std::nullopt;
+    if (!group_) return source.resume_offset(std::nullopt);
+    const std::optional<Offset> committed = group_->committed(log.id());
     if (committed > Offset{0} && committed <= log.dropped_tombstone()) {
       reporter_.warn(log.missed_delete_warning(*committed));
     }
-    return source.resume_offset(committed);
+    return source.resume_offset(committed ? committed : source.copied_if_added());
   }
 
   void check_retention(const PartitionLog& log, Records records) {

@@ -82,22 +82,13 @@ class DirectoryTarget final : public MirrorTarget {
  public:
   DirectoryTarget(const LogDirectory& directory, const SourceTopic& origin)
       : origin_(origin), copy_(open_copy(directory, origin)), appenders_(copy_) {
-    const PartitionId known = copy_.partitions();
-    const bool has_grown =
-        origin.has_all_partitions && known < origin.partition_count && was_started();
     DirectoryTarget::refresh();
-    // Start the added partitions now: a later run could not tell that they were added.
-    for (const SourcePartition* source : origin.partitions) {
-      if (!has_grown || source->from == nullptr || source->log->id() < known) continue;
-      CopyState& state = states_[source->log->id()];
-      state.age = PartitionAge::added_later;
-      resume(*source, state);
-    }
   }
 
   void refresh() override {
     refresh_copy();
-    if (copy_.partitions() >= origin_.partition_count && !lacks_schemas(copy_.file())) return;
+    const PartitionId known = copy_.partitions();
+    if (known >= origin_.partition_count && !lacks_schemas(copy_.file())) return;
     change_topic(copy_.directory(), copy_.name(), [&](const Topic& topic, TopicFile& file) {
       check_is_copy_of(topic, origin_);
       file.partitions =
@@ -108,6 +99,14 @@ class DirectoryTarget final : public MirrorTarget {
       }
     });
     refresh_copy();
+    if (!origin_.has_all_partitions || !was_started()) return;
+    // Start the added partitions now: a later run could not tell that they were added.
+    for (const SourcePartition* source : origin_.partitions) {
+      const PartitionId id = source->log->id();
+      if (id < known) continue;
+      if (!source->copied_if_added()) resume(*source, states_[id]);
+      mark_as_started(copy_.paths(id));
+    }
   }
 
   void copy(const SourcePartition& source, const CopyProgress& on_progress) override {
@@ -152,7 +151,6 @@ class DirectoryTarget final : public MirrorTarget {
     std::optional<Offset> end;         // the copy's log end offset, once it is known
     std::optional<Offset> verified;    // the copy matches the source below this, once that is known
     std::optional<Offset> checkpoint;  // `verified` as it was last saved
-    PartitionAge age = PartitionAge::original;
     MissedDeleteCheck deletes;
   };
 
@@ -213,12 +211,9 @@ class DirectoryTarget final : public MirrorTarget {
     Offset start = source.log->bounds().begin;
     Offset next = start;
     if (end == Offset{0} && may_be_new) {
-      start = next = source.resume_offset(std::nullopt, state.age);
+      start = next = source.resume_offset(std::nullopt);
       // Without the marker, a later run would take a log end of 0 to mean "never started".
-      if (start == end &&
-          (state.age == PartitionAge::added_later || source.log->bounds().empty())) {
-        mark_as_started(paths);
-      }
+      if (start == end && source.log->bounds().empty()) mark_as_started(paths);
     } else if (end >= start || !may_be_new || !is_unstarted(copy)) {
       next = source.resume_offset(end);
       verify(source, state, copy);

@@ -4,8 +4,8 @@
 
 namespace bark {
 
-Offset SourcePartition::resume_offset(std::optional<Offset> copied, PartitionAge age) const {
-  if (!copied && from != nullptr && (age == PartitionAge::original || from->names_offsets())) {
+Offset SourcePartition::resume_offset(std::optional<Offset> copied) const {
+  if (!copied && from != nullptr) {
     const auto given = despite_retention(*log, [&] { return from->resolve_within(*log); });
     if (given) return *given;
   }
@@ -33,7 +33,8 @@ Error SourcePartition::cannot_follow(const Message& why) const {
 
 void SourceTopic::check_start_offsets() const {
   for (const SourcePartition* source : partitions) {
-    std::ignore = source->resume_offset(std::nullopt, PartitionAge::added_later);
+    if (source->from != nullptr && source->from->names_offsets())
+      std::ignore = source->resume_offset(std::nullopt);
   }
 }
 

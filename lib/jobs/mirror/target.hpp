@@ -12,9 +12,6 @@
 // The interface between the mirror's loop and its two kinds of target: a directory and a cluster.
 namespace bark {
 
-// Whether a partition existed when its topic was first mirrored.
-enum class PartitionAge { original, added_later };
-
 struct SourcePartition {
   std::unique_ptr<PartitionLog> log;
   const Context& context;
@@ -25,10 +22,13 @@ struct SourcePartition {
   // this partition was never started.
   //  - A started partition continues at `copied`. If the source does not have that offset, this
   //    throws ErrorKind::conflict, or warns and skips the gap if `gaps` allows that.
-  //  - Any other starts at `from`, or else at the log start. All records of a partition that was
-  //    added later are new, so there `from` applies only if it lists offsets.
-  [[nodiscard]] Offset resume_offset(std::optional<Offset> copied,
-                                     PartitionAge age = PartitionAge::original) const;
+  //  - Any other starts at `from`, or else at the log start.
+  [[nodiscard]] Offset resume_offset(std::optional<Offset> copied) const;
+  // `copied` for a partition that the source gained after the topic was first mirrored. The copy
+  // needs all of its records, so it counts as started at 0, unless `from` lists offsets.
+  [[nodiscard]] std::optional<Offset> copied_if_added() const {
+    return from != nullptr && from->names_offsets() ? std::nullopt : std::optional(Offset{0});
+  }
   [[nodiscard]] Error cannot_follow(const Message& why) const;
 };
 
