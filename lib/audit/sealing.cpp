@@ -1,8 +1,11 @@
 #include "audit/sealing.hpp"
 
+#include <set>
+
 #include "audit/each_record.hpp"
 #include "audit/range_digest.hpp"
 #include "base/units.hpp"
+#include "stream/deleted_topics.hpp"
 #include "stream/directory_source.hpp"
 #include "stream/selection.hpp"
 
@@ -104,19 +107,33 @@ SealedPartition seal_partition(PartitionLog& log, Reporter& reporter) {
 
 Seal make_seal(const LogDirectory& directory, const std::vector<std::string>& topics) {
   const std::unique_ptr<Source> source = open_directory_source(directory, ReadLevel::durable);
+  DeletedTopics deleted(Selection{topics}, directory.reporter());
+  std::set<std::string> left_out;
+  const auto unless_deleted = [&](const std::string& topic, const auto& step) {
+    try {
+      if (!left_out.contains(topic)) step();
+    } catch (const Error&) {
+      if (!source->partitions(topic).empty() || !deleted.excuse(topic)) throw;
+      left_out.insert(topic);
+    }
+  };
   // Opening every log first fixes all end offsets before any hashing starts.
   std::vector<std::unique_ptr<PartitionLog>> logs;
   for (const PartitionName& name : Selection{topics}.partitions_in(*source, IfMissing::fail)) {
-    logs.push_back(source->open(name.topic, name.id));
+    unless_deleted(name.topic, [&] { logs.push_back(source->open(name.topic, name.id)); });
   }
   Seal seal;
   TopicViews views(directory);
   for (const std::unique_ptr<PartitionLog>& log : logs) {
-    if (seal.empty() || seal.back().name != log->topic()) {
-      seal.push_back({log->topic(), views.open(log->topic()).id()});
-    }
-    seal.back().partitions.push_back(seal_partition(*log, directory.reporter()));
+    unless_deleted(log->topic(), [&] {
+      if (seal.empty() || seal.back().name != log->topic()) {
+        seal.push_back({log->topic(), views.open(log->topic()).id()});
+      }
+      seal.back().partitions.push_back(seal_partition(*log, directory.reporter()));
+    });
   }
+  std::erase_if(seal, [&](const SealedTopic& topic) { return left_out.contains(topic.name); });
+  if (seal.empty()) fail(ErrorCode::unknown_topic, "every topic to seal was deleted meanwhile");
   return seal;
 }
 

@@ -9,6 +9,7 @@
 namespace bark {
 
 // Seals the records that are durable at the call. `topics` are names and globs. Throws on damage.
+// A topic that is deleted meanwhile is left out with a note, unless it was named.
 [[nodiscard]] Seal make_seal(const LogDirectory& directory, const std::vector<std::string>& topics);
 
 enum class SealVerdict {
