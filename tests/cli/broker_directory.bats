@@ -19,7 +19,7 @@ reads_as_kafka() {
   diff <(sort "expected/$1.jsonl") <(sort got)
 }
 
-# As a kill leaves it: no marker, and checkpoints that lag.
+# Imitates a killed broker: there is no clean-shutdown marker, and the checkpoints lag.
 kill_broker() {
   rm data/.kafka_cleanshutdown
   sed -i -E '3,$s/[0-9]+$/0/' data/{recovery-point,replication}-offset-checkpoint
@@ -38,7 +38,7 @@ kill_broker() {
   [ "$before" = "$(fingerprint)" ]
 }
 
-@test "transactions are settled without a .txnindex or a snapshot, and an open one is named" {
+@test "transactions are resolved without a .txnindex or a snapshot, and an open one is named" {
   rm data/payments-0/*.{txnindex,snapshot}
   reads_as_kafka payments
   fails 0 'offsets 84 to 85 are held back' bark tail payments
@@ -68,7 +68,7 @@ kill_broker() {
   done
 }
 
-@test "a killed broker's padded indexes and torn or zero tail are no damage" {
+@test "a killed broker's padded indexes and torn or zero tail are not damage" {
   kill_broker
   truncate -s 1200 "$(file_of orders-0 103 index)" "$(file_of orders-0 103 timeindex)"
   truncate -s +5000 "$(file_of orders-0 103 log)"
@@ -166,7 +166,7 @@ kill_broker() {
   prints "$before" fingerprint
 }
 
-@test "what needs bark's own settings or groups does not deny that a broker has the topic" {
+@test "a command that needs a Bark directory does not claim that a broker's topic is missing" {
   fails 1 "a Kafka broker's directory" bark topic config orders
   fails 1 "a Kafka broker's directory" bark topic schema orders
   fails 1 "a Kafka broker's directory" bark consume orders -g billing --no-commit
@@ -176,7 +176,7 @@ kill_broker() {
   contains "$(bark inspect --prometheus)" 'lag_records{group="billing",topic="orders",partition="0"} 138'
 }
 
-@test "one bad batch leaves the other partitions to a rescue, and what follows it to a reader" {
+@test "after one bad batch, the other partitions can be mirrored and the later batches read" {
   bark replay orders -J >whole
   printf X | dd of="$(file_of orders-0 0 log)" bs=1 seek=200 conv=notrunc status=none
   fails 5 'from offset 1' bark mirror orders --to copy

@@ -19,7 +19,7 @@ setup() {
   [[ ! -e $BARK_DIR ]]
 }
 
-@test "a server that never answers is given up" {
+@test "a server that never answers times out" {
   background /usr/bin/python3 -uc '
 import signal, socket
 server = socket.create_server(("127.0.0.1", 0))

@@ -48,14 +48,14 @@ setup() {
 
 @test "with a partitioner of librdkafka's, keys go where kcat puts them" {
   seq -f '%g:x' 40 >keyed
-  places_in() { bark replay "$1" --format '%k %p\n' "${b[@]}" | sort -u; }
+  partitions_in() { bark replay "$1" --format '%k %p\n' "${b[@]}" | sort -u; }
   kcat -P -t default -K: "${b[@]}" <keyed
   bark produce default -K: -X partitioner=consistent_random "${b[@]}" <keyed
-  prints 40 wc -l < <(places_in default)
+  prints 40 wc -l < <(partitions_in default)
   for partitioner in consistent fnv1a murmur2_random; do
     kcat -P -t "$partitioner" -K: -X partitioner="$partitioner" "${b[@]}" <keyed
     bark produce "$partitioner" -K: -X partitioner="$partitioner" "${b[@]}" <keyed
-    prints 40 wc -l < <(places_in "$partitioner")
+    prints 40 wc -l < <(partitions_in "$partitioner")
   done
   prints $'3\t0' bark produce chosen -k a -v 1 -p 3 --receipts -X partitioner=fnv1a "${b[@]}"
   fails 2 partitioner bark produce t -v 1 -X partitioner=crc "${b[@]}"

@@ -38,13 +38,13 @@ asks() { bark inspect --json "${@:2}" | jq -crs "$1"; }
   contains "$(bark inspect t --records)" 'trace=abc  \xff\x1b[2J'
 }
 
-@test "inspect names who holds a lock, and is not held up by it" {
+@test "inspect names a lock's holder, and does not wait for it" {
   bark produce t -v one
   background flock --no-fork "$BARK_DIR/t-0/bark/append.lock" sleep 600
   eventually prints "[[\"append.lock\",$pid]]" asks '.[0].locks | map([.lock, .pid])' t
 }
 
-@test "topic create refuses what it should, with the status for it" {
+@test "topic create refuses bad arguments, each with its own status" {
   bark topic create t -p 2
   fails 7 'already exists' bark topic create t
   bark topic create t -p 5 --if-not-exists
@@ -68,7 +68,7 @@ asks() { bark inspect --json "${@:2}" | jq -crs "$1"; }
   prints "$(seq 20)" sort -n < <(bark replay t)
 }
 
-@test "a directory with other files may be used, and they are never in harm's way" {
+@test "a directory with other files may be used, and those files are never touched" {
   mkdir -p "$BARK_DIR/notes-0"
   echo mine >"$BARK_DIR/notes-0/file"
   bark produce t -v one
@@ -91,7 +91,7 @@ asks() { bark inspect --json "${@:2}" | jq -crs "$1"; }
   prints '' bark inspect --verify
 }
 
-@test "an archive that is out of reach hides no other topic" {
+@test "an unreachable archive does not hide the other topics" {
   bark topic create a -c archive.dir=cold -c local.retention.ms=0
   seq 3 | bark produce a
   seq 3 | bark produce b

@@ -15,7 +15,7 @@ load helpers
   lacks "$output" █
 }
 
-@test "figures are exact, a stray time gets a bar of its own, and an even topic gets no warning" {
+@test "figures are exact, an outlying time gets a bar of its own, and an even topic gets no warning" {
   seq 1000 | jq -c '{ts: (if . == 1 then 5000 else 1767225600000 + . * 1000 end), payload: ("x" * .)}' |
     bark produce t -J --partitions 4 -z zstd
   bark inspect t --stats --json >stats

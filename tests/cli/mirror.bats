@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Mirrors between directories. tests/kafka has those of a cluster.
+# Mirrors between directories. Mirrors to and from a cluster are in tests/kafka.
 
 load helpers
 
@@ -20,7 +20,7 @@ keyed() { printf '%s\n' "$@" | bark produce t -K: -Z; }
   bark inspect -d copy --verify
 }
 
-@test "a copy takes no other writer until it is promoted, and then no mirror" {
+@test "a copy refuses other writers until it is promoted, and refuses the mirror after that" {
   seq 2 | bark produce t
   background bark mirror t --to copy -f 2>errors
   eventually is_copied t
@@ -33,7 +33,7 @@ keyed() { printf '%s\n' "$@" | bark produce t -K: -Z; }
   prints '1 2 x' bark replay t -d copy
 }
 
-@test "a follower brings new records, partitions, schemas and topics, until its source is deleted" {
+@test "a follower copies new records, partitions, schemas and topics, until its source is deleted" {
   seq 2 | bark produce t
   background bark mirror 't*' --to copy -f 2>errors
   eventually is_copied t
@@ -178,7 +178,7 @@ same_on_both() {
   fails 7 'another record at offset 3' bark mirror t --source copy --to "$BARK_DIR"
 }
 
-@test "a former source that took no records follows its promoted copy, and is compared only once" {
+@test "a former source with no new records follows its promoted copy, and is compared only once" {
   fail_over
   same_on_both 100000
   bark produce t -v later -d copy
@@ -239,7 +239,7 @@ same_on_both() {
   prints 'b:3 d:1' bark replay t -d fresh -K:
 }
 
-@test "a source may move, but not be made again or put back" {
+@test "a source may move, but is refused if it was recreated or restored" {
   seq 3 | bark produce t
   cp -a "$BARK_DIR" backup
   seq 4 6 | bark produce t
@@ -287,7 +287,7 @@ same_on_both() {
   fails 1 'bark: ' bark mirror orders --source copy --to kafka-sample/data
 }
 
-@test "partitions that lie with another broker are missed aloud, and can be added from there" {
+@test "partitions on another broker get a warning, and can be added from there" {
   tar xzf "$REPOSITORY/tests/data/kafka-sample.tar.gz"
   cp -r kafka-sample/data one
   cp -r kafka-sample/data two
@@ -308,7 +308,7 @@ same_on_both() {
   prints first bark replay t -d copy
 }
 
-@test "places that make no sense are refused, and nothing is created" {
+@test "an invalid source or destination is refused, and nothing is created" {
   bark produce orders -v 1
   fails 2 'needs --to' bark mirror orders
   fails 2 'kafka://HOST:PORT' bark mirror orders --to 127.0.0.1:9092

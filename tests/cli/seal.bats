@@ -60,7 +60,7 @@ check() { bark inspect --verify --seal sealed --json "$@"; }
   prints 'expired intact' verdicts
 }
 
-@test "a file that is no seal is refused with the cause" {
+@test "a file that is not a seal is refused with the cause" {
   seq 3 | bark produce t
   bark seal t >good
   for script in '3,9d' 's/"bark_seal":1/"bark_seal":2/' '4s/"end":3/"end":2/' 's/"t"/".."/'; do

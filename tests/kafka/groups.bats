@@ -2,7 +2,7 @@
 
 load helpers
 
-@test "a group on a cluster resumes after the last record that it was given" {
+@test "a group on a cluster resumes after the last record that it received" {
   seq 6 | bark produce "$t" "${b[@]}"
   prints '1 2' bark consume "$t" -g "$t" -n 2 "${b[@]}"
   prints '3 4' bark consume "$t" -g "$t" -n 2 --no-commit "${b[@]}"

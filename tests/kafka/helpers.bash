@@ -27,7 +27,7 @@ events() {
 # topic_tool ARGUMENT...: Kafka's own, on the topic $t.
 topic_tool() { kafka_tool TopicCommand --bootstrap-server "$KAFKA_BROKERS" --topic "$t" "$@"; }
 
-# The cluster has the records of the directory $1, at the same places.
+# The cluster has the records of the directory $1, at the same partitions and offsets.
 same_as() { diff <(bark replay "$t" -J -d "$1") <(bark replay "$t" -J "${b[@]}"); }
 
 # count_until_told STEP [PAUSE]: prints 1, 2, 3..., STEP at a time, until the file `enough` exists.

@@ -33,7 +33,7 @@ KeyTable key_table_of(const std::vector<OwnedRecord>& records) {
   return table;
 }
 
-// The source of a mirror, and all that was ever appended to it.
+// A mirror's source topic, with every record that was appended to it.
 struct MirrorSource {
   std::vector<OwnedRecord> written;
 
@@ -72,8 +72,8 @@ struct MirrorSource {
     compact_partition(job, {.now = wall_time(), .fresh_tombstones = tombstones});
   }
 
-  // The copy has only records that were written, each once and at its offset, and among them all
-  // that the source still has.
+  // The copy must hold only written records, each once and at its offset, and must include every
+  // record that the source still has.
   void check_copy() const {
     const std::vector<OwnedRecord> copy = mirrored_records("/standby");
     const auto before = [](const auto& one, const auto& other) {
@@ -111,7 +111,7 @@ TEST_CASE(
                 .cut_recovery_every = 60});
 }
 
-TEST_CASE("a mirror that was cut short goes on exactly, though its source was compacted since") {
+TEST_CASE("an interrupted mirror resumes exactly, even if its source was compacted since") {
   MirrorSource source;
   sweep_faults({.name = "mirror, then compaction",
                 .set_up =
@@ -131,7 +131,7 @@ TEST_CASE("a mirror that was cut short goes on exactly, though its source was co
                 .cut_recovery_every = 60});
 }
 
-TEST_CASE("compaction at any step of a mirror leaves a true copy, or one that says it is not") {
+TEST_CASE("compaction at any step of a mirror leaves a correct copy, or fails with a conflict") {
   for (const TombstoneFate tombstones : {TombstoneFate::stays, TombstoneFate::goes}) {
     MirrorSource source;
     std::optional<Error> refusal;

@@ -56,7 +56,7 @@ TEST_CASE("receipts come in input order, and keys go where a directory would put
   }
 }
 
-TEST_CASE("errors that may pass neither lose, repeat nor reorder a record") {
+TEST_CASE("retriable errors neither lose, repeat nor reorder a record") {
   MockCluster cluster;
   cluster.create("t", 1);
   const auto sink =

@@ -11,10 +11,10 @@ struct rd_kafka_mock_cluster_s;
 
 namespace bark {
 
-// The numbers of Kafka's requests.
+// Kafka's API keys.
 enum class Request : std::int16_t { produce = 0, fetch = 1, list_offsets = 2, commit = 8 };
 
-// librdkafka's own imitation of a cluster, on loopback. It keeps only the last few megabytes of a
+// librdkafka's mock cluster, on loopback. It keeps only the last few megabytes of a
 // partition, and has no requests to create or describe a topic.
 class MockCluster : public TestContext {
  public:
@@ -26,11 +26,11 @@ class MockCluster : public TestContext {
   [[nodiscard]] ClusterConfig config(const std::vector<std::string>& settings = {});
 
   void create(const char* topic, int partitions);
-  // Otherwise it creates any topic that it is asked about.
+  // Makes metadata for the topic return `code`. By default the mock creates any topic on request.
   void answer_for_topic(const char* topic, KafkaCode code);
   // The next requests of this kind fail, one with each code.
   void fail_next(Request request, const std::vector<KafkaCode>& codes);
-  // The next one is carried out, but its answer comes this late.
+  // The next request of this kind takes effect, but its response is delayed.
   void delay_next(Request request, Duration delay);
   void move_leader(const char* topic, PartitionId partition, int broker);
   void take_down(int broker);
