@@ -99,20 +99,20 @@ OffsetFile GroupOffsets::file() const {
   return {offsets_path(folder_), Access::read};
 }
 
-void GroupOffsets::commit(PartitionOffsets offsets, Move move) {
+void GroupOffsets::commit(PartitionOffsets offsets, Move mode) {
   if (offsets.empty()) return;
   CommitLock lock(locks_, group_);
   for (const auto& [id, offset] : offsets) lock.acquire(first_commit_byte + id);
   check_not_deleted();
-  if (move == Move::anywhere) {
+  if (mode == Move::anywhere) {
     OffsetFile::repair_header(offsets_path(folder_), topic_.name(), topic_.partitions());
     sync_folder(folder_);
   }
   sync_parent_folders();
   OffsetFile stored = open_with_room_for(offsets.rbegin()->first);
-  if (move == Move::first) {
+  if (mode == Move::first) {
     std::erase_if(offsets, [&](const auto& entry) { return stored.read(entry.first).has_value(); });
-  } else if (move == Move::forward) {
+  } else if (mode == Move::forward) {
     for (auto& [id, offset] : offsets) {
       offset = std::max(offset, stored.offset(id).value_or(offset));
     }

@@ -33,7 +33,7 @@ class GroupOffsets {
   [[nodiscard]] std::optional<Offset> committed(PartitionId id) const { return file().offset(id); }
   // The commit is durable. The log must already be durable up to each offset, as it is within the
   // bounds at ReadLevel::durable.
-  void commit(PartitionOffsets offsets, Move move = Move::forward);
+  void commit(PartitionOffsets offsets, Move mode = Move::forward);
 
   // Returns false if another process owns the partition.
   [[nodiscard]] bool try_own(PartitionId partition, Duration timeout = {});

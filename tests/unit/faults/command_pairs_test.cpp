@@ -238,7 +238,7 @@ class CommandPairs {
     if (const std::optional<Topic> copy = Topic::find(standby, "t")) {
       clean_up(*copy, 0, JobMode::apply, [](const CleanupStep&) {});
     }
-    mirror(source, standby, {.topics = {"t"}, .gaps = Gaps::skip}, source.reporter());
+    mirror(source, standby, {.topics = {"t"}, .gaps = Gaps::skip});
     result_check_ = [this, standby] {
       check_needs_no_repair(Topic::open(standby, "t"));
       StoredLog log(Topic::open(standby, "t").paths(0), ReadLevel::durable);
