@@ -9,9 +9,9 @@
 namespace bark {
 namespace {
 
-bool holds_or_reports(TestResult result, const Record& record,
-                      const Filter::OnObstacle& on_obstacle) {
-  if (result.deserves_warning() && on_obstacle) on_obstacle(record);
+bool passes_with_warning(TestResult result, const Record& record,
+                         const Filter::OnObstacle& on_problem) {
+  if (result.deserves_warning() && on_problem) on_problem(record);
   return result.passes;
 }
 
@@ -20,58 +20,80 @@ bool holds_or_reports(TestResult result, const Record& record,
 Filter::Filter(FilterOptions options)
     : options_(std::move(options)), key_(options_.key.value_or("")) {
   for (const std::string& pattern : options_.greps) greps_.emplace_back(pattern);
-  for (const std::string& test : options_.wheres) wheres_.emplace_back(test);
-}
-
-bool Filter::passes(const Record& record, const OnObstacle& on_obstacle) const {
-  return passes_metadata(record) && (!tests_content() || passes_content(record, on_obstacle));
+  for (const std::string& test : options_.wheres) {
+    const FieldPath* const path = wheres_.emplace_back(test).path();
+    if (path != nullptr) columns_.push_back(projection_.add(*path));
+  }
 }
 
 inline bool Filter::passes_metadata(const Record& record) const {
   if (!record.value && options_.tombstones == Tombstones::drop) return false;
-  // An open end takes in the greatest timestamp too.
+  // A range with no end includes the maximum timestamp too.
   return record.timestamp >= options_.times.begin &&
          (record.timestamp < options_.times.end || options_.times.end == Timestamp::max());
 }
 
-inline bool Filter::passes_content(const Record& record, const OnObstacle& on_obstacle) const {
+// A projection costs more than one lookup and less than two. Most records may fail the first test,
+// so it is used only if the previous record needed several fields.
+[[gnu::always_inline]] inline bool Filter::passes_content(const Record& record,
+                                                          const OnObstacle& on_problem,
+                                                          Scratch& scratch) const {
   if (options_.key && record.key != *options_.key) return false;
   for (const Grep& grep : greps_) {
     if (!record.value) return false;
-    // Most patterns have no anchor, and then no obstacle either.
-    if (!(grep.is_anchored() ? holds_or_reports(grep.test(*record.value), record, on_obstacle)
+    // Most patterns have no anchor, and so can have no TestProblem.
+    if (!(grep.is_anchored() ? passes_with_warning(grep.test(*record.value), record, on_problem)
                              : grep.regex().occurs_in(*record.value))) {
       return false;
     }
   }
+  const bool projects = scratch.lookups > 1;
+  std::size_t lookups = 0;
   for (const Where& where : wheres_) {
-    // Searching a value costs a fraction of parsing it.
-    if (where.path() != nullptr && record.value && !where.may_pass(*record.value)) return false;
-    if (!holds_or_reports(where.test(record), record, on_obstacle)) return false;
+    const bool reads_value = where.path() != nullptr && record.value;
+    if (reads_value) {
+      // Searching a value costs a fraction of parsing it.
+      if (!where.may_pass(*record.value)) return false;
+      if (projects && lookups == 0)
+        projection_.find(*record.value, scratch.row, JsonDialect::lenient);
+      scratch.lookups = ++lookups;
+    }
+    const TestResult result =
+        reads_value && projects
+            ? where.test_field(scratch.row[columns_[lookups - 1]], *record.value)
+            : where.test(record);
+    if (!passes_with_warning(result, record, on_problem)) return false;
   }
   return true;
 }
 
-std::span<Record> Filter::apply(std::span<Record> records, const OnObstacle& on_obstacle) const {
+bool Filter::passes(const Record& record, const OnObstacle& on_problem) const {
+  Scratch scratch;
+  return passes_metadata(record) &&
+         (!tests_content() || passes_content(record, on_problem, scratch));
+}
+
+std::span<Record> Filter::apply(std::span<Record> records, const OnObstacle& on_problem) const {
   if (passes_all()) return records;
-  // The plain form of output drops only tombstones, and most batches have none.
+  // Plain output drops only tombstones, and most batches have none.
   const auto has_value = [](const Record& record) { return record.value.has_value(); };
   if (!tests_content() && options_.times == all_time && std::ranges::all_of(records, has_value)) {
     return records;
   }
+  Scratch scratch;
   const auto end = std::remove_if(records.begin(), records.end(), [&](const Record& record) {
-    return !passes(record, on_obstacle);
+    return !passes_metadata(record) ||
+           (tests_content() && !passes_content(record, on_problem, scratch));
   });
   return {records.begin(), end};
 }
 
-bool Filter::may_match(std::string_view encoded_records) const {
-  return key_.occurs_in(encoded_records) &&
-         std::ranges::all_of(
-             greps_,
-             [&](const Grep& grep) { return grep.regex().may_occur_in(encoded_records); }) &&
-         std::ranges::all_of(wheres_,
-                             [&](const Where& where) { return where.may_pass(encoded_records); });
+bool Filter::prefilter(std::string_view bytes,
+                       bool (Where::*where_test)(std::string_view) const) const {
+  const auto may_occur = [&](const Grep& grep) { return grep.regex().may_occur_in(bytes); };
+  const auto may_pass = [&](const Where& where) { return (where.*where_test)(bytes); };
+  return key_.occurs_in(bytes) && std::ranges::all_of(greps_, may_occur) &&
+         std::ranges::all_of(wheres_, may_pass);
 }
 
 TestResult Filter::result_of(std::size_t test, const Record& record) const {
@@ -82,27 +104,18 @@ TestResult Filter::result_of(std::size_t test, const Record& record) const {
 Match Filter::judge(const Record& record) const {
   if (!passes_metadata(record) || (options_.key && record.key != *options_.key)) return Match::no;
   if (record.value && !std::ranges::all_of(wheres_, [&](const Where& where) {
-        return where.path() == nullptr || where.may_pass_or_doubt(*record.value);
+        return where.path() == nullptr || where.may_pass_or_be_uncertain(*record.value);
       })) {
     return Match::no;
   }
   Match match = Match::yes;
   for (std::size_t test = 0; test < greps_.size() + wheres_.size(); ++test) {
     const TestResult result = result_of(test, record);
-    if (!result.is_doubtful && !result.passes) return Match::no;
-    if (!result.is_doubtful) continue;
+    if (!result.is_uncertain && !result.passes) return Match::no;
+    if (!result.is_uncertain) continue;
     match = std::max(match, result.is_unreadable() ? Match::untested : Match::ambiguous);
   }
   return match;
-}
-
-bool Filter::may_match_or_doubt(std::string_view encoded_records) const {
-  return key_.occurs_in(encoded_records) &&
-         std::ranges::all_of(
-             greps_,
-             [&](const Grep& grep) { return grep.regex().may_occur_in(encoded_records); }) &&
-         std::ranges::all_of(
-             wheres_, [&](const Where& where) { return where.may_pass_or_doubt(encoded_records); });
 }
 
 bool Filter::can_be_ambiguous() const {
@@ -114,15 +127,15 @@ Message Filter::explain(const Record& record) const {
   Message explanation;
   for (std::size_t test = 0; test < greps_.size() + wheres_.size(); ++test) {
     const TestResult result = result_of(test, record);
-    if (!result.is_doubtful && !result.deserves_warning()) continue;
+    if (!result.is_uncertain && !result.deserves_warning()) continue;
     if (test < greps_.size()) {
       return hint(Hint::grep_label) + (quote(options_.greps[test]) + ": ") +
-             Grep::explain(result.obstacle);
+             Grep::explain(result.problem);
     }
     const Where& where = wheres_[test - greps_.size()];
     explanation = hint(Hint::where_label) + (quote(where.text()) + ": ") +
-                  where.explain(result.obstacle, record);
-    if (result.is_doubtful) break;
+                  where.explain(result.problem, record);
+    if (result.is_uncertain) break;
   }
   return explanation;
 }

@@ -11,13 +11,14 @@
 #include "base/message.hpp"
 #include "filter/grep.hpp"
 #include "filter/where.hpp"
+#include "json/projection.hpp"
 #include "record/record.hpp"
 
 namespace bark {
 
 enum class Tombstones { keep, drop };
 
-// All of these must hold.
+// A record must meet all of these conditions.
 struct FilterOptions {
   std::optional<std::string> key;
   std::vector<std::string> greps;   // regular expressions, each found somewhere in the value
@@ -26,18 +27,19 @@ struct FilterOptions {
   Tombstones tombstones = Tombstones::keep;
 };
 
-// Whether a record passes a filter, for erasure, which must not guess.
+// The result of Filter::classify(). Erasure needs more than yes or no, because it must not guess.
 enum class Match {
   no,
   yes,
-  ambiguous,  // it depends on reading a string as a number or the reverse, or on a CR or a BOM
-  untested,   // the value is not JSON, and holds the text sought
+  ambiguous,  // quotes around a number, a CR or a BOM decide the result
+  untested,   // the value is not JSON, but contains the search text
 };
 
-// Chooses records. Safe from any thread, and cheap to copy.
+// Selects records in two stages: may_match() searches a whole batch for required literals, and
+// apply() tests the decoded records. Thread-safe.
 class Filter {
  public:
-  // Called with a record whose verdict deserves a warning.
+  // This is called for each record whose TestResult deserves a warning.
   using OnObstacle = std::function<void(const Record&)>;
 
   Filter() = default;
@@ -50,40 +52,53 @@ class Filter {
     return !tests_content() && options_.times == all_time &&
            options_.tombstones == Tombstones::keep;
   }
-  // Whether it looks at bytes. If not, a tally of times and tombstones can stand in for records.
+  // If this is false, a summary's counts of times and tombstones can replace reading the records.
   [[nodiscard]] bool tests_content() const {
     return options_.key || !greps_.empty() || !wheres_.empty();
   }
 
-  [[nodiscard]] bool passes(const Record& record, const OnObstacle& on_obstacle = {}) const;
+  [[nodiscard]] bool passes(const Record& record, const OnObstacle& on_problem = {}) const;
   // Moves the records that pass to the front, in their order, and returns them.
   [[nodiscard]] std::span<Record> apply(std::span<Record> records,
-                                        const OnObstacle& on_obstacle = {}) const;
+                                        const OnObstacle& on_problem = {}) const;
 
-  // False only if none of the records in a batch's decompressed bytes can pass. It costs much less
-  // than decoding them, and next to nothing where many pass.
-  [[nodiscard]] bool may_match(std::string_view encoded_records) const;
+  // Returns false only if no record in a batch's decompressed bytes can pass. It costs much less
+  // than decoding them, and almost nothing if many pass.
+  [[nodiscard]] bool may_match(std::string_view encoded_records) const {
+    return prefilter(encoded_records, &Where::may_pass);
+  }
 
-  // Slower than passes(), since it parses more of the values.
+  // This is slower than passes(), because it parses more of the values.
   [[nodiscard]] Match judge(const Record& record) const;
-  // False only if judge() says no to all of the records.
-  [[nodiscard]] bool may_match_or_doubt(std::string_view encoded_records) const;
-  // Whether judge() can find a record ambiguous.
+  // Returns false only if classify() would return Match::no for every record.
+  [[nodiscard]] bool may_match_or_doubt(std::string_view encoded_records) const {
+    return prefilter(encoded_records, &Where::may_pass_or_be_uncertain);
+  }
+  // Returns true if classify() can return Match::ambiguous.
   [[nodiscard]] bool can_be_ambiguous() const;
-  // For a record that is ambiguous, untested or deserves a warning: the option, the cause, and what
-  // to write.
+  // Explains why a record is ambiguous, untested or deserves a warning, and how to fix the test.
   [[nodiscard]] Message explain(const Record& record) const;
 
  private:
+  struct Scratch {
+    Projection::Row row;
+    std::size_t lookups = 0;  // how many fields the last parsed record needed
+  };
+
   [[nodiscard]] bool passes_metadata(const Record& record) const;
-  [[nodiscard]] bool passes_content(const Record& record, const OnObstacle& on_obstacle) const;
-  // Those of the greps, and then those of the wheres.
+  [[nodiscard]] bool passes_content(const Record& record, const OnObstacle& on_problem,
+                                    Scratch& scratch) const;
+  [[nodiscard]] bool prefilter(std::string_view bytes,
+                               bool (Where::*where_test)(std::string_view) const) const;
+  // `test` counts through greps_ and then wheres_.
   [[nodiscard]] TestResult result_of(std::size_t test, const Record& record) const;
 
   FilterOptions options_;
   Literal key_;
   std::vector<Grep> greps_;
   std::vector<Where> wheres_;
+  Projection projection_;
+  std::vector<std::size_t> columns_;  // one for each Where that has a path
 };
 
 }  // namespace bark

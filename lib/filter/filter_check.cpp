@@ -11,22 +11,21 @@ namespace bark {
 namespace {
 
 constexpr std::int64_t records_searched_for_names = 20;
-constexpr std::int64_t records_to_await_a_field = 100;
 
-// The paths of the first members of an object, and of the objects in those.
+// Collects the paths of an object's first members, including nested ones.
 void collect_field_names(JsonValue value, const FieldPath& path, std::vector<std::string>& names) {
-  constexpr std::size_t most_names = 200;
+  constexpr std::size_t max_names = 200;
   if (value.kind() != JsonKind::object) return;
   Buffer scratch;
   for (const auto& [name, member] : JsonChildren(value)) {
-    if (names.size() == most_names || name.text().size() > 256) return;
+    if (names.size() == max_names || name.text().size() > 256) return;
     const FieldPath inner = path.member(name.string(scratch));
     names.push_back(inner.text().substr(1));
     if (inner.steps().size() < 4) collect_field_names(member, inner, names);
   }
 }
 
-// "; did you mean 'level'?", or "".
+// Returns "; did you mean 'level'?", or "".
 std::string suggest_field(const FieldPath& path, std::string_view value) {
   std::vector<std::string> names;
   if (const auto json = parse_json(value).value) collect_field_names(*json, {}, names);
@@ -34,16 +33,16 @@ std::string suggest_field(const FieldPath& path, std::string_view value) {
   const auto nested = std::ranges::find_if(
       names, [&](const std::string& name) { return name.ends_with('.' + typed); });
   if (nested != names.end()) return format("; did you mean {}?", quote(*nested));
-  // The object that should hold the field is no misspelling of it.
+  // A parent of the missing field is not a misspelling of it.
   std::erase_if(names, [&](const std::string& name) { return typed.starts_with(name + '.'); });
   return did_you_mean(typed, names);
 }
 
-// A field of another type says more than a missing one, and that more than text that is not JSON.
-int nearness_of(Obstacle obstacle) {
-  if (obstacle == Obstacle::none) return 0;
-  if (obstacle == Obstacle::other_type) return 3;
-  return obstacle == Obstacle::no_field ? 2 : 1;
+// Ranks problems for the warning: a wrong type, then a missing field, then text that is not JSON.
+int specificity(TestProblem problem) {
+  if (problem == TestProblem::none) return 0;
+  if (problem == TestProblem::other_type) return 3;
+  return problem == TestProblem::no_field ? 2 : 1;
 }
 
 }  // namespace
@@ -63,7 +62,7 @@ void FilterCheck::examine(Records records, Sample& sample) {
     --sample.records;
     sample.bytes -= static_cast<std::int64_t>(record.size());
     if (!record.value) continue;
-    has_fair_sample_ = has_fair_sample_ || sample.has_oldest || !sample.wants_more();
+    is_representative_ = is_representative_ || sample.has_oldest || !sample.wants_more();
     examine_record(record);
   }
 }
@@ -74,22 +73,22 @@ void FilterCheck::examine_record(const Record& record) {
   for (std::size_t index = 0; index < findings_.size(); ++index) {
     const Where& where = filter_.wheres()[index];
     const TestResult result = where.test(record);
-    is_rejected = is_rejected || (result.obstacle == Obstacle::none && !result.passes);
-    note_result(where, record, result, findings_[index]);
+    is_rejected = is_rejected || (result.problem == TestProblem::none && !result.passes);
+    record_result(where, record, result, findings_[index]);
   }
   has_candidate_ = has_candidate_ || !is_rejected;
 }
 
-void FilterCheck::note_result(const Where& where, const Record& record, TestResult result,
-                              Findings& findings) {
+void FilterCheck::record_result(const Where& where, const Record& record, TestResult result,
+                                Findings& findings) {
   if (result.deserves_warning()) return notice(record);
-  findings.was_tested = findings.was_tested || result.obstacle == Obstacle::none;
+  findings.was_tested = findings.was_tested || result.problem == TestProblem::none;
   if (findings.was_tested) return;
-  if (nearness_of(result.obstacle) > nearness_of(findings.obstacle)) {
-    findings.obstacle = result.obstacle;
-    findings.explanation = where.explain(result.obstacle, record);
+  if (specificity(result.problem) > specificity(findings.problem)) {
+    findings.problem = result.problem;
+    findings.explanation = where.explain(result.problem, record);
   }
-  if (result.obstacle == Obstacle::no_field && where.path() != nullptr &&
+  if (result.problem == TestProblem::no_field && where.path() != nullptr &&
       findings.suggestion.empty() && examined_ <= records_searched_for_names) {
     findings.suggestion = suggest_field(*where.path(), *record.value);
   }
@@ -99,18 +98,13 @@ void FilterCheck::notice(const Record& record) {
   if (!has_warned_) warn_once(filter_.explain(record));
 }
 
-void FilterCheck::report() { report_untested(has_fair_sample_); }
-
-void FilterCheck::report_so_far() {
-  report_untested(has_fair_sample_ && examined_ >= records_to_await_a_field);
-}
-
-// A missing field with no similar name may just be rare. Then it is no news that a few recent
-// records lack it, or records that another test rejects anyway.
+// A missing field with no similar name may just be rare. Then do not warn if only a few recent
+// records lack it, or only records that another test rejects anyway.
 void FilterCheck::report_untested(bool has_seen_enough) {
   for (std::size_t index = 0; index < findings_.size(); ++index) {
     const Findings& findings = findings_[index];
-    const bool may_be_rare = findings.obstacle == Obstacle::no_field && findings.suggestion.empty();
+    const bool may_be_rare =
+        findings.problem == TestProblem::no_field && findings.suggestion.empty();
     const bool is_surprising =
         has_seen_enough && has_candidate_ && !filter_.wheres()[index].tests_presence();
     if (!may_be_rare || is_surprising) warn_of_untested(index);
@@ -121,7 +115,7 @@ void FilterCheck::warn_of_untested(std::size_t index) {
   const Findings& findings = findings_[index];
   if (has_match_ || has_warned_ || findings.was_tested || findings.explanation.empty()) return;
   Message advice;
-  if (findings.obstacle == Obstacle::no_field) {
+  if (findings.problem == TestProblem::no_field) {
     advice = findings.suggestion.empty() ? hint(Hint::field_missing) : Message(findings.suggestion);
   }
   warn_once(hint(Hint::where_label) +

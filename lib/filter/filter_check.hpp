@@ -10,49 +10,50 @@
 
 namespace bark {
 
-// Warns, once for a command, when its filter cannot test the records as its user meant.
+// Warns, at most once, when a filter cannot test the records as its user meant.
 //
-// A filter passes over most records without parsing them. So the first records of each topic are a
-// sample that is examined in full, which finds a misspelt field or a topic that is not JSON. Use
-// from one thread, except for notice().
+// A filter skips most records without parsing them. So this class fully examines a sample, the
+// first records of each topic, to detect a misspelt field or a topic that is not JSON. Only
+// warn_about() is thread-safe.
 class FilterCheck {
  public:
-  // How much more of one topic is to be examined.
+  // The remaining size of one topic's sample.
   struct Sample {
     std::int64_t records = 1000;
     std::int64_t bytes = std::int64_t{4} << 20;
-    bool has_oldest = false;  // it has records from the beginning of a partition
+    bool has_oldest = false;  // the sample includes the start of a partition
 
     [[nodiscard]] bool wants_more() const { return records > 0 && bytes > 0; }
   };
 
   FilterCheck(Filter filter, Reporter& reporter);
 
-  // It lasts as long as this does.
+  // The reference is valid for the life of this object.
   [[nodiscard]] Sample& sample_of(const std::string& topic);
-  // For records that have not been filtered yet.
+  // `records` must not have been filtered yet.
   void examine(Records records, Sample& sample);
-  // For a record whose verdict deserves a warning.
+  // Call this for a record whose TestResult deserves a warning.
   void notice(const Record& record);
   void note_match() { has_match_ = true; }
 
-  // At the end. If nothing has matched, and no sampled record could be tested, it says why, unless
-  // a field may just be rare.
-  void report();
-  // The same when a follower has caught up, except that a rare field gets more time to appear.
-  void report_so_far();
+  // Call this after the last record. If nothing matched and no sampled record could be tested, it
+  // warns, unless the field may just be rare.
+  void report() { report_untested(is_representative_); }
+  // Call this when a follower has caught up. It allows a rare field 100 records to appear in.
+  void report_so_far() { report_untested(is_representative_ && examined_ >= 100); }
 
  private:
-  // What the sample has shown of one --where.
+  // What the sample has shown about one Where.
   struct Findings {
     bool was_tested = false;
-    Obstacle obstacle = Obstacle::none;  // of the record that came nearest to being tested
+    TestProblem problem = TestProblem::none;  // the most specific one so far
     Message explanation;
     std::string suggestion;  // a field with a similar name
   };
 
   void examine_record(const Record& record);
-  void note_result(const Where& where, const Record& record, TestResult result, Findings& findings);
+  void record_result(const Where& where, const Record& record, TestResult result,
+                     Findings& findings);
   void report_untested(bool has_seen_enough);
   void warn_of_untested(std::size_t index);
   void warn_once(const Message& message);
@@ -60,10 +61,10 @@ class FilterCheck {
   Filter filter_;
   Reporter& reporter_;
   std::map<std::string, Sample> samples_;
-  std::vector<Findings> findings_;  // one for each --where
+  std::vector<Findings> findings_;  // one for each Where
   std::int64_t examined_ = 0;
-  bool has_fair_sample_ = false;  // a full one, or one with the oldest records
-  bool has_candidate_ = false;    // a sampled record that no --where has tested and rejected
+  bool is_representative_ = false;  // a sample is full, or has the oldest records
+  bool has_candidate_ = false;      // some sampled record was not cleanly rejected
   bool has_match_ = false;
   std::atomic<bool> has_warned_ = false;
 };

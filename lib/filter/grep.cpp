@@ -6,7 +6,7 @@
 namespace bark {
 namespace {
 
-bool mentions(std::string_view pattern, std::initializer_list<std::string_view> parts) {
+bool contains_any(std::string_view pattern, std::initializer_list<std::string_view> parts) {
   return std::ranges::any_of(
       parts, [&](std::string_view part) { return pattern.find(part) != std::string_view::npos; });
 }
@@ -15,25 +15,25 @@ bool mentions(std::string_view pattern, std::initializer_list<std::string_view> 
 
 Grep::Grep(std::string_view pattern)
     : regex_(pattern),
-      anchors_start_(mentions(pattern, {"^", "\\A"}) &&
-                     !mentions(pattern, {utf8_mark, "FEFF}", "feff}"})),
-      anchors_end_(mentions(pattern, {"$", "\\z"}) &&
-                   !mentions(pattern, {"\r", "\\r", "\\x0d", "\\x0D"})) {}
+      anchors_start_(contains_any(pattern, {"^", "\\A"}) &&
+                     !contains_any(pattern, {utf8_mark, "FEFF}", "feff}"})),
+      anchors_end_(contains_any(pattern, {"$", "\\z"}) &&
+                   !contains_any(pattern, {"\r", "\\r", "\\x0d", "\\x0D"})) {}
 
 TestResult Grep::test_stripped(std::string_view text, bool passes) const {
   if (anchors_end_ && text.ends_with('\r')) {
     text.remove_suffix(1);
-    if (regex_.occurs_in(text) != passes) return {passes, Obstacle::carriage_return, true};
+    if (regex_.occurs_in(text) != passes) return {passes, TestProblem::carriage_return, true};
   }
   if (anchors_start_ && text.starts_with(utf8_mark)) {
     text.remove_prefix(utf8_mark.size());
-    if (regex_.occurs_in(text) != passes) return {passes, Obstacle::byte_order_mark, true};
+    if (regex_.occurs_in(text) != passes) return {passes, TestProblem::byte_order_mark, true};
   }
   return {passes};
 }
 
-Message Grep::explain(Obstacle obstacle) {
-  if (obstacle == Obstacle::carriage_return) {
+Message Grep::explain(TestProblem problem) {
+  if (problem == TestProblem::carriage_return) {
     return "the text ends in a carriage return (CR), as CRLF lines do, and $ matches only after "
            "it; write \\r?$ for $" +
            hint(Hint::stored_as_bytes, "lines");

@@ -1,24 +1,23 @@
 #pragma once
 
-#include <string>
 #include <string_view>
 
 #include "base/message.hpp"
-#include "base/quote.hpp"
 #include "base/regex.hpp"
+#include "base/utf8.hpp"
 #include "filter/test_result.hpp"
 
 namespace bark {
 
-// The regular expression of --grep, or of --where with ~. It also tells when a carriage return or a
-// byte-order mark has come between an anchor and the text. Safe from any thread.
+// A filter's regular expression. It also detects when a carriage return or a byte-order mark
+// between an anchor and the text changes the result. Thread-safe.
 class Grep {
  public:
   // Throws a usage error that says what is wrong with the pattern.
   explicit Grep(std::string_view pattern);
 
   [[nodiscard]] const Regex& regex() const { return regex_; }
-  // Whether a verdict can be doubtful.
+  // Only an anchored pattern can have an uncertain result.
   [[nodiscard]] bool is_anchored() const { return anchors_start_ || anchors_end_; }
 
   [[nodiscard]] TestResult test(std::string_view text) const {
@@ -29,14 +28,14 @@ class Grep {
     return {passes};
   }
 
-  // The cause of an obstacle that test() gave, and what to write.
-  [[nodiscard]] static Message explain(Obstacle obstacle);
+  // Explains a problem that test() returned, and how to fix the pattern.
+  [[nodiscard]] static Message explain(TestProblem problem);
 
  private:
   [[nodiscard]] TestResult test_stripped(std::string_view text, bool passes) const;
 
   Regex regex_;
-  // An anchor counts only if the pattern does not itself mention the bytes that get in its way.
+  // Each flag is false if the pattern itself handles the mark or the CR.
   bool anchors_start_;
   bool anchors_end_;
 };

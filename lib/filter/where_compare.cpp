@@ -31,46 +31,52 @@ TestResult Where::test(const Record& record) const {
     for (const Header& header : record.headers) {
       if (header.name == header_) last = header;
     }
-    return last ? test_bytes(last->value) : TestResult{false, Obstacle::no_field};
+    return last ? test_bytes(last->value) : TestResult{false, TestProblem::no_field};
   }
-  if (!record.value) return {false, Obstacle::no_field};
-  const FieldLookup field = path_.find(*record.value, JsonDialect::lenient);
+  if (!record.value) return {false, TestProblem::no_field};
+  return test_field(path_.find(*record.value, JsonDialect::lenient), *record.value);
+}
+
+TestResult Where::test_field(const FieldLookup& field, std::string_view value) const {
   if (field.value) {
     Buffer scratch;
     const JsonKind kind = field.value->kind();
     return test_value(
         kind, kind == JsonKind::string ? field.value->string(scratch) : field.value->text());
   }
-  if (!field.error) return {false, Obstacle::no_field};
-  const bool is_sought = holds_text_sought(*record.value);
-  const bool is_object = is_sought && record.value->starts_with("{\"");
-  return {false, is_object ? Obstacle::malformed_object : Obstacle::not_json, is_sought};
+  if (!field.error) return {false, TestProblem::no_field};
+  const bool has_search_text = contains_search_text(value);
+  const bool is_object = has_search_text && value.starts_with("{\"");
+  return {false, is_object ? TestProblem::malformed_object : TestProblem::not_json,
+          has_search_text};
 }
 
-bool Where::may_pass_or_doubt(std::string_view bytes) const {
-  return may_pass(bytes) || (subject_ == Subject::field && (unquoted_ || holds_text_sought(bytes)));
+bool Where::may_pass_or_be_uncertain(std::string_view bytes) const {
+  return may_pass(bytes) ||
+         (subject_ == Subject::field && (unquoted_ || contains_search_text(bytes)));
 }
 
 bool Where::can_be_ambiguous() const {
   if (grep_) return grep_->is_anchored();
   if (subject_ != Subject::field || kind_ == JsonKind::null) return false;
-  return kind_ != JsonKind::string || orders() || unquoted_ || is_non_finite(operand_);
+  return kind_ != JsonKind::string || is_ordering() || unquoted_ || is_non_finite(operand_);
 }
 
-bool Where::holds_text_sought(std::string_view bytes) const {
-  if (sought_may_be_escaped_ && bytes.find('\\') != std::string_view::npos &&
+bool Where::contains_search_text(std::string_view bytes) const {
+  if (search_text_may_be_escaped_ && bytes.find('\\') != std::string_view::npos &&
       field_name_.occurs_in(bytes)) {
     return true;
   }
-  if (!grep_) return sought_.occurs_in(bytes);
+  if (!grep_) return search_text_.occurs_in(bytes);
   const Regex& regex = grep_->regex();
   if (regex.occurs_in(bytes)) return true;
   if (!grep_->is_anchored()) return false;
-  // The anchors were meant for the field's ends, so go by the pattern's literals, if it has any.
+  // The anchors refer to the field's ends, so search only for the pattern's literals, if it has
+  // any.
   return regex.may_occur_in("") ? field_name_.occurs_in(bytes) : regex.may_occur_in(bytes);
 }
 
-std::optional<Where::Scalar> Where::scalar_in(std::string_view text) {
+std::optional<Where::Scalar> Where::parse_scalar(std::string_view text) {
   if (text == "true" || text == "false") return Scalar{JsonKind::boolean, std::string(text)};
   // People also write " 7", "+7" and "007", which JSON does not.
   text = trimmed(text, " \t\r\n");
@@ -109,18 +115,18 @@ TestResult Where::test_other_type(JsonKind kind, std::string_view text) const {
   const bool passes = operator_ == Operator::unequal;
   if (kind == JsonKind::null || kind_ == JsonKind::null) return {passes};
   if (kind == JsonKind::string) {
-    const std::optional<Scalar> inside = scalar_in(text);
-    if (!inside || inside->kind != kind_) return {passes, Obstacle::other_type};
-    return {passes, Obstacle::quoted_field, compare(kind_, inside->text, operand_) != passes};
+    const std::optional<Scalar> inside = parse_scalar(text);
+    if (!inside || inside->kind != kind_) return {passes, TestProblem::other_type};
+    return {passes, TestProblem::quoted_field, compare(kind_, inside->text, operand_) != passes};
   }
   if (kind_ != JsonKind::string || kind == JsonKind::array || kind == JsonKind::object) {
-    return {passes, Obstacle::other_type};
+    return {passes, TestProblem::other_type};
   }
   const bool differs_as_string = compare(JsonKind::string, text, operand_) != passes;
   if (!unquoted_ || unquoted_->kind != kind) {
-    return {passes, Obstacle::other_type, differs_as_string};
+    return {passes, TestProblem::other_type, differs_as_string};
   }
-  return {passes, Obstacle::quoted_operand,
+  return {passes, TestProblem::quoted_operand,
           differs_as_string || compare(kind, text, unquoted_->text) != passes};
 }
 

@@ -5,7 +5,7 @@
 namespace bark {
 namespace {
 
-std::string_view take_digits(std::string_view& text) {
+std::string_view consume_digits(std::string_view& text) {
   std::size_t count = 0;
   while (count < text.size() && text[count] >= '0' && text[count] <= '9') ++count;
   const std::string_view digits = text.substr(0, count);
@@ -15,10 +15,10 @@ std::string_view take_digits(std::string_view& text) {
 
 // `text` is what follows the 'e'.
 std::int64_t exponent_of(std::string_view text) {
-  constexpr std::int64_t largest = 1'000'000'000'000'000'000;
+  constexpr std::int64_t max_exponent = 1'000'000'000'000'000'000;
   std::int64_t exponent = 0;
   for (const char digit : text.substr(text[0] == '+' || text[0] == '-' ? 1 : 0)) {
-    exponent = exponent >= largest / 10 ? largest : exponent * 10 + (digit - '0');
+    exponent = exponent >= max_exponent / 10 ? max_exponent : exponent * 10 + (digit - '0');
   }
   return text[0] == '-' ? -exponent : exponent;
 }
@@ -27,10 +27,10 @@ std::int64_t exponent_of(std::string_view text) {
 
 Decimal::Decimal(std::string_view number) : sign_(number[0] == '-' ? -1 : 1) {
   if (sign_ < 0) number.remove_prefix(1);
-  whole_ = take_digits(number);
+  whole_ = consume_digits(number);
   if (number.starts_with('.')) {
     number.remove_prefix(1);
-    fraction_ = take_digits(number);
+    fraction_ = consume_digits(number);
   }
   if (whole_[0] == '0') whole_ = {};
   magnitude_ = static_cast<std::int64_t>(whole_.size());
@@ -44,14 +44,17 @@ Decimal::Decimal(std::string_view number) : sign_(number[0] == '-' ? -1 : 1) {
 
 bool Decimal::is_multiple_of(const Decimal& divisor) const {
   if (sign_ == 0) return true;
-  // Scaled so that the divisor is its digits, this is its own digits and then `zeros` zeros.
+  // Scale both numbers until the divisor is just its digits. The dividend is then its digits
+  // followed by `zeros` zeros.
   const std::int64_t zeros =
       (magnitude_ - digit_count()) - (divisor.magnitude_ - divisor.digit_count());
   if (zeros < 0) return false;
   std::uint64_t modulus = 0;
-  for (std::int64_t i = 0; i < divisor.digit_count(); ++i)
+  for (std::int64_t i = 0; i < divisor.digit_count(); ++i) {
     modulus = modulus * 10 + divisor.digit(i);
-  // A zero adds a factor of 2 and one of 5, and the modulus has fewer than 64 of either.
+  }
+  // Each zero adds a factor of 2 and of 5. The modulus has fewer than 64 of either, so more zeros
+  // change nothing.
   const std::int64_t length = digit_count() + std::min<std::int64_t>(zeros, 64);
   std::uint64_t remainder = 0;
   for (std::int64_t i = 0; i < length && modulus > 1; ++i) {

@@ -6,18 +6,18 @@
 
 namespace bark {
 
-// A JSON number, exactly: no digit is lost to a double. It views its text. The one limit is on the
-// written exponent, which counts as 10^18 if it is larger.
+// An exact view of a JSON number's text, which loses no digit to a double. A written exponent is
+// clamped to 10^18.
 class Decimal {
  public:
-  // `number` is well formed.
+  // `number` must be a valid JSON number.
   explicit Decimal(std::string_view number);
 
   [[nodiscard]] int sign() const { return sign_; }
   [[nodiscard]] bool is_integer() const { return magnitude_ >= digit_count(); }
 
-  // The number is 0.DIGITS times ten to the magnitude. The digits neither start nor end with 0, so
-  // zero has none.
+  // The value is 0.DIGITS * 10^magnitude. DIGITS has no leading or trailing 0, so zero has no
+  // digits.
   [[nodiscard]] std::int64_t magnitude() const { return magnitude_; }
   [[nodiscard]] std::int64_t digit_count() const {
     return static_cast<std::int64_t>(whole_.size() + fraction_.size());
@@ -27,7 +27,7 @@ class Decimal {
     return (at < whole_.size() ? whole_[at] : fraction_[at - whole_.size()]) - '0';
   }
 
-  // `divisor` is not zero, and has at most max_divisor_digits digits.
+  // `divisor` must be nonzero, with at most max_divisor_digits digits.
   [[nodiscard]] bool is_multiple_of(const Decimal& divisor) const;
   static constexpr std::int64_t max_divisor_digits = 18;
 
@@ -35,8 +35,8 @@ class Decimal {
   bool operator==(const Decimal& other) const { return std::is_eq(*this <=> other); }
 
  private:
-  std::string_view whole_;     // the digits that were written before the point
-  std::string_view fraction_;  // and after it
+  std::string_view whole_;     // the digits before the point
+  std::string_view fraction_;  // the digits after the point
   std::int64_t magnitude_ = 0;
   int sign_ = 0;
 };

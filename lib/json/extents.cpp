@@ -6,10 +6,10 @@ namespace bark {
 
 JsonExtents::JsonExtents(JsonValue value) : base_(value.text().data()) {
   JsonScanner scanner(value.text());
-  index(scanner, base_, most_nested_members_);
+  index(scanner, base_, max_nested_members_);
 }
 
-const char* JsonExtents::index(JsonScanner& scanner, const char* at, std::int64_t& most_members) {
+const char* JsonExtents::index(JsonScanner& scanner, const char* at, std::int64_t& max_members) {
   if (*at != '{' && *at != '[') return scanner.value(at, 0);
   const std::size_t slot = extents_.size();
   extents_.push_back({static_cast<std::uint32_t>(at - base_)});
@@ -22,10 +22,10 @@ const char* JsonExtents::index(JsonScanner& scanner, const char* at, std::int64_
   };
   const char* const end =
       *at == '[' ? scanner.array(at, 0, element) : scanner.object(at, 0, member);
-  most_members = std::max(most_members, members + inner_members);
-  constexpr std::int64_t least_bytes = 4 * kib;
-  if (end - at < least_bytes) {
-    extents_.pop_back();  // it is the last, since all inside it are smaller still
+  max_members = std::max(max_members, members + inner_members);
+  constexpr std::int64_t min_indexed_bytes = 4 * kib;
+  if (end - at < min_indexed_bytes) {
+    extents_.pop_back();  // it is the last entry, because its contents are smaller still
   } else {
     extents_[slot].end = static_cast<std::uint32_t>(end - base_);
   }

@@ -7,25 +7,25 @@
 
 namespace bark {
 
-// Where the large arrays and objects of a value end. Code that takes a value apart level by level
-// steps over them with this, where it would otherwise scan them once for each level above them.
+// An index of where the large arrays and objects inside a value end. Without it, code that descends
+// level by level would scan each container once for every level above it.
 class JsonExtents {
  public:
-  // Knows of no container, so skip() always scans.
+  // With an empty index, skip() always scans.
   JsonExtents() = default;
-  // Takes one pass over the value, which is under 4 GiB.
+  // Builds the index in one pass. The value must be under 4 GiB.
   explicit JsonExtents(JsonValue value);
 
-  // The end of the part of the value that starts at `at`.
-  [[nodiscard]] const char* skip(JsonScanner& scanner, const char* at) {
-    const bool may_be_known = !extents_.empty() && (*at == '{' || *at == '[');
-    const char* const end = may_be_known ? look_up(at) : nullptr;
+  // Returns the end of the nested value that starts at `at`.
+  [[nodiscard, gnu::always_inline]] const char* skip(JsonScanner& scanner, const char* at) {
+    const bool may_be_indexed = !extents_.empty() && (*at == '{' || *at == '[');
+    const char* const end = may_be_indexed ? look_up(at) : nullptr;
     return end != nullptr ? end : scanner.value(at, 0);
   }
-  // How many bytes skip() has stepped over without scanning them.
+  // Returns how many bytes skip() has passed without scanning them.
   [[nodiscard]] std::int64_t bytes_skipped() const { return bytes_skipped_; }
-  // The most members that any object has, together with those of the objects around it.
-  [[nodiscard]] std::int64_t most_nested_members() const { return most_nested_members_; }
+  // Returns the largest sum of member counts along any chain of nested objects.
+  [[nodiscard]] std::int64_t max_nested_members() const { return max_nested_members_; }
 
  private:
   struct Extent {
@@ -33,14 +33,14 @@ class JsonExtents {
     std::uint32_t end = 0;
   };
 
-  // Steps over a value, and raises `most_members` to that value's most_nested_members().
-  const char* index(JsonScanner& scanner, const char* at, std::int64_t& most_members);
+  // Indexes one value, and raises `max_members` to that value's max_nested_members().
+  const char* index(JsonScanner& scanner, const char* at, std::int64_t& max_members);
   [[nodiscard]] const char* look_up(const char* at);
 
   const char* base_ = nullptr;
-  std::vector<Extent> extents_;  // by their beginnings
+  std::vector<Extent> extents_;  // sorted by `begin`
   std::int64_t bytes_skipped_ = 0;
-  std::int64_t most_nested_members_ = 0;
+  std::int64_t max_nested_members_ = 0;
 };
 
 }  // namespace bark

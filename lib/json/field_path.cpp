@@ -1,5 +1,6 @@
 #include "json/field_path.hpp"
 
+#include <algorithm>
 #include <span>
 
 #include "base/error.hpp"
@@ -13,7 +14,7 @@ namespace {
 
 using PathStep = FieldPath::Step;
 
-std::optional<PathStep> take_quoted_name(std::string_view& rest) {
+std::optional<PathStep> consume_quoted_name(std::string_view& rest) {
   const std::optional<JsonValue> name = parse_json_prefix(rest).value;
   if (!name) return std::nullopt;
   rest.remove_prefix(name->text().size());
@@ -21,15 +22,15 @@ std::optional<PathStep> take_quoted_name(std::string_view& rest) {
   return PathStep{std::string(name->string(scratch)), std::nullopt};
 }
 
-std::optional<PathStep> take_name(std::string_view& rest) {
-  if (rest.starts_with('"')) return take_quoted_name(rest);
+std::optional<PathStep> consume_name(std::string_view& rest) {
+  if (rest.starts_with('"')) return consume_quoted_name(rest);
   const std::string_view name = rest.substr(0, rest.find_first_of(".[]\""));
   if (name.empty()) return std::nullopt;
   rest.remove_prefix(name.size());
   return PathStep{std::string(name), std::nullopt, true};
 }
 
-std::optional<PathStep> take_index(std::string_view& rest) {
+std::optional<PathStep> consume_index(std::string_view& rest) {
   const std::string_view digits = rest.substr(0, rest.find(']'));
   const std::optional<std::int64_t> index = to_integer(digits);
   if (!index || digits.starts_with('-')) return std::nullopt;
@@ -37,17 +38,18 @@ std::optional<PathStep> take_index(std::string_view& rest) {
   return PathStep{"", static_cast<std::size_t>(*index)};
 }
 
-std::optional<PathStep> take_step(std::string_view& rest) {
+std::optional<PathStep> consume_step(std::string_view& rest) {
   if (rest.starts_with('.')) rest.remove_prefix(1);
-  if (!rest.starts_with('[')) return take_name(rest);
+  if (!rest.starts_with('[')) return consume_name(rest);
   rest.remove_prefix(1);
-  std::optional<PathStep> step = rest.starts_with('"') ? take_quoted_name(rest) : take_index(rest);
+  std::optional<PathStep> step =
+      rest.starts_with('"') ? consume_quoted_name(rest) : consume_index(rest);
   if (!rest.starts_with(']')) return std::nullopt;
   rest.remove_prefix(1);
   return step;
 }
 
-// How many of the first steps a name such as "log.level" stands for, or 0.
+// Returns how many leading steps a flat name such as "log.level" matches, or 0.
 std::size_t steps_in_flat_name(std::string_view name, std::span<const PathStep> steps) {
   for (std::size_t count = 0; count < steps.size(); ++count) {
     if (!steps[count].is_bare || !name.starts_with(steps[count].name)) break;
@@ -70,45 +72,45 @@ class FieldSearch {
   }
 
  private:
-  // Steps over a value that the first `taken` steps of the path lead to. They are more than its
-  // depth if a flat name has stood for several.
-  const char* follow(const char* at, int depth, std::size_t taken) {
-    const bool is_flat = static_cast<std::size_t>(depth) != taken;
+  // Scans a value that the first `matched` steps of the path lead to. `matched` exceeds `depth` if
+  // a flat name has matched several steps.
+  const char* follow(const char* at, int depth, std::size_t matched) {
+    const bool is_flat = static_cast<std::size_t>(depth) != matched;
     if (!is_flat) found_.reset();
-    if (taken == steps_.size()) {
+    if (matched == steps_.size()) {
       const char* const end = scanner_.value(at, depth);
       if (end != nullptr) (is_flat ? found_flat_ : found_) = json_between(at, end);
       return end;
     }
-    const PathStep& step = steps_[taken];
+    const PathStep& step = steps_[matched];
     if (!scanner_.is(at, step.index ? '[' : '{')) return scanner_.value(at, depth);
     if (step.index) {
       std::size_t index = 0;
       return scanner_.array(at, depth, [&](const char* from) {
-        return index++ == step.index ? follow(from, depth + 1, taken + 1)
+        return index++ == step.index ? follow(from, depth + 1, matched + 1)
                                      : scanner_.value(from, depth + 1);
       });
     }
     const std::string_view wanted = step.name;
-    const bool may_be_flat = taken + 1 < steps_.size();
+    const bool may_be_flat = matched + 1 < steps_.size();
     return scanner_.object(at, depth, [&](JsonValue name, bool escaped, const char* from) {
       const std::string_view plain = name.between_quotes();
       if (escaped ? name.string_equals(wanted) : same_name(plain, wanted)) {
-        return follow(from, depth + 1, taken + 1);
+        return follow(from, depth + 1, matched + 1);
       }
       if (may_be_flat && plain.size() > wanted.size() && (escaped || plain[wanted.size()] == '.')) {
-        return follow_flat(name, from, depth + 1, taken);
+        return follow_flat(name, from, depth + 1, matched);
       }
       return scanner_.value(from, depth + 1);
     });
   }
 
-  // Steps over the value of a member whose name may stand for several of the next steps.
+  // Scans the value of a member whose name may be flat.
   [[gnu::noinline]] const char* follow_flat(JsonValue name, const char* at, int depth,
-                                            std::size_t taken) {
+                                            std::size_t matched) {
     Buffer scratch;
-    const std::size_t count = steps_in_flat_name(name.string(scratch), steps_.subspan(taken));
-    return count > 0 ? follow(at, depth, taken + count) : scanner_.value(at, depth);
+    const std::size_t count = steps_in_flat_name(name.string(scratch), steps_.subspan(matched));
+    return count > 0 ? follow(at, depth, matched + count) : scanner_.value(at, depth);
   }
 
   JsonScanner scanner_;
@@ -117,25 +119,25 @@ class FieldSearch {
   std::optional<JsonValue> found_flat_;
 };
 
-// Steps over the value at `at`. If it reaches `place`, it gives null, and lists the steps that led
-// there from the last to the first. One pass: a deep value is not scanned again for each level.
-const char* step_towards(const char* place, JsonScanner& scanner, const char* at,
-                         std::vector<FieldPath::Step>& steps_back) {
-  if (at >= place) return nullptr;
+// Scans the value at `at`. On reaching `position` it returns null, and each level adds its step as
+// the recursion unwinds. Thus a deep value is scanned only once.
+const char* find_path(const char* position, JsonScanner& scanner, const char* at,
+                      std::vector<FieldPath::Step>& reversed_steps) {
+  if (at >= position) return nullptr;
   if (*at == '[') {
     std::size_t index = 0;
     return scanner.array(at, 0, [&](const char* from) {
-      const char* const end = step_towards(place, scanner, from, steps_back);
-      if (end == nullptr) steps_back.push_back({"", index});
+      const char* const end = find_path(position, scanner, from, reversed_steps);
+      if (end == nullptr) reversed_steps.push_back({"", index});
       ++index;
       return end;
     });
   }
   if (*at != '{') return scanner.value(at, 0);
   return scanner.object(at, 0, [&](JsonValue name, bool /*escaped*/, const char* from) {
-    const char* const end = step_towards(place, scanner, from, steps_back);
+    const char* const end = find_path(position, scanner, from, reversed_steps);
     Buffer scratch;
-    if (end == nullptr) steps_back.push_back({std::string(name.string(scratch)), std::nullopt});
+    if (end == nullptr) reversed_steps.push_back({std::string(name.string(scratch)), std::nullopt});
     return end;
   });
 }
@@ -149,7 +151,7 @@ FieldPath FieldPath::parse(std::string_view text) {
   std::string_view rest = text;
   if (text.starts_with("$.") || text.starts_with("$[")) rest.remove_prefix(1);  // as in JSONPath
   do {
-    std::optional<Step> step = take_step(rest);
+    std::optional<Step> step = consume_step(rest);
     if (!step || !(rest.empty() || rest.starts_with('.') || rest.starts_with('['))) {
       fail(ErrorKind::usage,
            R"({} is not a field path; write it like user, .user.id, .items[0].sku or ."odd.name")",
@@ -160,13 +162,13 @@ FieldPath FieldPath::parse(std::string_view text) {
   return path;
 }
 
-FieldPath FieldPath::to(const char* place, JsonValue record) {
+FieldPath FieldPath::to(const char* position, JsonValue record) {
   JsonScanner scanner(record.text());
-  std::vector<Step> steps_back;
-  step_towards(place, scanner, scanner.start(), steps_back);
+  std::vector<Step> reversed_steps;
+  find_path(position, scanner, scanner.start(), reversed_steps);
+  std::ranges::reverse(reversed_steps);
   FieldPath path;
-  for (auto step = steps_back.rbegin(); step != steps_back.rend(); ++step)
-    path.add(std::move(*step));
+  for (Step& step : reversed_steps) path.add(std::move(step));
   return path;
 }
 

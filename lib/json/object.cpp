@@ -14,10 +14,10 @@
 namespace bark {
 namespace {
 
-// Up to here, looking at every name is quicker than keeping them in order.
-constexpr std::size_t few_members = 16;
+// Up to this size, a linear search is faster than sorting.
+constexpr std::size_t max_unsorted_members = 16;
 
-void append_counted(std::string_view bytes, std::string& out) {
+void append_length_prefixed(std::string_view bytes, std::string& out) {
   out += std::to_string(bytes.size());
   out += ':';
   out += bytes;
@@ -35,12 +35,12 @@ void append_canonical_number(const Decimal& number, std::string& out) {
 
 void append_canonical_scalar(JsonValue value, std::string& out) {
   Buffer scratch;
-  if (value.kind() == JsonKind::string) return append_counted(value.string(scratch), out);
+  if (value.kind() == JsonKind::string) return append_length_prefixed(value.string(scratch), out);
   if (value.kind() == JsonKind::number) return append_canonical_number(Decimal(value.text()), out);
   out += value.text();
 }
 
-// Each object around this one would otherwise copy all of its bytes again.
+// Replaces a long object with its hash, so that each enclosing object need not copy it again.
 void digest_if_long(std::string& out, std::size_t start) {
   if (out.size() - start <= 256) return;
   sha256_ctx context{};
@@ -53,20 +53,20 @@ void digest_if_long(std::string& out, std::size_t start) {
   out.append(digest.begin(), digest.end());
 }
 
-// One pass: to take each container apart by itself would scan a deep value once for each level.
-const char* canonical_step(JsonScanner& scanner, const char* at, std::string& out) {
+// Recurses inside one scan. JsonChildren would rescan a deep value at each level.
+const char* scan_canonical(JsonScanner& scanner, const char* at, std::string& out) {
   const char* end = nullptr;
   if (*at == '[') {
     out += '[';
     end =
-        scanner.array(at, 0, [&](const char* from) { return canonical_step(scanner, from, out); });
+        scanner.array(at, 0, [&](const char* from) { return scan_canonical(scanner, from, out); });
     out += ']';
   } else if (*at == '{') {
     std::map<std::string, std::string> members;
     end = scanner.object(at, 0, [&](JsonValue name, bool /*escaped*/, const char* from) {
       std::string key;
       append_canonical_scalar(name, key);
-      return canonical_step(scanner, from, members.insert_or_assign(key, "").first->second);
+      return scan_canonical(scanner, from, members.insert_or_assign(key, "").first->second);
     });
     const std::size_t start = out.size();
     out += '{';
@@ -82,8 +82,18 @@ const char* canonical_step(JsonScanner& scanner, const char* at, std::string& ou
 
 }  // namespace
 
+[[gnu::always_inline]] inline void JsonObject::add(const Member& member) {
+  const std::optional<std::size_t> earlier =
+      members_.size() <= max_unsorted_members ? index_of(member.name) : std::nullopt;
+  if (earlier) {
+    members_[*earlier] = member;
+  } else {
+    members_.push_back(member);
+  }
+}
+
 JsonObject::JsonObject(JsonValue object, JsonExtents* extents) {
-  members_.reserve(few_members);
+  members_.reserve(max_unsorted_members);
   JsonScanner scanner(object.text());
   scanner.object(scanner.start(), 0, [&](JsonValue name, bool escaped, const char* from) {
     const char* const end =
@@ -92,17 +102,7 @@ JsonObject::JsonObject(JsonValue object, JsonExtents* extents) {
          json_between(from, end)});
     return end;
   });
-  if (members_.size() > few_members) sort();
-}
-
-void JsonObject::add(const Member& member) {
-  const std::optional<std::size_t> earlier =
-      members_.size() <= few_members ? index_of(member.name) : std::nullopt;
-  if (earlier) {
-    members_[*earlier] = member;
-  } else {
-    members_.push_back(member);
-  }
+  if (members_.size() > max_unsorted_members) sort();
 }
 
 void JsonObject::sort() {
@@ -129,7 +129,7 @@ std::optional<std::size_t> JsonObject::index_of(std::string_view name) const {
 
 void append_canonical(JsonValue value, std::string& out) {
   JsonScanner scanner(value.text());
-  canonical_step(scanner, scanner.start(), out);
+  scan_canonical(scanner, scanner.start(), out);
 }
 
 }  // namespace bark

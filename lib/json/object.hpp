@@ -12,23 +12,23 @@ namespace bark {
 
 class JsonExtents;
 
-// The members of an object, by name. Of members with the same name, only the last is here.
+// The members of an object, searchable by name. If a name is repeated, the last member wins.
 class JsonObject {
  public:
   struct Member {
-    std::string_view name;  // unescaped; it lasts as long as this and the object's text do
+    std::string_view name;  // unescaped; valid while the JsonObject and its text are
     JsonValue quoted_name;
     JsonValue value;
   };
 
-  // `extents`, if given, are those of a value that the object is a part of.
+  // `extents`, if given, must index a value that contains the object.
   explicit JsonObject(JsonValue object, JsonExtents* extents = nullptr);
   JsonObject(JsonObject&&) = default;
   JsonObject& operator=(JsonObject&&) = default;
 
-  // In no promised order.
+  // The order is unspecified.
   [[nodiscard]] const std::vector<Member>& members() const { return members_; }
-  // A place in members().
+  // Returns an index into members().
   [[nodiscard]] std::optional<std::size_t> index_of(std::string_view name) const;
   [[nodiscard]] std::optional<JsonValue> find(std::string_view name) const {
     const std::optional<std::size_t> index = index_of(name);
@@ -44,8 +44,8 @@ class JsonObject {
   bool sorted_ = false;
 };
 
-// Appends bytes that are the same for two values exactly if the values are equal: numbers by their
-// worth, strings by their characters, and objects in any order. A large object is its SHA-256.
+// Appends a canonical form, which is the same for two values exactly if they are equal. Numbers
+// compare by value, strings after unescaping, and objects regardless of member order.
 void append_canonical(JsonValue value, std::string& out);
 
 }  // namespace bark

@@ -7,12 +7,12 @@
 
 #include "json/value.hpp"
 
-// Strict JSON, as in RFC 8259: UTF-8, nested at most max_json_depth deep, with numbers of any size.
-// Nothing here allocates, throws, or reads outside the text.
+// Validates strict JSON, as in RFC 8259: UTF-8, nested at most max_json_depth deep, with numbers of
+// any size. These functions never allocate, throw, or read outside the text.
 namespace bark {
 
 enum class JsonFlaw : std::uint8_t {
-  truncated,  // all is well so far, and more text could complete it
+  truncated,  // the text is valid so far, and more could complete it
   too_deep,
   no_value,
   no_name,
@@ -26,7 +26,7 @@ enum class JsonFlaw : std::uint8_t {
   trailing_text,
 };
 
-// "expected ':' after a member's name": for messages.
+// Returns a phrase for messages, such as "expected ':' after a member's name".
 [[nodiscard]] std::string_view describe(JsonFlaw flaw);
 
 enum class JsonDialect : std::uint8_t {
@@ -44,11 +44,10 @@ struct JsonParse {
   JsonError error;  // why there is no value
 };
 
-// The one value that is all of `text`, white space aside.
+// Parses `text` as exactly one value, with optional white space around it.
 [[nodiscard]] JsonParse parse_json(std::string_view text);
 
-// The value that `text` starts with, whatever follows it. A number that reaches the end of the text
-// is taken to be whole.
+// Parses the first value and ignores what follows. A number at the very end counts as complete.
 [[nodiscard]] JsonParse parse_json_prefix(std::string_view text);
 
 }  // namespace bark

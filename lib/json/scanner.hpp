@@ -17,9 +17,10 @@ constexpr bool is_json_space(char byte) {
   return byte <= ' ' && (byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r');
 }
 
-// JSON's grammar, for those who do their own work in the pass that checks a text.
-// Each step takes the place where its token starts, and returns the place after it, or null with
-// the reason in error(). `depth` counts the containers around that place.
+// A validating recursive-descent scanner, which lets callers do their own work in the same pass. It
+// builds no tree. Each scanning function takes a pointer to the start of a token and returns the
+// pointer past it, or null with the reason in error(). `depth` is the number of enclosing
+// containers.
 class JsonScanner {
  public:
   explicit JsonScanner(std::string_view text, JsonDialect dialect = JsonDialect::strict)
@@ -28,19 +29,19 @@ class JsonScanner {
   [[nodiscard]] JsonError error() const { return error_; }
 
   [[nodiscard]] const char* start() const {
-    return space(dialect_ == JsonDialect::lenient && is(begin_, '\xef') ? after_mark() : begin_);
+    return space(dialect_ == JsonDialect::lenient && is(begin_, '\xef') ? after_bom() : begin_);
   }
-  // Whether only white space follows a step that may have failed.
+  // Returns true if the last scan succeeded, ending at `at`, and only white space follows.
   [[nodiscard]] bool finish(const char* at) {
     if (at == nullptr) return false;
     at = space(at);
-    if (at != end_) refuse(JsonFlaw::trailing_text, at);
+    if (at != end_) set_error(JsonFlaw::trailing_text, at);
     return at == end_;
   }
 
   [[nodiscard]] bool is(const char* at, char byte) const { return at != end_ && *at == byte; }
 
-  [[nodiscard]] const char* space(const char* at) const {
+  [[nodiscard, gnu::always_inline]] const char* space(const char* at) const {
     while (at != end_ && is_json_space(*at)) ++at;
     return at;
   }
@@ -51,39 +52,39 @@ class JsonScanner {
     return word_or_container(at, depth);
   }
 
-  // `member(name, escaped, at)` is the step over each member's value.
-  template <class Step>
-  [[gnu::always_inline]] const char* object(const char* at, int depth, Step member) {
-    if (depth >= max_json_depth) return refuse(JsonFlaw::too_deep, at);
+  // Calls `member(name, escaped, at)` to scan each member's value and return its end.
+  template <class Visitor>
+  [[gnu::always_inline]] const char* object(const char* at, int depth, Visitor member) {
+    if (depth >= max_json_depth) return set_error(JsonFlaw::too_deep, at);
     ++at;
-    if (reach(at, '}')) return at + 1;
+    if (skip_to(at, '}')) return at + 1;
     for (;; ++at) {
-      if (!reach(at, '"')) return refuse(JsonFlaw::no_name, at);
+      if (!skip_to(at, '"')) return set_error(JsonFlaw::no_name, at);
       const char* const name = at;
       const std::size_t escapes_before = escapes_;
       if (at = string(at); at == nullptr) return nullptr;
       const JsonValue quoted({name, static_cast<std::size_t>(at - name)});
-      if (!reach(at, ':')) return refuse(JsonFlaw::no_colon, at);
+      if (!skip_to(at, ':')) return set_error(JsonFlaw::no_colon, at);
       if (at = member(quoted, escapes_ != escapes_before, space(at + 1)); at == nullptr) return at;
-      if (!reach(at, ',')) return is(at, '}') ? at + 1 : refuse(JsonFlaw::no_object_end, at);
+      if (!skip_to(at, ',')) return is(at, '}') ? at + 1 : set_error(JsonFlaw::no_object_end, at);
     }
   }
 
-  // `element(at)` is the step over each element.
-  template <class Step>
-  const char* array(const char* at, int depth, Step element) {
-    if (depth >= max_json_depth) return refuse(JsonFlaw::too_deep, at);
+  // Calls `element(at)` to scan each element and return its end.
+  template <class Visitor>
+  const char* array(const char* at, int depth, Visitor element) {
+    if (depth >= max_json_depth) return set_error(JsonFlaw::too_deep, at);
     ++at;
-    if (reach(at, ']')) return at + 1;
+    if (skip_to(at, ']')) return at + 1;
     for (;; ++at) {
       if (at = element(space(at)); at == nullptr) return nullptr;
-      if (!reach(at, ',')) return is(at, ']') ? at + 1 : refuse(JsonFlaw::no_array_end, at);
+      if (!skip_to(at, ',')) return is(at, ']') ? at + 1 : set_error(JsonFlaw::no_array_end, at);
     }
   }
 
  private:
-  // Skips white space, and tells whether `byte` is next.
-  [[gnu::always_inline]] bool reach(const char*& at, char byte) const {
+  // Skips white space, and returns true if `byte` is next.
+  [[gnu::always_inline]] bool skip_to(const char*& at, char byte) const {
     if (is(at, byte)) [[likely]] {
       return true;
     }
@@ -95,16 +96,16 @@ class JsonScanner {
     return at != end_ && *at >= '0' && *at <= '9';
   }
 
-  // The first quote, backslash, control character or byte outside ASCII.
+  // Finds the first quote, backslash, control character or non-ASCII byte.
   [[gnu::always_inline]] const char* plain_run(const char* at) const {
 #ifdef __SSE2__
     for (; end_ - at >= 16; at += 16) {
       const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(at));
-      const __m128i marks = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
-                                         _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
+      const __m128i specials = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
+                                            _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
       // The comparison is signed, so it also finds the bytes from 0x80 up.
       const auto stops = static_cast<unsigned>(
-          _mm_movemask_epi8(_mm_or_si128(marks, _mm_cmplt_epi8(bytes, _mm_set1_epi8(' ')))));
+          _mm_movemask_epi8(_mm_or_si128(specials, _mm_cmplt_epi8(bytes, _mm_set1_epi8(' ')))));
       if (stops != 0) return at + std::countr_zero(stops);
     }
 #endif
@@ -118,7 +119,7 @@ class JsonScanner {
   }
 
   [[gnu::always_inline]] const char* digits(const char* at) {
-    if (!is_digit(at)) return refuse(JsonFlaw::bad_number, at);
+    if (!is_digit(at)) return set_error(JsonFlaw::bad_number, at);
     ++at;
     while (is_digit(at)) ++at;
     return at;
@@ -129,7 +130,7 @@ class JsonScanner {
       ++at;
       if (is(at, 'I') && dialect_ == JsonDialect::lenient) return word(at, "Infinity");
     }
-    if (is(at, '0') && is_digit(at + 1)) return refuse(JsonFlaw::bad_number, at);
+    if (is(at, '0') && is_digit(at + 1)) return set_error(JsonFlaw::bad_number, at);
     at = digits(at);
     if (at != nullptr && is(at, '.')) at = digits(at + 1);
     if (at == nullptr || !(is(at, 'e') || is(at, 'E'))) return at;
@@ -137,28 +138,27 @@ class JsonScanner {
     return digits(is(at, '+') || is(at, '-') ? at + 1 : at);
   }
 
-  [[nodiscard]] const char* after_mark() const;
+  [[nodiscard]] const char* after_bom() const;
   const char* rest_of_string(const char* at);
   const char* escape(const char* at);
-  const char* character(const char* at);
+  const char* non_ascii_run(const char* at);
   const char* word(const char* at, std::string_view word);
   const char* word_or_container(const char* at, int depth);
-  // Returns null. Any flaw at the very end is a truncation.
-  [[gnu::cold]] const char* refuse(JsonFlaw flaw, const char* at);
+  // Records the error and returns null. Any error at the end of the text counts as truncation.
+  [[gnu::cold]] const char* set_error(JsonFlaw flaw, const char* at);
 
   const char* begin_;
   const char* end_;
   JsonDialect dialect_;
-  std::size_t escapes_ = 0;  // so far: a string has none if it leaves this as it was
+  std::size_t escapes_ = 0;  // a running count, which reveals whether a name had any
   JsonError error_;
 };
 
-// Names of one length mostly differ at once, which saves the call to memcmp().
+// Names of equal length usually differ in their first byte, which saves a call to memcmp().
 inline bool same_name(std::string_view left, std::string_view right) {
   return left.size() == right.size() && (left.empty() || (left[0] == right[0] && left == right));
 }
 
-// The value between the start of a step and its end.
 inline JsonValue json_between(const char* begin, const char* end) {
   return JsonValue({begin, static_cast<std::size_t>(end - begin)});
 }

@@ -9,27 +9,27 @@
 namespace bark {
 namespace {
 
-// Takes a \uXXXX off the front of `rest`.
-std::uint32_t take_code_unit(std::string_view& rest) {
+// Consumes a \uXXXX escape.
+std::uint32_t consume_code_unit(std::string_view& rest) {
   std::uint32_t unit = 0;
   std::from_chars(rest.data() + 2, rest.data() + 6, unit, 16);
   rest.remove_prefix(6);
   return unit;
 }
 
-std::uint32_t take_code_point(std::string_view& rest) {
-  const std::uint32_t high = take_code_unit(rest);
+std::uint32_t consume_code_point(std::string_view& rest) {
+  const std::uint32_t high = consume_code_unit(rest);
   if ((high & 0xfc00U) != 0xd800 || !rest.starts_with("\\u")) return high;
   std::string_view after_pair = rest;
-  const std::uint32_t low = take_code_unit(after_pair);
+  const std::uint32_t low = consume_code_unit(after_pair);
   if ((low & 0xfc00U) != 0xdc00) return high;
   rest = after_pair;
   return 0x10000 + ((high & 0x3ffU) << 10U) + (low & 0x3ffU);
 }
 
-// Takes one escape off the front of `rest`, and returns the end of the bytes written for it.
-char* take_escape(std::string_view& rest, char* out) {
-  if (rest[1] == 'u') return put_utf8(out, take_code_point(rest));
+// Consumes one escape, writes its bytes to `out`, and returns their end.
+char* consume_escape(std::string_view& rest, char* out) {
+  if (rest[1] == 'u') return put_utf8(out, consume_code_point(rest));
   const std::size_t named = std::string_view("nrtbf").find(rest[1]);
   *out = named == std::string_view::npos ? rest[1] : "\n\r\t\b\f"[named];
   rest.remove_prefix(2);
@@ -59,11 +59,11 @@ void JsonValue::unescape_to(Buffer& out) const {
     if (rest[0] != '\\') {
       *to++ = rest[0];
       rest.remove_prefix(1);
-    } else if (rest[1] == '"') {  // most escapes, where the string holds JSON
+    } else if (rest[1] == '"') {  // the usual escape in a string that contains JSON
       *to++ = '"';
       rest.remove_prefix(2);
     } else {
-      to = take_escape(rest, to);
+      to = consume_escape(rest, to);
     }
   }
   out.end_at(to);
@@ -72,14 +72,14 @@ void JsonValue::unescape_to(Buffer& out) const {
 bool JsonValue::string_equals(std::string_view bytes) const {
   std::string_view rest = between_quotes();
   while (!rest.empty() && !bytes.empty()) {
-    std::array<char, 4> piece{rest[0]};
-    const char* end = piece.data() + 1;
+    std::array<char, 4> unit{rest[0]};
+    const char* end = unit.data() + 1;
     if (rest[0] == '\\') {
-      end = take_escape(rest, piece.data());
+      end = consume_escape(rest, unit.data());
     } else {
       rest.remove_prefix(1);
     }
-    for (const char* byte = piece.data(); byte != end; ++byte) {
+    for (const char* byte = unit.data(); byte != end; ++byte) {
       if (!bytes.starts_with(*byte)) return false;
       bytes.remove_prefix(1);
     }
@@ -105,7 +105,7 @@ JsonChildren::JsonChildren(JsonValue container)
 }
 
 JsonChildren& JsonChildren::operator++() {
-  JsonScanner scanner({at_, static_cast<std::size_t>(end_ - at_)});
+  JsonScanner scanner({at_, end_});
   const char* begin = scanner.space(scanner.start() + 1);
   if (end_ - begin <= 1) {
     at_ = nullptr;

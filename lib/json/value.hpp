@@ -10,20 +10,20 @@ namespace bark {
 
 enum class JsonKind : std::uint8_t { null, boolean, number, string, array, object };
 
-// "null", "a boolean", "an object": for messages.
+// Returns a phrase for messages, such as "null" or "an object".
 [[nodiscard]] std::string_view describe(JsonKind kind);
 
-// A view of one well-formed JSON value, with no white space around it. Values come from
-// parse_json() and FieldPath, which have checked them; nothing here checks again.
+// A view of one valid JSON value, with no white space around it. Values come from parse_json() and
+// FieldPath, which have validated them, so nothing here checks again.
 //
-// JSON allows the escape of half a surrogate pair, which is no character. It is read as the three
-// bytes that UTF-8 would give its number, so that strings which differ stay different.
+// JSON allows an escaped lone surrogate. It decodes to the three bytes that UTF-8 would use for its
+// number, so that different strings stay different.
 class JsonValue {
  public:
   JsonValue() = default;
   explicit JsonValue(std::string_view text) : text_(text) {}
 
-  // As it was written, digit for digit; a string has its quotes and escapes.
+  // Returns the text as written. A string keeps its quotes and escapes.
   [[nodiscard]] std::string_view text() const { return text_; }
 
   [[nodiscard]] JsonKind kind() const {
@@ -44,18 +44,17 @@ class JsonValue {
     }
   }
 
-  // A string's text without its quotes, and with its escapes.
+  // Returns a string's text without its quotes, still escaped.
   [[nodiscard]] std::string_view between_quotes() const {
     return {text_.data() + 1, text_.size() - 2};
   }
-  // The bytes that a string stands for: a part of its text if it has no escapes, and otherwise
-  // the new contents of `scratch`.
+  // Returns the unescaped string. That is a view of the text if it has no escapes, and otherwise of
+  // `scratch`, which is overwritten.
   [[nodiscard]] std::string_view string(Buffer& scratch) const;
-  // Appends the bytes that a string stands for.
   void unescape_to(Buffer& out) const;
-  // Whether a string stands for these bytes.
+  // Compares the unescaped string with `bytes`, without allocating.
   [[nodiscard]] bool string_equals(std::string_view bytes) const;
-  // Appends the text without the white space between its tokens, and so on one line.
+  // Appends the text without the white space between its tokens.
   void minify_to(Buffer& out) const;
 
  private:
@@ -67,8 +66,8 @@ struct JsonChild {
   JsonValue value;
 };
 
-// The members of an object or the elements of an array, as written: repeated names are repeated.
-//   for (const auto& [name, value] : JsonChildren(object)) ...
+// Iterates over the members of an object or the elements of an array, including repeated names:
+// for (const auto& [name, value] : JsonChildren(object)) ...
 class JsonChildren {
  public:
   explicit JsonChildren(JsonValue container);

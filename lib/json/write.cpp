@@ -11,34 +11,34 @@ namespace bark {
 namespace {
 
 #ifdef __x86_64__
-// For each set of bytes among eight that need a backslash: the shuffle that puts one, from lane 8,
-// before each of them, and how many bytes that makes.
-struct Spreads {
+// A table with a row for each 8-bit mask of bytes that need escaping: the shuffle that inserts a
+// backslash (from lane 8) before each of them, and the resulting size.
+struct EscapeShuffles {
   std::array<std::array<std::uint8_t, 16>, 256> lanes{};
   std::array<std::uint8_t, 256> sizes{};
 };
 
-constexpr Spreads spreads = [] {
-  Spreads table;
-  for (unsigned marked = 0; marked < 256; ++marked) {
-    std::uint8_t& size = table.sizes[marked];
+constexpr EscapeShuffles escape_shuffles = [] {
+  EscapeShuffles table;
+  for (unsigned mask = 0; mask < 256; ++mask) {
+    std::uint8_t& size = table.sizes[mask];
     for (std::uint8_t lane = 0; lane < 8; ++lane) {
-      if (((marked >> lane) & 1U) != 0) table.lanes[marked][size++] = 8;
-      table.lanes[marked][size++] = lane;
+      if (((mask >> lane) & 1U) != 0) table.lanes[mask][size++] = 8;
+      table.lanes[mask][size++] = lane;
     }
   }
   return table;
 }();
 
-[[gnu::target("ssse3")]] inline char* spread(char* to, __m128i source, unsigned marked) {
-  const auto* lanes = reinterpret_cast<const __m128i*>(spreads.lanes[marked].data());
+[[gnu::target("ssse3")]] inline char* escape_eight(char* to, __m128i source, unsigned mask) {
+  const auto* lanes = reinterpret_cast<const __m128i*>(escape_shuffles.lanes[mask].data());
   _mm_storeu_si128(reinterpret_cast<__m128i*>(to),
                    _mm_shuffle_epi8(source, _mm_loadu_si128(lanes)));
-  return to + spreads.sizes[marked];
+  return to + escape_shuffles.sizes[mask];
 }
 
-// Escapes blocks of 16 bytes until one has a control character. A JSON payload has a quote in every
-// few bytes, so a branch for each would cost more than all the rest of an envelope.
+// Escapes blocks of 16 bytes until one has a control character. A JSON payload has a quote every
+// few bytes, and a branch for each would cost more than all the rest of an envelope.
 [[gnu::target("ssse3")]] char* escape_blocks(char* to, std::string_view& text) {
   const __m128i backslashes = _mm_set1_epi8('\\');
   std::string_view rest = text;
@@ -46,17 +46,18 @@ constexpr Spreads spreads = [] {
     const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(rest.data()));
     const __m128i high_bits = _mm_and_si128(bytes, _mm_set1_epi8(~0x1f));
     if (_mm_movemask_epi8(_mm_cmpeq_epi8(high_bits, _mm_setzero_si128())) != 0) break;
-    const auto marked = static_cast<unsigned>(_mm_movemask_epi8(_mm_or_si128(
+    const auto mask = static_cast<unsigned>(_mm_movemask_epi8(_mm_or_si128(
         _mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')), _mm_cmpeq_epi8(bytes, backslashes))));
-    to = spread(to, _mm_unpacklo_epi64(bytes, backslashes), marked & 0xffU);
-    to = spread(to, _mm_unpackhi_epi64(bytes, backslashes), marked >> 8U);
+    to = escape_eight(to, _mm_unpacklo_epi64(bytes, backslashes), mask & 0xffU);
+    to = escape_eight(to, _mm_unpackhi_epi64(bytes, backslashes), mask >> 8U);
   }
   text = rest;
   return to;
 }
 #endif
 
-// Escapes `text` up to its first control character. It may write on 16 bytes past what it needs.
+// Consumes and escapes `text` up to its first control character. May write 16 bytes past the
+// result.
 char* escape_run(char* to, std::string_view& text) {
 #ifdef __x86_64__
   if (text.size() >= 16 && __builtin_cpu_supports("ssse3")) to = escape_blocks(to, text);

@@ -1,5 +1,9 @@
+// Compiles a schema's text into nodes: one for each subschema, with a rule for each keyword or
+// group of related keywords. A keyword that would not be checked is an error, and is never ignored.
+
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "base/format.hpp"
 #include "base/quote.hpp"
@@ -25,7 +29,7 @@ class SchemaCompiler {
     if (inner_id_ && has_references_) {
       document_.refuse(*inner_id_, "an inner $id changes where each $ref points; remove it");
     }
-    refuse_circles();
+    refuse_cycles();
   }
 
  private:
@@ -41,16 +45,16 @@ class SchemaCompiler {
   }
 
   std::vector<SchemaNode> node_list(JsonValue list) {
-    document_.expect(list, JsonKind::array);
     std::vector<SchemaNode> nodes;
-    for (const JsonChild& element : JsonChildren(list)) nodes.push_back(node_for(element.value));
+    for (const JsonValue element : document_.elements(list)) nodes.push_back(node_for(element));
     return nodes;
   }
 
-  // The node being compiled hands its own value, and no part of it, to these.
+  // Records that the current node applies `nodes` to its own value, for refuse_cycles().
   std::vector<SchemaNode> in_place(JsonValue source, std::vector<SchemaNode> nodes) {
-    for (const SchemaNode node : nodes)
-      handovers_[program_.nodes.size()].emplace_back(node, source);
+    for (const SchemaNode node : nodes) {
+      in_place_edges_[program_.nodes.size()].emplace_back(node, source);
+    }
     return nodes;
   }
 
@@ -68,7 +72,8 @@ class SchemaCompiler {
     const JsonObject schema(source);
     for (const JsonObject::Member& keyword : schema.members()) check_keyword(schema, keyword);
     add_type(schema);
-    add_choices(schema);
+    if (const auto only = schema.find("const")) add_choice(*only, {*only});
+    if (const auto list = schema.find("enum")) add_choice(*list, document_.elements(*list));
     add_number_rules(schema);
     add_size(schema, "Length", JsonKind::string);
     add_size(schema, "Items", JsonKind::array);
@@ -122,16 +127,6 @@ class SchemaCompiler {
     add(*source, std::nullopt, type);
   }
 
-  void add_choices(const JsonObject& schema) {
-    if (const auto only = schema.find("const")) add_choice(*only, {*only});
-    if (const auto list = schema.find("enum")) {
-      document_.expect(*list, JsonKind::array);
-      std::vector<JsonValue> values;
-      for (const JsonChild& element : JsonChildren(*list)) values.push_back(element.value);
-      add_choice(*list, values);
-    }
-  }
-
   void add_choice(JsonValue source, const std::vector<JsonValue>& values) {
     rule::Choice choice;
     for (const JsonValue value : values) {
@@ -171,11 +166,11 @@ class SchemaCompiler {
   }
 
   void add_size(const JsonObject& schema, const std::string& suffix, JsonKind kind) {
-    if (const auto least = schema.find("min" + suffix)) {
-      add(*least, kind, rule::Size{{.least = document_.count(*least)}});
+    if (const auto min = schema.find("min" + suffix)) {
+      add(*min, kind, rule::Size{{.min = document_.count(*min)}});
     }
-    if (const auto most = schema.find("max" + suffix)) {
-      add(*most, kind, rule::Size{{.most = document_.count(*most)}});
+    if (const auto max = schema.find("max" + suffix)) {
+      add(*max, kind, rule::Size{{.max = document_.count(*max)}});
     }
   }
 
@@ -204,11 +199,11 @@ class SchemaCompiler {
     const std::optional<JsonValue> contains = schema.find("contains");
     if (!contains) return;
     const SchemaNode node = node_for(*contains);
-    const std::optional<JsonValue> least = schema.find("minContains");
-    add(least.value_or(*contains), JsonKind::array,
-        rule::Contains{node, {.least = least ? document_.count(*least) : 1}});
-    if (const auto most = schema.find("maxContains")) {
-      add(*most, JsonKind::array, rule::Contains{node, {.most = document_.count(*most)}});
+    const std::optional<JsonValue> min = schema.find("minContains");
+    add(min.value_or(*contains), JsonKind::array,
+        rule::Contains{node, {.min = min ? document_.count(*min) : 1}});
+    if (const auto max = schema.find("maxContains")) {
+      add(*max, JsonKind::array, rule::Contains{node, {.max = document_.count(*max)}});
     }
   }
 
@@ -263,13 +258,13 @@ class SchemaCompiler {
       add(*all, std::nullopt, rule::All{in_place(*all, node_list(*all))});
     }
     if (const auto any = schema.find("anyOf")) {
-      add(*any, std::nullopt, rule::Some{in_place(*any, node_list(*any)), {.least = 1}});
+      add(*any, std::nullopt, rule::Some{in_place(*any, node_list(*any)), {.min = 1}});
     }
     if (const auto one = schema.find("oneOf")) {
-      add(*one, std::nullopt, rule::Some{in_place(*one, node_list(*one)), {.least = 1, .most = 1}});
+      add(*one, std::nullopt, rule::Some{in_place(*one, node_list(*one)), {.min = 1, .max = 1}});
     }
     if (const auto none = schema.find("not")) {
-      add(*none, std::nullopt, rule::Some{in_place(*none, {node_for(*none)}), {.most = 0}});
+      add(*none, std::nullopt, rule::Some{in_place(*none, {node_for(*none)}), {.max = 0}});
     }
     const std::optional<SchemaNode> then = optional_node(schema, "then");
     const std::optional<SchemaNode> otherwise = optional_node(schema, "else");
@@ -280,12 +275,12 @@ class SchemaCompiler {
     }
   }
 
-  // A circle of handovers would test one value for ever. This is a depth-first search for one.
-  void refuse_circles() {
+  // A cycle of in-place edges would test one value for ever. This depth-first search finds one.
+  void refuse_cycles() {
     std::vector<bool> on_path(sources_.size());
     for (SchemaNode start = 0; start < sources_.size(); ++start) {
       for (std::vector path{start}; !path.empty();) {
-        std::vector<std::pair<SchemaNode, JsonValue>>& untried = handovers_[path.back()];
+        std::vector<std::pair<SchemaNode, JsonValue>>& untried = in_place_edges_[path.back()];
         on_path[path.back()] = !untried.empty();
         if (untried.empty()) {
           path.pop_back();
@@ -304,10 +299,10 @@ class SchemaCompiler {
 
   SchemaProgram& program_;
   SchemaDocument document_;
-  std::vector<JsonValue> sources_;  // of each node, compiled or waiting
+  std::vector<JsonValue> sources_;  // the text of each node, compiled or queued
   std::map<const char*, SchemaNode> nodes_;
   std::vector<SchemaRule> rules_;  // of the node being compiled
-  std::map<SchemaNode, std::vector<std::pair<SchemaNode, JsonValue>>> handovers_;
+  std::map<SchemaNode, std::vector<std::pair<SchemaNode, JsonValue>>> in_place_edges_;
   std::optional<JsonValue> inner_id_;
   bool has_references_ = false;
 };

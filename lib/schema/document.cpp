@@ -1,18 +1,19 @@
 #include "schema/document.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <charconv>
 #include <limits>
 
 #include "base/error.hpp"
 #include "base/quote.hpp"
-#include "base/units.hpp"
+#include "base/trim.hpp"
 #include "json/decimal.hpp"
 #include "json/field_path.hpp"
 
 namespace bark {
 namespace {
 
-// Of all patterns together. A dozen bytes can compile to megabytes.
+// This limit is for all patterns together. A dozen bytes can compile to megabytes.
 constexpr std::int64_t max_pattern_instructions = 1'000'000;
 
 std::string without_percent_escapes(std::string_view text) {
@@ -28,15 +29,10 @@ std::string without_percent_escapes(std::string_view text) {
   return result;
 }
 
-// One step of a JSON Pointer, where ~0 is a tilde and ~1 a slash.
-std::string pointer_step(std::string_view text) {
-  std::string name;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const std::string_view pair = text.substr(i, 2);
-    name += pair == "~1" ? '/' : text[i];
-    i += pair == "~0" || pair == "~1" ? 1 : 0;
-  }
-  return name;
+// Decodes one reference token of a JSON Pointer. nlohmann::json_pointer would reject a '~' that
+// starts no escape, which a stored schema may have.
+std::string decode_pointer_token(std::string_view text) {
+  return boost::replace_all_copy(boost::replace_all_copy(std::string(text), "~1", "/"), "~0", "~");
 }
 
 }  // namespace
@@ -77,10 +73,16 @@ std::string SchemaDocument::string(JsonValue part) const {
   return std::string(part.string(scratch));
 }
 
-std::vector<std::string> SchemaDocument::strings(JsonValue part) const {
+std::vector<JsonValue> SchemaDocument::elements(JsonValue part) const {
   expect(part, JsonKind::array);
+  std::vector<JsonValue> list;
+  for (const JsonChild& element : JsonChildren(part)) list.push_back(element.value);
+  return list;
+}
+
+std::vector<std::string> SchemaDocument::strings(JsonValue part) const {
   std::vector<std::string> list;
-  for (const JsonChild& element : JsonChildren(part)) list.push_back(string(element.value));
+  for (const JsonValue element : elements(part)) list.push_back(string(element));
   return list;
 }
 
@@ -147,7 +149,7 @@ JsonValue SchemaDocument::target(JsonValue reference) {
   JsonValue found = root_;
   for (std::size_t i = 1; i < steps.size(); ++i) {
     const std::map<std::string, JsonValue>& choices = children(found);
-    const auto child = choices.find(pointer_step(steps[i]));
+    const auto child = choices.find(decode_pointer_token(steps[i]));
     if (child == choices.end()) refuse(reference, quote(address) + " points to nothing");
     found = child->second;
   }
@@ -156,7 +158,7 @@ JsonValue SchemaDocument::target(JsonValue reference) {
 
 void SchemaDocument::expect_checked(std::string_view keyword, JsonValue value) const {
   const SchemaDraft draft = rules_ == SchemaRules::standard ? draft_ : SchemaDraft::unstated;
-  if (const auto objection = objection_to_keyword(keyword, value, draft)) refuse(value, *objection);
+  if (const auto error = keyword_error(keyword, value, draft)) refuse(value, *error);
 }
 
 bool SchemaDocument::checks_beside(JsonValue reference) const {

@@ -11,8 +11,8 @@
 
 namespace bark {
 
-// The text of a schema that is being compiled, and what its parts mean: each function takes a part
-// of that text, and refuses it, with its place, if it is not what is asked for.
+// Typed access to the text of a schema that is being compiled. Each function takes a part of that
+// text. If the part is not as expected, the function throws an error with the part's path.
 class SchemaDocument {
  public:
   SchemaDocument(JsonValue root, SchemaRules rules);
@@ -22,22 +22,23 @@ class SchemaDocument {
   void expect(JsonValue part, JsonKind kind) const;
 
   [[nodiscard]] std::string string(JsonValue part) const;
+  [[nodiscard]] std::vector<JsonValue> elements(JsonValue part) const;
   [[nodiscard]] std::vector<std::string> strings(JsonValue part) const;
   [[nodiscard]] std::int64_t count(JsonValue part) const;
   [[nodiscard]] JsonObject object(JsonValue part) const;
   [[nodiscard]] SchemaPattern pattern(JsonValue part);
-  // What the value of a $ref points to.
+  // Resolves the value of a $ref.
   [[nodiscard]] JsonValue target(JsonValue reference);
 
-  // Refuses a keyword that is no annotation, unless it can be checked.
+  // Throws unless Bark can check the keyword, which must not be an annotation.
   void expect_checked(std::string_view keyword, JsonValue value) const;
   // Draft 7 ignores the keywords beside a $ref, and later drafts check them. Without $schema, a
-  // reference into $defs shows a later draft.
+  // reference into $defs implies a later draft.
   [[nodiscard]] bool checks_beside(JsonValue reference) const;
 
  private:
   [[nodiscard]] SchemaDraft draft_named(JsonValue name) const;
-  // By name or by index.
+  // The keys are member names, or array indexes as text.
   [[nodiscard]] const std::map<std::string, JsonValue>& children(JsonValue parent);
 
   JsonValue root_;

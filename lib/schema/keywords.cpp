@@ -1,6 +1,5 @@
 #include "schema/keywords.hpp"
 
-#include <algorithm>
 #include <array>
 #include <utility>
 #include <vector>
@@ -8,15 +7,15 @@
 #include "base/format.hpp"
 #include "base/quote.hpp"
 #include "base/suggest.hpp"
-#include "base/units.hpp"
+#include "base/trim.hpp"
 
 namespace bark {
 namespace {
 
-constexpr std::string_view inert_keywords =
+constexpr std::string_view standard_annotations =
     "$schema $id $anchor $comment $defs definitions title description default examples deprecated "
     "readOnly writeOnly format contentEncoding contentMediaType contentSchema";
-// From OpenAPI and pydantic, zod-to-json-schema, editors and form builders.
+// These come from OpenAPI, pydantic, zod-to-json-schema, editors and form builders.
 constexpr std::string_view foreign_annotations =
     "discriminator example externalDocs xml errorMessage markdownDescription deprecationMessage "
     "enumDescriptions enumNames";
@@ -27,8 +26,8 @@ constexpr std::string_view checked_keywords =
     "additionalProperties propertyNames dependencies dependentRequired dependentSchemas $ref allOf "
     "anyOf oneOf not if then else";
 
-// Rules that Bark does not check, and what to write in their place. pydantic leaves its own names
-// for bounds in a schema when they follow a validator.
+// Bark does not check these keywords, and suggests a substitute. pydantic writes gt, ge, lt and le
+// for bounds that follow a validator.
 constexpr auto keyword_substitutes = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"unevaluatedProperties", "additionalProperties"},
     {"unevaluatedItems", "items"},
@@ -42,13 +41,8 @@ constexpr auto keyword_substitutes = std::to_array<std::pair<std::string_view, s
 });
 
 bool lists_keyword(std::string_view list, std::string_view keyword) {
-  if (keyword.empty() || keyword.find(' ') != std::string_view::npos) return false;
-  for (std::size_t at = list.find(keyword); at != std::string_view::npos;
-       at = list.find(keyword, at + 1)) {
-    const std::size_t end = at + keyword.size();
-    if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) return true;
-  }
-  return false;
+  return keyword.find(' ') == std::string_view::npos &&
+         format(" {} ", list).find(format(" {} ", keyword)) != std::string::npos;
 }
 
 std::string unknown_keyword_hint(std::string_view keyword) {
@@ -56,7 +50,7 @@ std::string unknown_keyword_hint(std::string_view keyword) {
     if (name == keyword) return format("; use {}", substitute);
   }
   std::vector<std::string> known;
-  for (const std::string_view list : {checked_keywords, inert_keywords}) {
+  for (const std::string_view list : {checked_keywords, standard_annotations}) {
     for (const std::string_view name : split(list, ' ')) known.emplace_back(name);
   }
   const std::string hint = did_you_mean(keyword, known);
@@ -79,17 +73,18 @@ bool draft_has(SchemaDraft draft, std::string_view keyword) {
 bool is_annotation(std::string_view keyword, JsonValue value) {
   if (keyword.starts_with("x-") || keyword.starts_with("X-")) return true;
   if (keyword == "id") return value.kind() == JsonKind::string;  // zod's name for a definition
-  // A vendor's prefix, as in connect.index or confluent:tags. "properties.name" is a mistake.
+  // Accept a vendor prefix, as in connect.index or confluent:tags, but not "properties.name".
   const std::size_t mark = keyword.find_first_of(".:");
   if (mark != std::string_view::npos) {
     const std::string_view prefix = keyword.substr(0, mark);
     return mark > 0 && mark + 1 < keyword.size() && !lists_keyword(checked_keywords, prefix);
   }
-  return lists_keyword(inert_keywords, keyword) || lists_keyword(foreign_annotations, keyword);
+  return lists_keyword(standard_annotations, keyword) ||
+         lists_keyword(foreign_annotations, keyword);
 }
 
-std::optional<std::string> objection_to_keyword(std::string_view keyword, JsonValue value,
-                                                SchemaDraft draft) {
+std::optional<std::string> keyword_error(std::string_view keyword, JsonValue value,
+                                         SchemaDraft draft) {
   if (!lists_keyword(checked_keywords, keyword)) {
     return format("bark does not check the keyword {}{}", quote(keyword),
                   unknown_keyword_hint(keyword));

@@ -8,14 +8,14 @@
 
 namespace bark {
 
-// What a schema's $schema names, oldest first. With none, the keywords of all drafts are checked.
+// The draft that $schema names, oldest first. If it is unstated, all drafts' keywords are checked.
 enum class SchemaDraft { six, seven, of_2019, of_2020, unstated };
 
-// Whether a keyword says nothing about a value: the standard's annotations, and other tools' notes.
+// Returns true if the keyword does not constrain values: a standard annotation, or another tool's.
 [[nodiscard]] bool is_annotation(std::string_view keyword, JsonValue value);
 
-// Why any other keyword cannot be checked in a schema of this draft, and what to write instead.
-[[nodiscard]] std::optional<std::string> objection_to_keyword(std::string_view keyword,
-                                                              JsonValue value, SchemaDraft draft);
+// If a keyword cannot be checked under this draft, returns the reason and what to write instead.
+[[nodiscard]] std::optional<std::string> keyword_error(std::string_view keyword, JsonValue value,
+                                                       SchemaDraft draft);
 
 }  // namespace bark

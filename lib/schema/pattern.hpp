@@ -9,38 +9,43 @@
 
 namespace bark {
 
-// How a pattern is read. `ecma` also takes RE2's own syntax, where that is no valid ECMA-262.
+// `ecma` also accepts RE2's own syntax wherever that is not valid ECMA-262.
 enum class PatternSyntax { ecma, re2 };
 
-// A JSON Schema pattern, checked by RE2. Safe from any thread.
+// A JSON Schema pattern, matched by RE2. Thread-safe.
 class SchemaPattern {
  public:
-  // RE2 has no look-ahead, and no repeat above 1,000. So a pattern becomes alternatives, each of
-  // which is several tests of the whole text.
+  // RE2 has no look-ahead, and no repeat above 1,000. So a pattern is translated into alternatives,
+  // and matches if the text passes all the tests of one of them.
   struct Test {
     Regex regex;
     bool must_match = true;
   };
   struct Alternative {
     std::vector<Test> tests;
-    // The look-aheads that are not at the start. If there are any, each is tried at every position,
-    // and the last of `tests` reads the text in a tagged form: before each character, "m0" to "m9"
-    // for the look-aheads that hold there, and then "c".
+    // These look-aheads are not at the start of the pattern, so each is tried at every position.
+    // The last of `tests` then runs on a tagged copy of the text, in which each character follows
+    // "m0" to "m9" for the look-aheads that hold there, and then "c".
     std::vector<Test> inner_look_aheads;
-    std::int64_t least_length = 0;  // in code points
-    std::int64_t most_length = std::numeric_limits<std::int64_t>::max();
+    std::int64_t min_length = 0;  // in code points
+    std::int64_t max_length = std::numeric_limits<std::int64_t>::max();
   };
 
   // Throws an Error that says what is wrong with the pattern.
   SchemaPattern(std::string_view pattern, PatternSyntax syntax);
 
   [[nodiscard]] bool occurs_in(std::string_view text) const;
-  // The most times that occurs_in() searches a text of this size.
-  [[nodiscard]] std::int64_t searches(std::int64_t bytes) const;
-  [[nodiscard]] std::int64_t instructions() const;
+  // Returns the maximum number of searches that occurs_in() runs on a text of this size.
+  [[nodiscard]] std::int64_t searches(std::int64_t bytes) const {
+    return whole_searches_ + inner_searches_ * (bytes + 1);
+  }
+  [[nodiscard]] std::int64_t instructions() const { return instructions_; }
 
  private:
   std::vector<Alternative> alternatives_;
+  std::int64_t whole_searches_ = 0;
+  std::int64_t inner_searches_ = 0;
+  std::int64_t instructions_ = 0;
 };
 
 // Throws an Error that says what is wrong with the pattern.

@@ -3,18 +3,18 @@
 #include <string>
 #include <string_view>
 
-// ECMA-262's escapes and character classes, in RE2's syntax. Each function takes one off the front
-// of `rest`. What it does not know it returns unchanged, for RE2 to accept or refuse.
+// Translates ECMA-262's escapes and character classes to RE2's syntax. Each function consumes one
+// from the front of `rest`. Unknown syntax is returned unchanged, for RE2 to accept or reject.
 namespace bark {
 
-enum class EscapePlace { outside_class, inside_class };
+enum class EscapeContext { outside_class, inside_class };
 
-[[nodiscard]] std::string take_pattern_escape(std::string_view& rest, EscapePlace place);
-[[nodiscard]] std::string take_pattern_class(std::string_view& rest);
-// \uXXXX, a surrogate pair of those, or \u{X...}.
-[[nodiscard]] std::string take_unicode_escape(std::string_view& rest);
+[[nodiscard]] std::string consume_pattern_escape(std::string_view& rest, EscapeContext context);
+[[nodiscard]] std::string consume_pattern_class(std::string_view& rest);
+// Translates \uXXXX, a surrogate pair of those, or \u{X...}.
+[[nodiscard]] std::string consume_unicode_escape(std::string_view& rest);
 
-// The first `size` bytes of `rest`, or all if it has fewer.
-std::string_view take_pattern_bytes(std::string_view& rest, std::size_t size);
+// Consumes `size` bytes, or all of `rest` if it is shorter.
+std::string_view consume_bytes(std::string_view& rest, std::size_t size);
 
 }  // namespace bark

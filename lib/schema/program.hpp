@@ -12,19 +12,19 @@
 #include "json/object.hpp"
 #include "schema/pattern.hpp"
 
-// A compiled schema: what schema_compile.cpp makes and schema_check.cpp runs.
+// The compiled form of a schema, which compile.cpp builds and check.cpp runs.
 namespace bark {
 
-// A schema or a subschema, by its place in SchemaProgram::nodes.
+// An index into SchemaProgram::nodes, which identifies a schema or a subschema.
 using SchemaNode = std::size_t;
 
 namespace rule {
 
 struct Count {
-  std::int64_t least = 0;
-  std::int64_t most = std::numeric_limits<std::int64_t>::max();
+  std::int64_t min = 0;
+  std::int64_t max = std::numeric_limits<std::int64_t>::max();
 
-  [[nodiscard]] bool allows(std::int64_t count) const { return least <= count && count <= most; }
+  [[nodiscard]] bool allows(std::int64_t count) const { return min <= count && count <= max; }
 };
 
 constexpr unsigned bit_of(JsonKind kind) { return 1U << static_cast<unsigned>(kind); }
@@ -33,7 +33,7 @@ struct Type {
   unsigned kinds = 0;  // a bit for each JsonKind; the schema `false` has none
   bool integers = false;
 };
-// enum and const. Both lists are sorted.
+// Implements enum and const. Both lists are sorted.
 struct Choice {
   unsigned kinds = 0;  // a bit for each JsonKind among them
   std::vector<std::string> strings;
@@ -47,14 +47,14 @@ struct Bound {
 struct Multiple {
   Decimal divisor;
 };
-// The characters of a string, or the children of an array or an object.
+// Bounds the number of a string's characters, an array's elements or an object's members.
 struct Size {
   Count count;
 };
 struct Matches {
   SchemaPattern pattern;
 };
-// properties, patternProperties and additionalProperties, which depend on one another.
+// Implements properties, patternProperties and additionalProperties, which depend on one another.
 struct Members {
   JsonObject names;
   std::vector<SchemaNode> named;  // in the order of names.members()
@@ -76,11 +76,11 @@ struct Contains {
   Count count;
 };
 struct Unique {};
-// allOf, $ref and dependent schemas: a failure inside is reported as it is.
+// Implements allOf, $ref and dependent schemas. A violation is reported from the inner schema.
 struct All {
   std::vector<SchemaNode> nodes;
 };
-// anyOf, oneOf and not.
+// Implements anyOf, oneOf and not, by counting the subschemas that pass.
 struct Some {
   std::vector<SchemaNode> nodes;
   Count count;
@@ -103,28 +103,28 @@ struct SchemaRule {
   rule::Test test;
 };
 
-// It views its own text, so it stays where it was made.
+// The nodes are views of `text`, so a program must not be moved or copied.
 struct SchemaProgram {
   std::string text;
   JsonValue root;
   std::vector<std::vector<SchemaRule>> nodes;  // the first is the root's
 };
 
-// `lenient` checks the keywords of every draft, whichever is named, and gives patterns RE2's
-// meaning.
+// `lenient` is for stored schemas. It checks the keywords of every draft, whichever is named, and
+// reads patterns as RE2 does.
 enum class SchemaRules { standard, lenient };
 
-// Fills in the nodes for the root. Throws ErrorKind::bad_input.
+// Compiles program.root into program.nodes. Throws ErrorKind::bad_input.
 void compile_schema_nodes(SchemaProgram& program, SchemaRules rules);
 
-struct SchemaBreach {
+struct SchemaViolation {
   JsonValue rule;                           // a part of the schema
   JsonValue value;                          // a part of the record
   std::optional<std::string_view> missing;  // a member that the value lacks
 };
 
-// Throws ErrorKind::bad_input if the answer would take too much time or stack.
-[[nodiscard]] std::optional<SchemaBreach> find_breach(const SchemaProgram& program,
-                                                      JsonValue record);
+// Throws ErrorKind::bad_input if the check would take too much time or stack.
+[[nodiscard]] std::optional<SchemaViolation> find_violation(const SchemaProgram& program,
+                                                            JsonValue record);
 
 }  // namespace bark

@@ -6,16 +6,15 @@
 #include "base/limits.hpp"
 #include "base/quote.hpp"
 #include "base/units.hpp"
+#include "base/utf8.hpp"
 #include "json/field_path.hpp"
 #include "schema/program.hpp"
 
 namespace bark {
 namespace {
 
-std::string shortened(std::string_view text, std::size_t longest) {
-  if (text.size() <= longest) return printable(text);
-  while (longest > 0 && (static_cast<std::uint8_t>(text[longest]) & 0xc0U) == 0x80) --longest;
-  return printable(text.substr(0, longest)) + "...";
+std::string shortened(std::string_view text, std::size_t max_bytes) {
+  return printable(utf8_prefix(text, max_bytes)) + (text.size() > max_bytes ? "..." : "");
 }
 
 std::string excerpt(JsonValue value) {
@@ -37,12 +36,14 @@ std::string describe_rule(JsonValue source, JsonValue schema) {
   return format(R"("{}": {})", steps.back().name, excerpt(source));
 }
 
-std::string describe_breach(const SchemaBreach& breach, JsonValue schema, JsonValue record) {
-  FieldPath path = FieldPath::to(breach.value.text().data(), record);
-  if (breach.missing) path = path.member(*breach.missing);
-  return format(
-      "{} is {}, which breaks {}", path.steps().empty() ? "the value" : shortened(path.text(), 200),
-      breach.missing ? "missing" : excerpt(breach.value), describe_rule(breach.rule, schema));
+std::string describe_violation(const SchemaViolation& violation, JsonValue schema,
+                               JsonValue record) {
+  FieldPath path = FieldPath::to(violation.value.text().data(), record);
+  if (violation.missing) path = path.member(*violation.missing);
+  return format("{} is {}, which breaks {}",
+                path.steps().empty() ? "the value" : shortened(path.text(), 200),
+                violation.missing ? "missing" : excerpt(violation.value),
+                describe_rule(violation.rule, schema));
 }
 
 std::shared_ptr<const SchemaProgram> compile_program(std::string_view text, SchemaRules rules) {
@@ -67,18 +68,14 @@ std::shared_ptr<const SchemaProgram> compile_program(std::string_view text, Sche
 }  // namespace
 
 Schema Schema::compile(std::string_view text) {
-  Schema schema;
-  schema.program_ = compile_program(text, SchemaRules::standard);
-  return schema;
+  return Schema(compile_program(text, SchemaRules::standard));
 }
 
 Schema Schema::load(std::string_view text) {
   try {
     return compile(text);
   } catch (const Error&) {
-    Schema schema;
-    schema.program_ = compile_program(text, SchemaRules::lenient);
-    return schema;
+    return Schema(compile_program(text, SchemaRules::lenient));
   }
 }
 
@@ -89,9 +86,9 @@ std::optional<std::string> Schema::violation(std::string_view value) const {
                   parsed.error.position + 1);
   }
   try {
-    const std::optional<SchemaBreach> breach = find_breach(*program_, *parsed.value);
-    if (!breach) return std::nullopt;
-    return describe_breach(*breach, program_->root, *parsed.value);
+    const std::optional<SchemaViolation> found = find_violation(*program_, *parsed.value);
+    if (!found) return std::nullopt;
+    return describe_violation(*found, program_->root, *parsed.value);
   } catch (const Error& too_costly) {
     return too_costly.what();
   }

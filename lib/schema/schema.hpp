@@ -4,27 +4,30 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace bark {
 
 struct SchemaProgram;
 
-// A JSON Schema, of draft 7 or 2020-12; docs/schemas.md has the keywords. Safe from any thread,
-// and cheap to copy.
+// A JSON Schema of draft 7 or 2020-12. docs/schemas.md lists the keywords. Thread-safe, and cheap
+// to copy.
 class Schema {
  public:
-  // Throws ErrorKind::bad_input, with the keyword and its place, for a schema that is malformed or
-  // that asks for something which violation() would not check.
+  // Throws ErrorKind::bad_input, with the keyword and its path, if the schema is malformed or has a
+  // keyword that violation() would not check.
   [[nodiscard]] static Schema compile(std::string_view text);
-  // For a schema that a topic already has. If an earlier release registered one that compile()
-  // refuses, it keeps the meaning that it had there.
+  // Compiles a schema that a topic already has. If an earlier release registered one that compile()
+  // refuses, it keeps its earlier meaning.
   [[nodiscard]] static Schema load(std::string_view text);
 
-  // Nothing if `value` is JSON that meets the schema. Otherwise one printable line with a field's
-  // path and its rule: `.cents is -5, which breaks "minimum": 0`.
+  // Returns nullopt if `value` is JSON that conforms. Otherwise returns one printable line with the
+  // field's path and the rule: `.cents is -5, which breaks "minimum": 0`.
   [[nodiscard]] std::optional<std::string> violation(std::string_view value) const;
 
  private:
+  explicit Schema(std::shared_ptr<const SchemaProgram> program) : program_(std::move(program)) {}
+
   std::shared_ptr<const SchemaProgram> program_;
 };
 

@@ -19,7 +19,7 @@ bool decode_base64(Buffer& out, std::string_view text) {
   std::size_t size = 0;
   auto* const to = reinterpret_cast<std::uint8_t*>(out.room(BASE64_DECODE_LENGTH(text.size())));
   if (base64_decode_update(&decoder, &size, to, text.size(), text.data()) == 0) return false;
-  // A last group of one letter has six bits, which make no byte.
+  // A final group of one character has only six bits, which is less than a byte.
   if (decoder.bits == 6) return false;
   out.grow(size);
   return true;

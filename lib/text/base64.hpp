@@ -4,13 +4,13 @@
 
 #include "base/buffer.hpp"
 
-// Base64 with the standard alphabet of RFC 4648.
+// Wraps Nettle's base64, which has the standard alphabet of RFC 4648.
 namespace bark {
 
 void append_base64(Buffer& out, std::string_view bytes);
 
-// Appends the bytes that `text` stands for; its padding may be left out. If it is not base64,
-// returns false and leaves `out` as it was.
+// Appends the decoded bytes; padding is optional. If `text` is not base64, returns false and leaves
+// `out` unchanged.
 [[nodiscard]] bool decode_base64(Buffer& out, std::string_view text);
 
 }  // namespace bark

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "base/quote.hpp"
+#include "base/utf8.hpp"
 #include "json/scanner.hpp"
 
 namespace bark {
@@ -17,60 +17,63 @@ inline const char* DelimitedFramer::find_delimiter(const char* from, const char*
                                       : memmem(from, size, delimiter_.data(), delimiter_.size()));
 }
 
-[[gnu::always_inline]] inline bool DelimitedFramer::take(std::string_view bytes,
-                                                         std::vector<Piece>& pieces) {
+[[gnu::always_inline]] inline bool DelimitedFramer::add_record(std::string_view bytes,
+                                                               std::vector<Piece>& pieces) {
   ++line_;
   if (std::exchange(discarding_, false)) return true;
-  if (bytes.size() > limit_.sure_bytes()) {
+  if (bytes.size() > limit_.safe_bytes()) {
     const bool fits = limit_.allows(bytes);
     limit_.restart();
     if (!fits) return false;
   }
   if (blank_lines_ == BlankLines::drop) {
-    // Files that were joined with cat have their marks in the middle.
+    // Files that were joined with cat have byte-order marks in the middle.
     if (bytes.starts_with(utf8_mark)) bytes.remove_prefix(utf8_mark.size());
     if (std::ranges::all_of(bytes, is_json_space)) return true;
   }
-  // Built in place: a copy from the stack stalls the processor, and costs more than the search.
+  // Build the element in place. A copy from the stack stalls the CPU for longer than the search
+  // takes.
   Piece& piece = pieces.emplace_back();
   piece.bytes = {bytes.data(), bytes.size()};
   piece.line = line_;
   return true;
 }
 
-Framer::Cut DelimitedFramer::cut(std::string_view text, Flow flow, std::vector<Piece>& pieces) {
+Framer::Result DelimitedFramer::split(std::string_view text, InputState state,
+                                      std::vector<Piece>& pieces) {
   const char* const end = text.data() + text.size();
   const char* start = text.data();
-  const auto used = [&] { return static_cast<std::size_t>(start - text.data()); };
+  const auto consumed = [&] { return static_cast<std::size_t>(start - text.data()); };
   for (const char* from = start + std::exchange(searched_, 0);; from = start) {
     const char* const found = find_delimiter(from, end);
     if (found == nullptr) break;
-    const bool fits = take({start, found}, pieces);
+    const bool fits = add_record({start, found}, pieces);
     start = found + delimiter_.size();
-    if (!fits) return {used(), limit_.exceeded_at(line_)};
-    if (pieces.size() == most_pieces) return {used()};
+    if (!fits) return {consumed(), limit_.exceeded_at(line_)};
+    if (pieces.size() == max_run_records) return {consumed()};
   }
-  if (flow == Flow::open) {
-    Cut rest = cut_unfinished({start, end});
-    rest.used += used();
+  if (state == InputState::open) {
+    Result rest = split_unfinished({start, end});
+    rest.consumed += consumed();
     return rest;
   }
   const bool one_more = delimiter_.empty() ? line_ == 0 : start != end;
-  if (one_more && !take({start, end}, pieces)) return {text.size(), limit_.exceeded_at(line_)};
+  if (one_more && !add_record({start, end}, pieces))
+    return {text.size(), limit_.exceeded_at(line_)};
   return {text.size()};
 }
 
-Framer::Cut DelimitedFramer::cut_unfinished(std::string_view rest) {
+Framer::Result DelimitedFramer::split_unfinished(std::string_view rest) {
   // The last few bytes may be the start of a delimiter.
-  const std::size_t doubtful = std::min(rest.size(), std::max(delimiter_.size(), 1UL) - 1);
-  const std::size_t certain = rest.size() - doubtful;
-  if (discarding_) return {certain};
-  if (!limit_.allows(rest.substr(0, certain))) {
+  const std::size_t partial_delimiter = std::min(rest.size(), std::max(delimiter_.size(), 1UL) - 1);
+  const std::size_t searched = rest.size() - partial_delimiter;
+  if (discarding_) return {searched};
+  if (!limit_.allows(rest.substr(0, searched))) {
     limit_.restart();
     discarding_ = true;
-    return {certain, limit_.exceeded_at(line_ + 1)};
+    return {searched, limit_.exceeded_at(line_ + 1)};
   }
-  searched_ = certain;
+  searched_ = searched;
   return {};
 }
 

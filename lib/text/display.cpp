@@ -5,10 +5,11 @@
 
 #include "base/format.hpp"
 #include "base/quote.hpp"
+#include "base/utf8.hpp"
 
 namespace bark {
 
-void append_shown(Buffer& out, std::string_view bytes, Display display) {
+void append_for_display(Buffer& out, std::string_view bytes, Display display) {
   if (display == Display::bytes) {
     out.append(bytes);
     return;
@@ -22,7 +23,7 @@ void append_shown(Buffer& out, std::string_view bytes, Display display) {
 }
 
 std::string json_for_terminal(std::string json) {
-  // Only these bytes start a control character that JSON may leave unescaped.
+  // Only these bytes can start a control character that JSON allows unescaped.
   const auto may_start_one = [](char byte) {
     return byte == '\x7f' || byte == '\xc2' || byte == '\xe2';
   };

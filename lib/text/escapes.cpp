@@ -11,7 +11,7 @@
 namespace bark {
 namespace {
 
-// The length of what follows a backslash.
+// `rest` follows a backslash. Returns how many of its bytes belong to the escape.
 std::size_t escape_length(std::string_view rest) {
   if (rest[0] == 'x') return 3;
   return std::clamp<std::size_t>(std::min(rest.find_first_not_of("01234567"), rest.size()), 1, 3);

@@ -5,8 +5,8 @@
 
 namespace bark {
 
-// The bytes that a typed delimiter stands for, with \n \t \r \\ \xNN and printf's one to three
-// octal digits replaced. A backslash at the very end is itself; any other escape is a usage error.
+// Replaces \n \t \r \\ \xNN and printf's one to three octal digits with their bytes. A final
+// backslash is literal, and any other escape is a usage error.
 [[nodiscard]] std::string parse_escapes(std::string_view text);
 
 }  // namespace bark

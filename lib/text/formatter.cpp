@@ -3,8 +3,6 @@
 #include <cstring>
 #include <utility>
 
-#include "base/error.hpp"
-
 namespace bark {
 namespace {
 
@@ -47,7 +45,7 @@ void Formatter::append(std::string_view topic, Records records, Buffer& out) con
   } else {
     for (const Record& record : records) {
       if (!record.value) continue;
-      append_shown(out, *record.value, options_.display);
+      append_for_display(out, *record.value, options_.display);
       out.append(delimiter_);
     }
   }

@@ -11,26 +11,26 @@
 
 namespace bark {
 
-// At most one of the first three may be set. With none, the form is plain: only values.
+// At most one of the first three may be set. With none, the output is plain: only the values.
 struct FormatOptions {
-  std::optional<std::string> key_delimiter;  // -K, after parse_escapes()
-  std::optional<PayloadForm> envelope;       // -J, and --payload-json
-  std::optional<std::string> pattern;        // --format, as typed
-  // -D or -0, after parse_escapes(). Unset, it is a newline, or nothing after a pattern.
+  std::optional<std::string> key_delimiter;  // prints the key, these bytes and the value
+  std::optional<PayloadForm> envelope;       // prints a JSON envelope
+  std::optional<std::string> pattern;        // the text of an OutputTemplate
+  // These bytes follow each record. The default is a newline, or nothing after a pattern.
   std::optional<std::string> delimiter;
   Display display = Display::bytes;
 };
 
-// Turns records into output. Safe from any thread.
+// Formats records for output. Thread-safe.
 class Formatter {
  public:
-  // Throws a usage error for a malformed pattern, or for two forms at once.
+  // Throws a usage error for a malformed pattern.
   explicit Formatter(FormatOptions options);
 
-  // All forms do but the plain one, in which append() passes over them.
+  // Plain output skips tombstones, and every other form shows them.
   [[nodiscard]] bool shows_tombstones() const { return options_.envelope || layout_; }
 
-  // If each record is printed as just its value and a delimiter, the size of that.
+  // If the output is just each value and a delimiter, returns the delimiter's size.
   [[nodiscard]] std::optional<std::size_t> plain_overhead() const {
     if (shows_tombstones() || options_.display != Display::bytes) return std::nullopt;
     return delimiter_.size();
@@ -41,7 +41,7 @@ class Formatter {
  private:
   FormatOptions options_;
   std::string delimiter_;
-  std::optional<OutputTemplate> layout_;  // for -K and --format
+  std::optional<OutputTemplate> layout_;  // set for a key delimiter or a pattern
 };
 
 }  // namespace bark

@@ -11,35 +11,35 @@
 
 namespace bark {
 
-// Whether more bytes may follow those that are given.
-enum class Flow { open, ended };
+// `open` means that more input may follow.
+enum class InputState { open, ended };
 
-// What is blank to JSON, and on a line of text.
+// These bytes are white space, both in JSON and on a line of text.
 inline constexpr std::string_view blanks = " \t\r\n";
 
-// The part of an input that makes one record.
+// The input bytes of one record, before its key, value and time are extracted.
 struct Piece {
   std::string_view bytes;
-  std::int64_t line = 0;  // where it starts, from 1. With a delimiter of the user's, its number
+  std::int64_t line = 0;  // its first line, from 1; with a custom delimiter, its ordinal
 };
 
-// A part of an input that makes no record.
+// A part of the input that cannot become a record.
 struct BadLine {
   std::int64_t line = 0;
-  NullableBytes bytes;  // null if they are too many to hold, or if it is their absence that is bad
+  NullableBytes bytes;  // null if the bytes are too many to hold, or are missing
   Message cause;        // in lower case, to follow "FILE:LINE: "
 };
 
-// Finds where the records of one input begin and end. The result does not depend on how the input
-// is split among calls, and no byte is looked at over and over.
+// Finds the record boundaries in one input. The result does not depend on how the input is divided
+// among calls, and the total time is linear in its size.
 class Framer {
  public:
-  // Few enough that a run's records are still in the processor's cache when they are encoded.
-  static constexpr std::size_t most_pieces = 256;
+  // A run is this short so that its records are still in the CPU cache when they are encoded.
+  static constexpr std::size_t max_run_records = 256;
 
-  struct Cut {
-    std::size_t used = 0;        // the next call's text starts this much further on
-    std::optional<BadLine> bad;  // follows the pieces
+  struct Result {
+    std::size_t consumed = 0;    // the next call's text must start after these bytes
+    std::optional<BadLine> bad;  // comes after the records
   };
 
   Framer() = default;
@@ -47,22 +47,24 @@ class Framer {
   Framer& operator=(const Framer&) = delete;
   virtual ~Framer() = default;
 
-  // Puts the next pieces of `text` into the empty `pieces`. With no piece and no bad line, it needs
-  // more text, or has finished.
-  [[nodiscard]] virtual Cut cut(std::string_view text, Flow flow, std::vector<Piece>& pieces) = 0;
+  // Adds the next records of `text` to `raw_records`, which must be empty. If it finds neither a
+  // record nor a bad line, it needs more text or has finished.
+  [[nodiscard]] virtual Result split(std::string_view text, InputState state,
+                                     std::vector<Piece>& pieces) = 0;
 };
 
-// Bounds the input that one record may take.
-class PieceLimit {
+// Limits the size of a raw record, so that an endless one cannot exhaust memory.
+class RawRecordLimit {
  public:
-  // For input that is stored as it is, but for `overhead` bytes.
-  [[nodiscard]] static PieceLimit of_bytes(std::size_t record_bytes, std::size_t overhead);
-  // For JSON that is unescaped or minified first, and so may be much larger than its record.
-  [[nodiscard]] static PieceLimit of_json(std::size_t record_bytes);
+  // Use this for input that is stored unchanged, except for `overhead` bytes.
+  [[nodiscard]] static RawRecordLimit of_bytes(std::size_t record_bytes, std::size_t overhead);
+  // Use this for JSON that is unescaped or minified first, and so may be much larger than its
+  // record.
+  [[nodiscard]] static RawRecordLimit of_json(std::size_t record_bytes);
 
-  // A piece of this size is allowed, whatever it holds.
-  [[nodiscard]] std::size_t sure_bytes() const { return sure_bytes_; }
-  // `piece` is all of the piece that has been seen. Until restart(), it may only grow.
+  // Any raw record up to this size is allowed, so allows() need not be called.
+  [[nodiscard]] std::size_t safe_bytes() const { return safe_bytes_; }
+  // `raw` is the record so far. It may only grow between calls, until restart().
   [[nodiscard]] bool allows(std::string_view piece);
   void restart() { count_ = {}; }
 
@@ -81,8 +83,8 @@ class PieceLimit {
   };
 
   std::size_t record_bytes_ = 0;
-  std::size_t sure_bytes_ = 0;  // also the most that count_ may reach
-  std::size_t most_bytes_ = 0;
+  std::size_t safe_bytes_ = 0;  // also the limit on count_.bytes
+  std::size_t max_bytes_ = 0;
   Count count_;
 };
 

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "base/date.hpp"
 #include "base/format.hpp"
 #include "base/quote.hpp"
 #include "base/time.hpp"
 #include "base/units.hpp"
+#include "base/utf8.hpp"
 #include "json/scanner.hpp"
 #include "text/base64.hpp"
 
@@ -19,7 +21,7 @@ struct EnvelopeParser::Members {
   Slot payload, key, headers, timestamp, partition;
   Slot payload_encoding, key_encoding, headers_encoding;
   Slot error;    // kcat could not decode a field, and wrote null in its place
-  Slot dropped;  // the name of the first member that no writer of envelopes is known to add
+  Slot dropped;  // the name of the first unknown member
 
   Slot* find(std::string_view name) {
     if (name == "payload" || name == "value") return &payload;
@@ -36,26 +38,26 @@ struct EnvelopeParser::Members {
 
 namespace {
 
-// These say where the record was and how it was read, so nothing of the record is lost with them.
+// These members describe where and how the record was read, so dropping them loses no data.
 bool is_envelope_metadata(std::string_view name) {
   return name == "topic" || name == "offset" || name == "tstype" || name == "broker" ||
          name == "key_schema_id" || name == "value_schema_id";
 }
 
-// kcat copies bytes that are not UTF-8 into its strings. They are hidden from the strict scanner
-// behind a letter that means nothing outside a string or after a backslash.
+// kcat copies invalid UTF-8 into its strings, which the scanner would reject. So the scanner gets a
+// copy with 'x' for each non-ASCII byte. An 'x' is still an error outside a string or in an escape.
 std::string_view mask_high_bytes(std::string_view text, Buffer& masked) {
   masked.clear();
-  const auto mask = [](char byte) { return static_cast<std::uint8_t>(byte) < 0x80 ? byte : 'x'; };
+  const auto mask = [](char byte) { return is_ascii(byte) ? byte : 'x'; };
   masked.end_at(std::ranges::transform(text, masked.room(text.size()), mask).out);
   return masked.view();
 }
 
-MaybeFlaw read_envelope_partition(JsonValue value, PartitionId& partition) {
+MaybeInputError read_envelope_partition(JsonValue value, PartitionId& partition) {
   if (value.kind() == JsonKind::null) return std::nullopt;
   const std::optional<std::int64_t> number = whole_number_in(value);
   if (!number || *number < any_partition || *number > std::numeric_limits<PartitionId>::max()) {
-    return InputFlaw{format("{} is not a partition's number", quote(value.text()))};
+    return InputError{format("{} is not a partition's number", quote(value.text()))};
   }
   partition = static_cast<PartitionId>(*number);
   return std::nullopt;
@@ -78,18 +80,18 @@ JsonValue EnvelopeParser::as_written(JsonValue part) const {
   return JsonValue({text_.data() + (part.text().data() - scanned_.data()), part.text().size()});
 }
 
-MaybeFlaw EnvelopeParser::find_members(std::string_view text, Members& members) {
+MaybeInputError EnvelopeParser::find_members(std::string_view text, Members& members) {
   text_ = text;
   scanned_ = is_utf8(text) ? text : mask_high_bytes(text, masked_);
   JsonScanner scanner(scanned_);
   if (!scanner.is(scanner.start(), '{')) {
     const JsonParse other = parse_json(scanned_);
-    if (!other.value) return InputFlaw::of(other.error, text);
-    return InputFlaw{format(R"(expected an envelope such as {{"payload":"hi"}}, not {})",
-                            describe(other.value->kind()))};
+    if (!other.value) return InputError::of(other.error, text);
+    return InputError{format(R"(expected an envelope such as {{"payload":"hi"}}, not {})",
+                             describe(other.value->kind()))};
   }
-  MaybeFlaw repeated;
-  // The envelope's own level is not counted, so that it can hold any value that is valid alone.
+  MaybeInputError repeated;
+  // Restart the depth at 0, so that an envelope can hold any value that is valid by itself.
   const char* const end = scanner.object(scanner.start(), 0, [&](JsonValue name, bool, auto from) {
     const char* const to = scanner.value(from, 0);
     if (to == nullptr) return to;
@@ -101,69 +103,70 @@ MaybeFlaw EnvelopeParser::find_members(std::string_view text, Members& members) 
       return to;
     }
     if (*slot && slot != &members.error) {
-      repeated = InputFlaw{format("the envelope gives {} a second time", quote(plain_name))};
+      repeated = InputError{format("the envelope gives {} a second time", quote(plain_name))};
     }
     *slot = as_written(json_between(from, to));
     return to;
   });
-  return scanner.finish(end) ? repeated : InputFlaw::of(scanner.error(), text);
+  return scanner.finish(end) ? repeated : InputError::of(scanner.error(), text);
 }
 
-MaybeFlaw EnvelopeParser::read_coding(JsonValue flag, Coding& coding) {
-  coding = Coding::text;
+MaybeInputError EnvelopeParser::read_encoding(JsonValue flag, Encoding& encoding) {
+  encoding = Encoding::text;
   if (flag.kind() == JsonKind::null) return std::nullopt;
   if (flag.kind() != JsonKind::string || !flag.string_equals("base64")) {
-    return InputFlaw{
+    return InputError{
         format(R"(unknown encoding {}; the only one is "base64")", printable(flag.text()))};
   }
-  coding = Coding::base64;
+  encoding = Encoding::base64;
   return std::nullopt;
 }
 
-MaybeFlaw EnvelopeParser::read_bytes(JsonValue value, Coding coding, NullableBytes& bytes) {
+MaybeInputError EnvelopeParser::read_bytes(JsonValue value, Encoding encoding,
+                                           NullableBytes& bytes) {
   if (value.kind() == JsonKind::null) {
     bytes.reset();
     return std::nullopt;
   }
   const bool is_string = value.kind() == JsonKind::string;
   const std::string_view text = is_string ? value.string(unescaped_) : value.text();
-  if (coding == Coding::text) {
+  if (encoding == Encoding::text) {
     bytes = text.data() == unescaped_.data() ? store_.keep(text) : text;
     return std::nullopt;
   }
   decoded_.clear();
   if (!is_string || !decode_base64(decoded_, text)) {
-    return InputFlaw{format("{} is not a string in base64", quote(text))};
+    return InputError{format("{} is not a string in base64", quote(text))};
   }
   bytes = store_.keep(decoded_.view());
   return std::nullopt;
 }
 
-MaybeFlaw EnvelopeParser::read_field(JsonValue value, JsonValue flag, NullableBytes& bytes) {
-  Coding coding{};
-  if (MaybeFlaw flaw = read_coding(flag, coding)) return flaw;
-  return read_bytes(value, coding, bytes);
+MaybeInputError EnvelopeParser::read_field(JsonValue value, JsonValue flag, NullableBytes& bytes) {
+  Encoding encoding{};
+  if (MaybeInputError error = read_encoding(flag, encoding)) return error;
+  return read_bytes(value, encoding, bytes);
 }
 
-MaybeFlaw EnvelopeParser::read_header(JsonValue name, JsonValue value, Coding coding) {
+MaybeInputError EnvelopeParser::read_header(JsonValue name, JsonValue value, Encoding encoding) {
   if (name.kind() != JsonKind::string) {
-    return InputFlaw{format(R"(a header's name is {}; write headers as ["NAME","VALUE",...])",
-                            describe(name.kind()))};
+    return InputError{format(R"(a header's name is {}; write headers as ["NAME","VALUE",...])",
+                             describe(name.kind()))};
   }
   NullableBytes name_bytes;
   NullableBytes value_bytes;
-  if (MaybeFlaw flaw = read_bytes(name, coding, name_bytes)) return flaw;
-  if (MaybeFlaw flaw = read_bytes(value, coding, value_bytes)) return flaw;
+  if (MaybeInputError error = read_bytes(name, encoding, name_bytes)) return error;
+  if (MaybeInputError error = read_bytes(value, encoding, value_bytes)) return error;
   headers_.add(name_bytes.value_or(""), value_bytes);
   return std::nullopt;
 }
 
 // rpk prints a header as {"key":NAME,"value":VALUE}. kaf prints its library's struct, whose "Key"
 // and "Value" are byte slices, which Go writes in base64.
-MaybeFlaw EnvelopeParser::read_header_object(JsonValue object, Coding coding) {
+MaybeInputError EnvelopeParser::read_header_object(JsonValue object, Encoding encoding) {
   const auto refuse = [&] {
-    return InputFlaw{format(R"(the header {} is not of the form {{"key":"NAME","value":"VALUE"}})",
-                            quote(object.text()))};
+    return InputError{format(R"(the header {} is not of the form {{"key":"NAME","value":"VALUE"}})",
+                             quote(object.text()))};
   };
   std::optional<JsonValue> name;
   std::optional<JsonValue> value;
@@ -178,49 +181,50 @@ MaybeFlaw EnvelopeParser::read_header_object(JsonValue object, Coding coding) {
   }
   if (!name || name->kind() != JsonKind::string) return refuse();
   if (is_go_struct) {
-    // A plain name such as "host" is also valid base64, but hardly of printable text.
+    // A plain name such as "host" is also valid base64, but rarely decodes to printable text.
     NullableBytes decoded;
-    if (read_bytes(*name, Coding::base64, decoded) || printable(*decoded) != *decoded) {
+    if (read_bytes(*name, Encoding::base64, decoded) || printable(*decoded) != *decoded) {
       return refuse();
     }
   }
-  return read_header(*name, value.value_or(JsonValue()), is_go_struct ? Coding::base64 : coding);
+  return read_header(*name, value.value_or(JsonValue()),
+                     is_go_struct ? Encoding::base64 : encoding);
 }
 
-MaybeFlaw EnvelopeParser::read_headers(JsonValue list, JsonValue flag, Headers& headers) {
+MaybeInputError EnvelopeParser::read_headers(JsonValue list, JsonValue flag, Headers& headers) {
   if (list.kind() == JsonKind::null) return std::nullopt;
   if (list.kind() != JsonKind::array && list.kind() != JsonKind::object) {
-    return InputFlaw{
+    return InputError{
         format(R"("headers" is {}, not an array or an object)", describe(list.kind()))};
   }
-  Coding coding{};
-  if (MaybeFlaw flaw = read_coding(flag, coding)) return flaw;
+  Encoding encoding{};
+  if (MaybeInputError error = read_encoding(flag, encoding)) return error;
   headers_.clear();
   std::optional<JsonValue> name;
   for (const JsonChild& child : JsonChildren(as_scanned(list))) {
     const JsonValue value = as_written(child.value);
     if (list.kind() == JsonKind::object) name = as_written(child.name);
-    if (!name && value.kind() == JsonKind::object) {
-      if (MaybeFlaw flaw = read_header_object(value, coding)) return flaw;
-      continue;
-    }
-    if (!name) {
+    MaybeInputError error;
+    if (name) {
+      error = read_header(*std::exchange(name, std::nullopt), value, encoding);
+    } else if (value.kind() == JsonKind::object) {
+      error = read_header_object(value, encoding);
+    } else {
       name = value;
-      continue;
     }
-    if (MaybeFlaw flaw = read_header(*name, value, coding)) return flaw;
-    name.reset();
+    if (error) return error;
   }
-  if (name) return InputFlaw{R"("headers" ends with a name that has no value)"};
+  if (name) return InputError{R"("headers" ends with a name that has no value)"};
   headers = Headers(store_.keep(headers_.headers().encoded()));
   return std::nullopt;
 }
 
-MaybeFlaw EnvelopeParser::read_timestamp(JsonValue value, Timestamp written, Timestamp& timestamp) {
+MaybeInputError EnvelopeParser::read_timestamp(JsonValue value, Timestamp written,
+                                               Timestamp& timestamp) {
   if (value.kind() == JsonKind::null) return std::nullopt;
   const std::string_view text =
       value.kind() == JsonKind::string ? value.string(unescaped_) : value.text();
-  // A number is never judged by its size here: a copy must keep any time, however odd.
+  // A number always means milliseconds here, because a copy must preserve any timestamp.
   const std::optional<std::int64_t> number = whole_number_in(value);
   std::optional<ParsedDate> date;
   std::optional<Timestamp> time;
@@ -232,7 +236,7 @@ MaybeFlaw EnvelopeParser::read_timestamp(JsonValue value, Timestamp written, Tim
     time = date->time;
   }
   if (!time || time->value < -1) {
-    return InputFlaw{
+    return InputError{
         format("the timestamp {} is neither whole milliseconds since 1970 nor a later time such as "
                "2026-12-25T10:00:00Z",
                quote(text))};
@@ -257,29 +261,30 @@ void EnvelopeParser::warn_of(const Members& members, InputWarnings& warnings) {
   if (decoded_.size() < key.text().size()) warnings.spaced_key(key.text(), decoded_.view());
 }
 
-MaybeFlaw EnvelopeParser::parse(std::string_view text, Timestamp written, Record& record) {
+MaybeInputError EnvelopeParser::parse(std::string_view text, Timestamp written, Record& record) {
   Members members;
-  if (MaybeFlaw flaw = find_members(text, members)) return flaw;
+  if (MaybeInputError error = find_members(text, members)) return error;
   if (!members.payload) {
-    return InputFlaw{R"(the envelope has no "payload")" + hint(Hint::json_is_no_envelope) +
-                     (members.key ? R"(; for a tombstone, write "payload":null)" : "")};
+    return InputError{R"(the envelope has no "payload")" + hint(Hint::json_is_no_envelope) +
+                      (members.key ? R"(; for a tombstone, write "payload":null)" : "")};
   }
   const auto given = [](const Members::Slot& slot) { return slot.value_or(JsonValue()); };
   if (given(members.error).kind() != JsonKind::null) {
-    return InputFlaw{format("the envelope's writer could not decode the record: {}",
-                            quote(given(members.error).text()))};
+    return InputError{format("the envelope's writer could not decode the record: {}",
+                             quote(given(members.error).text()))};
   }
-  MaybeFlaw flaw = read_field(*members.payload, given(members.payload_encoding), record.value);
-  if (!flaw) flaw = read_field(given(members.key), given(members.key_encoding), record.key);
-  if (!flaw) {
-    flaw = read_headers(given(members.headers), given(members.headers_encoding), record.headers);
+  MaybeInputError error =
+      read_field(*members.payload, given(members.payload_encoding), record.value);
+  if (!error) error = read_field(given(members.key), given(members.key_encoding), record.key);
+  if (!error) {
+    error = read_headers(given(members.headers), given(members.headers_encoding), record.headers);
   }
-  if (!flaw) flaw = read_timestamp(given(members.timestamp), written, record.timestamp);
-  if (!flaw && options_.keep_partition) {
-    flaw = read_envelope_partition(given(members.partition), record.partition);
+  if (!error) error = read_timestamp(given(members.timestamp), written, record.timestamp);
+  if (!error && options_.keep_partition) {
+    error = read_envelope_partition(given(members.partition), record.partition);
   }
-  if (!flaw && warnings_ != nullptr) warn_of(members, *warnings_);
-  return flaw;
+  if (!error && warnings_ != nullptr) warn_of(members, *warnings_);
+  return error;
 }
 
 }  // namespace bark

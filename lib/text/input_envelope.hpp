@@ -7,35 +7,37 @@
 
 namespace bark {
 
-// Tools that have been at an envelope may turn 12 into 12.0 or "12".
+// Accepts 12, 12.0 and "12", since tools that rewrite an envelope may produce any of them.
 [[nodiscard]] std::optional<std::int64_t> whole_number_in(JsonValue value);
 
-// Reads the envelopes that append_envelopes(), kcat, rpk and kaf write.
+// Parses the JSON envelopes that append_envelopes(), kcat, rpk and kaf write.
 class EnvelopeParser {
  public:
-  // The bytes that it decodes are kept in `store`. `warnings` may be null.
+  // Decoded bytes are kept in `store`. `warnings` may be null.
   EnvelopeParser(RecordStore& store, const InputOptions& options, InputWarnings* warnings)
       : store_(store), options_(options), warnings_(warnings) {}
 
-  // Sets those fields of `record` that the envelope gives. They view `text` or the store.
-  // `written` is as for parse_date().
-  [[nodiscard]] MaybeFlaw parse(std::string_view text, Timestamp written, Record& record);
+  // Sets the fields of `record` that the envelope has, as views of `text` or of the store.
+  // `written` is passed to parse_date().
+  [[nodiscard]] MaybeInputError parse(std::string_view text, Timestamp written, Record& record);
 
  private:
   struct Members;
-  enum class Coding { text, base64 };
+  enum class Encoding { text, base64 };
 
-  [[nodiscard]] MaybeFlaw find_members(std::string_view text, Members& members);
-  // A part of the envelope as the scanner can take it apart, and such a part as it was written.
+  [[nodiscard]] MaybeInputError find_members(std::string_view text, Members& members);
+  // These map a view of text_ to the same range of scanned_, and back.
   [[nodiscard]] JsonValue as_scanned(JsonValue part) const;
   [[nodiscard]] JsonValue as_written(JsonValue part) const;
-  [[nodiscard]] static MaybeFlaw read_coding(JsonValue flag, Coding& coding);
-  [[nodiscard]] MaybeFlaw read_bytes(JsonValue value, Coding coding, NullableBytes& bytes);
-  [[nodiscard]] MaybeFlaw read_field(JsonValue value, JsonValue flag, NullableBytes& bytes);
-  [[nodiscard]] MaybeFlaw read_header(JsonValue name, JsonValue value, Coding coding);
-  [[nodiscard]] MaybeFlaw read_header_object(JsonValue object, Coding coding);
-  [[nodiscard]] MaybeFlaw read_headers(JsonValue list, JsonValue flag, Headers& headers);
-  [[nodiscard]] MaybeFlaw read_timestamp(JsonValue value, Timestamp written, Timestamp& timestamp);
+  [[nodiscard]] static MaybeInputError read_encoding(JsonValue flag, Encoding& encoding);
+  [[nodiscard]] MaybeInputError read_bytes(JsonValue value, Encoding encoding,
+                                           NullableBytes& bytes);
+  [[nodiscard]] MaybeInputError read_field(JsonValue value, JsonValue flag, NullableBytes& bytes);
+  [[nodiscard]] MaybeInputError read_header(JsonValue name, JsonValue value, Encoding encoding);
+  [[nodiscard]] MaybeInputError read_header_object(JsonValue object, Encoding encoding);
+  [[nodiscard]] MaybeInputError read_headers(JsonValue list, JsonValue flag, Headers& headers);
+  [[nodiscard]] MaybeInputError read_timestamp(JsonValue value, Timestamp written,
+                                               Timestamp& timestamp);
   void warn_of(const Members& members, InputWarnings& warnings);
 
   RecordStore& store_;

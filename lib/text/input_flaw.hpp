@@ -8,18 +8,18 @@
 
 namespace bark {
 
-// Why a piece of input makes no record. It is returned, not thrown: some inputs have millions.
-struct InputFlaw {
+// Why a raw record is invalid. It is returned and not thrown, because an input may have millions.
+struct InputError {
   Message cause;
-  const char* at = nullptr;  // the byte of the piece that is to blame, if there is one
+  const char* at = nullptr;  // the offending byte, if it is known
 
   // `text` is what was parsed.
-  [[nodiscard]] static InputFlaw of(JsonError error, std::string_view text) {
+  [[nodiscard]] static InputError of(JsonError error, std::string_view text) {
     return {"invalid JSON: " + std::string(describe(error.flaw)),
             error.flaw == JsonFlaw::truncated ? nullptr : text.data() + error.position};
   }
 };
 
-using MaybeFlaw = std::optional<InputFlaw>;
+using MaybeInputError = std::optional<InputError>;
 
 }  // namespace bark

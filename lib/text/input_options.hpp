@@ -14,24 +14,24 @@ struct GivenHeader {
   std::optional<std::string> value;
 };
 
-// How bytes become records. What is set here wins over what an envelope says.
+// How input becomes records. These settings override an envelope's own fields.
 struct InputOptions {
-  // Unset, records are lines, and JSON may also be pretty-printed or an array. Empty, each input is
-  // one record.
+  // If this is unset, records are lines, and JSON may also be pretty-printed or an array. If it is
+  // empty, each input is one record.
   std::optional<std::string> delimiter;
-  bool text = false;  // read as text, even if nothing else here calls for it
+  bool text = false;  // decode as text, even if no other setting implies that
 
-  // At most one of these two.
+  // At most one of these two may be set.
   bool envelopes = false;
   std::optional<std::string> key_delimiter;
 
-  bool keep_partition = false;  // obey an envelope's partition
+  bool keep_partition = false;  // use an envelope's partition
   bool tombstones = false;      // an empty value is null
   std::optional<std::string> key;
   std::optional<FieldPath> key_field;
   std::optional<Timestamp> timestamp;
   std::optional<FieldPath> time_field;
-  std::vector<GivenHeader> headers;  // follow an envelope's own
+  std::vector<GivenHeader> headers;  // added after an envelope's own
 };
 
 }  // namespace bark

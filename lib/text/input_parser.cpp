@@ -29,7 +29,7 @@ TextDecoder text_decoder_for(const InputOptions& options) {
           has(delimiter, '\n') && !has(delimiter, '\r') ? LineEnds::unify : LineEnds::keep};
 }
 
-// Records are taken for objects, unless a field is sought in an array.
+// Records are assumed to be objects, unless the field's path starts with an array index.
 char record_opener(const InputOptions& options) {
   const std::optional<FieldPath>& path = options.key_field ? options.key_field : options.time_field;
   const bool indexed = path && !path->steps().empty() && path->steps().front().index;
@@ -45,13 +45,13 @@ InputParser::InputParser(const InputOptions& options, SinkLimits limits, InputWa
   }
 }
 
-void InputParser::drop_used() {
-  text_.drop_front(used_);
-  decoded_ -= std::exchange(used_, 0);
+void InputParser::drop_consumed() {
+  text_.drop_front(consumed_);
+  decoded_ -= std::exchange(consumed_, 0);
 }
 
 std::span<char> InputParser::room() {
-  drop_used();
+  drop_consumed();
   return {text_.room(input_read_bytes), input_read_bytes};
 }
 
@@ -62,20 +62,20 @@ void InputParser::commit(std::size_t bytes, Timestamp now) {
 }
 
 void InputParser::feed(std::string_view bytes, Timestamp now) {
-  drop_used();
+  drop_consumed();
   text_.append(bytes);
   commit(0, now);
 }
 
 void InputParser::finish(Timestamp now) {
-  flow_ = Flow::ended;
+  flow_ = InputState::ended;
   commit(0, now);
 }
 
 void InputParser::feed_piece(std::string_view bytes, Timestamp now) {
   now_ = now;
-  pieces_.assign(1, {bytes, ++pieces_fed_});
-  pieces_parsed_ = 0;
+  raw_records_.assign(1, {bytes, ++fed_count_});
+  parsed_count_ = 0;
 }
 
 void InputParser::choose_framer(std::string_view text) {
@@ -83,10 +83,11 @@ void InputParser::choose_framer(std::string_view text) {
   const bool detects = !options_.delimiter && input_is_json(options_, limits_);
   if (detects) layout = detect_json_layout(text, flow_, record_opener(options_));
   if (!layout) return;
-  const PieceLimit limit =
+  const RawRecordLimit limit =
       options_.envelopes || layout != JsonLayout::lines
-          ? PieceLimit::of_json(limits_.record_bytes)
-          : PieceLimit::of_bytes(limits_.record_bytes, options_.key_delimiter.value_or("").size());
+          ? RawRecordLimit::of_json(limits_.record_bytes)
+          : RawRecordLimit::of_bytes(limits_.record_bytes,
+                                     options_.key_delimiter.value_or("").size());
   if (layout == JsonLayout::lines) {
     std::string delimiter = options_.delimiter.value_or("\n");
     const BlankLines blank = decoder_ && !delimiter.empty() ? BlankLines::drop : BlankLines::keep;
@@ -102,41 +103,42 @@ void InputParser::choose_framer(std::string_view text) {
   }
 }
 
-void InputParser::cut() {
-  pieces_.clear();
-  pieces_parsed_ = 0;
-  const std::string_view text = text_.view().substr(used_, decoded_ - used_);
+void InputParser::split() {
+  raw_records_.clear();
+  parsed_count_ = 0;
+  const std::string_view text = text_.view().substr(consumed_, decoded_ - consumed_);
   if (!framer_) choose_framer(text);
   if (!framer_) return;
-  Framer::Cut cut = framer_->cut(text, flow_, pieces_);
-  used_ += cut.used;
-  bad_after_pieces_ = std::move(cut.bad);
+  Framer::Result result = framer_->split(text, flow_, raw_records_);
+  consumed_ += result.consumed;
+  pending_bad_line_ = std::move(result.bad);
 }
 
 std::optional<InputRun> InputParser::next() {
   if (!concatenated_.bytes.empty()) return parse_concatenated();
-  if (pieces_parsed_ == pieces_.size() && !bad_after_pieces_) cut();
-  if (pieces_parsed_ == pieces_.size() && !bad_after_pieces_) return std::nullopt;
+  if (parsed_count_ == raw_records_.size() && !pending_bad_line_) split();
+  if (parsed_count_ == raw_records_.size() && !pending_bad_line_) return std::nullopt;
   return parse_pieces();
 }
 
-// A line is tested for concatenated objects only once it has proved bad, which costs good lines
-// nothing. Where only the topic's schema would find it bad, a search for "}{" picks it out.
+// A line is tested for concatenated objects only after it fails to parse, so good lines pay
+// nothing. If nothing parses the lines before the topic's schema does, a search for "}{" finds the
+// candidates.
 InputRun InputParser::parse_pieces() {
-  const std::span<const Piece> pieces = std::span(pieces_).subspan(pieces_parsed_);
+  const std::span<const Piece> pieces = std::span(raw_records_).subspan(parsed_count_);
   std::size_t count = pieces.size();
   if (splits_lines_ && records_.is_plain()) {
-    static const Literal seam("}{");
-    const auto needs_cutting = [](const Piece& piece) {
-      return seam.occurs_in(piece.bytes) && is_concatenated_json(piece.bytes);
+    static const Literal boundary("}{");
+    const auto needs_splitting = [](const Piece& piece) {
+      return boundary.occurs_in(piece.bytes) && is_concatenated_json(piece.bytes);
     };
-    count = std::ranges::find_if(pieces, needs_cutting) - pieces.begin();
+    count = std::ranges::find_if(pieces, needs_splitting) - pieces.begin();
   }
   auto [records, bad] = records_.parse(pieces.first(count), spacing_, now_);
-  pieces_parsed_ += records.size();
+  parsed_count_ += records.size();
   if (records.size() == pieces.size()) {
-    bad = std::exchange(bad_after_pieces_, std::nullopt);
-  } else if (const Piece& piece = pieces_[pieces_parsed_++];
+    bad = std::exchange(pending_bad_line_, std::nullopt);
+  } else if (const Piece& piece = raw_records_[parsed_count_++];
              splits_lines_ && is_concatenated_json(piece.bytes)) {
     concatenated_ = piece;
     bad.reset();
@@ -145,7 +147,7 @@ InputRun InputParser::parse_pieces() {
 }
 
 InputRun InputParser::parse_concatenated() {
-  object_ = {take_json_object(concatenated_.bytes).value_or(""), concatenated_.line};
+  object_ = {consume_json_object(concatenated_.bytes).value_or(""), concatenated_.line};
   const std::span<const Piece> pieces(&object_, 1);
   auto [records, bad] = records_.parse(pieces, spacing_, now_);
   return {records, pieces.first(records.size()), std::move(bad)};

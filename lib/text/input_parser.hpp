@@ -9,52 +9,54 @@
 
 namespace bark {
 
-// Records in input order, and perhaps the bad line that follows them.
+// Consecutive records of the input, and the bad line that follows them, if any.
 struct InputRun {
   Records records;
-  std::span<const Piece> pieces;  // what each record was made from
+  std::span<const Piece> pieces;  // the source of each record
   std::optional<BadLine> bad;
 };
 
-// Turns the bytes of one input into records. It does no I/O, and gives the same records however the
-// bytes are split. Its memory is bounded by the topic's largest record.
+// Turns the bytes of one input into records, in three stages: a TextDecoder converts text to UTF-8,
+// a Framer finds the raw records, and a RecordParser extracts their fields. It does no I/O, and the
+// records do not depend on how the bytes are divided. The topic's record limit bounds its memory.
 //
-// Give it bytes by room() and commit(), or by feed(), and take runs from next() until there is
-// none. Do that again for more bytes, and once more after finish(). A run's views last until the
-// next call of any of these.
+// Supply bytes with room() and commit(), or with feed(), and call next() until it returns nullopt.
+// Repeat that for more bytes, and once more after finish(). A run is valid until the next such
+// call.
 class InputParser {
  public:
-  // `options` and `warnings` must outlive it. Without the latter it gives no warning.
+  // `options` and `warnings` must outlive the parser. `warnings` may be null.
   InputParser(const InputOptions& options, SinkLimits limits, InputWarnings* warnings = nullptr);
 
-  // When the input was last written, which gives a syslog time its year. By default, when each
-  // record is read.
+  // Sets the input's modification time, which decides the year of a syslog date. The default is the
+  // time when each record is read.
   void set_modified(Timestamp time) { records_.set_modified(time); }
 
-  // Where to read to.
+  // Returns the space to read the next bytes into.
   [[nodiscard]] std::span<char> room();
   // `now` is the default timestamp of the records that these bytes complete.
   void commit(std::size_t bytes, Timestamp now);
   void feed(std::string_view bytes, Timestamp now);
   void finish(Timestamp now);
-  // In place of all those: one record's bytes, which are neither decoded nor cut, nor copied.
+  // Supplies exactly one raw record, instead of a stream. Its bytes are not decoded, split or
+  // copied.
   void feed_piece(std::string_view bytes, Timestamp now);
 
   [[nodiscard]] std::optional<InputRun> next();
 
-  // The record that keeps a bad line as it is.
+  // Returns a record that stores a bad line unchanged.
   [[nodiscard]] Record verbatim(std::string_view bytes) const {
     return records_.verbatim(bytes, now_);
   }
-  // Whether the input is read as text, and not as bytes.
+  // Returns true if the input is decoded as text, and false if it is treated as bytes.
   [[nodiscard]] bool reads_text() const { return decoder_.has_value(); }
-  // Whether records are cut at a delimiter. If not, a record may take several lines.
+  // Returns false if records are framed by JSON's brackets, and so may span several lines.
   [[nodiscard]] bool is_delimited() const { return spacing_ == Spacing::keep; }
 
  private:
-  void drop_used();
+  void drop_consumed();
   void choose_framer(std::string_view text);
-  void cut();
+  void split();
   [[nodiscard]] InputRun parse_pieces();
   [[nodiscard]] InputRun parse_concatenated();
 
@@ -62,24 +64,24 @@ class InputParser {
   SinkLimits limits_;
   InputWarnings* warnings_;
   std::optional<TextDecoder> decoder_;
-  std::unique_ptr<Framer> framer_;  // null until the start of the input has told which
+  std::unique_ptr<Framer> framer_;  // null until the input's layout is known
   Spacing spacing_ = Spacing::keep;
   PieceParser records_;
 
   Buffer text_;
-  std::size_t used_ = 0;     // how much of text_ has been cut
-  std::size_t decoded_ = 0;  // and how much of it may be
-  Flow flow_ = Flow::open;
+  std::size_t consumed_ = 0;  // the bytes of text_ that the framer has consumed
+  std::size_t decoded_ = 0;   // the bytes of text_ that are decoded
+  InputState flow_ = InputState::open;
   Timestamp now_;
 
-  std::vector<Piece> pieces_;
-  std::size_t pieces_parsed_ = 0;
-  std::optional<BadLine> bad_after_pieces_;
-  std::int64_t pieces_fed_ = 0;
+  std::vector<Piece> raw_records_;
+  std::size_t parsed_count_ = 0;
+  std::optional<BadLine> pending_bad_line_;
+  std::int64_t fed_count_ = 0;
 
-  bool splits_lines_ = false;  // a line of concatenated objects is a record for each
-  Piece concatenated_;         // the part of such a line that is not yet cut
-  Piece object_;               // the last object that was cut from it
+  bool splits_lines_ = false;  // each of a line's concatenated objects is a record
+  Piece concatenated_;         // the rest of such a line
+  Piece object_;               // the object that was last split from it
 };
 
 }  // namespace bark

@@ -7,15 +7,8 @@
 
 namespace bark {
 
-bool InputWarnings::is_first(Kind kind) {
-  if (seen_[kind]) return false;
-  seen_[kind] = true;
-  return true;
-}
-
 void InputWarnings::empty_key() {
-  if (!is_first(empty)) return;
-  reporter_.warn(hint(Hint::empty_key));
+  if (is_first(empty)) reporter_.warn(hint(Hint::empty_key));
 }
 
 void InputWarnings::spaced_key(std::string_view key, std::string_view minified) {
@@ -32,8 +25,7 @@ void InputWarnings::dropped_member(std::string_view name) {
 }
 
 void InputWarnings::missing_partition() {
-  if (!is_first(partition)) return;
-  reporter_.warn(hint(Hint::envelope_has_no_partition));
+  if (is_first(partition)) reporter_.warn(hint(Hint::envelope_has_no_partition));
 }
 
 void InputWarnings::tombstone_without_field(const FieldPath& key_field) {
@@ -43,8 +35,7 @@ void InputWarnings::tombstone_without_field(const FieldPath& key_field) {
 }
 
 void InputWarnings::unreachable_tombstones() {
-  if (!is_first(unreachable)) return;
-  reporter_.warn(hint(Hint::text_has_no_tombstones));
+  if (is_first(unreachable)) reporter_.warn(hint(Hint::text_has_no_tombstones));
 }
 
 void InputWarnings::odd_epoch_in_field(const FieldPath& path, std::string_view text,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <bitset>
+#include <array>
 #include <functional>
 #include <string_view>
 #include <utility>
@@ -11,11 +11,12 @@
 
 namespace bark {
 
-// Warns of input that is accepted, but is probably not stored as its writer meant. Each warning is
-// given once, so all the parsers of a command share one of these. Use from one thread.
+// Warns of input that is accepted, but probably not stored as its writer meant. Each warning
+// appears once, so all the parsers of a job share one instance. Not thread-safe.
 class InputWarnings {
  public:
-  // Whether the topic itself warns of a timestamp, as past its retention. One warning is enough.
+  // Returns true if a timestamp is past the retention. The topic warns of that, so this class does
+  // not.
   using IsExpired = std::function<bool(Timestamp)>;
 
   explicit InputWarnings(Reporter& reporter, IsExpired is_expired = {})
@@ -29,17 +30,17 @@ class InputWarnings {
   void unreachable_tombstones();
   void odd_epoch_in_field(const FieldPath& path, std::string_view text, Timestamp time);
   void odd_epoch_in_envelope(std::string_view text, Timestamp time);
-  // A time was read in $TZ. It warns only if that is unknown.
+  // Call this when a time is read in $TZ. It warns only if that zone is unknown.
   void local_time();
 
  private:
   enum Kind { empty, spaced, dropped, partition, keyless, unreachable, epoch, zone, kinds };
 
-  [[nodiscard]] bool is_first(Kind kind);
+  [[nodiscard]] bool is_first(Kind kind) { return !std::exchange(seen_[kind], true); }
 
   Reporter& reporter_;
   IsExpired is_expired_;
-  std::bitset<kinds> seen_;
+  std::array<bool, kinds> seen_{};
 };
 
 }  // namespace bark

@@ -11,7 +11,7 @@
 namespace bark {
 namespace {
 
-// `text` starts with '['. Anything but a record after it, as in "[INFO]" or "[1,2]", is a line.
+// `text` starts with '['. If no record follows, as in "[INFO]" or "[1,2]", the input is lines.
 std::optional<JsonLayout> layout_after_bracket(std::string_view text, char opener) {
   const std::size_t next = text.find_first_not_of(blanks, 1);
   if (next == std::string_view::npos) return std::nullopt;
@@ -21,12 +21,12 @@ std::optional<JsonLayout> layout_after_bracket(std::string_view text, char opene
   return spread || text[next] == ']' ? JsonLayout::array : JsonLayout::lines;
 }
 
-// `text` starts with '{'. If its first line is not closed, it was either cut short or goes on, and
-// only the second line can tell which.
+// `text` starts with '{'. If the first line does not close it, the record is either truncated or
+// continues, and only the second line shows which.
 std::optional<JsonLayout> layout_after_brace(std::string_view text) {
   const std::size_t line_end = text.find('\n');
   std::string_view first_line = text.substr(0, line_end);
-  if (take_json_object(first_line) && first_line.starts_with('{')) return JsonLayout::documents;
+  if (consume_json_object(first_line) && first_line.starts_with('{')) return JsonLayout::documents;
   if (line_end == std::string_view::npos) return std::nullopt;
   const std::size_t last = text.find_last_not_of(blanks, line_end);
   if (text[last] == '}') return JsonLayout::lines;
@@ -40,9 +40,9 @@ std::optional<JsonLayout> layout_after_brace(std::string_view text) {
 
 }  // namespace
 
-std::optional<JsonLayout> detect_json_layout(std::string_view text, Flow flow, char opener) {
+std::optional<JsonLayout> detect_json_layout(std::string_view text, InputState state, char opener) {
   constexpr std::size_t enough = 64 * kib;
-  const bool seen_all = flow == Flow::ended || text.size() >= enough;
+  const bool seen_all = state == InputState::ended || text.size() >= enough;
   text = text.substr(0, enough);
   std::optional<JsonLayout> layout;
   if (const std::size_t first = text.find_first_not_of(blanks); first != std::string_view::npos) {
@@ -53,7 +53,7 @@ std::optional<JsonLayout> detect_json_layout(std::string_view text, Flow flow, c
   return !layout && seen_all ? JsonLayout::lines : layout;
 }
 
-std::optional<std::string_view> take_json_object(std::string_view& text) {
+std::optional<std::string_view> consume_json_object(std::string_view& text) {
   const std::optional<JsonValue> value = parse_json_prefix(text).value;
   if (!value || value->kind() != JsonKind::object) return std::nullopt;
   text.remove_prefix(value->text().data() + value->text().size() - text.data());
@@ -63,7 +63,7 @@ std::optional<std::string_view> take_json_object(std::string_view& text) {
 
 bool is_concatenated_json(std::string_view line) {
   int objects = 0;
-  while (take_json_object(line)) ++objects;
+  while (consume_json_object(line)) ++objects;
   return objects > 1 && line.empty();
 }
 
@@ -75,13 +75,13 @@ inline bool JsonFramer::starts_record(char byte) {
 }
 
 inline JsonFramer::Step JsonFramer::step_outside_string(OpenRecord& record, char byte) const {
-  // Outside brackets there is a scalar, or rubbish.
+  // A record with no brackets is a scalar, or invalid text.
   if (record.depth == 0 && record.previous != 0) {
     record.in_string = byte == '"';
     const bool ends = byte == '\n' || (in_array_ && (byte == ',' || byte == ']'));
-    return ends ? Step::ends_before : Step::goes_on;
+    return ends ? Step::ends_before : Step::continues;
   }
-  if (is_json_space(byte)) return Step::goes_on;
+  if (is_json_space(byte)) return Step::continues;
   const char previous = std::exchange(record.previous, byte);
   record.in_string = byte == '"';
   if (byte == '{' || byte == '[') {
@@ -93,11 +93,11 @@ inline JsonFramer::Step JsonFramer::step_outside_string(OpenRecord& record, char
     record.arrays -= byte == ']' ? 1 : 0;
     if (--record.depth == 0) return Step::ends_after;
   }
-  return Step::goes_on;
+  return Step::continues;
 }
 
 inline JsonFramer::Step JsonFramer::step(OpenRecord& record, char byte) const {
-  // No string holds a line's end, so a missing quote does not turn all the rest inside out.
+  // A newline always ends a string, so that one missing quote cannot affect the later records.
   if (!record.in_string || byte == '\n') {
     record.escaped = record.in_string = false;
     return step_outside_string(record, byte);
@@ -106,7 +106,7 @@ inline JsonFramer::Step JsonFramer::step(OpenRecord& record, char byte) const {
     record.escaped = byte == '\\';
     record.in_string = byte != '"';
   }
-  return Step::goes_on;
+  return Step::continues;
 }
 
 inline void JsonFramer::count(char byte) {
@@ -116,18 +116,18 @@ inline void JsonFramer::count(char byte) {
 
 inline std::optional<BadLine> JsonFramer::check_limits(OpenRecord& record, std::string_view piece) {
   if (record.discarded) return std::nullopt;
-  const bool fits = piece.size() <= limit_.sure_bytes() || limit_.allows(piece);
+  const bool fits = piece.size() <= limit_.safe_bytes() || limit_.allows(piece);
   if (fits && record.depth <= max_json_depth) return std::nullopt;
   record.discarded = true;
   if (!fits) return limit_.exceeded_at(record.line);
-  return BadLine{record.line, std::nullopt, InputFlaw::of({JsonFlaw::too_deep}, "").cause};
+  return BadLine{record.line, std::nullopt, InputError::of({JsonFlaw::too_deep}, "").cause};
 }
 
-// A short cut: the strict scanner is several times as fast as step(), and ends where that would.
-bool JsonFramer::take_valid_object(std::string_view text, std::vector<Piece>& pieces) {
+// This is the fast path: JsonScanner is several times as fast as step(), and finds the same end.
+bool JsonFramer::add_valid_object(std::string_view text, std::vector<Piece>& pieces) {
   if (text[0] != '{') return false;
   const std::optional<JsonValue> object =
-      parse_json_prefix(text.substr(0, limit_.sure_bytes())).value;
+      parse_json_prefix(text.substr(0, limit_.safe_bytes())).value;
   if (!object) return false;
   std::string_view rest = object->text();
   pieces.push_back({rest, line_});
@@ -139,21 +139,22 @@ bool JsonFramer::take_valid_object(std::string_view text, std::vector<Piece>& pi
   return true;
 }
 
-Framer::Cut JsonFramer::cut(std::string_view text, Flow flow, std::vector<Piece>& pieces) {
+Framer::Result JsonFramer::split(std::string_view text, InputState state,
+                                 std::vector<Piece>& pieces) {
   std::size_t start = 0;
   std::size_t at = std::exchange(scanned_, 0);
   while (at < text.size()) {
     const char byte = text[at];
     if (!record_ && starts_record(byte)) {
-      if (take_valid_object(text.substr(at), pieces)) {
+      if (add_valid_object(text.substr(at), pieces)) {
         start = at += pieces.back().bytes.size();
-        if (pieces.size() == most_pieces) return {at};
+        if (pieces.size() == max_run_records) return {at};
         continue;
       }
       record_ = OpenRecord{line_, column_};
       limit_.restart();
     }
-    const Step effect = record_ ? step(*record_, byte) : Step::goes_on;
+    const Step effect = record_ ? step(*record_, byte) : Step::continues;
     if (effect != Step::ends_before) {
       count(byte);
       ++at;
@@ -163,14 +164,14 @@ Framer::Cut JsonFramer::cut(std::string_view text, Flow flow, std::vector<Piece>
       continue;
     }
     std::optional<BadLine> bad = check_limits(*record_, {text.data() + start, at - start});
-    if (effect != Step::goes_on) {
+    if (effect != Step::continues) {
       if (!record_->discarded) pieces.push_back({text.substr(start, at - start), record_->line});
       record_.reset();
       start = at;
     }
-    if (bad || pieces.size() == most_pieces) return {at, std::move(bad)};
+    if (bad || pieces.size() == max_run_records) return {at, std::move(bad)};
   }
-  if (flow == Flow::ended) return {at, finish(text.substr(start), pieces)};
+  if (state == InputState::ended) return {at, finish(text.substr(start), pieces)};
   if (record_ && record_->discarded) start = at;
   scanned_ = at - start;
   return {start};

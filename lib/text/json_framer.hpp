@@ -10,28 +10,30 @@ enum class JsonLayout {
   array,      // the elements of a top-level array, or of several in a row
 };
 
-// Tells the layout from how `text` starts, or nothing if more of it must be seen. A whole first
-// line of JSON Lines is always enough. `opener` is what a record is expected to start with: '{', or
-// '[' if records are arrays.
-[[nodiscard]] std::optional<JsonLayout> detect_json_layout(std::string_view text, Flow flow,
+// Detects the layout from the start of `text`, or returns nullopt if it needs more. A complete
+// first line of JSON Lines is always enough. `opener` is the byte that a record should start with:
+// '{', or '[' if records are arrays.
+[[nodiscard]] std::optional<JsonLayout> detect_json_layout(std::string_view text, InputState state,
                                                            char opener);
 
-// Whether a line is two or more valid objects with only blanks between them, as Firehose writes.
+// Returns true if the line is two or more valid objects and only white space, as Firehose writes.
 [[nodiscard]] bool is_concatenated_json(std::string_view line);
-// Takes a valid object, and the blanks around it, off the front of `text`.
-[[nodiscard]] std::optional<std::string_view> take_json_object(std::string_view& text);
+// Consumes a valid object, and the white space around it, from the front of `text`.
+[[nodiscard]] std::optional<std::string_view> consume_json_object(std::string_view& text);
 
-// Cuts the layouts that lines do not: it follows brackets and strings, and leaves it to others to
-// say whether a piece is valid. A record that is cut short ends where the next one plainly starts.
+// Splits JSON documents or array elements by tracking brackets and strings. It leaves validation to
+// later stages. A truncated record ends where the next one evidently starts: at a '{' that is
+// neither a value nor indented further than the record's own start.
 class JsonFramer final : public Framer {
  public:
-  JsonFramer(JsonLayout layout, PieceLimit limit) : layout_(layout), limit_(limit) {}
+  JsonFramer(JsonLayout layout, RawRecordLimit limit) : layout_(layout), limit_(limit) {}
 
-  [[nodiscard]] Cut cut(std::string_view text, Flow flow, std::vector<Piece>& pieces) override;
+  [[nodiscard]] Result split(std::string_view text, InputState state,
+                             std::vector<Piece>& pieces) override;
 
  private:
-  // What a byte does to the record.
-  enum class Step { goes_on, ends_before, ends_after };
+  // The effect of one byte on the current record.
+  enum class Step { continues, ends_before, ends_after };
 
   // The state of a record whose end has not been seen.
   struct OpenRecord {
@@ -42,11 +44,11 @@ class JsonFramer final : public Framer {
     char previous = 0;        // the last byte outside strings that was not blank
     bool in_string = false;
     bool escaped = false;
-    bool discarded = false;  // it was over a limit, and that was said
+    bool discarded = false;  // it exceeded a limit, and has been reported
   };
 
   [[nodiscard]] bool starts_record(char byte);
-  [[nodiscard]] bool take_valid_object(std::string_view text, std::vector<Piece>& pieces);
+  [[nodiscard]] bool add_valid_object(std::string_view text, std::vector<Piece>& pieces);
   [[nodiscard]] Step step(OpenRecord& record, char byte) const;
   [[nodiscard]] Step step_outside_string(OpenRecord& record, char byte) const;
   void count(char byte);
@@ -54,9 +56,9 @@ class JsonFramer final : public Framer {
   [[nodiscard]] std::optional<BadLine> finish(std::string_view rest, std::vector<Piece>& pieces);
 
   JsonLayout layout_;
-  PieceLimit limit_;
+  RawRecordLimit limit_;
   std::optional<OpenRecord> record_;
-  std::size_t scanned_ = 0;  // how much of the text belongs to record_
+  std::size_t scanned_ = 0;  // the leading bytes of the text that belong to record_
   std::int64_t line_ = 1;
   std::int64_t column_ = 0;
   bool in_array_ = false;

@@ -1,8 +1,10 @@
 #include "text/output_envelope.hpp"
 
 #include <optional>
+#include <utility>
 
 #include "base/quote.hpp"
+#include "base/utf8.hpp"
 #include "json/parse.hpp"
 #include "json/write.hpp"
 #include "text/base64.hpp"
@@ -41,7 +43,7 @@ void append_bytes_member(std::string_view member, const NullableBytes& bytes, Bu
   append_encoding_flag(member, form, out);
 }
 
-// One flag covers them all, so one name or value that is not UTF-8 puts every one in base64.
+// The headers share one encoding flag, so any invalid UTF-8 puts every name and value in base64.
 void append_headers_member(Headers headers, Buffer& out) {
   StringForm form = StringForm::text;
   for (const Header& header : headers) {
@@ -59,7 +61,7 @@ void append_headers_member(Headers headers, Buffer& out) {
   append_encoding_flag("headers", form, out);
 }
 
-// False if the payload is no object or array.
+// Returns false if the payload is not a JSON object or array.
 bool append_embedded(std::string_view payload, Buffer& out) {
   const std::optional<JsonValue> json = parse_json(payload).value;
   if (!json || (json->kind() != JsonKind::object && json->kind() != JsonKind::array)) return false;
@@ -72,7 +74,7 @@ bool append_embedded(std::string_view payload, Buffer& out) {
   return true;
 }
 
-// `opening` runs up to the partition's number.
+// `opening` is the envelope's text before the partition number.
 void append_metadata_members(std::string_view opening, const Record& record, Buffer& out) {
   out.append(opening);
   append_integer(out, record.partition);
@@ -99,10 +101,11 @@ void append_metadata_members(std::string_view opening, const Record& record, Buf
   for (const Record& record : records) {
     const std::size_t start = out.size();
     out.append('{');
-    append_in(Ink::metadata, out, style.display,
-              [&] { append_metadata_members(opening.view(), record, out); });
+    append_highlighted(Highlight::metadata, out, style.display,
+                       [&] { append_metadata_members(opening.view(), record, out); });
     out.append(R"(,"key":)");
-    append_in(Ink::key, out, style.display, [&] { append_bytes_member("key", record.key, out); });
+    append_highlighted(Highlight::key, out, style.display,
+                       [&] { append_bytes_member("key", record.key, out); });
     out.append(R"(,"payload":)");
     if (style.payload == PayloadForm::string || !append_embedded(record.value.value_or(""), out)) {
       append_bytes_member("payload", record.value, out);

@@ -9,7 +9,7 @@ namespace bark {
 
 enum class PayloadForm {
   string,  // keeps every byte
-  json,    // an object or an array is embedded; one that spans lines loses its white space
+  json,    // embeds an object or an array, minified if it spans lines
 };
 
 struct EnvelopeStyle {

@@ -1,6 +1,7 @@
 #include "text/output_template.hpp"
 
 #include <array>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/quote.hpp"
@@ -18,16 +19,16 @@ std::int64_t length_or_null(const NullableBytes& bytes) {
 void append_binary_length(const NullableBytes& bytes, Display display, Buffer& out) {
   std::array<char, 4> length{};
   store_big(length.data(), static_cast<std::int32_t>(length_or_null(bytes)));
-  append_shown(out, {length.data(), length.size()}, display);
+  append_for_display(out, {length.data(), length.size()}, display);
 }
 
 void append_header_list(Headers headers, Display display, Buffer& out) {
   std::string_view separator;
   for (const Header& header : headers) {
     out.append(std::exchange(separator, ","));
-    append_shown(out, header.name, display);
+    append_for_display(out, header.name, display);
     out.append('=');
-    append_shown(out, header.value.value_or("NULL"), display);
+    append_for_display(out, header.value.value_or("NULL"), display);
   }
 }
 
@@ -43,7 +44,7 @@ void append_metadata_token(char token, std::string_view topic, const Record& rec
     case 'h':
       return append_header_list(record.headers, display, out);
     case 't':
-      return append_shown(out, topic, display);
+      return append_for_display(out, topic, display);
     case 'p':
       return append_integer(out, record.partition);
     case 'o':
@@ -60,9 +61,10 @@ void append_metadata_token(char token, std::string_view topic, const Record& rec
 OutputTemplate OutputTemplate::parse(std::string_view text) {
   OutputTemplate result;
   std::string_view rest = text;
-  for (std::size_t mark = rest.find('%'); mark != std::string_view::npos; mark = rest.find('%')) {
-    result.add_text(parse_escapes(rest.substr(0, mark)));
-    const std::string_view token = rest.substr(mark, 2);
+  for (std::size_t percent = rest.find('%'); percent != std::string_view::npos;
+       percent = rest.find('%')) {
+    result.add_text(parse_escapes(rest.substr(0, percent)));
+    const std::string_view token = rest.substr(percent, 2);
     if (token.find_first_of("svSRkKhtpoTd%", 1) != 1) {
       fail(ErrorKind::usage,
            "unknown token {} in the template {}; the tokens are %s %v %S %R %k %K %h %t %p %o %T "
@@ -74,29 +76,29 @@ OutputTemplate OutputTemplate::parse(std::string_view text) {
     } else {
       result.add_token(token[1]);
     }
-    rest.remove_prefix(mark + 2);
+    rest.remove_prefix(percent + 2);
   }
   result.add_text(parse_escapes(rest));
   return result;
 }
 
 void OutputTemplate::add_token(char token) {
-  pieces_.back().token = token;
-  pieces_.emplace_back();
+  parts_.back().token = token;
+  parts_.emplace_back();
 }
 
 void OutputTemplate::append(std::string_view topic, const Record& record, Display display,
                             Buffer& out) const {
-  for (const Piece& piece : pieces_) {
-    out.append(piece.text);
-    if (piece.token == 's' || piece.token == 'v') {
-      append_shown(out, record.value.value_or(""), display);
-    } else if (piece.token == 'k') {
-      append_in(Ink::key, out, display,
-                [&] { append_shown(out, record.key.value_or(""), display); });
-    } else if (piece.token != 0) {
-      append_in(Ink::metadata, out, display,
-                [&] { append_metadata_token(piece.token, topic, record, display, out); });
+  for (const Part& part : parts_) {
+    out.append(part.text);
+    if (part.token == 's' || part.token == 'v') {
+      append_for_display(out, record.value.value_or(""), display);
+    } else if (part.token == 'k') {
+      append_highlighted(Highlight::key, out, display,
+                         [&] { append_for_display(out, record.key.value_or(""), display); });
+    } else if (part.token != 0) {
+      append_highlighted(Highlight::metadata, out, display,
+                         [&] { append_metadata_token(part.token, topic, record, display, out); });
     }
   }
 }

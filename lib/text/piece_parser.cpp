@@ -13,12 +13,13 @@
 namespace bark {
 namespace {
 
-BadLine blame_piece(const Piece& piece, InputFlaw flaw) {
-  BadLine bad{piece.line, piece.bytes, std::move(flaw.cause)};
+BadLine bad_line_for(const Piece& piece, InputError error) {
+  BadLine bad{piece.line, piece.bytes, std::move(error.cause)};
   const char* const begin = piece.bytes.data();
-  // The byte may be in a decoded copy, whose columns would mean nothing to the user.
-  if (std::less()(flaw.at, begin) || !std::less()(flaw.at, begin + piece.bytes.size())) return bad;
-  const std::string_view before(begin, flaw.at);
+  // Show no excerpt if the offending byte is unknown, or is in a decoded copy.
+  if (std::less()(error.at, begin) || !std::less()(error.at, begin + piece.bytes.size()))
+    return bad;
+  const std::string_view before(begin, error.at);
   const std::string_view after = piece.bytes.substr(before.size());
   bad.line += std::ranges::count(before, '\n');
   constexpr std::size_t excerpt_bytes = 24;
@@ -27,8 +28,8 @@ BadLine blame_piece(const Piece& piece, InputFlaw flaw) {
   return bad;
 }
 
-// For a record that only wraps a list of others, as CloudTrail's {"Records":[...]} does: the jq
-// command that unwraps them. Otherwise "".
+// If the record wraps a list of records, as CloudTrail's {"Records":[...]} does, returns advice
+// with the jq command that unwraps them. Otherwise returns "".
 std::string hint_to_unwrap(const FieldPath& path, std::string_view record) {
   const JsonValue wrapper = parse_json(record).value.value_or(JsonValue());
   if (wrapper.kind() != JsonKind::object) return "";
@@ -47,12 +48,12 @@ std::string hint_to_unwrap(const FieldPath& path, std::string_view record) {
   return "";
 }
 
-// Some writers give a large number an exponent, as in 1.7672256e+18.
+// Some programs write a large number with an exponent, as in 1.7672256e+18.
 std::optional<Timestamp> epoch_time_of_number(std::string_view text) {
   if (const std::optional<Timestamp> time = to_epoch_time(text)) return time;
   const Decimal number(text);
-  constexpr std::int64_t most_digits = 19;
-  if (number.sign() <= 0 || number.magnitude() < 1 || number.magnitude() > most_digits) {
+  constexpr std::int64_t max_digits = 19;
+  if (number.sign() <= 0 || number.magnitude() < 1 || number.magnitude() > max_digits) {
     return std::nullopt;
   }
   std::string digits;
@@ -67,9 +68,13 @@ std::optional<Timestamp> epoch_time_of_number(std::string_view text) {
 
 PieceParser::PieceParser(const InputOptions& options, InputWarnings* warnings)
     : options_(options), warnings_(warnings), envelopes_(store_, options, warnings) {
-  for (const GivenHeader& header : options.headers) given_headers_.add(header.name, header.value);
-  blank_.headers = given_headers_.headers();
-  blank_.key = options.key;
+  for (const GivenHeader& header : options.headers) option_headers_.add(header.name, header.value);
+  defaults_.headers = option_headers_.headers();
+  defaults_.key = options.key;
+  if (options.key_field && options.time_field) {
+    key_column_ = projection_.add(*options.key_field);
+    time_column_ = projection_.add(*options.time_field);
+  }
 }
 
 bool PieceParser::is_plain() const {
@@ -78,13 +83,14 @@ bool PieceParser::is_plain() const {
 }
 
 Record PieceParser::verbatim(std::string_view bytes, Timestamp now) const {
-  return {.timestamp = options_.timestamp.value_or(now), .value = bytes, .headers = blank_.headers};
+  return {
+      .timestamp = options_.timestamp.value_or(now), .value = bytes, .headers = defaults_.headers};
 }
 
 PieceParser::Parsed PieceParser::parse(std::span<const Piece> pieces, Spacing spacing,
                                        Timestamp now) {
-  const Timestamp time = blank_.timestamp = options_.timestamp.value_or(now);
-  if (records_.size() < pieces.size()) records_.resize(pieces.size(), blank_);
+  const Timestamp time = defaults_.timestamp = options_.timestamp.value_or(now);
+  if (records_.size() < pieces.size()) records_.resize(pieces.size(), defaults_);
   const bool plain = spacing == Spacing::keep && is_plain() && !options_.tombstones;
   store_.clear();
   for (std::size_t i = 0; i < pieces.size(); ++i) {
@@ -94,23 +100,23 @@ PieceParser::Parsed PieceParser::parse(std::span<const Piece> pieces, Spacing sp
       record.value = pieces[i].bytes;
       continue;
     }
-    record = blank_;
-    if (MaybeFlaw flaw = parse_one(pieces[i].bytes, spacing, record)) {
-      return {Records(records_).first(i), blame_piece(pieces[i], std::move(*flaw))};
+    record = defaults_;
+    if (MaybeInputError error = parse_one(pieces[i].bytes, spacing, record)) {
+      return {Records(records_).first(i), bad_line_for(pieces[i], std::move(*error))};
     }
   }
   return {Records(records_).first(pieces.size())};
 }
 
-MaybeFlaw PieceParser::parse_one(std::string_view bytes, Spacing spacing, Record& record) {
+MaybeInputError PieceParser::parse_one(std::string_view bytes, Spacing spacing, Record& record) {
   if (spacing == Spacing::minify) {
-    if (MaybeFlaw flaw = minify(bytes)) return flaw;
+    if (MaybeInputError error = minify(bytes)) return error;
   }
   record.value = bytes;
   if (options_.envelopes) {
-    if (MaybeFlaw flaw = open_envelope(bytes, record)) return flaw;
+    if (MaybeInputError error = unwrap_envelope(bytes, record)) return error;
   } else if (options_.key_delimiter) {
-    if (MaybeFlaw flaw = split_off_key(bytes, record)) return flaw;
+    if (MaybeInputError error = split_off_key(bytes, record)) return error;
   }
   if (options_.tombstones && record.value && record.value->empty()) record.value.reset();
   if (!record.value) {
@@ -120,45 +126,49 @@ MaybeFlaw PieceParser::parse_one(std::string_view bytes, Spacing spacing, Record
     return std::nullopt;
   }
   const std::string_view value = *record.value;
-  if (options_.key_field) {
-    if (MaybeFlaw flaw = take_key(*options_.key_field, value, record)) return flaw;
+  if (options_.key_field && options_.time_field) {
+    projection_.find(value, row_);
+    if (MaybeInputError error = set_key(row_[key_column_], record)) return error;
+    return set_time(row_[time_column_], record);
   }
-  return options_.time_field ? take_time(*options_.time_field, value, record) : std::nullopt;
+  if (options_.key_field) return set_key(options_.key_field->find(value), record);
+  return options_.time_field ? set_time(options_.time_field->find(value), record) : std::nullopt;
 }
 
-// It is checked first, since dropping the blanks from `[1 2]` would make it valid.
-MaybeFlaw PieceParser::minify(std::string_view& bytes) {
+// Validate before minifying, because removing the space from `[1 2]` would make it valid.
+MaybeInputError PieceParser::minify(std::string_view& bytes) {
   const auto has = [&](char blank) { return bytes.find(blank) != std::string_view::npos; };
-  // With nothing to drop, it is checked later like any line: by its field, envelope or schema.
+  // Text with no white space is validated later, by its field lookup, envelope or schema.
   if (std::ranges::none_of(blanks, has)) return std::nullopt;
   const JsonParse json = parse_json(bytes);
-  if (!json.value) return InputFlaw::of(json.error, bytes);
+  if (!json.value) return InputError::of(json.error, bytes);
   scratch_.clear();
   json.value->minify_to(scratch_);
   bytes = store_.keep(scratch_.view());
   return std::nullopt;
 }
 
-MaybeFlaw PieceParser::open_envelope(std::string_view bytes, Record& record) {
+MaybeInputError PieceParser::unwrap_envelope(std::string_view bytes, Record& record) {
   record.headers = {};
-  if (MaybeFlaw flaw = envelopes_.parse(bytes, modified_.value_or(record.timestamp), record)) {
-    return flaw;
+  if (MaybeInputError error =
+          envelopes_.parse(bytes, modified_.value_or(record.timestamp), record)) {
+    return error;
   }
-  if (options_.key) record.key = blank_.key;
-  if (options_.timestamp) record.timestamp = blank_.timestamp;
-  if (blank_.headers.empty()) return std::nullopt;
+  if (options_.key) record.key = defaults_.key;
+  if (options_.timestamp) record.timestamp = defaults_.timestamp;
+  if (defaults_.headers.empty()) return std::nullopt;
   joined_headers_.clear();
   joined_headers_.add(record.headers);
-  joined_headers_.add(blank_.headers);
+  joined_headers_.add(defaults_.headers);
   record.headers = Headers(store_.keep(joined_headers_.headers().encoded()));
   return std::nullopt;
 }
 
-MaybeFlaw PieceParser::split_off_key(std::string_view bytes, Record& record) {
+MaybeInputError PieceParser::split_off_key(std::string_view bytes, Record& record) {
   const std::string_view delimiter = *options_.key_delimiter;
   const std::size_t at = bytes.find(delimiter);
   if (at == std::string_view::npos) {
-    return InputFlaw{format("there is no {} between a key and a value", quote(delimiter))};
+    return InputError{format("there is no {} between a key and a value", quote(delimiter))};
   }
   record.value = bytes.substr(at + delimiter.size());
   if (at == 0 && options_.tombstones) return std::nullopt;
@@ -167,25 +177,24 @@ MaybeFlaw PieceParser::split_off_key(std::string_view bytes, Record& record) {
   return std::nullopt;
 }
 
-inline MaybeFlaw PieceParser::find_field(const FieldPath& path, std::string_view value,
-                                         JsonValue& field) const {
-  const FieldLookup found = path.find(value);
-  if (found.error) return InputFlaw::of(*found.error, value);
+inline MaybeInputError PieceParser::check_field(const FieldPath& path, const FieldLookup& found,
+                                                std::string_view value) const {
+  if (found.error) return InputError::of(*found.error, value);
   if (!found.value) {
-    // The hint's jq would get the envelope, and not the payload.
-    return InputFlaw{format("the record has no field {}{}", quote(path.text()),
-                            options_.envelopes ? "" : hint_to_unwrap(path, value))};
+    // With envelopes the advice would be wrong, because jq would see the envelope and not the
+    // payload.
+    return InputError{format("the record has no field {}{}", quote(path.text()),
+                             options_.envelopes ? "" : hint_to_unwrap(path, value))};
   }
   if (found.value->kind() == JsonKind::null) {
-    return InputFlaw{format("the field {} is null", quote(path.text()))};
+    return InputError{format("the field {} is null", quote(path.text()))};
   }
-  field = *found.value;
   return std::nullopt;
 }
 
-MaybeFlaw PieceParser::take_key(const FieldPath& path, std::string_view value, Record& record) {
-  JsonValue field;
-  if (MaybeFlaw flaw = find_field(path, value, field)) return flaw;
+MaybeInputError PieceParser::set_key(const FieldLookup& found, Record& record) {
+  if (MaybeInputError error = check_field(*options_.key_field, found, *record.value)) return error;
+  const JsonValue field = *found.value;
   std::string_view key = field.text();
   if (field.kind() == JsonKind::string) {
     key = field.string(scratch_);
@@ -198,9 +207,10 @@ MaybeFlaw PieceParser::take_key(const FieldPath& path, std::string_view value, R
   return std::nullopt;
 }
 
-MaybeFlaw PieceParser::take_time(const FieldPath& path, std::string_view value, Record& record) {
-  JsonValue field;
-  if (MaybeFlaw flaw = find_field(path, value, field)) return flaw;
+MaybeInputError PieceParser::set_time(const FieldLookup& found, Record& record) {
+  const FieldPath& path = *options_.time_field;
+  if (MaybeInputError error = check_field(path, found, *record.value)) return error;
+  const JsonValue field = *found.value;
   std::string_view text = field.text();
   std::optional<ParsedDate> date;
   std::optional<Timestamp> time;
@@ -208,11 +218,11 @@ MaybeFlaw PieceParser::take_time(const FieldPath& path, std::string_view value, 
     time = epoch_time_of_number(text);
   } else if (field.kind() == JsonKind::string) {
     text = field.string(scratch_);
-    date = parse_date(text, modified_.value_or(blank_.timestamp));
+    date = parse_date(text, modified_.value_or(defaults_.timestamp));
     time = date ? date->time : to_epoch_time(text.substr(text.starts_with('@') ? 1 : 0));
   }
   if (!time || time->value < 0) {
-    return InputFlaw{format(
+    return InputError{format(
         "the field {} holds {}, which is not a time from 1970 on, such as 2026-12-25T10:00:00Z, "
         "'2026-12-25 10:00' or 1767225600",
         quote(path.text()), quote(text))};

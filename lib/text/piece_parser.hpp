@@ -3,55 +3,60 @@
 #include <span>
 #include <vector>
 
+#include "json/projection.hpp"
 #include "text/framer.hpp"
 #include "text/input_envelope.hpp"
 #include "text/input_options.hpp"
 
 namespace bark {
 
-// Whether pieces are JSON that was framed by its brackets, and is to be put on one line.
+// JSON that was framed by its brackets is minified, so that each record fits on one line.
 enum class Spacing { keep, minify };
 
-// Makes a record of each piece of input: finds its key, value, time and headers.
+// Turns raw records into records, by extracting each one's key, value, timestamp and headers.
 class PieceParser {
  public:
-  // `options` and `warnings` must outlive it. Without the latter it gives no warning.
+  // `options` and `warnings` must outlive the parser. `warnings` may be null.
   explicit PieceParser(const InputOptions& options, InputWarnings* warnings = nullptr);
 
-  // As for InputParser.
+  // See InputParser::set_modified().
   void set_modified(Timestamp time) { modified_ = time; }
-  // Whether each piece is taken as a value, without a look inside.
+  // Returns true if each raw record becomes a value without being parsed.
   [[nodiscard]] bool is_plain() const;
 
   struct Parsed {
-    Records records;  // of the first pieces. They last as long as those, and until the next call
-    std::optional<BadLine> bad;  // the piece after them
+    Records records;             // valid until the next call, and while the input bytes are
+    std::optional<BadLine> bad;  // the first invalid raw record, where parsing stopped
   };
   [[nodiscard]] Parsed parse(std::span<const Piece> pieces, Spacing spacing, Timestamp now);
 
-  // A keyless record whose value is these bytes, with the headers and time of the options.
+  // Returns a record with this value, no key, and the headers and timestamp of the options.
   [[nodiscard]] Record verbatim(std::string_view bytes, Timestamp now) const;
 
  private:
-  [[nodiscard]] MaybeFlaw parse_one(std::string_view bytes, Spacing spacing, Record& record);
-  [[nodiscard]] MaybeFlaw minify(std::string_view& bytes);
-  [[nodiscard]] MaybeFlaw open_envelope(std::string_view bytes, Record& record);
-  [[nodiscard]] MaybeFlaw split_off_key(std::string_view bytes, Record& record);
-  [[nodiscard]] MaybeFlaw find_field(const FieldPath& path, std::string_view value,
-                                     JsonValue& field) const;
-  [[nodiscard]] MaybeFlaw take_key(const FieldPath& path, std::string_view value, Record& record);
-  [[nodiscard]] MaybeFlaw take_time(const FieldPath& path, std::string_view value, Record& record);
+  [[nodiscard]] MaybeInputError parse_one(std::string_view bytes, Spacing spacing, Record& record);
+  [[nodiscard]] MaybeInputError minify(std::string_view& bytes);
+  [[nodiscard]] MaybeInputError unwrap_envelope(std::string_view bytes, Record& record);
+  [[nodiscard]] MaybeInputError split_off_key(std::string_view bytes, Record& record);
+  [[nodiscard]] MaybeInputError check_field(const FieldPath& path, const FieldLookup& found,
+                                            std::string_view value) const;
+  [[nodiscard]] MaybeInputError set_key(const FieldLookup& found, Record& record);
+  [[nodiscard]] MaybeInputError set_time(const FieldLookup& found, Record& record);
 
   const InputOptions& options_;
   InputWarnings* warnings_;
   std::optional<Timestamp> modified_;
-  HeadersBuilder given_headers_;
-  Record blank_;  // all that the options say of every record
+  HeadersBuilder option_headers_;
+  Record defaults_;  // the fields that the options set for every record
   std::vector<Record> records_;
-  RecordStore store_;  // the bytes of records_ that are not in the pieces
+  RecordStore store_;  // holds the bytes of records_ that are not views of the input
   EnvelopeParser envelopes_;
   HeadersBuilder joined_headers_;
   Buffer scratch_;
+  Projection projection_;  // used only if there is both a key field and a time field
+  Projection::Row row_;
+  std::size_t key_column_ = 0;
+  std::size_t time_column_ = 0;
 };
 
 }  // namespace bark

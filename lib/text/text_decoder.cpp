@@ -1,11 +1,17 @@
 #include "text/text_decoder.hpp"
 
+#include <iconv.h>
+
 #include <algorithm>
 #include <array>
+#include <boost/endian/conversion.hpp>
 #include <cstdint>
+#include <cstring>
 
+#include "base/error.hpp"
 #include "base/limits.hpp"
-#include "base/quote.hpp"
+#include "base/utf8.hpp"
+#include "base/wire.hpp"
 
 namespace bark {
 namespace {
@@ -13,31 +19,25 @@ namespace {
 using Encoding = TextDecoder::Encoding;
 using namespace std::string_view_literals;
 
-struct ByteOrderMark {
-  std::string_view bytes;
-  std::size_t unit_bytes;
-  bool big_endian;
-};
-
 // The little-endian mark of UTF-32 starts with that of UTF-16, so it must come first.
-constexpr std::array<ByteOrderMark, 5> byte_order_marks{{{utf8_mark, 1, false},
-                                                         {"\xff\xfe\0\0"sv, 4, false},
-                                                         {"\0\0\xfe\xff"sv, 4, true},
-                                                         {"\xff\xfe", 2, false},
-                                                         {"\xfe\xff", 2, true}}};
+constexpr std::array<Encoding, 5> marked_encodings{{{1, false, utf8_mark},
+                                                    {4, false, "\xff\xfe\0\0"sv},
+                                                    {4, true, "\0\0\xfe\xff"sv},
+                                                    {2, false, "\xff\xfe"},
+                                                    {2, true, "\xfe\xff"}}};
 
-// How far to look for the end of the first line.
+// The guesses about the encoding and the line ends look at no more than this many bytes.
 constexpr std::size_t first_line_bytes = 4 * kib;
 
-// Unmarked text is UTF-16 if its first line has zeros on one side of its pairs, and either ends in
-// such a pair or has no end in sight and is mostly made of them.
-std::optional<Encoding> encoding_by_zeros(std::string_view text, char line_end, Flow flow) {
-  const bool seen_all = flow == Flow::ended || text.size() >= first_line_bytes;
+// Guesses that text with no mark is UTF-16 if its first line has zeros at mostly even or mostly odd
+// positions. The line's end must be such a pair too; with no end in sight, most pairs must be.
+std::optional<Encoding> encoding_by_zeros(std::string_view text, char line_end, InputState state) {
+  const bool seen_all = state == InputState::ended || text.size() >= first_line_bytes;
   text = text.substr(0, first_line_bytes);
   const std::size_t end = text.find(line_end, 1);
   const bool has_end = end != std::string_view::npos;
   if (has_end && text.find('\0') > end) return Encoding{};
-  // An array on one line must not be kept waiting for the end of it.
+  // A one-line JSON array should stream, so do not wait for the end of its line.
   if (text.size() > 1 && text[0] == '[' && text[1] != '\0') return Encoding{};
   const std::size_t size = has_end ? (end | 1U) + 1 : text.size();
   if (!seen_all && (!has_end || size > text.size())) return std::nullopt;
@@ -51,25 +51,31 @@ std::optional<Encoding> encoding_by_zeros(std::string_view text, char line_end, 
   return likely && fewer * 4 < more ? Encoding{2, big_endian} : Encoding{};
 }
 
-// Nothing if more of the text must be seen.
+// Returns nullopt if it needs more text.
 std::optional<Encoding> detect_encoding(std::string_view text, std::optional<char> line_end,
-                                        Flow flow) {
-  for (const ByteOrderMark& mark : byte_order_marks) {
-    if (text.starts_with(mark.bytes)) {
-      return Encoding{mark.unit_bytes, mark.big_endian, mark.bytes.size()};
-    }
-    if (flow == Flow::open && mark.bytes.starts_with(text)) return std::nullopt;
+                                        InputState state) {
+  for (const Encoding& encoding : marked_encodings) {
+    if (text.starts_with(encoding.bom)) return encoding;
+    if (state == InputState::open && encoding.bom.starts_with(text)) return std::nullopt;
   }
-  return line_end ? encoding_by_zeros(text, *line_end, flow) : Encoding{};
+  return line_end ? encoding_by_zeros(text, *line_end, state) : Encoding{};
 }
 
-std::uint32_t code_unit_at(std::string_view units, std::size_t at, const Encoding& encoding) {
-  std::uint32_t unit = 0;
-  for (std::size_t i = 0; i < encoding.unit_bytes; ++i) {
-    const std::size_t place = encoding.big_endian ? i : encoding.unit_bytes - 1 - i;
-    unit = unit << 8U | static_cast<std::uint8_t>(units[at + place]);
-  }
-  return unit;
+std::shared_ptr<void> open_converter(const Encoding& encoding) {
+  const std::string name =
+      format("UTF-{}{}", 8 * encoding.unit_bytes, encoding.big_endian ? "BE" : "LE");
+  iconv_t converter = iconv_open("UTF-8", name.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1)
+    fail_system(errno, "cannot convert {}", name);
+  return {converter, iconv_close};
+}
+
+std::uint32_t code_unit_at(const char* at, const Encoding& encoding) {
+  const std::uint32_t unit =
+      encoding.unit_bytes == 2 ? load_big<std::uint16_t>(at) : load_big<std::uint32_t>(at);
+  return encoding.big_endian
+             ? unit
+             : boost::endian::endian_reverse(unit) >> (32 - 8 * encoding.unit_bytes);
 }
 
 }  // namespace
@@ -78,48 +84,43 @@ bool starts_with_utf16_mark(std::string_view bytes) {
   return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
 }
 
-std::size_t TextDecoder::decode(Buffer& text, std::size_t done, Flow flow) {
+std::size_t TextDecoder::decode(Buffer& text, std::size_t done, InputState state) {
   if (!encoding_) {
-    encoding_ = detect_encoding(text.view(), line_end_, flow);
+    encoding_ = detect_encoding(text.view(), line_end_, state);
     if (!encoding_) return 0;
-    text.drop_front(encoding_->mark_bytes);
+    text.drop_front(encoding_->bom.size());
+    if (encoding_->unit_bytes > 1) converter_ = open_converter(*encoding_);
   }
-  if (encoding_->unit_bytes > 1) transcode(text, done + undecided_, flow);
+  if (converter_) transcode(text, done + pending_bytes_, state);
   if (line_ends_ == LineEnds::keep) return text.size();
-  done = unify_line_ends(text, done, flow);
-  undecided_ = text.size() - done;
+  done = unify_line_ends(text, done, state);
+  pending_bytes_ = text.size() - done;
   return done;
 }
 
-void TextDecoder::transcode(Buffer& text, std::size_t from, Flow flow) {
-  const Encoding encoding = encoding_.value_or(Encoding{});
-  const std::size_t width = encoding.unit_bytes;
+void TextDecoder::transcode(Buffer& text, std::size_t from, InputState state) {
   units_.append(text.view().substr(from));
   text.truncate(from);
-  const std::string_view units = units_.view();
-  char* out = text.room(units.size() * 2);
-  std::size_t at = 0;
-  for (; at + width <= units.size(); at += width) {
-    std::uint32_t code = code_unit_at(units, at, encoding);
-    if (code >> 10U == 0xd800U >> 10U) {
-      const bool has_next = at + 2 * width <= units.size();
-      if (!has_next && flow == Flow::open) break;
-      const std::uint32_t low = has_next ? code_unit_at(units, at + width, encoding) : 0;
-      if (low >> 10U == 0xdc00U >> 10U) {
-        code = 0x10000 + ((code & 0x3ffU) << 10U | (low & 0x3ffU));
-        at += width;
-      }
-    }
-    out = put_utf8(out, code);
+  const std::size_t width = encoding_->unit_bytes;
+  char* in = units_.data();
+  std::size_t in_left = units_.size();
+  std::size_t out_left = 2 * in_left;  // no code unit grows that much
+  char* out = text.room(out_left);
+  while (in_left >= width && iconv(converter_.get(), &in, &in_left, &out, &out_left) == SIZE_MAX) {
+    if (in_left < width || (errno == EINVAL && state == InputState::open)) break;
+    // iconv() stops at an invalid unit, such as a lone surrogate. Keep its number, to lose no data.
+    out = put_utf8(out, code_unit_at(in, *encoding_));
+    in += width;
+    in_left -= width;
   }
   text.end_at(out);
-  units_.drop_front(at);
-  if (flow == Flow::open) return;
+  units_.drop_front(units_.size() - in_left);
+  if (state == InputState::open) return;
   text.append(units_.view());
   units_.clear();
 }
 
-std::size_t TextDecoder::unify_line_ends(Buffer& text, std::size_t from, Flow flow) {
+std::size_t TextDecoder::unify_line_ends(Buffer& text, std::size_t from, InputState state) {
   const std::string_view all = text.view();
   std::size_t cr = all.find('\r', from);
   if (!lone_cr_ends_line_) {
@@ -127,7 +128,7 @@ std::size_t TextDecoder::unify_line_ends(Buffer& text, std::size_t from, Flow fl
     if (all.find('\n', from) < horizon) {
       lone_cr_ends_line_ = false;
     } else if (cr != std::string_view::npos) {
-      if (flow == Flow::open && all.size() < horizon) return cr;
+      if (state == InputState::open && all.size() < horizon) return cr;
       lone_cr_ends_line_ = true;
     }
   }
@@ -137,7 +138,7 @@ std::size_t TextDecoder::unify_line_ends(Buffer& text, std::size_t from, Flow fl
   while (cr < all.size()) {
     const std::size_t next = std::min(all.find('\r', cr + 1), all.size());
     const bool last = cr + 1 == all.size();
-    waiting = last && flow == Flow::open;
+    waiting = last && state == InputState::open;
     if (last || all[cr + 1] != '\n') {
       *out++ = !waiting && (last || lone_cr_ends_line_ == true) ? '\n' : '\r';
     }

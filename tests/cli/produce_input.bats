@@ -83,7 +83,7 @@ load helpers
   prints '1 2' bark replay t
 }
 
-@test "a bad line can be skipped, kept or parked" {
+@test "a bad line can be skipped, kept or dead-lettered" {
   printf 'a:1\nbad\nc:3\n' >in
   fails 0 'skipped 1 bad line, and stored 2 records' bark produce skip in -K: --on-error skip
   contains "$stderr" 'in:2: '

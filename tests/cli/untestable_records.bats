@@ -119,7 +119,7 @@ erase() { bark compact "$1" --erase --yes "${@:2}"; }
   warns 'carriage return' '' bark replay u --where 'line ~ done$'
 }
 
-@test "erasure refuses before it changes any topic, if a type decides a record's fate" {
+@test "erasure refuses before it changes any topic, if a field's type decides whether a record matches" {
   store a '{"id":42,"level":6}'
   printf '%s\n' '{"id":7,"level":6}' '{"id":"42","level":"3"}' | bark produce b --partitions 2
   for test in 'id == 42' 'id == "42"' 'level != 3' 'level < 5'; do
@@ -150,7 +150,7 @@ erase() { bark compact "$1" --erase --yes "${@:2}"; }
   prints '' erase t --where 'user == ann'
 }
 
-@test "a flat name with dots stands in where the path finds nothing" {
+@test "a flat name with dots matches if the path finds no nested field" {
   printf '%s\n' '{"log.level":"ERROR","event.at":1767225600}' \
     '{"log.level":"ERROR","log":{"level":"INFO"},"event":{"at":1767225601}}' |
     bark produce t --key-field log.level --time-field event.at

@@ -10,13 +10,13 @@
 #include "cli/hints.hpp"
 #include "text/input_parser.hpp"
 
-// It needs no other part of the support library, so that fuzzers can use it too.
+// This header needs no other part of the support library, so that fuzzers can use it too.
 namespace bark {
 
 inline constexpr Timestamp parsing_time{7};
 
-// All that a parser can set, as "KEY|VALUE", then " NAME=VALUE" for each header, then " @TIME" and
-// " #PARTITION" where they are not the defaults. Null is "~".
+// Formats every field that a parser can set: "KEY|VALUE", then " NAME=VALUE" for each header, then
+// " @TIME" and " #PARTITION" unless they are the defaults. Null is "~".
 inline std::string spell_parsed(const Record& record) {
   std::string text = bark::format("{}|{}", record.key.value_or("~"), record.value.value_or("~"));
   for (const Header& header : record.headers) {
@@ -27,8 +27,8 @@ inline std::string spell_parsed(const Record& record) {
   return text;
 }
 
-// Reads `bytes` in parts of the sizes that `next_size` gives, and lists "LINE:RECORD" for each
-// record and "LINE!CAUSE" for each bad line.
+// Parses `bytes` in parts whose sizes `next_size` returns, and lists "LINE:RECORD" for each record
+// and "LINE!CAUSE" for each bad line.
 inline std::vector<std::string> parse_in_parts(std::string_view bytes, const InputOptions& options,
                                                SinkLimits limits,
                                                const std::function<std::size_t()>& next_size) {

@@ -34,7 +34,7 @@ TEST_CASE("a literal is found exactly where string::find finds it") {
   }
 }
 
-TEST_CASE("the search for a pattern's literal never changes its verdict") {
+TEST_CASE("the literal prefilter never changes whether a pattern matches") {
   Random random;
   constexpr std::array pieces{"a",    "b",     "ab", "é", "\\.", ".",   "*",    "+",
                               "?",    "{0}",   "^",  "$", "|",   "\\d", "[ab]", "(a)",

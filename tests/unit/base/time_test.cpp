@@ -6,7 +6,7 @@
 
 namespace bark {
 
-TEST_CASE("each form of a time means the instant that it should") {
+TEST_CASE("each form of a time parses to the right instant") {
   setenv("TZ", "EST5EDT,M3.2.0,M11.1.0", 1);
   tzset();
   const Timestamp now = parse_time("2026-12-25T15:30:00Z", {});

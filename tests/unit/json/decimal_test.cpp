@@ -7,7 +7,7 @@
 
 namespace bark {
 
-TEST_CASE("numbers compare by their exact worth, however they are written") {
+TEST_CASE("numbers compare by their exact value, however they are written") {
   const std::vector<std::vector<std::string>> rising{
       {"-1e999"},
       {"-10.5", "-1.05e1"},

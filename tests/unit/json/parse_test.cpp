@@ -27,7 +27,7 @@ std::string mutated(Random& random) {
   return text;
 }
 
-// Builds the value from our view of it alone.
+// Rebuilds the value by using only JsonValue and JsonChildren.
 nlohmann::json rebuilt(JsonValue value) {
   Buffer scratch;
   if (value.kind() == JsonKind::string) return value.string(scratch);
@@ -83,7 +83,7 @@ TEST_CASE("the scanner agrees with nlohmann/json on mutated texts") {
   CHECK(accepted > 1000);
 }
 
-TEST_CASE("where a path finds nothing, a name with dots stands for several of its steps") {
+TEST_CASE("if a path finds no nested field, a name with dots matches several of its steps") {
   CHECK(field_of("a.b", R"({"a.b":1})") == "1");
   CHECK(field_of("a.b", R"({"a\u002eb":1})") == "1");
   CHECK(field_of("a.b", R"({"a.b":1,"a":{"c":2}})") == "1");
@@ -96,7 +96,7 @@ TEST_CASE("where a path finds nothing, a name with dots stands for several of it
   CHECK(field_of("a.b", R"({"a.b":1)") == "not JSON");
 }
 
-TEST_CASE("only the lenient dialect takes NaN, Infinity and a byte-order mark") {
+TEST_CASE("only the lenient dialect accepts NaN, Infinity and a byte-order mark") {
   const FieldPath path = FieldPath::parse("a");
   for (const std::string text :
        {R"({"a":1,"b":[NaN,Infinity,-Infinity]})", "\xef\xbb\xbf{\"a\":1}"}) {
@@ -120,7 +120,7 @@ TEST_CASE("a text cut at any byte is truncated, and nothing past the cut is read
   }
 }
 
-TEST_CASE("an error gives its cause and its byte") {
+TEST_CASE("an error has its kind and its position") {
   const auto check = [](const std::string& text, JsonFlaw flaw, std::size_t position) {
     CAPTURE(text);
     const JsonParse parsed = parse_json(text);

@@ -1,3 +1,5 @@
+#include <cstdlib>
+
 #include "fs/folder.hpp"
 #include "json/object.hpp"
 #include "json/parse.hpp"
@@ -8,8 +10,14 @@
 namespace bark {
 namespace {
 
-// From Debian's json-schema-test-suite.
+// Debian's json-schema-test-suite package installs these cases.
 constexpr const char* suite_folder = "/usr/share/json-schema-test-suite/tests/draft7";
+
+// In CI a missing suite is a failure.
+bool can_skip_suite() {
+  const char* const ci = std::getenv("CI");
+  return (ci == nullptr || *ci == '\0') && !exists(real_path(suite_folder));
+}
 
 struct SuiteCounts {
   int passed = 0;
@@ -22,7 +30,7 @@ void run_suite_group(const JsonObject& group, SuiteCounts& counts) {
   const std::optional<Error> refusal =
       error_of([&] { schema = Schema::compile(group.find("schema").value().text()); });
   if (refusal) {
-    // Only references are beyond us, and the places that the suite invents for them to point to.
+    // Only a schema with a $ref may be refused.
     const std::string message = refusal->what();
     INFO(message);
     CHECK(refusal->kind() == ErrorKind::bad_input);
@@ -42,7 +50,7 @@ void run_suite_group(const JsonObject& group, SuiteCounts& counts) {
 }  // namespace
 
 TEST_CASE("each draft 7 case of the standard's suite passes, or its schema is refused by keyword" *
-          doctest::skip(!exists(real_path(suite_folder)))) {
+          doctest::skip(can_skip_suite())) {
   std::vector<std::string> files = list_folder(real_path(suite_folder));
   files.insert(files.end(), {"optional/bignum.json", "optional/zeroTerminatedFloats.json"});
   SuiteCounts counts;

@@ -24,7 +24,8 @@ void check_refused(std::string_view schema, std::string_view words) {
   check_fails(ErrorKind::bad_input, words, [&] { static_cast<void>(Schema::compile(schema)); });
 }
 
-// Definitions 0 to `count`, each but the last being `link` with the next one's reference for @.
+// Builds definitions 0 to `count`. All but the last are `link`, with @ replaced by a reference to
+// the next.
 std::string chain_of(int count, std::string_view link, std::string_view last) {
   std::string schema = R"({"$ref":"#/$defs/0","$defs":{)";
   for (int i = 0; i < count; ++i) {
@@ -156,7 +157,7 @@ TEST_CASE("a circular reference is refused unless it enters the value") {
   CHECK(verdict(tree, open + "2" + close).find("anyOf") != std::string::npos);
 }
 
-TEST_CASE("references that double at each step get the right verdict") {
+TEST_CASE("references that double at each step get the right result") {
   check_sorts(chain_of(200, R"({"allOf":[@,@]})", R"({"const":1})"), {"1"}, {"2"});
   check_sorts(chain_of(200, R"({"anyOf":[@,@]})", R"({"const":1})"), {"1"}, {"2"});
 }

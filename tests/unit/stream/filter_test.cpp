@@ -21,7 +21,7 @@ void check_where(const Record& record, std::initializer_list<const char*> holdin
   for (const std::string test : failing) CHECK_MESSAGE(!where_passes(test, record), test);
 }
 
-// A record as plain facts, which a model can test with no parsing.
+// A record together with its parsed fields, so that a model can test it without parsing.
 struct ModelEvent {
   std::optional<std::string> key;
   std::optional<std::string> value;
@@ -157,7 +157,7 @@ TEST_CASE("--where orders the infinities, and finds NaN equal only to itself") {
               {"nan < 1", "nan >= 1", "nan == 0", "up < 1", "n > Infinity", "n == NaN"});
 }
 
-TEST_CASE("erasure's verdict is sure only where no other reading would change it") {
+TEST_CASE("a match is certain only if no other reading of the record would change it") {
   const std::vector<std::tuple<std::string, std::string, Match>> cases{
       {"n == 42", R"({"n":42})", Match::yes},
       {"n == 42", R"({"n":"42"})", Match::ambiguous},

@@ -23,7 +23,7 @@ std::string formatted(FormatOptions options, const std::vector<Record>& records)
   return std::string(out.view());
 }
 
-// The envelope of a record, from its key on.
+// Returns a record's envelope, starting at its key.
 std::string envelope_tail(FormatOptions options, const Record& record) {
   const std::string line = formatted(std::move(options), {record});
   return line.substr(line.find("\"key\""));
@@ -69,7 +69,7 @@ TEST_CASE("each record that a consumer got from a real broker has exactly the ex
   CHECK(compared > 100);
 }
 
-TEST_CASE("the plain form passes over tombstones, and the others show them") {
+TEST_CASE("plain output skips tombstones, and the other forms show them") {
   const std::vector<Record> records{{.key = "a", .value = "1\xff"}, {.key = "b"}, {.value = ""}};
   CHECK(formatted({}, records) == "1\xff\n\n");
   CHECK(formatted({.delimiter = "\0"s}, records) == "1\xff\0\0"s);

@@ -5,8 +5,8 @@
 
 namespace bark {
 
-// Checks what `bytes` give when read in parts of every size. Of a bad line's cause, the expected
-// text need only be the start.
+// Parses `bytes` in parts of many sizes, and checks the result each time. For a bad line, the
+// expected text need only be a prefix.
 inline void check_input(std::string_view bytes, const InputOptions& options,
                         const std::vector<std::string>& expected, SinkLimits limits = {}) {
   CAPTURE(bytes.substr(0, 200));

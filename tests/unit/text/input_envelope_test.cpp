@@ -70,7 +70,7 @@ TEST_CASE("a bad envelope is refused with its cause") {
   check_envelope(R"({"payload":"","partition":4294967296})", "!'4294967296' is not a partition");
 }
 
-TEST_CASE("options win over an envelope, and add to its headers") {
+TEST_CASE("options override an envelope, and add to its headers") {
   const std::string_view text =
       R"({"key":"a","ts":1,"partition":3,"headers":["h","1"],"payload":"{\"id\":\"\\u0062\"}"})";
   check_input(text,
@@ -125,8 +125,8 @@ TEST_CASE("a header may be an object of its name and value") {
 }
 
 TEST_CASE("escapes and indentation do not count against a large envelope") {
-  PieceLimit limit = PieceLimit::of_json(12 * mib);
-  std::string piece(limit.sure_bytes() - 3, 'x');
+  RawRecordLimit limit = RawRecordLimit::of_json(12 * mib);
+  std::string piece(limit.safe_bytes() - 3, 'x');
   CHECK(limit.allows(piece += "\\u0000\n  \t  "));
   CHECK(limit.allows(piece += "\\"));
   CHECK(limit.allows(piece += "\\"));

@@ -39,6 +39,14 @@ TEST_CASE("a time field holds a time, or an epoch number in any unit") {
   }
 }
 
+TEST_CASE("a key field and a time field are both read, and the key's error comes first") {
+  const InputOptions options{.key_field = FieldPath::parse("a.k"),
+                             .time_field = FieldPath::parse("a.t")};
+  check_input(R"({"a":{"t":5,"k":"x"}})", options, {R"(1:x|{"a":{"t":5,"k":"x"}} @5000)"});
+  check_input(R"({"a.k":1})", options, {"1!the record has no field 'a.t'"});
+  check_input("{}", options, {"1!the record has no field 'a.k'"});
+}
+
 TEST_CASE("pretty-printed records are stored one to a line") {
   check_input(
       "\n{\r\n  \"k\": \"a } b\",\r\n  \"n\": [\r\n 1.10\r\n]\r\n}\r\n{\"k\": 2}{\"k\":\n3}",
@@ -57,7 +65,7 @@ TEST_CASE("the elements of a top-level array are the records") {
               {"2:~|1", "2:~|\"a,]\"", "3:~|[2,3]", "3:~|null"}, {.has_schema = true});
 }
 
-TEST_CASE("an array gives its records before it ends") {
+TEST_CASE("an array's records are available before it ends") {
   const InputOptions options = keyed_by("k");
   InputParser parser(options, {});
   parser.feed(R"([{"k":1},{"k")", parsing_time);
@@ -81,7 +89,8 @@ TEST_CASE("a line that is cut anywhere never swallows the next") {
   }
 }
 
-TEST_CASE("a flaw in a pretty-printed record is named by its own line, and the next is read") {
+TEST_CASE(
+    "an error in a pretty-printed record is reported with its own line, and the next is read") {
   check_input("{\n \"k\": 1 2\n}\n{\n \"k\": 3\n}", keyed_by("k"),
               {"2!invalid JSON: expected ',' or '}', at '2'", R"(4:3|{"k":3})"});
   check_input("{\n \"k\": \"a\n}\n{\"k\":3}", keyed_by("k"), {"2!invalid JSON", R"(4:3|{"k":3})"});
@@ -97,7 +106,7 @@ TEST_CASE("an array that is cut short is bad input after its whole records") {
               {R"(1:1|{"k":1})", "1!the input ends without the ']'"});
 }
 
-TEST_CASE("nesting is taken up to the limit, and refused past it") {
+TEST_CASE("nesting is accepted up to the limit, and refused past it") {
   const auto nested = [](int depth) {
     return R"({"k":1,"n":)" + std::string(depth - 1, '[') + std::string(depth - 1, ']') + "}";
   };

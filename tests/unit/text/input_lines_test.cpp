@@ -19,7 +19,7 @@ std::string wide_bytes(std::basic_string_view<Unit> text, ByteOrder order) {
   return bytes;
 }
 
-// How many records and bad lines the parser gives now.
+// Drains the parser, and counts its records and bad lines.
 std::size_t count_ready(InputParser& parser) {
   std::size_t count = 0;
   while (const auto run = parser.next()) count += run->records.size() + (run->bad ? 1 : 0);
@@ -61,7 +61,7 @@ TEST_CASE("a line is split at its first key delimiter") {
   check_input("a:\nb:null\n", {.key_delimiter = ":", .tombstones = true}, {"1:a|~", "2:b|null"});
 }
 
-TEST_CASE("a key, a time and headers that are given go on every record") {
+TEST_CASE("the key, time and headers of the options apply to every record") {
   check_input("x\n\n",
               {.tombstones = true,
                .key = "k",
@@ -106,11 +106,14 @@ TEST_CASE("zeros and carriage returns that are data stay data") {
   check_input("a\r\n\r\nb\r\nc", {.delimiter = "\n\n", .text = true}, {"1:~|a", "2:~|b\nc"});
 }
 
-TEST_CASE("malformed UTF-16 loses nothing") {
+TEST_CASE("malformed UTF-16 or UTF-32 loses nothing") {
   check_input("\xff\xfe\x00\xd8x\0y"s, {.text = true}, {"1:~|\xed\xa0\x80xy"});
+  check_input("\xfe\xff\xdc\x00\0x\xd8\x01y"s, {.text = true}, {"1:~|\xed\xb0\x80x\xed\xa0\x81y"});
+  check_input("\xff\xfe\0\0\0\xd8\0\0\0\0\x11\0x\0\0\0y"s, {.text = true},
+              {"1:~|\xed\xa0\x80\xf4\x90\x80\x80xy"});
 }
 
-TEST_CASE("a whole first line is given at once, whatever the options") {
+TEST_CASE("a complete first line is available at once, whatever the options") {
   for (const InputOptions& options :
        {InputOptions{}, InputOptions{.text = true}, InputOptions{.key_delimiter = ":"},
         InputOptions{.envelopes = true}, InputOptions{.key_field = FieldPath::parse("k")}}) {
@@ -148,29 +151,31 @@ TEST_CASE("an endless record is refused once, at the limit, and is not held") {
 }
 
 TEST_CASE("any split of any input gives the same records") {
-  const std::vector<std::string> tokens{"\n",
-                                        "\n",
-                                        "\r",
-                                        "\r\n",
-                                        " ",
-                                        ":",
-                                        ",",
-                                        "{",
-                                        "}",
-                                        "[",
-                                        "]",
-                                        "\"",
-                                        "\\",
-                                        "a",
-                                        "\0"s,
-                                        "\xff\xfe",
-                                        "\xfe\xff",
-                                        "\xef\xbb\xbf",
-                                        "\xd8",
-                                        "\xdc",
-                                        "\"k\":",
-                                        "{\"k\":1}",
-                                        R"({"payload":"x"})"};
+  const std::vector<std::string> tokens{
+      "\n",
+      "\n",
+      "\r",
+      "\r\n",
+      " ",
+      ":",
+      ",",
+      "{",
+      "}",
+      "[",
+      "]",
+      "\"",
+      "\\",
+      "a",
+      "\0"s,
+      "\xff\xfe",
+      "\xfe\xff",
+      "\xef\xbb\xbf",
+      "\xd8",
+      "\xdc",
+      "\"k\":",
+      "{\"k\":1}",
+      R"({"payload":"x"})",
+  };
   const std::vector<InputOptions> kinds{{},
                                         {.delimiter = "a:a"},
                                         {.delimiter = "", .text = true},
