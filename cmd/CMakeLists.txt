@@ -1,14 +1,14 @@
-# Apart from the rest, so that the library's tests can read messages as a user does.
+# A library of its own, so that the tests of lib/ can read messages as a user does.
 add_library(bark_hints STATIC cli/hints.cpp)
 target_include_directories(bark_hints PUBLIC .)
 target_link_libraries(bark_hints PUBLIC bark_lib)
 
-# The framework. Whoever links it provides the command table, all_commands().
+# The framework. The program that links it provides the command table, all_commands().
 file(GLOB framework CONFIGURE_DEPENDS cli/*.cpp)
 list(FILTER framework EXCLUDE REGEX /hints[.]cpp$)
 add_library(bark_cli STATIC ${framework})
 # CLI11 alone takes as long to compile as a whole folder, and seldom has to be compiled again.
-set_source_files_properties(cli/option_values.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(cli/parser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(bark_cli PUBLIC bark_hints PRIVATE CLI11::CLI11)
 
 add_executable(bark)

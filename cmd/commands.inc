@@ -1,5 +1,5 @@
 // The command table: one line for each command, sorted. BARK_COMMAND(topic_create) stands for the
-// `topic_create_command` that cmd/topic_create.cpp defines.
+// `topic_create_command` that topic/create.cpp defines.
 BARK_COMMAND(cleanup)
 BARK_COMMAND(compact)
 BARK_COMMAND(complete)

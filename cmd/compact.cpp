@@ -3,27 +3,28 @@
 #include "base/units.hpp"
 #include "group/offsets/pending.hpp"
 #include "jobs/cleanup/eraser.hpp"
+#include "jobs/cleanup/targets.hpp"
 #include "options/maintenance.hpp"
 #include "options/reading.hpp"
-#include "stream/directory_source.hpp"
 
 namespace bark {
 namespace {
 
 constexpr std::array compact_options{
-    Option{.name = "drop-tombstones",
-           .help = "Remove tombstones now, without waiting for delete.retention.ms."},
+    Option("--drop-tombstones", "Remove tombstones now, without waiting for delete.retention.ms."),
     memory_option,
-    Option{.name = "force", .help = "Compact a topic whose cleanup.policy is delete."},
-    Option{.name = "erase",
-           .help = "In place of compacting, remove every record that passes the filters from the "
-                   "disk, and print its partition and offset."},
+    Option("--force", "Compact a topic even if its cleanup.policy is delete."),
+    Option("--erase",
+           "Instead of compacting, remove every record that passes the filters from the disk, and "
+           "print its partition and offset.")
+        .needs("--key --grep --where")
+        .excludes("--drop-tombstones"),
     dry_run_option,
     yes_option,
     json_option};
-constexpr std::array compact_groups{OptionGroup{"Options", compact_options},
-                                    OptionGroup{"Filters of --erase", filter_options}};
-
+constexpr std::array erase_filter_options{key_filter_option.needs("--erase"),
+                                          grep_option.needs("--erase"),
+                                          where_option.needs("--erase")};
 constexpr std::array compact_columns{Column{"TOPIC", "topic"},
                                      Column{"PARTITION", "partition"},
                                      Column{"RECORDS", "records"},
@@ -51,14 +52,15 @@ void check_may_compact(const Topic& topic, const Arguments& arguments, CommandCo
          quote(topic.name()));
   }
   if (policy.empty() && context.can_ask() && !arguments.has("dry-run")) {
-    require_consent(arguments, context,
-                    format("keep only the newest record of each key in {}", quote(topic.name())));
+    require_confirmation(
+        arguments, context,
+        format("keep only the newest record of each key in {}", quote(topic.name())));
   }
 }
 
 Row compact_one(const Topic& topic, PartitionId id, std::int64_t memory_bytes,
                 const Arguments& arguments) {
-  CompactionOptions options = compaction_options_of(topic.settings());
+  CompactionOptions options = compaction_options_of(topic);
   options.memory_bytes = memory_bytes;
   if (arguments.has("drop-tombstones")) options.fresh_tombstones = TombstoneFate::goes;
   const CompactionResult result = compact(topic, id, options, mode_of(arguments));
@@ -88,32 +90,33 @@ struct ErasedPartition {
 
 void print_erased(const std::vector<ErasedPartition>& partitions, Form form,
                   CommandContext& context) {
-  context.make_way_for_output();
+  context.prepare_output();
   for (const auto& [topic, id, erasure] : partitions) {
-    const std::string lead =
+    const std::string prefix =
         partitions.front().topic == partitions.back().topic ? "" : topic + '\t';
     for (Offset at = erasure.erased.first_from({}); at != Offset::max();
          at = erasure.erased.first_from(at + 1)) {
       context.out().write(
           form == Form::text
-              ? format("{}{}\t{}\n", lead, id, at)
+              ? format("{}{}\t{}\n", prefix, id, at)
               : Cell::object({{"topic", topic}, {"partition", id}, {"offset", at}}).json() + '\n');
     }
   }
 }
 
-// Files that may still hold a match, by what it takes to be rid of them.
-using Remains = std::map<std::string_view, std::vector<Path>>;
+// Files that may still hold a matching record, grouped by the step that removes them.
+using UnerasedFiles = std::map<std::string_view, std::vector<Path>>;
 
-void refuse_remains(const Remains& remains) {
-  std::string places;
-  for (const auto& [remedy, files] : remains) {
+void fail_if_unerased(const UnerasedFiles& unerased) {
+  std::string locations;
+  for (const auto& [remedy, files] : unerased) {
     std::string list;
     for (const Path& file : files) list += (list.empty() ? "" : ", ") + file.native();
-    places += format("{}in {}; {}", places.empty() ? "" : "; and ", list, remedy);
+    locations += format("{}in {}; {}", locations.empty() ? "" : "; and ", list, remedy);
   }
-  if (places.empty()) return;
-  fail(ErrorKind::failure, "a copy of a matching record may remain {}, and run this again", places);
+  if (locations.empty()) return;
+  fail(ErrorKind::failure, "a copy of a matching record may remain {}, and run this again",
+       locations);
 }
 
 void ask_before_erasing(const Topic& topic, const Filter& filter, const Arguments& arguments,
@@ -125,29 +128,29 @@ void ask_before_erasing(const Topic& topic, const Filter& filter, const Argument
     erase(topic, id, filter, JobMode::dry_run, preview);
     matches += preview.erased.size();
   }
-  require_consent(
+  require_confirmation(
       arguments, context,
       format("erase {} of {}",
              context.can_ask() ? format_count(matches, "record") : "the matching records",
              quote(topic.name())));
 }
 
-void erase_matches(const std::vector<Topic>& topics, const Filter& filter,
-                   const Arguments& arguments, CommandContext& context) {
+void erase_matches(const MaintenanceTargets& targets, const std::vector<Topic>& topics,
+                   const Filter& filter, const Arguments& arguments, CommandContext& context) {
   Eraser eraser(filter, context.reporter());
   eraser.refuse_if_ambiguous(topics);
   for (const Topic& topic : topics) ask_before_erasing(topic, filter, arguments, context);
-  Chores chores(context);
+  KeepGoingRunner runner(context.reporter());
   std::vector<ErasedPartition> partitions;
-  Remains remains;
+  UnerasedFiles unerased;
   std::int64_t erased = 0;
-  // Before the logs: a chunk that stops being pending meanwhile is then found in them.
+  // Pending files are listed first, so that a chunk that is stored meanwhile is found in the log.
   const PendingIndex pending(context.log_directory());
   for (const Topic& topic : topics) {
     for (const Path& file : pending.files_for(topic.id())) {
-      remains["let that pipe finish"].push_back(file);
+      unerased["let that pipe finish"].push_back(file);
     }
-    chores.attempt_partitions(topic, arguments.operands(), [&](PartitionId id) {
+    targets.for_each_partition(topic, runner, [&](PartitionId id) {
       partitions.push_back({topic.name(), id});
       eraser.erase(topic, id, mode_of(arguments), partitions.back().erasure);
     });
@@ -155,58 +158,40 @@ void erase_matches(const std::vector<Topic>& topics, const Filter& filter,
   for (const ErasedPartition& partition : partitions) {
     erased += partition.erasure.erased.size();
     for (const Path& file : partition.erasure.remains) {
-      const bool is_set_aside = file.parent().name() == "quarantine";
-      remains[is_set_aside ? "remove what is in quarantine" : "trim what is archived"].push_back(
+      const bool is_quarantined = file.parent().name() == "quarantine";
+      unerased[is_quarantined ? "remove what is in quarantine" : "trim what is archived"].push_back(
           file);
     }
   }
-  chores.attempt([&] { refuse_remains(remains); });
-  chores.attempt([&] { eraser.finish(); });
-  chores.finish([&] { print_erased(partitions, form_of(arguments), context); });
-  if (erased == 0 && context.terminal().is_present()) context.reporter().note("no record matches");
-}
-
-// What a glob leaves out is a warning here, since a copy of the records may remain in it.
-std::vector<std::string> topics_to_erase_in(const Arguments& arguments,
-                                            const LogDirectory& directory) {
-  directory.check_writable();
-  const auto source = open_directory_source(directory, ReadLevel::written);
-  const ChosenTopics chosen = Selection{arguments.operands()}.choose(*source);
-  if (!chosen.hidden.empty()) {
-    directory.reporter().warn("erasure skips some topics: " + chosen.describe_hidden());
-  }
-  chosen.require_matches(*source);
-  return chosen.names;
+  runner.run([&] { fail_if_unerased(unerased); });
+  runner.run([&] { eraser.finish(); });
+  print_then_throw(runner, [&] { print_erased(partitions, form_of(arguments), context); });
+  if (erased == 0) context.note_on_terminal("no record matches");
 }
 
 void run_compact(const Arguments& arguments, CommandContext& context) {
-  for (const Option& option : filter_options) arguments.require_with(option.name, {"erase"});
-  arguments.require_with("erase", {"key", "grep", "where"});
-  arguments.refuse_with("erase", {"drop-tombstones"});
   const bool erases = arguments.has("erase");
-  for (const std::string_view name : {"memory", "force"}) {
-    if (!erases || !arguments.has(name)) continue;
-    context.reporter().warn(format("--{} has no effect with --erase; leave it out", name));
-  }
+  if (erases)
+    warn_of_no_effect(arguments, {"memory", "force"}, " with --erase; leave it out", context);
   const Filter filter(filter_of(arguments));
-  const std::int64_t memory_bytes = memory_of(arguments);
-  const LogDirectory directory = context.log_directory();
+  const std::int64_t memory_bytes = memory_of(arguments, context);
+  const MaintenanceTargets targets{context.log_directory(), {arguments.operands()}};
   std::vector<Topic> topics;
-  for (const std::string& name : erases ? topics_to_erase_in(arguments, directory)
-                                        : topics_to_maintain(arguments.operands(), directory)) {
-    std::optional<Topic> topic = open_to_maintain(name, arguments.operands(), directory);
-    if (topic) topics.push_back(std::move(*topic));
+  for (const std::string& name : erases ? targets.names_for_erasure() : targets.names()) {
+    if (std::optional<Topic> topic = targets.open(name)) topics.push_back(std::move(*topic));
   }
-  if (erases) return erase_matches(topics, filter, arguments, context);
+  if (erases) return erase_matches(targets, topics, filter, arguments, context);
 
   for (const Topic& topic : topics) check_may_compact(topic, arguments, context);
-  Chores chores(context);
+  KeepGoingRunner runner(context.reporter());
+  std::vector<Row> rows;
   for (const Topic& topic : topics) {
-    chores.attempt_partitions(topic, arguments.operands(), [&](PartitionId id) {
-      chores.add(compact_one(topic, id, memory_bytes, arguments));
+    targets.for_each_partition(topic, runner, [&](PartitionId id) {
+      rows.push_back(compact_one(topic, id, memory_bytes, arguments));
     });
   }
-  chores.finish(form_of(arguments), compact_columns);
+  print_then_throw(runner,
+                   [&] { print_table(context, form_of(arguments), compact_columns, rows); });
 }
 
 }  // namespace
@@ -216,15 +201,22 @@ extern constexpr Command compact_command{
     .usage = "TOPIC...\nTOPIC... --erase FILTER... [--yes]",
     .summary = "keep each key's newest record, or erase chosen records",
     .description =
-        "Removes every record whose key has a newer one in the same partition, and reports what "
-        "went. Offsets, order and timestamps stay, and so do records with no key. Producers and "
-        "readers go on meanwhile. If cleanup.policy is unset, it asks first on a terminal.\n"
-        "--erase removes matching records under any policy, also from trimmed bytes that are still "
-        "on the disk. It fails, naming the files, if a copy may remain in quarantine, in the "
-        "archive or in a pending chunk of pipe, and with a count if values that are not JSON "
-        "hold the text that --where seeks.",
+        "Removes each record that has a newer record with the same key in its partition, and "
+        "reports how many were removed. Offsets, order, timestamps and records with no key are "
+        "kept. Producers and readers can keep running. If cleanup.policy is unset, it asks for "
+        "confirmation on a terminal.\n"
+        "--erase removes matching records under any policy, including trimmed records that are "
+        "still on the disk. It fails and names the files if a copy may remain in quarantine, in "
+        "the archive or in a pending chunk of pipe. It also fails, with a count, if values that "
+        "are not JSON contain the text that --where looks for.",
+    .examples = R"(
+# Count what compaction would remove.
+bark compact orders --dry-run
+# List the records that an erasure would remove.
+bark compact orders --erase --where 'user == "alice"' --dry-run)",
     .operands = topic_operands,
-    .groups = compact_groups,
+    .groups = {OptionGroup{"Options", compact_options},
+               OptionGroup{"Filters of --erase", erase_filter_options}},
     .run = run_compact};
 
 }  // namespace bark

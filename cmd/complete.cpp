@@ -1,7 +1,6 @@
 #include <unistd.h>
 
 #include "base/units.hpp"
-#include "cli/arguments.hpp"
 #include "cli/command_context.hpp"
 #include "cli/command_line.hpp"
 #include "codec/compression.hpp"
@@ -19,7 +18,7 @@ std::vector<std::string> values_of_setting(SettingKind kind) {
   return {};
 }
 
-// Each "NAME=", or once `typed` has got that far, each "NAME=VALUE".
+// Lists each "NAME=" or, if `typed` already has a whole name, each "NAME=VALUE" for it.
 std::vector<std::string> setting_assignments(std::string_view typed) {
   std::vector<std::string> assignments;
   for (const SettingSpec& spec : setting_specs()) {
@@ -50,7 +49,7 @@ std::vector<std::string> known_names(Completes kind, std::string_view typed,
   }
 }
 
-// The shells hand words over as typed, and a directory is often "$HOME/log".
+// The shells pass words unexpanded, and a directory is often "$HOME/log".
 std::string expanded(const std::string& word) {
   if (!word.starts_with('$')) return word;
   const std::size_t end = std::min(word.find('/'), word.size());
@@ -60,7 +59,7 @@ std::string expanded(const std::string& word) {
   return value.empty() ? word : std::string(value) + word.substr(end);
 }
 
-// Works out what may stand in the word under the cursor.
+// Finds the completions of the word under the cursor.
 class Completer {
  public:
   Completer(std::span<const std::string> words, CommandContext& context)
@@ -92,7 +91,7 @@ class Completer {
     try {
       line_.add(word);
     } catch (const Error&) {
-      // The user may yet mend that word, and meanwhile wants help with this one.
+      // A mistake in an earlier word should not prevent the completion of this one.
     }
   }
 
@@ -105,20 +104,20 @@ class Completer {
   void offer_options() {
     for (const Option* option : line_.command().options()) {
       const std::string_view first_sentence = option->help.substr(0, option->help.find(". "));
-      for (const std::string& spelling : option->spellings()) offer(spelling, first_sentence);
+      for (const std::string_view spelling : option->spellings()) offer(spelling, first_sentence);
     }
   }
 
   void offer_commands(const std::string& prefix) {
     for (const std::string& word : command_words_after(prefix)) {
-      const Command* command = find_command(prefix.empty() ? word : format("{} {}", prefix, word));
+      const Command* command = find_command(join_words(prefix, word));
       offer(word, command != nullptr ? std::string(command->summary) : format("manage {}s", word));
     }
   }
 
   void offer_value() {
     const Option& option = *line_.awaiting_value();
-    add("0");  // any value that every global option takes, so that the line is whole
+    add("0");  // completes the line with a value that is valid for every global option
     if (!option.words.empty()) {
       for (const std::string_view word : split(option.words, ' ')) offer(word);
     }
@@ -126,26 +125,28 @@ class Completer {
   }
 
   void offer_operand() {
-    const Command& command = line_.command();
-    const std::size_t count = line_.operands().size();
-    if (command.child == Child::accepted && line_.options_ended()) {
-      const bool is_name = line_.child().empty() && !typed_.starts_with('.') &&
-                           typed_.find('/') == std::string::npos;
-      answer_ = is_name ? "programs\n" : "files\n";
-    } else if (count < command.operands.most) {
-      offer_kind(count == 0 ? command.operands.first : command.operands.rest);
+    add(typed_);
+    const Arguments given(line_);
+    const Operands& wanted = given.command().operands;
+    const std::size_t count = given.operands().size();
+    if (!given.child().empty()) {
+      const bool is_program = given.child().size() == 1 && !typed_.starts_with('.') &&
+                              typed_.find('/') == std::string::npos;
+      answer_ = is_program ? "programs\n" : "files\n";
+    } else if (count <= wanted.max && wanted.first == Completes::command) {
+      offer_commands(count == 1 ? "" : given.operands().front());
+    } else if (count <= wanted.max) {
+      offer_kind(count == 1 ? wanted.first : wanted.rest);
     }
   }
 
   void offer_kind(Completes kind) {
-    // No topic has a slash in its name, and inspect takes a path in a topic's place.
+    // No topic has a slash in its name, and inspect accepts a path instead of a topic.
     const bool is_path = kind == Completes::topic && typed_.find('/') != std::string::npos;
     if (kind == Completes::file || is_path) {
       answer_ = "files\n";
     } else if (kind == Completes::directory) {
       answer_ = "directories\n";
-    } else if (kind == Completes::command) {
-      offer_commands(line_.operands().empty() ? "" : line_.operands().front());
     } else {
       offer_names(kind);
     }
@@ -155,11 +156,11 @@ class Completer {
     try {
       Console console(STDERR_FILENO);
       CommandLine line = line_;
-      if (const Arguments given(line); given.declares("source") && given.has("source")) {
+      if (const Arguments given(line); given.has_if_declared("source")) {
         line.add("--dir=" + given.value("source").value_or(""));
       }
-      CommandContext of_line(Arguments(line), context_.out(), console);
-      for (const std::string& name : known_names(kind, typed_.substr(stem_.size()), of_line))
+      CommandContext line_context(Arguments(line), context_.out(), console);
+      for (const std::string& name : known_names(kind, typed_.substr(stem_.size()), line_context))
         offer(name);
     } catch (const Error&) {
       // A directory that cannot be read has no names to offer, and the command will say why.
@@ -169,7 +170,7 @@ class Completer {
   CommandContext& context_;
   CommandLine line_;
   std::string typed_;
-  std::string stem_;  // "--name=", if the word starts so
+  std::string stem_;  // the leading "--name=" of the word, if any
   std::string answer_ = "words\n";
 };
 
@@ -186,10 +187,9 @@ extern constexpr Command complete_command{
     .description =
         "Takes a command line up to the cursor. The first line of the answer is 'files', "
         "'directories', 'programs' or 'words'. After 'words', each line is a word that starts with "
-        "PREFIX, and may go on with a tab and a description.",
-    .operands = {.least = 2, .most = any_number},
+        "PREFIX, and may be followed by a tab and a description.",
+    .operands = {.min = 2, .max = any_number},
     .visibility = Visibility::hidden,
-    .run = run_complete,
-};
+    .run = run_complete};
 
 }  // namespace bark

@@ -10,18 +10,14 @@ namespace bark {
 namespace {
 
 constexpr std::array consume_options{
-    member_group_option, member_follow_option, member_limit_option, timeout_option,
-    Option{.name = "no-commit",
-           .help = "Leave the group's offsets alone; 'bark group commit' can move them later."}};
-constexpr std::array consume_groups{OptionGroup{"Consume", consume_options},
-                                    chunk_group,
-                                    OptionGroup{"Start", start_options},
-                                    filter_group,
-                                    output_group,
-                                    cluster_group};
+    member_group_option, member_follow_option, limit_option, timeout_option,
+    Option("--no-commit", "Do not commit offsets; 'bark group commit' can do that later.")
+        .needs("--group")};
+
+constexpr std::array consume_hints{
+    OptionHint{"-t --topic", "give the topic with no option, as in 'bark consume orders'"}};
 
 void refuse_consume_conflicts(const Arguments& arguments) {
-  arguments.require_with("no-commit", {"group"});
   for (const std::string& word : std::span(arguments.operands()).subspan(1)) {
     if (word.find('/') == std::string::npos) continue;
     fail(ErrorKind::usage, "{} is no topic's name; to run it, write -- {}", quote(word),
@@ -54,8 +50,7 @@ void print_unread_count(const Arguments& arguments, CommandContext& context,
   refuse_endless_count(options);
   const std::int64_t count = count_unread(Group(context.log_directory(), group), options,
                                           join_options_from(arguments, context, options));
-  context.make_way_for_output();
-  context.out().write(format("{}\n", count));
+  context.print(format("{}\n", count));
 }
 
 std::unique_ptr<Membership> join_named_group(const Arguments& arguments, CommandContext& context,
@@ -94,8 +89,7 @@ void run_consume(const Arguments& arguments, CommandContext& context) {
   FormatOptions form = format_of(arguments, context);
   if (command) form.display = Display::bytes;
   const Formatter formatter(std::move(form));
-  ReadOptions options = read_options_of(arguments, context, formatter);
-  options.limit = arguments.integer("limit", 0, std::numeric_limits<std::int64_t>::max());
+  const ReadOptions options = read_options_of(arguments, context, formatter);
   if (command) return consume_by_command(arguments, context, *command, formatter, options);
   const std::optional<std::string> group = arguments.value("group");
   if (!group) return print_records(arguments, context, formatter, options, ReadLevel::durable);
@@ -112,14 +106,22 @@ extern constexpr Command consume_command{
     .usage = "TOPIC... [-g GROUP] [-f]\nTOPIC... [-g GROUP] [-f] -- COMMAND...",
     .summary = "read records to act on, and remember how far",
     .description =
-        "Prints each value and a newline, from the beginning, or from where the group left off, to "
-        "the end. A record is committed once it is written and, on a pipe or a Unix socket, read.\n"
-        "With a COMMAND, it runs that once for each chunk of records, with no shell and with the "
-        "chunk on stdin, and commits the chunk only if the command exits with status 0.",
+        "Prints each value and a newline, from the beginning or the group's committed offsets to "
+        "the end. A record is committed once it has been written to stdout and, if that is a pipe "
+        "or a Unix socket, read from it.\n"
+        "With a COMMAND, it runs COMMAND once for each chunk of records, with no shell and with "
+        "the chunk on stdin. The chunk is committed only if COMMAND exits with status 0.",
+    .examples = R"(
+# Print what the group has not read yet.
+bark consume orders -g billing
+# Run a script on each record, and dead-letter those that keep failing.
+bark consume orders -g mail --each --retries 3 --dead-letter failed -- ./handle)",
     .operands = topic_operands,
     .child = Child::accepted,
-    .groups = consume_groups,
-    .habits = reading_habits,
+    .groups = {OptionGroup{"Consume", consume_options}, chunk_group, start_group, filter_group,
+               output_group, cluster_group},
+    .hints = consume_hints,
+    .shared_hints = reading_hints,
     .run = run_consume};
 
 }  // namespace bark

@@ -1,4 +1,3 @@
-#include "cli/arguments.hpp"
 #include "cli/command_context.hpp"
 #include "cli/help_text.hpp"
 
@@ -17,9 +16,12 @@ extern constexpr Command help_command{
     .name = "help",
     .usage = "[COMMAND]",
     .summary = "explain a command",
-    .description = "Prints the usage and the options of COMMAND, or else the list of commands.",
-    .operands = {.most = 2, .first = Completes::command, .rest = Completes::command},
-    .run = run_help,
-};
+    .description =
+        "Prints the usage, options and examples of COMMAND, or else the list of commands.",
+    .examples = R"(
+bark help produce
+bark help topic create)",
+    .operands = {.max = 2, .first = Completes::command, .rest = Completes::command},
+    .run = run_help};
 
 }  // namespace bark

@@ -3,18 +3,17 @@
 #include <new>
 #include <span>
 
-#include "cli/arguments.hpp"
 #include "cli/command_context.hpp"
 #include "cli/help_text.hpp"
-#include "options/time_zone.hpp"
+#include "options/position.hpp"
 #include "process/setup.hpp"
 #include "process/signals.hpp"
 
 namespace bark {
 namespace {
 
-int exit_status(ErrorKind fault) {
-  switch (fault) {
+int exit_status(ErrorKind kind) {
+  switch (kind) {
     case ErrorKind::output_closed:
       return 0;
     case ErrorKind::failure:
@@ -51,14 +50,14 @@ void dispatch(std::span<char*> words, Output& out, Console& console) {
     out.write(help_text(line, context.terminal()));
     fail(ErrorKind::usage, "no command was given");
   } else {
-    arguments.check_operands();
+    arguments.check();
     check_time_zone(arguments, console);
     line.command().run(arguments, context);
   }
 }
 
 template <class Work>
-std::optional<Error> failure_of(const Work& work) {
+std::optional<Error> catch_error(const Work& work) {
   try {
     work();
     return std::nullopt;
@@ -73,9 +72,9 @@ std::optional<Error> failure_of(const Work& work) {
 
 int report_failure(const std::optional<Error>& error, Console& console) {
   if (!error) return 0;
-  const bool speaks_for_itself = error->kind() == ErrorKind::output_closed ||
-                                 (error->kind() == ErrorKind::interrupted && stop_requested());
-  if (!speaks_for_itself) console.error(error->message());
+  const bool is_silent = error->kind() == ErrorKind::output_closed ||
+                         (error->kind() == ErrorKind::interrupted && stop_requested());
+  if (!is_silent) console.error(error->message());
   return exit_status(error->kind());
 }
 
@@ -83,11 +82,11 @@ int run_program(std::span<char*> words) {
   prepare_process();
   Output out(STDOUT_FILENO, "stdout");
   Console console(STDERR_FILENO);
-  const std::optional<Error> of_command = failure_of([&] { dispatch(words, out, console); });
+  const std::optional<Error> command_error = catch_error([&] { dispatch(words, out, console); });
   console.end_progress();
-  const std::optional<Error> of_flush = failure_of([&] { out.flush(); });
-  const int flush_status = report_failure(of_flush, console);
-  const int command_status = report_failure(of_command, console);
+  const std::optional<Error> flush_error = catch_error([&] { out.flush(); });
+  const int flush_status = report_failure(flush_error, console);
+  const int command_status = report_failure(command_error, console);
   die_if_stopped();
   return command_status != 0 ? command_status : flush_status;
 }

@@ -1,5 +1,4 @@
 #include "base/time.hpp"
-#include "cli/arguments.hpp"
 #include "cli/command_context.hpp"
 #include "cli/manual_page.hpp"
 #include "fs/folder.hpp"
@@ -10,7 +9,8 @@ namespace {
 void update_page(const Path& path, const Command* command, Reporter& reporter) {
   const std::optional<std::string> old = read_file(path);
   if (!old && command == nullptr) fail(ErrorKind::failure, "cannot find {}", path);
-  const std::string today = format_time(wall_time()).substr(0, std::size("YYYY-MM-DD") - 1);
+  const std::string today =
+      format_time(path.context().now()).substr(0, std::size("YYYY-MM-DD") - 1);
   const std::string fresh =
       refresh_manual_page(old ? *old : new_manual_page(*command, today), command);
   if (fresh == old) return;
@@ -34,10 +34,9 @@ extern constexpr Command manual_command{
     .usage = "FOLDER",
     .summary = "bring the manual's sources up to date",
     .description =
-        "Rewrites the generated parts of the pages in FOLDER, and starts those that are missing.",
-    .operands = {.least = 1, .most = 1, .first = Completes::directory},
+        "Rewrites the generated parts of the pages in FOLDER, and creates those that are missing.",
+    .operands = {.min = 1, .max = 1, .first = Completes::directory},
     .visibility = Visibility::hidden,
-    .run = run_manual,
-};
+    .run = run_manual};
 
 }  // namespace bark

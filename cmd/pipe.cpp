@@ -10,46 +10,25 @@
 namespace bark {
 namespace {
 
-constexpr std::array pipe_options{member_group_option, member_follow_option, member_limit_option,
+constexpr std::array pipe_options{member_group_option, member_follow_option, limit_option,
                                   timeout_option};
 constexpr std::array pipe_form_options{
-    Option{.letter = 'J', .name = "json", .help = "COMMAND reads and prints JSON envelopes."},
-    Option{.name = "payload-json",
-           .help = "With -J, embed a value that is a JSON object or array as it is."},
-    Option{.letter = 'K',
-           .name = "key-delimiter",
-           .value = "STR",
-           .help = "COMMAND reads and prints a key and STR before each value."},
-    Option{.letter = 'D',
-           .name = "delimiter",
-           .value = "STR",
-           .help = "On both sides, records end with STR in place of a newline."},
-    Option{.letter = '0', .name = "null", .help = "On both sides, records end with a NUL byte."},
-    Option{.name = "format",
-           .value = "TEMPLATE",
-           .help = "COMMAND reads TEMPLATE for each record, as in 'bark consume'."}};
+    envelope_option.with_help("COMMAND reads and prints JSON envelopes."),
+    payload_json_option,
+    key_delimiter_option.with_help("COMMAND reads and prints a key and STR before each value.")
+        .excludes("--key-field"),
+    delimiter_option.with_help("In both directions, records end with STR instead of a newline."),
+    null_option.with_help("In both directions, records end with a NUL byte."),
+    template_option.with_help("COMMAND reads TEMPLATE for each record, as in 'bark consume'.")};
 constexpr std::array pipe_destination_options{
-    Option{.name = "key-field",
-           .value = "PATH",
-           .help = "Take each new record's key from a JSON field of its value."},
-    Option{.letter = 'Z',
-           .name = "tombstones",
-           .help = "Store an empty value that COMMAND prints as null, which deletes its key. With "
-                   "-K, an empty key is then no key."},
-    Option{.letter = 'z',
-           .name = "compression",
-           .value = "CODEC",
-           .help = "Compress with none, gzip, snappy, lz4 or zstd, whatever DEST's setting.",
-           .completes = Completes::codec},
-    Option{.name = "partitions",
-           .value = "N",
-           .help = "Give a missing DEST N partitions, in place of one."}};
-constexpr std::array pipe_groups{OptionGroup{"Pipe", pipe_options},
-                                 chunk_group,
-                                 OptionGroup{"What COMMAND reads and prints", pipe_form_options},
-                                 OptionGroup{"Destination", pipe_destination_options},
-                                 OptionGroup{"Start", start_options},
-                                 filter_group};
+    Option("--key-field PATH", "Take each new record's key from a JSON field of its value."),
+    Option("-Z, --tombstones",
+           "Store an empty value that COMMAND prints as a tombstone, which deletes its key. With "
+           "-K, an empty key becomes a null key."),
+    Option("-z, --compression CODEC",
+           "Compress with none, gzip, snappy, lz4 or zstd. This overrides DEST's setting.")
+        .offers(Completes::codec),
+    Option("--partitions N", "If DEST is missing, create it with N partitions. Default: 1.")};
 
 // A chunk costs a few syncs, and with no command there is no reason to keep it small.
 constexpr std::int64_t copied_chunk_records = 100'000;
@@ -68,7 +47,6 @@ void warn_of_options_for_a_command(const Arguments& arguments, CommandContext& c
 }
 
 PipeOptions pipe_options_of(const Arguments& arguments, CommandContext& context) {
-  arguments.refuse_with("key-delimiter", {"key-field"});
   PipeOptions options{.command = chunk_command_of(arguments),
                       .feed = format_of(arguments, context),
                       .codec = arguments.parsed("compression", parse_codec)};
@@ -83,7 +61,6 @@ PipeOptions pipe_options_of(const Arguments& arguments, CommandContext& context)
                    .key_field = arguments.parsed("key-field", FieldPath::parse)};
   options.read = read_options_of(arguments, context, Formatter(options.feed));
   options.read.selection.topics.pop_back();
-  options.read.limit = arguments.integer("limit", 0, std::numeric_limits<std::int64_t>::max());
   options.read.output = nullptr;
   options.chunks = chunk_options_of(arguments, context, options.read.selection);
   options.chunks.output = nullptr;
@@ -141,15 +118,19 @@ extern constexpr Command pipe_command{
     .usage = "SOURCE... DEST -g GROUP [-f] [-- COMMAND...]",
     .summary = "transform one topic into another, exactly once",
     .description =
-        "Feeds chunks of SOURCE to COMMAND, and appends each line that it prints to DEST, exactly "
-        "once through any crash. COMMAND may run twice for a chunk, and its output counts only if "
-        "it exits with status 0. With no COMMAND, the matching records are copied whole.",
-    .operands = {.least = 2,
-                 .most = any_number,
-                 .first = Completes::topic,
-                 .rest = Completes::topic},
+        "Passes chunks of SOURCE to COMMAND, and appends each line that it prints to DEST, exactly "
+        "once even after a crash. COMMAND may run twice for a chunk, and its output is stored only "
+        "if it exits with status 0. With no COMMAND, the matching records are copied unchanged.",
+    .examples = R"(
+# Copy the large orders to another topic.
+bark pipe orders large-orders -g large --where 'total > 100'
+# Transform each record with a command that has no side effects.
+bark pipe orders totals -g totals -- jq -c '{user, total}')",
+    .operands = {2, any_number, Completes::topic, Completes::topic},
     .child = Child::accepted,
-    .groups = pipe_groups,
+    .groups = {OptionGroup{"Pipe", pipe_options}, chunk_group,
+               OptionGroup{"What COMMAND reads and prints", pipe_form_options},
+               OptionGroup{"Destination", pipe_destination_options}, start_group, filter_group},
     .run = run_pipe};
 
 }  // namespace bark

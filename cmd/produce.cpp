@@ -1,6 +1,5 @@
 #include "jobs/produce/produce.hpp"
 
-#include <algorithm>
 #include <cerrno>
 #include <limits>
 #include <memory>
@@ -8,149 +7,99 @@
 #include "append/directory_sink.hpp"
 #include "base/quote.hpp"
 #include "base/units.hpp"
-#include "cli/arguments.hpp"
 #include "cli/command_context.hpp"
-#include "fs/folder.hpp"
 #include "kafka/cluster_sink.hpp"
 #include "options/cluster.hpp"
 #include "process/input.hpp"
 #include "process/signals.hpp"
 #include "produce_warnings.hpp"
 #include "text/escapes.hpp"
-#include "topic/topic.hpp"
 
 namespace bark {
 namespace {
 
 constexpr std::array produce_input_options{
-    Option{.letter = 'v',
-           .name = "value",
-           .value = "TEXT",
-           .help = "Store TEXT as a record, and leave stdin alone.",
-           .repeat = Repeat::collects},
-    Option{
-        .letter = 'D',
-        .name = "delimiter",
-        .value = "STR",
-        .help =
-            R"(End records at STR in place of a newline. It may hold \n, \t, \r, \xNN, and octal )"
-            R"(escapes such as \0 and \036.)"},
-    Option{.letter = '0', .name = "null", .help = "End records at NUL bytes."},
-    Option{.name = "whole", .help = "Store each file, or all of stdin, as one record."},
-    Option{.letter = 'J',
-           .name = "json",
-           .help = "Read JSON envelopes, as 'bark replay -J', 'kcat -J', rpk and kaf print them."},
-    Option{.name = "text",
-           .help = "Read lines as text: take UTF-16, and drop byte-order marks, carriage returns "
-                   "and blank lines."},
-    Option{.name = "on-error",
-           .value = "ACTION",
-           .help = "On a bad line, stop (the default), skip it, or keep it as it is, with no key.",
-           .words = "stop skip keep"},
-    Option{.name = "dead-letter",
-           .value = "TOPIC",
-           .help = "Send bad lines to TOPIC, and go on.",
-           .completes = Completes::topic},
-};
+    Option("-v, --value TEXT", "Store TEXT as a record, and do not read stdin.")
+        .repeatable()
+        .excludes("--delimiter --null --whole --text"),
+    Option("-D, --delimiter STR",
+           "End records at STR instead of a newline. STR may contain \\n, \\t, \\r, \\xNN, and "
+           "octal escapes such as \\0 and \\036.")
+        .excludes("--null --whole"),
+    Option("-0, --null", "End records at NUL bytes."),
+    Option("--whole", "Store each file, or all of stdin, as one record.")
+        .excludes("--null --key-delimiter"),
+    Option("-J, --json",
+           "Read JSON envelopes, as 'bark replay -J', 'kcat -J', rpk and kaf print them."),
+    Option("--text",
+           "Read lines as text: decode UTF-16, and drop byte-order marks, carriage returns and "
+           "blank lines."),
+    Option("--on-error ACTION",
+           "On a bad line, stop (the default), skip it, or keep it unchanged with no key.")
+        .offers("stop skip keep"),
+    Option("--dead-letter TOPIC", "Append bad lines to TOPIC, and continue.")
+        .offers(Completes::topic)
+        .excludes("--on-error --expect-offset --expect-key-offset")};
 
 constexpr std::array produce_record_options{
-    Option{.letter = 'k', .name = "key", .value = "KEY", .help = "Give every record this key."},
-    Option{.letter = 'K',
-           .name = "key-delimiter",
-           .value = "STR",
-           .help = "Split each line at its first STR into a key and a value."},
-    Option{.name = "key-field",
-           .value = "PATH",
-           .help = "Take the key from a JSON field, such as user or .items[0].sku."},
-    Option{.name = "time-field",
-           .value = "PATH",
-           .help = "Take the timestamp from a JSON field that holds a time or an epoch number."},
-    Option{.name = "timestamp",
-           .value = "TIME",
-           .help = "Give every record this timestamp, in place of the time when it was read."},
-    Option{.letter = 'H',
-           .name = "header",
-           .value = "NAME=VALUE",
-           .help = "Add a header to every record. A bare NAME has a null value.",
-           .repeat = Repeat::collects},
-    Option{.letter = 'Z',
-           .name = "tombstones",
-           .help = "Store an empty value as null, which deletes its key. With -K, an empty key is "
-                   "no key."},
-    Option{.letter = 'p',
-           .name = "partition",
-           .value = "N",
-           .help = "Append to this partition. Otherwise the key decides, and records without one "
-                   "are spread."},
-    Option{.name = "keep-partition", .help = "Append to the partition that each envelope names."},
-};
+    Option("-k, --key KEY", "Give every record this key.").excludes("--key-field"),
+    Option("-K, --key-delimiter STR", "Split each line at its first STR into a key and a value.")
+        .excludes("--key --key-field --json"),
+    Option("--key-field PATH", "Take the key from a JSON field, such as user or .items[0].sku."),
+    Option("--time-field PATH",
+           "Take the timestamp from a JSON field that holds a time or an epoch number."),
+    Option("--timestamp TIME", "Give every record this timestamp instead of the current time.")
+        .excludes("--time-field"),
+    Option("-H, --header NAME=VALUE", "Add a header to every record. A bare NAME has a null value.")
+        .repeatable(),
+    Option("-Z, --tombstones",
+           "Store an empty value as a tombstone, which deletes its key. With -K, an empty key "
+           "becomes a null key."),
+    Option("-p, --partition N",
+           "Append to this partition. By default the key's hash decides, and records with no key "
+           "are spread over the partitions."),
+    Option("--keep-partition", "Append to the partition that each envelope names.")
+        .needs("--json")
+        .excludes("--partition")};
 
 constexpr std::array produce_append_options{
-    Option{.letter = 'z',
-           .name = "compression",
-           .value = "CODEC",
-           .help = "Compress with none, gzip, snappy, lz4 or zstd, whatever the topic's setting.",
-           .completes = Completes::codec},
-    Option{.name = "linger",
-           .value = "DURATION",
-           .help = "Let a record wait this long for others to join its batch. The default is at "
-                   "most 5ms, and far less when input pauses."},
-    Option{.name = "batch-size",
-           .value = "SIZE",
-           .help = "End a batch at this size, before compression. The default is 256k."},
-    Option{.name = "no-sync",
-           .help = "Do not wait for the disk. Records then survive a crash of the process, but "
-                   "not of the machine."},
-    Option{.name = "receipts",
-           .help = "Print each record's partition and offset once it is on disk."},
-    Option{.name = "expect-offset",
-           .value = "N",
-           .help = "Append all of the input as one batch, and only if the partition's next offset "
-                   "is N."},
-    Option{.name = "expect-key-offset",
-           .value = "N|none",
-           .help = "The same, only if the newest record with the key of -k is at offset N, or "
-                   "there is none.",
-           .words = "none"},
-    Option{.name = "partitions",
-           .value = "N",
-           .help = "Give a missing topic N partitions, in place of one."},
-    Option{.name = "no-create", .help = "Fail if the topic is missing."},
-};
+    Option("-z, --compression CODEC",
+           "Compress with none, gzip, snappy, lz4 or zstd. This overrides the topic's setting.")
+        .offers(Completes::codec),
+    Option("--linger DURATION",
+           "Wait up to this long for more records to fill a batch. Default: at most 5ms, and far "
+           "less when input pauses."),
+    Option("--batch-size SIZE", "End a batch at this size, before compression. Default: 256k."),
+    Option("--no-sync",
+           "Do not wait for the disk. Records then survive a crash of the process, but not of the "
+           "machine.")
+        .excludes("--receipts"),
+    Option("--receipts", "Print each record's partition and offset once it is on disk."),
+    Option("--expect-offset N",
+           "Append all of the input as one batch, and only if the partition's next offset is N.")
+        .excludes("--expect-key-offset --brokers"),
+    Option("--expect-key-offset N|none",
+           "Append all of the input as one batch, and only if the newest record with the key of -k "
+           "is at offset N or, for none, does not exist.")
+        .offers("none")
+        .needs("--key")
+        .excludes("--brokers"),
+    Option("--partitions N", "If the topic is missing, create it with N partitions. Default: 1."),
+    Option("--no-create", "Fail if the topic is missing.").excludes("--partitions")};
 
-constexpr std::array produce_groups{
-    OptionGroup{"Input", produce_input_options}, OptionGroup{"Records", produce_record_options},
-    OptionGroup{"Appending", produce_append_options}, cluster_group};
+constexpr std::array produce_hints{
+    OptionHint{"-t --topic", "the topic needs no option: 'bark produce TOPIC'"},
+    OptionHint{"--property", "'-K STR' splits each line into a key and a value"},
+    OptionHint{"-P", "'bark produce' needs no mode"},
+    OptionHint{"-l", "files are read line by line unless --whole is given"},
+    OptionHint{"-c -n", "to store only the first N lines, use 'head -n N | bark produce TOPIC'"},
+    OptionHint{"-e", "bark stops at the end of its input"},
+    OptionHint{"-T", "to see the input as well, use tee(1)"},
+    OptionHint{
+        "-f",
+        "name a file after the topic; to follow one, use 'tail -F FILE | bark produce TOPIC'"}};
 
-constexpr std::array produce_habits{
-    Habit{"-t", "the topic needs no option: 'bark produce TOPIC'"},
-    Habit{"--topic", "the topic needs no option: 'bark produce TOPIC'"},
-    Habit{"--property", "'-K STR' splits each line into a key and a value"},
-    Habit{"-P", "'bark produce' needs no mode"},
-    Habit{"-l", "files are read line by line unless --whole is given"},
-    Habit{"-c", "to store only the first N lines, use 'head -n N | bark produce TOPIC'"},
-    Habit{"-n", "to store only the first N lines, use 'head -n N | bark produce TOPIC'"},
-    Habit{"-e", "bark stops at the end of its input"},
-    Habit{"-T", "to see the input as well, use tee(1)"},
-    Habit{"-f",
-          "name a file after the topic; to follow one, use 'tail -F FILE | bark produce TOPIC'"},
-};
-
-void refuse_produce_conflicts(const Arguments& arguments) {
-  arguments.refuse_with("value", {"delimiter", "null", "whole", "text"});
-  arguments.refuse_with("delimiter", {"null", "whole"});
-  arguments.refuse_with("whole", {"null", "key-delimiter"});
-  arguments.refuse_with("key-delimiter", {"key", "key-field", "json"});
-  arguments.refuse_with("key", {"key-field"});
-  arguments.refuse_with("timestamp", {"time-field"});
-  arguments.refuse_with("keep-partition", {"partition"});
-  arguments.refuse_with("dead-letter", {"on-error", "expect-offset", "expect-key-offset"});
-  arguments.refuse_with("no-sync", {"receipts"});
-  arguments.refuse_with("no-create", {"partitions"});
-  arguments.refuse_with("expect-offset", {"expect-key-offset"});
-  arguments.refuse_with("brokers", {"expect-offset", "expect-key-offset"});
-  arguments.require_with("keep-partition", {"json"});
-  arguments.require_with("expect-key-offset", {"key"});
+void check_produce_operands(const Arguments& arguments) {
   if (arguments.has("value") && arguments.operands().size() > 1) {
     fail(ErrorKind::usage,
          "--value cannot be used with a file such as {}; give each value its own -v",
@@ -221,8 +170,7 @@ std::optional<Expectation> expectation_from(const Arguments& arguments) {
   const std::string_view name = by_key ? "expect-key-offset" : "expect-offset";
   Expectation expectation{.key = by_key ? arguments.value("key") : std::nullopt};
   if (!by_key || arguments.value(name) != "none") {
-    expectation.offset =
-        Offset{arguments.integer(name, 0, std::numeric_limits<std::int64_t>::max()).value_or(0)};
+    expectation.offset = Offset{arguments.integer(name, 0).value_or(0)};
   }
   return expectation;
 }
@@ -244,7 +192,7 @@ SinkOptions produce_sink_from(const Arguments& arguments) {
     sink.create_partitions = static_cast<PartitionId>(*count);
   }
   if (arguments.has("no-create")) sink.create_partitions.reset();
-  // As for kcat, -1 leaves the choice open.
+  // As in kcat, -1 leaves the choice to the partitioner.
   const auto partition =
       arguments.integer("partition", any_partition, std::numeric_limits<PartitionId>::max());
   if (partition && *partition != any_partition) {
@@ -255,7 +203,7 @@ SinkOptions produce_sink_from(const Arguments& arguments) {
   return sink;
 }
 
-// A typing error in the last operand must not leave the first ones stored.
+// All files are checked first, so that a mistyped last name does not leave the others stored.
 void check_produce_files(const std::vector<std::string>& files, const InputOptions& input) {
   for (const std::string& file : files) {
     try {
@@ -279,7 +227,7 @@ ProduceOptions produce_options_from(const Arguments& arguments) {
       .all_or_nothing = arguments.has("expect-offset") || arguments.has("expect-key-offset")};
   if (options.values.empty() && options.files.empty()) options.files.emplace_back("-");
   if (arguments.has("dead-letter")) options.on_bad_line = OnBadLine::park;
-  // For a cluster there is no such state: a record is with the replicas, or only in our memory.
+  // --no-sync cannot apply to a cluster, where an unacknowledged record may be only in our memory.
   if (arguments.has("no-sync") && !arguments.has("brokers")) options.durability = Durability::none;
   if (arguments.has("receipts")) options.durability = Durability::receipts;
   return options;
@@ -292,29 +240,14 @@ std::unique_ptr<Sink> open_produce_sink(const std::optional<ClusterConfig>& clus
   return open_directory_sink(context.log_directory(), topic, options);
 }
 
-// For a person, who may have left out the topic, or expects --partitions to change it.
-void note_surprises(const Arguments& arguments, const SinkOptions& sink, CommandContext& context) {
-  const std::string& name = arguments.operands().front();
-  const std::optional<Topic> topic = Topic::find(context.log_directory(), name);
-  if (!topic && sink.create_partitions && arguments.operands().size() == 1 &&
-      exists(context.path(name)) && context.can_ask()) {
-    context.reporter().note(
-        format("{} names the topic; to store that file, write 'bark produce TOPIC {}'", quote(name),
-               name));
-  }
-  if (topic && arguments.has("partitions") && topic->partitions() > sink.create_partitions) {
-    context.reporter().note(format("topic {} exists, and keeps its {}", quote(name),
-                                   format_count(topic->partitions(), "partition")));
-  }
-}
-
 void run_produce(const Arguments& arguments, CommandContext& context) {
-  refuse_produce_conflicts(arguments);
+  check_produce_operands(arguments);
   ProduceOptions options = produce_options_from(arguments);
   const SinkOptions sink_options = produce_sink_from(arguments);
   check_produce_files(options.files, options.input);
   const std::optional<ClusterConfig> cluster = cluster_of(arguments, context);
-  if (!cluster && context.terminal().is_present()) note_surprises(arguments, sink_options, context);
+  if (!cluster && context.terminal().is_present())
+    note_likely_mistakes(arguments, sink_options, context);
   const std::unique_ptr<Sink> sink =
       open_produce_sink(cluster, context, arguments.operands().front(), sink_options);
   if (!cluster) {
@@ -322,17 +255,17 @@ void run_produce(const Arguments& arguments, CommandContext& context) {
       return is_past_retention(context.log_directory(), arguments.operands().front(), time);
     };
   }
-  warn_of_idle_options(arguments, options, sink_options, sink->topic(), context.reporter());
+  warn_of_ineffective_options(arguments, options, sink_options, sink->topic(), context);
   std::unique_ptr<Sink> dead_letters;
   if (const std::optional<std::string> topic = arguments.value("dead-letter")) {
     SinkOptions plain;
     if (!sink_options.create_partitions) plain.create_partitions.reset();
     dead_letters = open_produce_sink(cluster, context, *topic, plain);
   }
-  if (sink_options.receipts) context.make_way_for_output();
+  if (sink_options.receipts) context.prepare_output();
   catch_stop_signals();
   produce(options, {*sink, dead_letters.get(), sink_options.receipts ? &context.out() : nullptr},
-          context.reporter());
+          context.library());
 }
 
 }  // namespace
@@ -344,12 +277,18 @@ extern constexpr Command produce_command{
     .description =
         "Appends one record for each line of stdin or of the files, and creates the topic if it is "
         "missing. When it exits with status 0, every record is on disk.",
-    .operands = {.least = 1,
-                 .most = any_number,
-                 .first = Completes::topic,
-                 .rest = Completes::file},
-    .groups = produce_groups,
-    .habits = produce_habits,
+    .examples = R"(
+# Append one record, with a key.
+bark produce orders -k alice -v '{"user":"alice","total":12}'
+# Append each line of a file, with its key taken from a JSON field.
+bark produce orders --key-field user orders.jsonl
+# Append the output of a command.
+df -h | bark produce disk-reports --whole)",
+    .operands = {1, any_number, Completes::topic, Completes::file},
+    .groups = {OptionGroup{"Input", produce_input_options},
+               OptionGroup{"Records", produce_record_options},
+               OptionGroup{"Appending", produce_append_options}, cluster_group},
+    .hints = produce_hints,
     .run = run_produce};
 
 }  // namespace bark

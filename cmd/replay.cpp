@@ -7,27 +7,20 @@ namespace bark {
 namespace {
 
 constexpr std::array replay_options{
-    to_option,
-    Option{.letter = 'n', .name = "limit", .value = "N", .help = "Stop after N records."},
-    Option{.name = "speed",
-           .value = "X",
-           .help = "Keep the pace of the records' timestamps, X times faster."},
-    Option{.name = "latest",
-           .help =
-               "Print the topic as a table: each key's last record before --to in its partition, "
-               "with deleted keys left out. Filters and --from then choose among those."},
-    memory_option};
-constexpr std::array replay_groups{OptionGroup{"Start", start_options},
-                                   OptionGroup{"Replay", replay_options}, filter_group,
-                                   output_group, cluster_group};
+    to_option, limit_option,
+    Option("--speed X",
+           "Pace the output by the records' timestamps, X times faster than real time.")
+        .excludes("--count"),
+    Option("--latest",
+           "Print the topic as a table: the last record of each key before --to in its partition, "
+           "without deleted keys. Filters and --from then select among those."),
+    memory_option.needs("--latest")};
 
-constexpr std::array replay_habits = with_common_habits(
-    std::array{Habit{"-t", "give the topic with no option, as in 'bark replay orders'"},
-               Habit{"--topic", "give the topic with no option, as in 'bark replay orders'"},
-               Habit{"-e", "replay always stops at the end; for a pattern, write '--grep REGEX'"},
-               Habit{"-f", "'--format TEMPLATE' shapes the output, and 'bark tail -f' follows"},
-               Habit{"--timeout-ms", "replay never waits; consume and tail take '--timeout 500ms'"},
-               limit_or_count_habit, max_messages_habit});
+constexpr std::array replay_hints{
+    OptionHint{"-t --topic", "give the topic with no option, as in 'bark replay orders'"},
+    OptionHint{"-e", "replay always stops at the end; for a pattern, write '--grep REGEX'"},
+    OptionHint{"-f", "'--format TEMPLATE' shapes the output, and 'bark tail -f' follows"},
+    OptionHint{"--timeout-ms", "replay never waits; consume and tail take '--timeout 500ms'"}};
 
 template <class Kind>
 bool is_reversed(const Position& from, const Position& to) {
@@ -53,13 +46,10 @@ double parse_speed(std::string_view text) {
 }
 
 void run_replay(const Arguments& arguments, CommandContext& context) {
-  arguments.refuse_with("speed", {"count"});
-  arguments.require_with("memory", {"latest"});
   const Formatter formatter(format_of(arguments, context));
   ReadOptions options = read_options_of(arguments, context, formatter);
   options.to = position_of(arguments, "to");
   warn_if_reversed(options, context.reporter());
-  options.limit = arguments.integer("limit", 0, std::numeric_limits<std::int64_t>::max());
   options.speed = arguments.parsed("speed", parse_speed);
   print_records(arguments, context, formatter, options, ReadLevel::durable);
 }
@@ -71,15 +61,24 @@ extern constexpr Command replay_command{
     .usage = "TOPIC... [--from POS] [--to POS]",
     .summary = "print a fixed range of records, and exit",
     .description =
-        "Prints each value and a newline, from the beginning to the end as it stood at launch, or "
-        "between --from and --to. It saves no position, so the same range always gives the same "
-        "output. Each TOPIC may be a quoted glob, such as 'orders.*'.\n"
-        "Partitions are merged by timestamp, each in its own order. A range of times selects by "
-        "each record's own timestamp, also where those are out of order. Tombstones show, and "
-        "count, only with -J, -K or --format.",
+        "Prints each value and a newline, from the beginning to the end as it was when the command "
+        "started, or between --from and --to. It saves no position. Each TOPIC may be a quoted "
+        "glob, such as 'orders.*'.\n"
+        "Partitions are merged by timestamp, and each keeps its own order. A time range selects by "
+        "each record's timestamp, even if timestamps are out of order. Tombstones are printed and "
+        "counted only with -J, -K or --format.",
+    .examples = R"(
+# Print yesterday's records as JSON envelopes.
+bark replay orders --from yesterday --to today -J
+# Count the records of one user.
+bark replay orders --where 'user == "alice"' --count
+# Print the current value of each key.
+bark replay orders --latest -K =)",
     .operands = topic_operands,
-    .groups = replay_groups,
-    .habits = replay_habits,
+    .groups = {start_group, OptionGroup{"Replay", replay_options}, filter_group, output_group,
+               cluster_group},
+    .hints = replay_hints,
+    .shared_hints = reading_hints,
     .run = run_replay};
 
 }  // namespace bark

@@ -1,6 +1,6 @@
 #include "audit/sealing.hpp"
 #include "base/units.hpp"
-#include "options/reading.hpp"
+#include "cli/command_context.hpp"
 
 namespace bark {
 namespace {
@@ -11,8 +11,7 @@ void run_seal(const Arguments& arguments, CommandContext& context) {
     fail(ErrorKind::failure, "the seal would be over the limit of {}; seal fewer topics at a time",
          format_size(max_seal_bytes));
   }
-  context.make_way_for_output();
-  context.out().write(text);
+  context.print(text);
 }
 
 }  // namespace
@@ -24,10 +23,14 @@ extern constexpr Command seal_command{
     .description =
         "Prints a seal: a small JSON file with a SHA-256 for each range of up to 10,000 records. "
         "Keep it where the log's writers cannot change it, or sign it. bark inspect --verify "
-        "--seal FILE then finds any record that was edited, dropped or moved, and a log that was "
-        "cut short or replaced by an older copy. Later appends do not break a seal.\n"
+        "--seal FILE then detects any record that was edited, dropped or moved, and a log that was "
+        "truncated or replaced by an older copy. Later appends do not break a seal.\n"
         "A TOPIC may be a quoted glob. It also works on a Kafka broker's directory, and never "
         "writes to the log.",
+    .examples = R"(
+# Seal a topic, and later check the log against the seal.
+bark seal orders >orders.seal
+bark inspect --verify --seal orders.seal)",
     .operands = topic_operands,
     .run = run_seal};
 

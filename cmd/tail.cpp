@@ -6,27 +6,16 @@ namespace bark {
 namespace {
 
 constexpr std::array tail_options{
-    Option{.letter = 'n',
-           .name = "lines",
-           .value = "N",
-           .help = "Print the newest N records (default 10). -20 is short for -n 20."},
-    Option{
-        .letter = 'f',
-        .name = "follow",
-        .aliases = "-F",
-        .help = "Go on printing records as they come. Waits for a topic that does not exist yet."},
+    Option("-n, --lines N", "Print the newest N records. -20 is short for -n 20. Default: 10."),
+    Option("-f, --follow, -F",
+           "Keep printing records as they arrive. If the topic does not exist yet, wait for it."),
     timeout_option};
-constexpr std::array tail_groups{OptionGroup{"Tail", tail_options},
-                                 OptionGroup{"Start", start_options}, filter_group, output_group,
-                                 cluster_group};
 
-constexpr std::array tail_habits = with_common_habits(
-    std::array{Habit{"-t", "give the topic with no option, as in 'bark tail orders'"},
-               Habit{"--topic", "give the topic with no option, as in 'bark tail orders'"},
-               Habit{"-c", "tail counts records, not bytes: '-n N' prints the newest N"},
-               Habit{"--max-messages",
-                     "'-n N' prints the newest N records; 'bark consume -n N' stops after N"},
-               stops_unless_following_habit, timeout_ms_habit});
+constexpr std::array tail_hints{
+    OptionHint{"-t --topic", "give the topic with no option, as in 'bark tail orders'"},
+    OptionHint{"-c", "tail counts records, not bytes: '-n N' prints the newest N"},
+    OptionHint{"--max-messages",
+               "'-n N' prints the newest N records; 'bark consume -n N' stops after N"}};
 
 std::int64_t parse_newest(std::string_view text) {
   if (const auto line = text.starts_with('+') ? to_integer(text.substr(1)) : std::nullopt) {
@@ -59,16 +48,23 @@ extern constexpr Command tail_command{
     .usage = "TOPIC... [-n N] [-f]",
     .summary = "print the newest records, and follow new ones",
     .description =
-        "Prints the newest records of the whole topic, oldest first. The count is of records that "
-        "are printed: filters and the gaps of compaction do not shorten it. --from takes the place "
-        "of the count. Each TOPIC may be a quoted glob.\n"
-        "With -f it follows, across new segments, compaction and new partitions. It shows a record "
-        "as soon as it is written, without waiting for the disk; a script that acts on records "
-        "should use consume.",
+        "Prints the newest records of the whole topic, oldest first. -n counts printed records, so "
+        "filters and compaction gaps do not reduce it. --from overrides -n. Each TOPIC may be a "
+        "quoted glob.\n"
+        "With -f it follows the topic across new segments, compaction and new partitions. It "
+        "prints a record as soon as it is written, before it is synced, so a script that acts on "
+        "records should use consume.",
+    .examples = R"(
+# Print the newest five records with their keys.
+bark tail orders -n 5 -K '\t'
+# Follow the large orders.
+bark tail orders -f --where 'total > 100')",
     .operands = topic_operands,
-    .groups = tail_groups,
-    .habits = tail_habits,
-    .number_option = "lines",
+    .groups = {OptionGroup{"Tail", tail_options}, start_group, filter_group, output_group,
+               cluster_group},
+    .hints = tail_hints,
+    .shared_hints = reading_hints,
+    .number_option = "--lines",
     .run = run_tail};
 
 }  // namespace bark

@@ -1,8 +1,8 @@
 # shellcheck shell=bash
-# Bash completion for bark. The program itself says what may come next.
+# Bash completion for bark. The candidates come from `bark __complete`.
 
-# Sets `words` to the line up to the cursor, unquoted. Bash cuts words at = and :, so pieces with no
-# space between them are joined again.
+# Sets `words` to the line up to the cursor, unquoted. Bash splits words at = and :, so pieces with
+# no space between them are joined again.
 _bark_read_words() {
   local rest=${COMP_LINE:0:COMP_POINT} piece last
   words=('')

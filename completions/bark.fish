@@ -1,4 +1,4 @@
-# Fish completion for bark. The program itself says what may come next.
+# Fish completion for bark. The candidates come from `bark __complete`.
 
 function __bark_complete
     set -l current (commandline --current-token --cut-at-cursor)

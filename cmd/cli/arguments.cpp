@@ -8,77 +8,62 @@
 #include "cli/command_line.hpp"
 
 namespace bark {
+namespace {
 
-Arguments::Arguments(const CommandLine& line)
-    : command_(&line.command()), operands_(line.operands()), child_(line.child()) {
-  if (const Option* option = line.awaiting_value()) {
-    fail(ErrorKind::usage, "{0} needs a value, as in '{0} {1}'", line.option_words().back(),
-         option->value);
-  }
-  if (command_->child == Child::accepted && line.options_ended() && child_.empty()) {
-    fail(ErrorKind::usage, "'--' must be followed by the command to run");
-  }
-  for (const Option* option : command_->options()) {
-    options_.push_back({option->name, option->spellings(), option->takes_value()});
-  }
-  read_option_values(line.option_words(), options_);
+void check_operand_count(const Command& command, const std::vector<std::string>& operands) {
+  const Operands& wanted = command.operands;
+  if (operands.size() >= wanted.min && operands.size() <= wanted.max) return;
+  const std::vector<std::string_view> forms = split(command.usage, '\n');
+  const std::string name = invocation(command.name);
+  const std::string usage = "usage: " + join_words(name, forms.front());
+  if (operands.size() < wanted.min) fail(ErrorKind::usage, "missing argument; {}", usage);
+  // If there are several forms, the first may not be the one that the user meant.
+  const std::string limit = format("'{0}' takes at most {1}; see '{0} --help'", name,
+                                   format_count(static_cast<std::int64_t>(wanted.max), "argument"));
+  fail(ErrorKind::usage, "unexpected argument {}; {}", quote(operands[wanted.max]),
+       forms.size() == 1 ? usage : limit);
 }
 
-bool Arguments::declares(std::string_view name) const {
-  return std::ranges::find(options_, name, &OptionValues::name) != options_.end();
+}  // namespace
+
+Arguments::Arguments(const CommandLine& line)
+    : command_(&line.command()), declared_(command_->options()) {
+  if (const Option* option = line.awaiting_value()) {
+    const std::string& word = line.words().back();
+    fail(ErrorKind::usage, "{0} needs a value, as in '{0} {1}'",
+         word.starts_with("--") ? word : std::string{'-', word.back()}, option->value);
+  }
+  parsed_ = parse_words(line.words(), line.options());
+  if (!line.options_ended()) return;
+  std::vector<std::string>& words = parsed_.operands;
+  const auto rest = words.erase(std::ranges::find(words, "--"));
+  if (command_->child == Child::refused) return;
+  child_.assign(rest, words.end());
+  words.erase(rest, words.end());
+  if (child_.empty()) fail(ErrorKind::usage, "'--' must be followed by the command to run");
+}
+
+void Arguments::check() const {
+  check_operand_count(*command_, operands());
+  if (!parsed_.conflict.empty()) throw Error(ErrorKind::usage, parsed_.conflict);
 }
 
 const std::vector<std::string>& Arguments::values(std::string_view name) const {
-  const auto found = std::ranges::find(options_, name, &OptionValues::name);
-  if (found == options_.end()) {
-    throw std::logic_error(format("'{}' does not declare the option --{}", command_->name, name));
+  static const std::vector<std::string> none;
+  if (const auto found = parsed_.values.find(name); found != parsed_.values.end()) {
+    return found->second;
   }
-  return found->values;
+  if (std::ranges::find(declared_, name, &Option::name) != declared_.end()) return none;
+  throw std::logic_error(format("'{}' does not declare the option --{}", command_->name, name));
 }
 
 std::optional<std::string> Arguments::value(std::string_view name) const {
-  if (!has(name)) return std::nullopt;
-  return values(name).back();
+  return has(name) ? std::optional(values(name).back()) : std::nullopt;
 }
 
-std::optional<std::int64_t> Arguments::integer(std::string_view name, std::int64_t least,
-                                               std::int64_t most) const {
-  return parsed(name, [&](std::string_view text) { return parse_integer(text, least, most); });
-}
-
-void Arguments::refuse_with(std::string_view name,
-                            std::initializer_list<std::string_view> others) const {
-  for (const std::string_view other : others) {
-    const bool has_other = has(other);
-    if (has(name) && has_other)
-      fail(ErrorKind::usage, "--{} cannot be used with --{}", name, other);
-  }
-}
-
-void Arguments::require_with(std::string_view name,
-                             std::initializer_list<std::string_view> others) const {
-  bool has_other = false;
-  std::string listed;
-  for (const std::string_view other : others) {
-    has_other = has(other) || has_other;
-    listed += format("{}--{}", listed.empty() ? "" : " or ", other);
-  }
-  if (has(name) && !has_other) fail(ErrorKind::usage, "--{} needs {}", name, listed);
-}
-
-void Arguments::check_operands() const {
-  const Operands& wanted = command_->operands;
-  if (operands_.size() >= wanted.least && operands_.size() <= wanted.most) return;
-  const std::vector<std::string_view> forms = split(command_->usage, '\n');
-  const std::string name = invocation(command_->name);
-  const std::string usage = name + (forms.front().empty() ? "" : format(" {}", forms.front()));
-  if (operands_.size() < wanted.least) fail(ErrorKind::usage, "missing argument; usage: {}", usage);
-  // Of several forms, the first may not be the one that was meant.
-  fail(ErrorKind::usage, "unexpected argument {}; {}", quote(operands_[wanted.most]),
-       forms.size() == 1
-           ? "usage: " + usage
-           : format("'{0}' takes at most {1}; see '{0} --help'", name,
-                    format_count(static_cast<std::int64_t>(wanted.most), "argument")));
+std::optional<std::int64_t> Arguments::integer(std::string_view name, std::int64_t min,
+                                               std::int64_t max) const {
+  return parsed(name, [&](std::string_view text) { return parse_integer(text, min, max); });
 }
 
 }  // namespace bark

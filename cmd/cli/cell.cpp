@@ -79,29 +79,14 @@ struct CellAsJson {
 
 }  // namespace
 
-Cell Cell::size(std::int64_t bytes) {
+Cell Cell::holding(Value value) {
   Cell cell;
-  cell.value_ = Size{bytes};
+  cell.value_ = std::move(value);
   return cell;
 }
 
-Cell Cell::bytes(std::string_view bytes) {
-  Cell cell;
-  cell.value_ = Bytes{std::string(bytes)};
-  return cell;
-}
-
-Cell Cell::array(Array items) {
-  Cell cell;
-  cell.value_ = std::move(items);
-  return cell;
-}
-
-Cell Cell::object(Object members) {
-  Cell cell;
-  cell.value_ = std::move(members);
-  return cell;
-}
+Cell Cell::array(Array items) { return holding(std::move(items)); }
+Cell Cell::object(Object members) { return holding(std::move(members)); }
 
 bool Cell::is_number() const {
   return std::holds_alternative<std::int64_t>(value_) || std::holds_alternative<double>(value_) ||

@@ -13,7 +13,7 @@
 
 namespace bark {
 
-// One value of a report, which knows how it reads for a person and in JSON.
+// One value of a report, which can be rendered as text or as JSON.
 //
 //   from                     as text                    as JSON
 //   {} or an empty optional  -                          null
@@ -29,7 +29,7 @@ namespace bark {
 //   Cell::object({{"n", 1}}) n=1                        {"n": 1}
 class Cell {
  public:
-  // A template only because Cell is not yet complete here.
+  // This is a template only because Cell is not yet complete here.
   template <class Inner>
   struct Named {
     std::string name;
@@ -68,19 +68,25 @@ class Cell {
   template <class Inner>
   Cell(const std::optional<Inner>& maybe) : Cell(maybe ? Cell(*maybe) : Cell()) {}
 
-  [[nodiscard]] static Cell size(std::int64_t bytes);
-  [[nodiscard]] static Cell bytes(std::string_view bytes);
+  [[nodiscard]] static Cell size(std::int64_t bytes) { return holding(Size{bytes}); }
+  [[nodiscard]] static Cell bytes(std::string_view raw) { return holding(Bytes{std::string(raw)}); }
   [[nodiscard]] static Cell array(Array items);
   [[nodiscard]] static Cell object(Object members);
+  // Returns null for an empty string.
+  [[nodiscard]] static Cell unless_empty(std::string_view text) {
+    return text.empty() ? Cell() : text;
+  }
 
   [[nodiscard]] const Value& value() const { return value_; }
-  // Numbers line up on the right.
+  // A table aligns numbers on the right.
   [[nodiscard]] bool is_number() const;
   [[nodiscard]] std::string text() const;
-  // On one line, and safe on a terminal.
+  // The JSON is on one line, with terminal controls escaped.
   [[nodiscard]] std::string json() const;
 
  private:
+  [[nodiscard]] static Cell holding(Value value);
+
   Value value_;
 };
 

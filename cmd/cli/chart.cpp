@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
+#include <cstring>
 
 #include "base/format.hpp"
 #include "base/quote.hpp"
@@ -10,28 +10,25 @@
 namespace bark {
 namespace {
 
-constexpr std::size_t widest_chart = 100;
-constexpr std::size_t least_bar_room = 8;
+constexpr std::size_t max_chart_width = 100;
+constexpr std::size_t min_bar_width = 8;
 
 bool locale_is_utf8() {
   for (const char* name : {"LC_ALL", "LC_CTYPE", "LANG"}) {
-    std::string locale(environment_variable(name));
+    const std::string locale(environment_variable(name));
     if (locale.empty()) continue;
-    std::erase(locale, '-');
-    for (char& letter : locale) {
-      letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    }
-    return locale.find("utf8") != std::string::npos;
+    return strcasestr(locale.c_str(), "utf8") != nullptr ||
+           strcasestr(locale.c_str(), "utf-8") != nullptr;
   }
   return false;
 }
 
-// Anything above nothing leaves a mark.
-std::string bar_of(std::int64_t value, std::int64_t greatest, std::size_t room) {
+// Any value above zero gets a visible bar.
+std::string bar_of(std::int64_t value, std::int64_t max_value, std::size_t room) {
   if (value == 0) return {};
-  const double share = static_cast<double>(value) / static_cast<double>(greatest);
+  const double fraction = static_cast<double>(value) / static_cast<double>(max_value);
   const auto eighths =
-      std::max<std::size_t>(static_cast<std::size_t>(share * static_cast<double>(room * 8)), 1);
+      std::max<std::size_t>(static_cast<std::size_t>(fraction * static_cast<double>(room * 8)), 1);
   if (!locale_is_utf8()) return eighths < 4 ? "." : std::string((eighths + 4) / 8, '#');
   constexpr std::array ends{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
   std::string bar;
@@ -47,22 +44,22 @@ std::string fitted_label(std::string_view label, std::size_t width) {
 }  // namespace
 
 std::string draw_bars(const std::vector<Bar>& bars, const Terminal& terminal) {
-  const std::size_t width = std::min(terminal.width(), widest_chart) - 1;
+  const std::size_t width = std::min(terminal.width(), max_chart_width) - 1;
   std::size_t label_width = 0;
   std::vector<std::size_t> figure_widths;
-  std::int64_t greatest = 0;
+  std::int64_t max_value = 0;
   for (const Bar& bar : bars) {
     label_width = std::max(label_width, display_width(bar.label));
     figure_widths.resize(std::max(figure_widths.size(), bar.figures.size()));
     for (std::size_t i = 0; i < bar.figures.size(); ++i) {
       figure_widths[i] = std::max(figure_widths[i], bar.figures[i].size());
     }
-    greatest = std::max(greatest, bar.value);
+    max_value = std::max(max_value, bar.value);
   }
   label_width = std::min(label_width, std::max<std::size_t>(width * 2 / 5, 23));
   std::size_t used = 2 + label_width + 2;
   for (const std::size_t figure_width : figure_widths) used += figure_width + 2;
-  const std::size_t room = std::max(width, used + least_bar_room) - used;
+  const std::size_t room = std::max(width, used + min_bar_width) - used;
 
   std::string text;
   for (const Bar& bar : bars) {
@@ -70,7 +67,7 @@ std::string draw_bars(const std::vector<Bar>& bars, const Terminal& terminal) {
     for (std::size_t i = 0; i < bar.figures.size(); ++i) {
       text += format("  {:>{}}", bar.figures[i], figure_widths[i]);
     }
-    const std::string drawn = bar_of(bar.value, greatest, room);
+    const std::string drawn = bar_of(bar.value, max_value, room);
     text += drawn.empty() ? "\n" : format("  {}\n", terminal.styled(bar.style, drawn));
   }
   return text;

@@ -16,8 +16,8 @@ struct Bar {
   Style style = Style::cyan;
 };
 
-// One indented line for each bar, as wide as the terminal allows. Outside UTF-8 locales the bars
-// are drawn in ASCII.
+// Returns one indented line for each bar, as wide as the terminal allows. Outside UTF-8 locales the
+// bars are drawn in ASCII.
 [[nodiscard]] std::string draw_bars(const std::vector<Bar>& bars, const Terminal& terminal);
 
 // 1,234,567

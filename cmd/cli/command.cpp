@@ -8,49 +8,30 @@ namespace bark {
 namespace {
 
 constexpr std::array options_of_every_command{
-    Option{.letter = 'd',
-           .name = "dir",
-           .value = "DIR",
-           .help = "The log directory. Default: $BARK_DIR, or else bark in $XDG_DATA_HOME or in "
-                   "~/.local/share.",
-           .completes = Completes::directory},
-    Option{.name = "lock-timeout",
-           .value = "DURATION",
-           .help = "Give up on a lock that another process holds for this long. Default: 30s."},
-    Option{.letter = 'q',
-           .name = "quiet",
-           .help = "Print no notes and no progress bar. Warnings and errors are still printed."},
-    Option{.letter = 'h', .name = "help", .help = "Print help, and do nothing else."},
-    Option{.letter = 'V', .name = "version", .help = "Print the version, and do nothing else."},
-};
-
-bool is_spelled(const Option& option, std::string_view spelling) {
-  if (spelling.starts_with("--") && spelling.substr(2) == option.name) return true;
-  if (spelling.size() == 2 && spelling[1] == option.letter) return true;
-  if (option.aliases.empty()) return false;
-  const std::vector<std::string_view> aliases = split(option.aliases, ' ');
-  return std::ranges::find(aliases, spelling) != aliases.end();
-}
+    Option("-d, --dir DIR",
+           "The log directory. Default: $BARK_DIR, or else bark in $XDG_DATA_HOME or in "
+           "~/.local/share.")
+        .offers(Completes::directory),
+    Option("--lock-timeout DURATION",
+           "Fail after waiting this long for another process's lock. Default: 30s."),
+    Option("-q, --quiet",
+           "Print no notes and no progress bar. Warnings and errors are still printed."),
+    Option("-h, --help", "Print help and exit."),
+    Option("-V, --version", "Print the version and exit.")};
 
 }  // namespace
 
 constexpr OptionGroup global_options{"Options of every command", options_of_every_command};
 
-std::vector<std::string> Option::spellings() const {
-  std::vector<std::string> all;
-  if (letter != '\0') all.push_back({'-', letter});
-  all.push_back("--" + std::string(name));
-  if (aliases.empty()) return all;
-  for (const std::string_view alias : split(aliases, ' ')) all.emplace_back(alias);
+std::vector<std::string_view> Option::spellings() const {
+  std::vector<std::string_view> all = split(synopsis, ' ');
+  if (takes_value()) all.pop_back();
+  for (std::string_view& spelling : all) spelling = spelling.substr(0, spelling.find(','));
   return all;
 }
 
-std::string Option::full_help() const {
-  return std::string(help) + (repeat == Repeat::collects ? " May be repeated." : "");
-}
-
 std::string Command::page_name() const {
-  std::string page = "bark-" + std::string(name);
+  std::string page = invocation(name);
   std::ranges::replace(page, ' ', '-');
   return page;
 }
@@ -61,25 +42,24 @@ std::vector<const Option*> Command::options() const {
     for (const Option& option : group.options) all.push_back(&option);
   }
   for (const Option& option : global_options.options) {
-    // A command may have a use of its own for a name, as `topic schema` has for --version.
-    const auto is_namesake = [&](const Option* own) { return own->name == option.name; };
-    if (std::ranges::none_of(all, is_namesake)) all.push_back(&option);
+    // A command's own option hides a global one of the same name, as `topic schema --version` does.
+    if (std::ranges::count(all, option.name, &Option::name) == 0) all.push_back(&option);
   }
   return all;
 }
 
 const Option* Command::find_option(std::string_view spelling) const {
   for (const Option* option : options()) {
-    if (is_spelled(*option, spelling)) return option;
+    if (option->synopsis.find(spelling) == std::string_view::npos) continue;  // saves splitting it
+    if (std::ranges::count(option->spellings(), spelling) > 0) return option;
   }
   return nullptr;
 }
 
 const Command* find_command(std::string_view name) {
-  for (const Command* command : all_commands()) {
-    if (command->name == name) return command;
-  }
-  return nullptr;
+  const auto commands = all_commands();
+  const auto found = std::ranges::find(commands, name, &Command::name);
+  return found == commands.end() ? nullptr : *found;
 }
 
 std::vector<std::string> command_words_after(std::string_view prefix) {
@@ -91,6 +71,10 @@ std::vector<std::string> command_words_after(std::string_view prefix) {
     if (std::ranges::find(words, word) == words.end()) words.emplace_back(word);
   }
   return words;
+}
+
+std::string join_words(std::string_view first, std::string_view second) {
+  return std::string(first).append(first.empty() || second.empty() ? "" : " ").append(second);
 }
 
 }  // namespace bark

@@ -8,46 +8,16 @@
 #include <string_view>
 #include <vector>
 
-// Commands and their options as plain data. Parsing, --help, the manual's synopses and options, and
-// the shells' completions all come from these declarations. A command's file reads:
-//
-//   constexpr std::array trim_options{
-//       Option{.letter = 'b', .name = "before", .value = "POS", .help = "Drop what is before
-//       POS."}};
-//   constexpr std::array trim_groups{OptionGroup{"Options", trim_options}};
-//   void run_trim(const Arguments& arguments, CommandContext& context) { ... }
-//
-//   extern constexpr Command topic_trim_command{.name = "topic trim", ..., .run = run_trim};
-//
-// and cmd/commands.inc gets the line BARK_COMMAND(topic_trim).
+#include "cli/option.hpp"
+
+// Commands as plain data. Parsing, --help, the manual's synopses and options, and the shells'
+// completions all come from these declarations. To add a command, define a Command in a file of its
+// own (topic/alter.cpp is a short one), and list it in commands.inc.
 namespace bark {
 
 class Arguments;
 class CommandContext;
 
-// What a shell offers for a value or an operand.
-enum class Completes { nothing, topic, group, codec, setting, file, directory, command };
-
-enum class Repeat { last_wins, collects };  // the help of one that collects says so by itself
-
-struct Option {
-  char letter = '\0';        // 'o' for -o
-  std::string_view name;     // "from" for --from; required, and the name to ask Arguments for
-  std::string_view aliases;  // as typed, between spaces: "-F --offset"
-  std::string_view value;    // "POS"; empty if the option takes none
-  std::string_view help;     // whole sentences, for both --help and the manual
-  Repeat repeat = Repeat::last_wins;
-  Completes completes = Completes::nothing;
-  std::string_view words;  // fixed words to offer as well: "stop skip keep"
-
-  [[nodiscard]] bool takes_value() const { return !value.empty(); }
-  // Every way to type it: "-o", "--from", "--offset".
-  [[nodiscard]] std::vector<std::string> spellings() const;
-  // `help`, and that the option may be repeated if that is so.
-  [[nodiscard]] std::string full_help() const;
-};
-
-// Several commands may list the same group.
 struct OptionGroup {
   std::string_view heading;
   std::span<const Option> options;
@@ -56,16 +26,20 @@ struct OptionGroup {
 inline constexpr std::size_t any_number = std::numeric_limits<std::size_t>::max();
 
 struct Operands {
-  std::size_t least = 0;
-  std::size_t most = 0;
+  std::size_t min = 0;
+  std::size_t max = 0;
   Completes first = Completes::nothing;
   Completes rest = Completes::nothing;
 };
 
-// An option of another tool that we lack, and what to say to whoever types it.
-struct Habit {
-  std::string_view word;  // "-e"
-  std::string_view hint;  // "bark stops at the end unless -f is given"
+inline constexpr Operands one_topic{1, 1, Completes::topic};
+inline constexpr Operands one_group{1, 1, Completes::group};
+inline constexpr Operands topic_operands{1, any_number, Completes::topic, Completes::topic};
+
+// Advice for a user who types another tool's option.
+struct OptionHint {
+  std::string_view spellings;  // "-t --topic"
+  std::string_view advice;
 };
 
 enum class Child { refused, accepted };  // whether `-- COMMAND...` may follow
@@ -76,30 +50,38 @@ struct Command {
   std::string_view usage;        // what follows the name, one form to a line: "TOPIC [FILE...]"
   std::string_view summary;      // a short phrase in lower case, with no full stop
   std::string_view description;  // whole sentences; a newline starts a paragraph
+  std::string_view examples;     // shell commands and comments; tests/cli/examples.bats runs them
   Operands operands;
   Child child = Child::refused;
-  std::span<const OptionGroup> groups;
-  std::span<const Habit> habits;
-  std::string_view number_option;  // the name of the option that a bare -20 gives a value to
+  std::array<OptionGroup, 6> groups;  // those that are not needed stay empty
+  std::span<const OptionHint> hints;
+  std::span<const OptionHint> shared_hints;  // `hints` override these
+  std::string_view number_option;            // "--lines" makes -20 mean --lines=20
   Visibility visibility = Visibility::listed;
   void (*run)(const Arguments&, CommandContext&) = nullptr;
 
   // "bark-topic-create"
   [[nodiscard]] std::string page_name() const;
-  // Its own, then those of every command.
+  // The command's own options, and then the global ones.
   [[nodiscard]] std::vector<const Option*> options() const;
-  // By spelling, such as "-o" or "--from". Null if it has none such.
+  // Returns null if the command has no option with this spelling, such as "-o" or "--from".
   [[nodiscard]] const Option* find_option(std::string_view spelling) const;
 };
 
 // The options that every command takes, before or after its name.
 extern const OptionGroup global_options;
 
-// The table in cmd/commands.inc.
+// The table in commands.inc.
 [[nodiscard]] std::span<const Command* const> all_commands();
-// Null if there is none of that name.
+// Returns null if no command has that name.
 [[nodiscard]] const Command* find_command(std::string_view name);
 // The words that can follow `prefix` ("" or "topic") in the names of listed commands.
 [[nodiscard]] std::vector<std::string> command_words_after(std::string_view prefix);
+// Puts a space between the two, unless one is empty.
+[[nodiscard]] std::string join_words(std::string_view first, std::string_view second);
+// "bark", or "bark topic create" for that name.
+[[nodiscard]] inline std::string invocation(std::string_view name) {
+  return join_words("bark", name);
+}
 
 }  // namespace bark

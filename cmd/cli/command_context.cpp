@@ -3,10 +3,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include <string>
-
 #include "base/units.hpp"
-#include "cli/arguments.hpp"
 #include "fs/folder.hpp"
 #include "fs/local_path.hpp"
 #include "process/alarm.hpp"
@@ -24,7 +21,7 @@ CommandContext::CommandContext(const Arguments& arguments, Output& out, Console&
       terminal_(out.descriptor()) {
   library_.lock_timeout =
       arguments.parsed("lock-timeout", parse_duration).value_or(library_.lock_timeout);
-  if (arguments.has("quiet")) console.be_quiet();
+  if (arguments.has("quiet")) console.set_quiet();
 }
 
 std::optional<std::string> CommandContext::chosen_directory() const {
@@ -37,21 +34,18 @@ std::optional<std::string> CommandContext::chosen_directory() const {
   }
 }
 
-Path CommandContext::directory_path() const {
-  if (const auto chosen = chosen_directory()) return path(*chosen);
-  const auto path_in = [&](const char* name) {
-    return path(std::string(environment_variable(name)));
-  };
-  // The XDG specification has a relative path ignored.
-  if (const Path data = path_in("XDG_DATA_HOME"); data.is_absolute()) return data / "bark";
-  if (const Path home = path_in("HOME"); !home.empty()) return home / ".local/share/bark";
-  fail(ErrorKind::usage, "no log directory, as $HOME is not set; give -d DIR or set $BARK_DIR");
-}
-
-LogDirectory CommandContext::log_directory() {
-  // The XDG specification asks that a missing folder be made 0700.
-  return LogDirectory{directory_path(),
-                      chosen_directory() ? NewDirectory::by_umask : NewDirectory::private_to_user};
+LogDirectory CommandContext::log_directory() const {
+  if (const auto chosen = chosen_directory()) return LogDirectory{path(*chosen)};
+  // The XDG specification says to ignore a relative path, and to create a folder with mode 0700.
+  Path data = path(std::string(environment_variable("XDG_DATA_HOME")));
+  if (!data.is_absolute()) {
+    const Path home = path(std::string(environment_variable("HOME")));
+    if (home.empty()) {
+      fail(ErrorKind::usage, "no log directory, as $HOME is not set; give -d DIR or set $BARK_DIR");
+    }
+    data = home / ".local/share";
+  }
+  return LogDirectory{data / "bark", NewDirectory::private_to_user};
 }
 
 LogDirectory CommandContext::log_directory_to_list() {
@@ -64,8 +58,22 @@ LogDirectory CommandContext::log_directory_to_list() {
   return directory;
 }
 
-void CommandContext::make_way_for_output() {
+void CommandContext::prepare_output() {
   if (terminal_.is_present()) console_.end_progress();
+}
+
+void CommandContext::print(std::string_view text) {
+  prepare_output();
+  out_.write(text);
+}
+
+void CommandContext::print_at_exit(std::string_view text) {
+  prepare_output();
+  out_.buffer().append(text);
+}
+
+void CommandContext::note_on_terminal(const Message& message) {
+  if (terminal_.is_present()) console_.note(message);
 }
 
 bool CommandContext::can_ask() const {
@@ -81,6 +89,13 @@ bool CommandContext::confirm(std::string_view question) {
   while (read(STDIN_FILENO, &byte, 1) == 1 && byte != '\n') answer += byte;
   return byte == '\n' &&
          (strcasecmp(answer.c_str(), "y") == 0 || strcasecmp(answer.c_str(), "yes") == 0);
+}
+
+void warn_of_no_effect(const Arguments& arguments, std::initializer_list<std::string_view> names,
+                       std::string_view reason, CommandContext& context) {
+  for (const std::string_view name : names) {
+    if (arguments.has(name)) context.reporter().warn(format("--{} has no effect{}", name, reason));
+  }
 }
 
 }  // namespace bark

@@ -15,12 +15,12 @@ constexpr Duration delay_of_first_bar{1000};
 constexpr Duration delay_between_bars{100};
 constexpr std::string_view erase_line = "\r\033[K";
 
-// Never as wide as the terminal: a line that has wrapped cannot be erased.
-std::string draw_bar(std::string_view task, double share, std::size_t columns) {
+// The bar is kept narrower than the terminal, because a line that has wrapped cannot be erased.
+std::string draw_bar(std::string_view task, double fraction, std::size_t columns) {
   constexpr std::size_t cells = 24;
-  const auto filled = static_cast<std::size_t>(share * cells);
+  const auto filled = static_cast<std::size_t>(fraction * cells);
   std::string bar =
-      format("{:3}% [{}{}] {}", static_cast<int>(share * 100), std::string(filled, '#'),
+      format("{:3}% [{}{}] {}", static_cast<int>(fraction * 100), std::string(filled, '#'),
              std::string(cells - filled, '.'), printable(task));
   while (display_width(bar) >= columns || !is_utf8(bar)) bar.pop_back();
   return bar;
@@ -28,52 +28,52 @@ std::string draw_bar(std::string_view task, double share, std::size_t columns) {
 
 }  // namespace
 
-Console::Console(int descriptor) : terminal_(descriptor), wants_bar_(terminal_.is_capable()) {}
+Console::Console(int descriptor) : terminal_(descriptor), bar_enabled_(terminal_.is_capable()) {}
 
 void Console::warn(const Message& message) {
-  say(format("bark: {} {}\n", terminal_.styled(Style::yellow, "warning:"),
-             printable(with_hints(message))));
+  print(format("bark: {} {}\n", terminal_.styled(Style::yellow, "warning:"),
+               printable(with_hints(message))));
 }
 
 void Console::note(const Message& message) {
-  if (!quiet_) say(format("bark: {}\n", printable(with_hints(message))));
+  if (!quiet_) print(format("bark: {}\n", printable(with_hints(message))));
 }
 
 void Console::error(const Message& message) {
-  say(format("{} {}\n", terminal_.styled(Style::red, "bark:"), printable(with_hints(message))));
+  print(format("{} {}\n", terminal_.styled(Style::red, "bark:"), printable(with_hints(message))));
 }
 
 std::string Console::describe(const Message& message) const { return with_hints(message); }
 
-void Console::prompt(std::string_view question) { say(format("bark: {} ", printable(question))); }
+void Console::prompt(std::string_view question) { print(format("bark: {} ", printable(question))); }
 
 void Console::progress(std::string_view task, std::int64_t done, std::int64_t total) {
-  if (!wants_bar_.load(std::memory_order_relaxed)) return;
+  if (!bar_enabled_.load(std::memory_order_relaxed)) return;
   const std::scoped_lock lock(mutex_);
   const Clock::time_point now = Clock::now();
   if (!next_bar_) next_bar_ = now + delay_of_first_bar;
   if (done >= total || total <= 0) {
     clear_bar();
-  } else if (wants_bar_ && now >= *next_bar_) {
+  } else if (bar_enabled_ && now >= *next_bar_) {
     next_bar_ = now + delay_between_bars;
-    const double share = std::max(0.0, static_cast<double>(done) / static_cast<double>(total));
-    write(std::string(erase_line) + draw_bar(task, share, terminal_.width()));
+    const double fraction = std::max(0.0, static_cast<double>(done) / static_cast<double>(total));
+    write(std::string(erase_line) + draw_bar(task, fraction, terminal_.width()));
     bar_shown_ = true;
   }
 }
 
-void Console::be_quiet() {
+void Console::set_quiet() {
   quiet_ = true;
   end_progress();
 }
 
 void Console::end_progress() {
   const std::scoped_lock lock(mutex_);
-  wants_bar_ = false;
+  bar_enabled_ = false;
   clear_bar();
 }
 
-void Console::say(std::string_view text) {
+void Console::print(std::string_view text) {
   const std::scoped_lock lock(mutex_);
   clear_bar();
   write(text);
@@ -89,7 +89,7 @@ void Console::write(std::string_view text) const {
     output.write(text);
     output.flush();
   } catch (const Error&) {
-    // There is nowhere left to report it, and it is no reason to stop the work.
+    // A failure of stderr cannot be reported, and is no reason to stop the work.
   }
 }
 

@@ -11,8 +11,8 @@
 
 namespace bark {
 
-// Everything that goes to stderr. Each message is one line, made printable and written at once.
-// The progress bar shows only on a terminal, and only after a second of work.
+// Writes all that goes to stderr. Each message is one line, escaped and sent in a single write. The
+// progress bar shows only on a terminal, and only after a second of work.
 class Console final : public Reporter {
  public:
   explicit Console(int descriptor);
@@ -25,21 +25,21 @@ class Console final : public Reporter {
   // Leaves the cursor after the question.
   void prompt(std::string_view question);
 
-  // No more notes or progress. A warning may be the only sign that data was left out, so it stays.
-  void be_quiet();
-  // Clears the bar, and draws no other.
+  // Suppresses notes and progress. Warnings stay: one may be the only sign that data was skipped.
+  void set_quiet();
+  // Clears the progress bar, and disables it from now on.
   void end_progress();
 
   [[nodiscard]] const Terminal& terminal() const { return terminal_; }
 
  private:
-  void say(std::string_view text);
+  void print(std::string_view text);
   void clear_bar();
   void write(std::string_view text) const;
 
   Terminal terminal_;
   bool quiet_ = false;
-  std::atomic<bool> wants_bar_;
+  std::atomic<bool> bar_enabled_;
   std::mutex mutex_;
   std::optional<Clock::time_point> next_bar_;
   bool bar_shown_ = false;

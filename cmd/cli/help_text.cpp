@@ -8,19 +8,19 @@
 namespace bark {
 namespace {
 
-constexpr std::size_t widest_help = 100;
-constexpr std::size_t narrowest_help = 60;
+constexpr std::size_t max_help_width = 100;
+constexpr std::size_t min_help_width = 60;
 constexpr std::size_t option_column = 30;
 constexpr std::size_t command_column = 19;
 
-// They are listed first, in the order in which a newcomer needs them.
+// These commands are listed first, in the order in which a newcomer needs them.
 constexpr std::array<std::string_view, 6> main_commands{"produce", "tail",    "replay",
                                                         "consume", "inspect", "compact"};
 
 class HelpPage {
  public:
   explicit HelpPage(const Terminal& terminal)
-      : terminal_(terminal), width_(std::clamp(terminal.width(), narrowest_help, widest_help)) {}
+      : terminal_(terminal), width_(std::clamp(terminal.width(), min_help_width, max_help_width)) {}
 
   void heading(std::string_view title) {
     if (!text_.empty()) text_ += '\n';
@@ -59,38 +59,36 @@ class HelpPage {
 };
 
 void list_options(HelpPage& page, const OptionGroup& group) {
-  page.heading(group.heading);
+  if (!group.options.empty()) page.heading(group.heading);
   for (const Option& option : group.options) {
-    std::string term;
-    for (const std::string& spelling : option.spellings()) {
-      term += (term.empty() ? "" : ", ") + spelling;
-    }
-    if (option.letter == '\0') term.insert(0, "    ");
-    if (option.takes_value()) term += format(" {}", option.value);
-    page.entry(term, option.full_help(), option_column);
+    const std::string_view indent = option.synopsis.starts_with("--") ? "    " : "";
+    page.entry(format("{}{}", indent, option.synopsis), option.full_help(), option_column);
   }
 }
 
 void describe_command(HelpPage& page, const Command& command) {
   page.heading("Usage");
   for (const std::string_view form : split(command.usage, '\n')) {
-    page.line(invocation(command.name) + (form.empty() ? "" : format(" {}", form)));
+    page.line(join_words(invocation(command.name), form));
   }
   page.paragraphs(command.description);
   for (const OptionGroup& group : command.groups) list_options(page, group);
   list_options(page, global_options);
-  page.paragraphs(format("For examples, see 'man {}'.", command.page_name()));
+  page.paragraphs(format("For more, see 'man {}'.", command.page_name()));
+  if (!command.examples.empty()) page.heading("Examples");
+  for (const std::string_view line : split(command.examples, '\n')) {
+    if (!line.empty()) page.line(line);
+  }
 }
 
 void list_commands(HelpPage& page, const std::string& prefix) {
+  if (prefix.empty()) page.paragraphs("Bark is Kafka's log as Unix commands, with no broker.");
   page.heading("Usage");
   page.line(invocation(prefix) + " COMMAND [ARGUMENT...]");
   if (prefix.empty()) {
     page.heading("Main commands");
     for (const std::string_view name : main_commands) {
-      if (const Command* command = find_command(name)) {
-        page.entry(name, command->summary, command_column);
-      }
+      page.entry(name, find_command(name)->summary, command_column);
     }
   }
   page.heading(prefix.empty() ? "Other commands" : "Commands");
@@ -111,8 +109,6 @@ std::string help_text(const CommandLine& line, const Terminal& terminal) {
   if (line.command().run != nullptr) {
     describe_command(page, line.command());
   } else {
-    if (line.name().empty())
-      page.paragraphs("Bark is Kafka's log as Unix commands, with no broker.");
     list_commands(page, line.name());
   }
   return page.text();

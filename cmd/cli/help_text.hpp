@@ -7,7 +7,7 @@
 
 namespace bark {
 
-// The help for the command that `line` names, or the list of the commands that it could go on to.
+// The help for the command that `line` names or, if the name is incomplete, a list of commands.
 [[nodiscard]] std::string help_text(const CommandLine& line, const Terminal& terminal);
 
 }  // namespace bark

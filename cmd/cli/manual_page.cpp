@@ -6,7 +6,6 @@
 #include "base/error.hpp"
 #include "base/quote.hpp"
 #include "base/units.hpp"
-#include "cli/command_line.hpp"
 #include "cli/terminal.hpp"
 
 namespace bark {
@@ -15,7 +14,7 @@ namespace {
 constexpr std::string_view begin_marker = ".\\\" begin generated ";
 constexpr std::string_view end_marker = ".\\\" end generated\n";
 
-// Roff would turn these into typographer's characters, which a shell does not take when pasted.
+// Roff would turn quotes and dashes into typographic ones, which break a pasted command.
 std::string roff_escaped(std::string_view text) {
   constexpr std::string_view special = "\\-'`^~\"";
   constexpr std::array escapes{"\\e", "\\-", "\\(aq", "\\(ga", "\\(ha", "\\(ti", "\\(dq"};
@@ -40,9 +39,9 @@ std::string roff_text(std::string_view paragraphs) {
 }
 
 std::string roff_head(const Command& command) {
-  // No hyphenation, which would break the names of options, and so no justification either.
+  // Hyphenation would break the names of options, and justification looks bad without it.
   std::string roff = ".nh\n.ad l\n.SH NAME\n";
-  // One line, however long: whatis(1) reads it.
+  // The summary stays on one line, because whatis(1) reads it.
   roff += format("{} \\- {}\n", command.page_name(), roff_escaped(command.summary));
   roff += ".SH SYNOPSIS\n";
   for (const std::string_view form : split(command.usage, '\n')) {
@@ -57,7 +56,7 @@ std::string roff_options(const OptionGroup& group) {
   std::string roff;
   for (const Option& option : group.options) {
     std::string term;
-    for (const std::string& spelling : option.spellings()) {
+    for (const std::string_view spelling : option.spellings()) {
       term += format("{}\\fB{}\\fR", term.empty() ? "" : ", ", roff_escaped(spelling));
     }
     if (option.takes_value()) term += format(" \\fI{}\\fR", roff_escaped(option.value));
@@ -69,7 +68,8 @@ std::string roff_options(const OptionGroup& group) {
 std::string roff_options(const Command& command) {
   std::string roff = ".SH OPTIONS\nThe options of every command are in\n.BR bark (1).\n";
   for (const OptionGroup& group : command.groups) {
-    if (command.groups.size() > 1) roff += format(".SS {}\n", roff_escaped(group.heading));
+    if (group.options.empty()) break;
+    if (!command.groups[1].options.empty()) roff += format(".SS {}\n", roff_escaped(group.heading));
     roff += roff_options(group);
   }
   return roff;

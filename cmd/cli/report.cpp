@@ -45,19 +45,13 @@ void Report::add_table(std::string_view title, std::string_view name,
     print_entries();
     start_block();
     context_.out().write(format("{}:\n", title));
-    Table table(context_, form_, columns);
-    for (Row& row : rows) table.add(std::move(row));
-    table.finish();
+    print_table(context_, form_, columns, std::move(rows));
   }
 }
 
 void Report::finish() {
-  if (form_ == Form::text) {
-    print_entries();
-    return;
-  }
-  start_block();
-  context_.out().write(Cell::object(std::exchange(entries_, {})).json() + '\n');
+  if (form_ == Form::text) return print_entries();
+  context_.print(Cell::object(std::exchange(entries_, {})).json() + '\n');
 }
 
 void Report::print_entries() {
@@ -67,7 +61,7 @@ void Report::print_entries() {
 }
 
 void Report::start_block() {
-  context_.make_way_for_output();
+  context_.prepare_output();
   if (std::exchange(started_, true)) context_.out().write("\n");
 }
 

@@ -17,7 +17,7 @@ class Report {
 
   // In text, the members of an object go on lines of their own under the title.
   void add(std::string_view title, std::string_view name, Cell cell);
-  // In JSON, an array of objects. In text, a table under its title, unless there are no rows.
+  // Adds an array of objects to the JSON or, if there are rows, a titled table to the text.
   void add_table(std::string_view title, std::string_view name, std::span<const Column> columns,
                  std::vector<Row> rows);
   // Call after the last entry.

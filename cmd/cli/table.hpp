@@ -13,28 +13,27 @@ namespace bark {
 
 enum class Form { text, json };
 
-inline constexpr Option json_option{
-    .letter = 'J', .name = "json", .help = "Print JSON, one object to a line."};
-// For a command that declares an option named "json".
+inline constexpr Option json_option("-J, --json", "Print JSON, one object to a line.");
+inline constexpr OptionGroup json_group{"Options", {&json_option, 1}};
+// Reads json_option.
 [[nodiscard]] Form form_of(const Arguments& arguments);
 
 struct Column {
   std::string_view title;  // "END"; empty to show the column only in JSON
   std::string_view name;   // "end_offset"; empty to show it only as text
-  // If above 0, it makes way on a terminal that is too narrow; the highest goes first.
-  int spare = 0;
-  bool may_be_cut = false;  // at a terminal's edge; for the last column
+  // On a narrow terminal, columns with a rank above 0 are dropped, the highest rank first.
+  int drop_rank = 0;
+  bool may_truncate = false;  // at a terminal's edge; only for the last column
 };
 
 // One cell for each column.
 using Row = std::vector<Cell>;
 
-// The row as a JSON object.
 [[nodiscard]] Cell to_object(std::span<const Column> columns, Row row);
 
 // A listing on stdout: aligned text under a header, or JSON Lines. With no rows it prints nothing.
-// Its memory is bounded: the first rows are held back to find the widths, and a later cell that is
-// wider widens its column from there on. `columns` must outlive it.
+// Its memory is bounded: the first rows are buffered to find the widths, and a later cell that is
+// wider widens its column from there on. `columns` must outlive the table.
 class Table {
  public:
   Table(CommandContext& context, Form form, std::span<const Column> columns);
@@ -52,7 +51,7 @@ class Table {
   struct Layout {
     const Column* column = nullptr;
     std::size_t width = 0;
-    bool flush_right = false;
+    bool right_aligned = false;
     bool is_shown = true;
   };
 
@@ -66,10 +65,14 @@ class Table {
   std::span<const Column> columns_;
   Line titles_;
   std::vector<Layout> layouts_;
-  std::vector<Line> held_;
-  std::size_t held_bytes_ = 0;
+  std::vector<Line> buffered_;
+  std::size_t buffered_bytes_ = 0;
   bool streaming_ = false;
-  std::size_t last_room_ = std::string::npos;  // the width to which the last column is cut
+  std::size_t last_width_limit_ = std::string::npos;
 };
+
+// Prints a table whose rows are all at hand.
+void print_table(CommandContext& context, Form form, std::span<const Column> columns,
+                 std::vector<Row> rows);
 
 }  // namespace bark

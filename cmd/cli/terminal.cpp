@@ -16,7 +16,7 @@
 namespace bark {
 namespace {
 
-// Our text is UTF-8 whatever the user's locale is, and loading a locale is too slow for start-up.
+// Our text is UTF-8 whatever the user's locale is. Loading a locale is slow, so it is done lazily.
 std::size_t character_width(std::string_view character) {
   static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   if (utf8 == nullptr) return 1;

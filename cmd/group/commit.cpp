@@ -1,6 +1,5 @@
 #include "jobs/consume/commit.hpp"
 
-#include "cli/arguments.hpp"
 #include "cli/command_context.hpp"
 #include "process/signals.hpp"
 
@@ -22,10 +21,14 @@ extern constexpr Command group_commit_command{
     .usage = "GROUP",
     .summary = "move a group past the envelopes on stdin",
     .description =
-        "Reads envelopes, as 'bark consume -J' prints them, and moves the group forward past each. "
-        "Only their topic, partition and offset count. It never moves a group back, and works "
-        "beside live members.",
-    .operands = {.least = 1, .most = 1, .first = Completes::group},
+        "Reads envelopes, as 'bark consume -J' prints them, and commits the offset after each one. "
+        "Only their topic, partition and offset are used. It never moves a group back, and works "
+        "while the group has live members.",
+    .examples = R"(
+# Fetch records, and commit them only if they were handled.
+bark consume orders -g billing --no-commit -n 100 -J >batch &&
+  ./handle <batch && bark group commit billing <batch)",
+    .operands = one_group,
     .run = run_group_commit};
 
 }  // namespace bark

@@ -1,4 +1,3 @@
-#include "cli/arguments.hpp"
 #include "cli/command_context.hpp"
 #include "group/admin.hpp"
 
@@ -6,10 +5,9 @@ namespace bark {
 namespace {
 
 constexpr std::array group_delete_options{
-    Option{.name = "force",
-           .help = "Also if 'bark pipe' has left a chunk pending. Its output may then stay half "
-                   "stored."}};
-constexpr std::array group_delete_groups{OptionGroup{"Options", group_delete_options}};
+    Option("--force",
+           "Delete the group even if 'bark pipe' has left a chunk pending. Only part of that "
+           "chunk's output may then be stored.")};
 
 void run_group_delete(const Arguments& arguments, CommandContext& context) {
   const LogDirectory directory = context.log_directory();
@@ -23,10 +21,14 @@ void run_group_delete(const Arguments& arguments, CommandContext& context) {
 extern constexpr Command group_delete_command{
     .name = "group delete",
     .usage = "GROUP [--force]",
-    .summary = "forget a group's offsets",
-    .description = "Removes the group from every topic. It must have no live members.",
-    .operands = {.least = 1, .most = 1, .first = Completes::group},
-    .groups = group_delete_groups,
+    .summary = "delete a group's offsets",
+    .description =
+        "Removes the group's offsets in every topic. The group must have no live members.",
+    .examples = R"(
+# Save the group's offsets, and then delete them.
+bark group describe billing --json >offsets.json && bark group delete billing)",
+    .operands = one_group,
+    .groups = {OptionGroup{"Options", group_delete_options}},
     .run = run_group_delete};
 
 }  // namespace bark

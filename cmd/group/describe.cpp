@@ -1,4 +1,3 @@
-#include "cli/arguments.hpp"
 #include "cli/command_context.hpp"
 #include "cli/table.hpp"
 #include "group/offsets/broker_groups.hpp"
@@ -7,8 +6,6 @@
 namespace bark {
 namespace {
 
-constexpr std::array group_describe_options{json_option};
-constexpr std::array group_describe_groups{OptionGroup{"Options", group_describe_options}};
 constexpr std::array group_describe_columns{Column{"TOPIC", "topic"},
                                             Column{"PARTITION", "partition"},
                                             Column{"COMMITTED", "committed"},
@@ -43,11 +40,14 @@ extern constexpr Command group_describe_command{
     .usage = "GROUP [--json]",
     .summary = "show how far a group has read",
     .description =
-        "For each partition, shows the committed offset, the end, the lag in real records, the "
-        "unread offsets that are lost (to retention, repair or a gap in a mirror), the process "
-        "that owns it, and the last commit's time.",
-    .operands = {.least = 1, .most = 1, .first = Completes::group},
-    .groups = group_describe_groups,
+        "For each partition, shows the committed offset, the end offset, the lag in records, the "
+        "unread offsets that were lost (to retention, repair or a gap in a mirror), the process "
+        "that owns the partition, and the time of the last commit.",
+    .examples = R"(
+bark group describe billing
+bark group describe billing --json)",
+    .operands = one_group,
+    .groups = {json_group},
     .run = run_group_describe};
 
 }  // namespace bark

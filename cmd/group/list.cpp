@@ -1,5 +1,4 @@
 #include "base/quote.hpp"
-#include "cli/arguments.hpp"
 #include "cli/command_context.hpp"
 #include "group/offsets/broker_groups.hpp"
 #include "group/offsets/group.hpp"
@@ -20,7 +19,9 @@ void run_group_list(const Arguments& /*arguments*/, CommandContext& context) {
 extern constexpr Command group_list_command{
     .name = "group list",
     .summary = "print the names of the groups",
-    .description = "Prints each group that has a place in some topic, one to a line.",
+    .description = "Prints each group that has offsets in any topic, one to a line.",
+    .examples = R"(
+bark group list)",
     .run = run_group_list};
 
 }  // namespace bark

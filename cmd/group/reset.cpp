@@ -3,28 +3,25 @@
 #include "base/suggest.hpp"
 #include "cli/table.hpp"
 #include "group/admin.hpp"
-#include "options/reading.hpp"
+#include "options/position.hpp"
 
 namespace bark {
 namespace {
 
 constexpr std::array group_reset_options{
-    Option{.name = "to",
-           .value = "POS",
-           .help = "Where the group is to go on: beginning, end, an offset, -N for the last N of "
-                   "each partition, offsets by partition as in 0=15,1=22, or a time such as -3d.",
-           .words = "beginning end today yesterday"},
+    Option("--to POS",
+           "The group's new position: beginning, end, an offset, -N for the last N of each "
+           "partition, offsets by partition as in 0=15,1=22, or a time such as -3d.")
+        .offers(from_option.words),
     partitions_option,
-    Option{.name = "dry-run", .help = "Show how far the group would move, and change nothing."},
-    json_option};
-constexpr std::array group_reset_groups{OptionGroup{"Options", group_reset_options}};
-constexpr std::array group_reset_habits{
-    Habit{"--to-earliest", "write '--to beginning'"},
-    Habit{"--to-latest", "write '--to end'"},
-    Habit{"--to-offset", "--to takes an offset, or one for each partition as in 0=15,1=22"},
-    Habit{"--to-datetime", "--to takes a time"},
-    Habit{"--by-duration", "write it like '--to -3d'"},
-    Habit{"--execute", "leave it out: the group moves at once, unless --dry-run is given"}};
+    Option("--dry-run", "Show how far the group would move, and change nothing."), json_option};
+constexpr std::array group_reset_hints{
+    OptionHint{"--to-earliest", "write '--to beginning'"},
+    OptionHint{"--to-latest", "write '--to end'"},
+    OptionHint{"--to-offset", "--to takes an offset, or one for each partition as in 0=15,1=22"},
+    OptionHint{"--to-datetime", "--to takes a time"},
+    OptionHint{"--by-duration", "write it like '--to -3d'"},
+    OptionHint{"--execute", "leave it out: the group moves at once, unless --dry-run is given"}};
 constexpr std::array group_reset_columns{
     Column{"TOPIC", "topic"}, Column{"PARTITION", "partition"}, Column{"FROM", "from"},
     Column{"TO", "to"},       Column{"MOVED", "records"},       Column{"LAG", "lag"}};
@@ -38,7 +35,7 @@ bool has_offsets_in(const Group& group, const Topic& topic) {
   }
 }
 
-// Its name, or the topic's, may be a typing mistake. Nothing if it has read the topic.
+// If the group has never read the topic, one of the two names may be a typing mistake.
 std::optional<std::string> new_group_warning(const Group& group, const Topic& topic, bool dry_run) {
   if (has_offsets_in(group, topic)) return std::nullopt;
   std::vector<std::string> names;
@@ -92,12 +89,17 @@ extern constexpr Command group_reset_command{
     .usage = "GROUP TOPIC --to POS [--dry-run]",
     .summary = "move a group back or forward",
     .description =
-        "Sets the group's offsets in the topic, and makes the group if it is new. It must have no "
-        "live members. On a terminal, and with --dry-run or --json, it shows by how many records "
-        "each partition moves, and its lag afterwards.",
-    .operands = {.least = 2, .most = 2, .first = Completes::group, .rest = Completes::topic},
-    .groups = group_reset_groups,
-    .habits = group_reset_habits,
+        "Sets the group's offsets in the topic, and creates the group if it is new. The group must "
+        "have no live members. On a terminal, and with --dry-run or --json, it shows how many "
+        "records each partition moves by, and its lag afterwards.",
+    .examples = R"(
+# Show how many records the group would read again.
+bark group reset billing orders --to -1h --dry-run
+# Start a new group at the end.
+bark group reset alerts orders --to end)",
+    .operands = {.min = 2, .max = 2, .first = Completes::group, .rest = Completes::topic},
+    .groups = {OptionGroup{"Options", group_reset_options}},
+    .hints = group_reset_hints,
     .run = run_group_reset};
 
 }  // namespace bark

@@ -24,9 +24,7 @@ void print_entries(const Path& path, std::span<const Column> columns, Form form,
   Table table(context, form, columns);
   for (const Entry& entry : content.entries) table.add(entry_row(entry));
   table.finish();
-  if (content.entries.empty() && context.terminal().is_present()) {
-    context.reporter().note(format("{} has no entries", path));
-  }
+  if (content.entries.empty()) context.note_on_terminal(format("{} has no entries", path));
   if (content.is_cut_short()) fail(ErrorKind::damaged, "{} ends inside an entry", path);
 }
 

@@ -52,22 +52,22 @@ constexpr std::array record_columns{
     Column{"", "key_bytes"},    Column{"SIZE", "value_bytes", 3},
     Column{"", "key"},          Column{"KEY", ""},
     Column{"", "headers"},      Column{"HEADERS", "", 1},
-    Column{"", "payload"},      Column{.title = "VALUE", .may_be_cut = true},
+    Column{"", "payload"},      Column{.title = "VALUE", .may_truncate = true},
     Column{"", "transaction"},  Column{"", "control"}};
 
 std::string_view timestamp_word(TimestampType type) {
   return type == TimestampType::create ? "create" : "logappend";
 }
 
-// A segment's base, which is its name without the zeros.
+// A segment is shown by its base offset, which is its name without the leading zeros.
 Cell segment_cell(const Path& file) { return offset_in_name(file.name()); }
 
 Cell size_cell(const NullableBytes& bytes) { return bytes ? Cell(bytes->size()) : Cell(); }
 Cell bytes_cell(const NullableBytes& bytes) { return bytes ? Cell::bytes(*bytes) : Cell(); }
 
-Cell shortened_cell(const NullableBytes& bytes, std::size_t longest) {
-  if (!bytes || bytes->size() <= longest) return bytes_cell(bytes);
-  return Cell::bytes(std::string(bytes->substr(0, longest - 3)) + "...");
+Cell shortened_cell(const NullableBytes& bytes, std::size_t max_size) {
+  if (!bytes || bytes->size() <= max_size) return bytes_cell(bytes);
+  return Cell::bytes(std::string(bytes->substr(0, max_size - 3)) + "...");
 }
 
 Cell transaction_cell(BatchFate fate) {
@@ -76,7 +76,7 @@ Cell transaction_cell(BatchFate fate) {
   return fate == BatchFate::open ? "open" : Cell();
 }
 
-// The value for a person, after a word in brackets if no consumer gets the record.
+// The value as text, with a tag in brackets if consumers do not see the record.
 Cell shown_value_cell(const Record& record, BatchFate fate) {
   if (fate == BatchFate::control) return format("[control: {}]", control_type(record));
   Cell value = shortened_cell(record.value, 60);
@@ -84,7 +84,7 @@ Cell shown_value_cell(const Record& record, BatchFate fate) {
   return format("[{}] {}", transaction_cell(fate).text(), value.text());
 }
 
-// The header fields that are almost always at their defaults.
+// Lists the batch header's seldom used fields that differ from their defaults.
 std::string batch_notes(BatchView batch, BatchFate fate) {
   std::string notes;
   if (batch.is_control()) {
@@ -102,14 +102,14 @@ std::string batch_notes(BatchView batch, BatchFate fate) {
   return notes.empty() ? notes : notes.substr(1);
 }
 
-Row batch_row(const PartitionLog& log, BatchView batch, const BatchLocation& place,
+Row batch_row(const PartitionLog& log, BatchView batch, const BatchLocation& location,
               BatchFate fate) {
   const ProducerStamp producer = batch.producer();
   return {log.topic(),
           log.id(),
-          segment_cell(place.file),
-          place.file.native(),
-          place.position,
+          segment_cell(location.file),
+          location.file.native(),
+          location.position,
           batch.bytes().size(),
           batch.base_offset(),
           batch.end_offset() - 1,
@@ -132,28 +132,29 @@ Row batch_row(const PartitionLog& log, BatchView batch, const BatchLocation& pla
           batch_notes(batch, fate)};
 }
 
-// As in a=1,b, and only as much as the column shows.
+// Formats headers as a=1,b, and only as much of them as the column shows.
 Cell shown_headers_cell(Headers headers) {
-  constexpr std::size_t longest = 60;
+  constexpr std::size_t max_size = 60;
   std::string text;
   std::string_view separator;
   for (const Header& header : headers) {
-    if (text.size() > longest) break;
-    text += format("{}{}{}{}", std::exchange(separator, ","), header.name.substr(0, longest + 1),
-                   header.value ? "=" : "", header.value.value_or("").substr(0, longest + 1));
+    if (text.size() > max_size) break;
+    text += format("{}{}{}{}", std::exchange(separator, ","), header.name.substr(0, max_size + 1),
+                   header.value ? "=" : "", header.value.value_or("").substr(0, max_size + 1));
   }
-  return text.empty() ? Cell() : shortened_cell(text, longest);
+  return text.empty() ? Cell() : shortened_cell(text, max_size);
 }
 
 Cell header_list_cell(const PartitionLog& log, const Record& record) {
-  constexpr std::size_t most = 1'000'000;  // each takes some 400 bytes while its row is printed
+  constexpr std::size_t max_headers =
+      1'000'000;  // each takes some 400 bytes while its row is printed
   Cell::Array headers;
   for (const Header& header : record.headers) {
-    if (headers.size() == most) {
+    if (headers.size() == max_headers) {
       fail(ErrorKind::failure,
            "offset {} of {} has over {} headers, the most that --records --json lists; 'bark "
            "replay -J' prints them all",
-           record.offset, log.describe(), most);
+           record.offset, log.describe(), max_headers);
     }
     headers.push_back(
         Cell::object({{"name", Cell::bytes(header.name)}, {"value", bytes_cell(header.value)}}));
@@ -161,7 +162,7 @@ Cell header_list_cell(const PartitionLog& log, const Record& record) {
   return Cell::array(std::move(headers));
 }
 
-Row record_row(const PartitionLog& log, const Record& record, const BatchLocation& place,
+Row record_row(const PartitionLog& log, const Record& record, const BatchLocation& location,
                BatchFate fate, Form form) {
   const bool is_json = form == Form::json;  // the whole of a large record is copied only for JSON
   // An initializer list would copy the large cells again.
@@ -169,9 +170,9 @@ Row record_row(const PartitionLog& log, const Record& record, const BatchLocatio
       log.topic(),
       log.id(),
       record.offset,
-      segment_cell(place.file),
-      place.file.native(),
-      place.position,
+      segment_cell(location.file),
+      location.file.native(),
+      location.position,
       timestamp_word(record.timestamp_type),
       record.timestamp,
       size_cell(record.key),
@@ -222,10 +223,10 @@ void print_record_list(const TopicView& topic, const InspectScope& scope, Form f
   RecordDecoder decoder;
   scope.for_each(topic, [&](PartitionView& view, OffsetRange range) {
     view.for_each_batch(range, [&](BatchView batch, const BatchCursor& cursor, BatchFate fate) {
-      const BatchLocation place = cursor.place_of(batch);
+      const BatchLocation location = cursor.place_of(batch);
       for_each_record(decoder, batch, cursor, [&](const Record& record) {
         if (range.contains(record.offset))
-          table.add(record_row(view.log(), record, place, fate, form));
+          table.add(record_row(view.log(), record, location, fate, form));
       });
     });
   });

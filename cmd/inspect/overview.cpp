@@ -41,22 +41,21 @@ Row overview_row(const TopicView& topic, AllGroups& groups, Form form) {
 void print_overview(const LogDirectory& directory, Form form, CommandContext& context) {
   TopicViews views(directory);
   const std::vector<std::string> names = views.names();
-  if (names.empty() && context.terminal().is_present()) {
-    context.reporter().note(format("no topics in {}", directory.path()));
-  }
+  if (names.empty()) context.note_on_terminal(format("no topics in {}", directory.path()));
   AllGroups groups(directory);
   // One topic that cannot be read, or was deleted just now, should not hide the others.
-  Chores chores(context);
+  KeepGoingRunner runner(context.reporter());
+  std::vector<Row> rows;
   for (const std::string& name : names) {
-    chores.attempt([&] {
+    runner.run([&] {
       try {
-        chores.add(overview_row(views.open(name), groups, form));
+        rows.push_back(overview_row(views.open(name), groups, form));
       } catch (const Error& error) {
         if (error.kind() != ErrorKind::not_found) throw;
       }
     });
   }
-  chores.finish(form, overview_columns);
+  print_then_throw(runner, [&] { print_table(context, form, overview_columns, rows); });
 }
 
 }  // namespace bark

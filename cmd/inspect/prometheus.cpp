@@ -6,7 +6,7 @@
 namespace bark {
 namespace {
 
-// The format wants all samples of a metric together, under one HELP and TYPE.
+// Prometheus's format requires all samples of a metric to be together, under one HELP and TYPE.
 class Gauges {
  public:
   template <class Value>
@@ -60,7 +60,7 @@ void add_topic_gauges(const TopicView& topic, Gauges& gauges) {
     gauges.add("partition_size_bytes", "Size of the segment files.", labels, facts.bytes);
     if (topic.ours) {
       gauges.add("partition_sync_failed", "1 if a sync failed and no writer has recovered since.",
-                 labels, has_failed_sync(topic.ours->place(id)) ? 1 : 0);
+                 labels, has_failed_sync(topic.ours->paths(id)) ? 1 : 0);
     }
     if (facts.times.greatest.value < 0) continue;
     gauges.add("partition_newest_timestamp_seconds", "The greatest time of any record.", labels,
@@ -97,16 +97,16 @@ void print_prometheus(const LogDirectory& directory, const std::optional<std::st
         for (const PartitionLag& lag : group.partitions) add_lag_gauges(group.name, lag, gauges);
       }
     } catch (const Error& error) {
-      if (error.kind() == ErrorKind::not_found && !topic) continue;  // it was deleted just now
+      if (error.kind() == ErrorKind::not_found && !topic) continue;  // the topic was just deleted
       if (error.kind() != ErrorKind::damaged && error.kind() != ErrorKind::failure) throw;
-      // A failure would leave the collector with the last good figures, and raise no alert.
+      // If the command failed, the collector would keep its last values and raise no alert.
       context.reporter().warn(error.message());
       damaged = 1;
     }
     gauges.add("topic_damaged", "1 if the topic could not be read.", metric_label("topic", name),
                damaged);
   }
-  context.make_way_for_output();
+  context.prepare_output();
   gauges.print(context.out());
 }
 

@@ -9,7 +9,7 @@
 namespace bark {
 namespace {
 
-// It may be a pipe from a program that checks a signature.
+// The file may be a pipe from a program that checks a signature.
 Seal read_seal(const std::string& operand) {
   Input input(operand);
   const std::optional<std::string> text = input.read_all(max_seal_bytes);
@@ -50,35 +50,19 @@ void note_other_id(const SealedTopic& sealed, const TopicView& topic, Reporter& 
              quote(sealed.name), quote(topic.id()), quote(sealed.id)));
 }
 
-// What the seal says of the topic and the partitions that were asked for.
-Seal chosen_part(Seal seal, const std::optional<std::string>& topic, const InspectScope& scope) {
-  for (SealedTopic& sealed : seal) {
-    std::erase_if(sealed.partitions, [&](const SealedPartition& partition) {
-      return sealed.name != topic.value_or(sealed.name) ||
-             (!scope.partitions.empty() &&
-              !std::ranges::binary_search(scope.partitions, partition.id));
-    });
-    const bool lacks_some =
-        topic == sealed.name && sealed.partitions.size() < scope.partitions.size();
-    if (lacks_some) fail(ErrorKind::not_found, "the seal lacks some of those partitions");
-  }
-  std::erase_if(seal, [](const SealedTopic& sealed) { return sealed.partitions.empty(); });
-  if (seal.empty())
-    fail(ErrorKind::not_found, "the seal is not about {}", quote(topic.value_or("")));
-  return seal;
-}
-
 }  // namespace
 
 void run_seal_check(const LogDirectory& directory, const std::optional<std::string>& topic,
-                    const InspectScope& scope, const SealRules& rules, Form form,
+                    const InspectScope& scope, const Arguments& arguments,
                     CommandContext& context) {
+  const Form form = form_of(arguments);
+  const Seal seal = read_seal(arguments.values("seal").back());
   FindingsPrinter printer(context, form);
   TopicViews views(directory);
   std::string lines;
   std::int64_t changed = 0;
   std::int64_t expired = 0;
-  for (const SealedTopic& sealed : chosen_part(read_seal(rules.file), topic, scope)) {
+  for (const SealedTopic& sealed : select_from_seal(seal, topic, scope)) {
     std::optional<TopicView> view;
     const auto open = [&](PartitionId id) {
       if (!view) {
@@ -98,14 +82,12 @@ void run_seal_check(const LogDirectory& directory, const std::optional<std::stri
     }
     if (view) printer.add(verify_view(*view, scope.partitions));
   }
-  // A failure below outranks a closed pipe, as main flushes only after it.
-  context.make_way_for_output();
-  context.out().buffer().append(lines);
+  context.print_at_exit(lines);
   if (changed > 0) {
     fail(ErrorKind::damaged, "the audit failed: {} of the seal changed",
          format_count(changed, "range"));
   }
-  if (expired > 0 && rules.expired == Expired::fail) {
+  if (expired > 0 && !arguments.has("allow-expired")) {
     fail(ErrorKind::damaged,
          "the audit failed: {} of the seal expired; if retention was meant to take them, add "
          "--allow-expired",

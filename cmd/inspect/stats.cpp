@@ -6,10 +6,10 @@
 namespace bark {
 namespace {
 
-constexpr std::int64_t most_time_bars = 16;
-constexpr std::size_t most_key_bars = 5;
-constexpr std::size_t most_json_keys = 20;
-constexpr std::size_t most_partition_bars = 12;
+constexpr std::int64_t max_time_bars = 16;
+constexpr std::size_t max_key_bars = 5;
+constexpr std::size_t max_json_keys = 20;
+constexpr std::size_t max_partition_bars = 12;
 
 struct NamedPercentile {
   std::string_view name;
@@ -32,7 +32,7 @@ std::string counted(std::int64_t count, std::string_view noun) {
   return format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
 }
 
-// As 2026-12-25 10:00, with no more digits than the step calls for.
+// Formats a time as 2026-12-25 10:00, with only as much precision as the step needs.
 std::string time_label(Timestamp time, Duration step) {
   using namespace std::chrono_literals;
   std::string text = format_time(time);
@@ -92,19 +92,19 @@ class StatsDrawing {
                                                  ratio_of(stats_.plain_bytes, stats_.stored_bytes),
                                                  format_size(stats_.plain_bytes), codecs);
     paragraph("  ", format("{} on disk, {}", format_size(stats_.stored_bytes), compression));
-    std::string odd;
-    if (stats_.tombstones > 0) odd += ", " + counted(stats_.tombstones, "tombstone");
+    std::string remarks;
+    if (stats_.tombstones > 0) remarks += ", " + counted(stats_.tombstones, "tombstone");
     if (stats_.keyless == stats_.records) {
-      odd += ", no keys";
+      remarks += ", no keys";
     } else if (stats_.keyless > 0) {
-      odd += format(", {} without a key", with_commas(stats_.keyless));
+      remarks += format(", {} without a key", with_commas(stats_.keyless));
     }
-    if (stats_.untimed > 0) odd += format(", {} without a time", with_commas(stats_.untimed));
-    if (!odd.empty()) paragraph("  ", odd.substr(2));
+    if (stats_.untimed > 0) remarks += format(", {} without a time", with_commas(stats_.untimed));
+    if (!remarks.empty()) paragraph("  ", remarks.substr(2));
   }
 
   void draw_times() {
-    const TimeHistogram histogram = stats_.times.histogram(most_time_bars);
+    const TimeHistogram histogram = stats_.times.histogram(max_time_bars);
     heading("Records over time", format("per {}, in UTC", format_duration(histogram.step)));
     std::vector<Bar> bars;
     const auto add = [&](std::string label, std::int64_t count, Style style) {
@@ -146,8 +146,8 @@ class StatsDrawing {
             format("of {}{}", stats_.keys.is_exact() ? "" : "more than ", with_commas(distinct)));
     std::vector<Bar> bars;
     std::int64_t uncounted = 0;
-    for (const HeavyKey& key : stats_.keys.top(most_key_bars)) {
-      if (key.records == 1 && distinct > std::int64_t{most_key_bars}) break;
+    for (const HeavyKey& key : stats_.keys.top(max_key_bars)) {
+      if (key.records == 1 && distinct > std::int64_t{max_key_bars}) break;
       bars.push_back(share_bar(key.key.empty() ? "(empty)" : printable(key.key), key.records,
                                key.bytes, key.uncounted > 0 ? "~" : ""));
       uncounted = std::max(uncounted, key.uncounted);
@@ -162,11 +162,11 @@ class StatsDrawing {
     std::vector<PartitionLoad> loads = stats_.partitions;
     const std::int64_t least = std::ranges::min(loads, {}, &PartitionLoad::records).records;
     std::string remark = format("an even share is {}", percent_of(1, std::ssize(loads)));
-    if (loads.size() > most_partition_bars) {
+    if (loads.size() > max_partition_bars) {
       std::ranges::stable_sort(loads, std::greater{}, &PartitionLoad::records);
-      remark = format("the {} largest of {}; the smallest has {}", most_partition_bars,
+      remark = format("the {} largest of {}; the smallest has {}", max_partition_bars,
                       with_commas(std::ssize(loads)), counted(least, "record"));
-      loads.resize(most_partition_bars);
+      loads.resize(max_partition_bars);
     }
     heading("Partitions", remark);
     const std::optional<PartitionLoad> hot = stats_.hot_partition();
@@ -243,7 +243,7 @@ Cell stats_cell(const std::string& topic, const TopicStatistics& stats) {
   Cell::Array codecs;
   for (const Codec codec : stats.codecs) codecs.emplace_back(name_of(codec));
   Cell::Array keys;
-  for (const HeavyKey& key : stats.keys.top(most_json_keys)) keys.push_back(heavy_key_cell(key));
+  for (const HeavyKey& key : stats.keys.top(max_json_keys)) keys.push_back(heavy_key_cell(key));
   Cell::Array loads;
   for (const PartitionLoad& load : stats.partitions) loads.push_back(load_cell(load));
   const std::optional<PartitionLoad> hot = stats.hot_partition();
@@ -260,7 +260,7 @@ Cell stats_cell(const std::string& topic, const TopicStatistics& stats) {
        {"compression_ratio",
         stats.stored_bytes > 0 ? Cell(ratio_of(stats.plain_bytes, stats.stored_bytes)) : Cell()},
        {"codecs", Cell::array(std::move(codecs))},
-       {"histogram", histogram_cell(stats.times.histogram(most_time_bars))},
+       {"histogram", histogram_cell(stats.times.histogram(max_time_bars))},
        {"value_bytes", sizes_cell(stats.value_sizes)},
        {"distinct_keys", stats.keys.is_exact() ? Cell(stats.keys.distinct()) : Cell()},
        {"heaviest_keys", Cell::array(std::move(keys))},
@@ -276,7 +276,7 @@ void print_stats(const TopicView& topic, const InspectScope& scope, Form form,
   scope.for_each(topic, [&](PartitionView& view, OffsetRange range) {
     stats.add(view.log(), range, context.reporter());
   });
-  context.make_way_for_output();
+  context.prepare_output();
   if (form == Form::json) return context.out().write(stats_cell(topic.name, stats).json() + "\n");
   StatsDrawing(stats, context).draw(topic.name);
 }

@@ -21,12 +21,12 @@ constexpr std::array transaction_columns{Column{"PARTITION", "partition"},
                                          Column{"PRODUCER", "producer_id"},
                                          Column{"START", "start_offset"}};
 
-// A person wants to see what was set. A script wants every setting, in Kafka's own form.
+// The text shows only what was set. The JSON has every setting, in Kafka's own form.
 Cell settings_cell(const Settings& settings, Form form) {
   Cell::Object members;
   for (const std::string& name : setting_names()) {
     if (form == Form::json) {
-      members.push_back({name, settings.get(name).empty() ? Cell() : Cell(settings.get(name))});
+      members.push_back({name, Cell::unless_empty(settings.get(name))});
     } else if (settings.values().contains(name)) {
       members.push_back({name, settings.spelled_out(name)});
     }
@@ -49,10 +49,10 @@ std::vector<Row> group_summary_rows(const TopicView& topic) {
   return rows;
 }
 
-void add_lock_rows(const PartitionPaths& place, const LockTable& locks, std::vector<Row>& rows) {
-  for (const Path& file : {place.append_lock(), place.maintain_lock()}) {
+void add_lock_rows(const PartitionPaths& paths, const LockTable& locks, std::vector<Row>& rows) {
+  for (const Path& file : {paths.append_lock(), paths.maintain_lock()}) {
     if (const std::optional<LockHolder> holder = locks.holder(file)) {
-      rows.push_back({place.id, file.name(), holder->pid, holder->name, holder->stopped});
+      rows.push_back({paths.id, file.name(), holder->pid, holder->name, holder->stopped});
     }
   }
 }
@@ -78,12 +78,12 @@ void print_topic(const TopicView& topic, const InspectScope& scope, Form form,
     for (const auto& [producer, start] : facts.open_transactions) {
       transactions.push_back({id, producer, start});
     }
-    if (topic.ours) add_lock_rows(topic.ours->place(id), locks, holders);
+    if (topic.ours) add_lock_rows(topic.ours->paths(id), locks, holders);
   });
 
   Report report(context, form);
   report.add("topic", "topic", topic.name);
-  report.add("id", "id", topic.id().empty() ? Cell() : Cell(topic.id()));
+  report.add("id", "id", Cell::unless_empty(topic.id()));
   if (topic.ours) {
     report.add("settings", "config", settings_cell(topic.ours->settings(), form));
     const int version = topic.ours->schema_version();

@@ -1,6 +1,7 @@
 #include "audit/verify.hpp"
 
 #include "audit/verify_broker.hpp"
+#include "base/keep_going.hpp"
 #include "base/units.hpp"
 #include "fs/folder.hpp"
 #include "inspect/inspect.hpp"
@@ -12,15 +13,22 @@ Cell finding_object(const Finding& finding) {
   const auto offset = [&](Offset value) { return finding.offsets.empty() ? Cell() : Cell(value); };
   return Cell::object({{"topic", finding.topic},
                        {"partition", finding.partition},
-                       {"file", finding.file.empty() ? Cell() : Cell(finding.file.native())},
+                       {"file", Cell::unless_empty(finding.file.native())},
                        {"byte", finding.byte},
                        {"start_offset", offset(finding.offsets.begin)},
                        {"end_offset", offset(finding.offsets.end)},
                        {"problem", finding.problem}});
 }
 
-void note_deleted(const std::string& topic, Reporter& reporter) {
-  reporter.note(format("topic {} was deleted meanwhile", quote(topic)));
+// When all topics are verified, one that is deleted meanwhile is skipped with a note.
+void skip_if_deleted(const std::string& name, bool was_named, Reporter& reporter,
+                     const std::function<void()>& verify) {
+  try {
+    verify();
+  } catch (const Error& error) {
+    if (was_named || error.kind() != ErrorKind::not_found) throw;
+    reporter.note(format("topic {} was deleted meanwhile", quote(name)));
+  }
 }
 
 void verify_broker_directory(const LogDirectory& directory, const std::optional<std::string>& topic,
@@ -30,26 +38,13 @@ void verify_broker_directory(const LogDirectory& directory, const std::optional<
   const std::string kraft(kraft_log_name);
   if (!topic && exists(directory.path() / PartitionName{kraft}.folder())) names.push_back(kraft);
   for (const std::string& name : names) {
-    try {
-      printer.add(verify_view(views.open(name), scope.partitions));
-    } catch (const Error& error) {
-      if (topic || error.kind() != ErrorKind::not_found) throw;
-      note_deleted(name, directory.reporter());
-    }
+    skip_if_deleted(name, topic.has_value(), directory.reporter(),
+                    [&] { printer.add(verify_view(views.open(name), scope.partitions)); });
   }
   printer.finish({});
 }
 
 }  // namespace
-
-Verdict verify_view(const TopicView& topic, const std::vector<PartitionId>& partitions) {
-  if (topic.ours) return verify_topic(topic.ours->directory(), topic.name, partitions);
-  Verdict verdict;
-  for (const PartitionId id : partitions.empty() ? topic.partitions : partitions) {
-    verdict.add(verify_broker_partition(topic.broker_place(id), *topic.reporter));
-  }
-  return verdict;
-}
 
 void run_verify_path(const Path& path, PathKind kind, Form form, CommandContext& context) {
   FindingsPrinter printer(context, form);
@@ -69,7 +64,7 @@ void FindingsPrinter::add(const Verdict& verdict) {
   bytes_ += verdict.bytes;
   findings_ += std::ssize(verdict.findings);
   if (verdict.findings.empty()) return;
-  context_.make_way_for_output();
+  context_.prepare_output();
   try {
     for (const Finding& finding : verdict.findings) {
       context_.out().write(form_ == Form::json ? finding_object(finding).json()
@@ -78,7 +73,7 @@ void FindingsPrinter::add(const Verdict& verdict) {
     }
     context_.out().flush();
   } catch (const Error& error) {
-    // A reader that has left must not turn a failed audit into status 0.
+    // A closed pipe must not turn a failed audit into status 0.
     if (error.kind() != ErrorKind::output_closed) throw;
     finish({});
   }
@@ -90,8 +85,7 @@ void FindingsPrinter::finish(std::string_view advice) {
          advice.empty() ? "" : "; ", advice);
   }
   if (form_ == Form::json || !context_.terminal().is_present()) return;
-  context_.make_way_for_output();
-  context_.out().write(
+  context_.print(
       format("no damage in {} ({})\n", format_count(records_, "record"), format_size(bytes_)));
 }
 
@@ -107,27 +101,20 @@ void run_verify(const LogDirectory& directory, const std::optional<std::string>&
          directory.path());
   }
   std::vector<std::string> damaged;
-  std::optional<Error> unread;
+  // One topic may be unreadable, for example for its permissions, while the others are not.
+  const auto is_unreadable = [](const Error& error) { return error.kind() == ErrorKind::failure; };
+  KeepGoingRunner runner(context.reporter(), is_unreadable, KeepGoingRunner::Keep::last);
   for (const std::string& name : topic ? std::vector{*topic} : topics_to_verify(directory)) {
-    try {
+    const auto verify = [&] {
       const Verdict verdict = verify_topic(directory, name, scope.partitions);
       if (!verdict.findings.empty()) damaged.push_back(name);
       printer.add(verdict);
-    } catch (const Error& error) {
-      // One of all topics may be deleted meanwhile, or be out of reach while the others are not.
-      const bool is_gone = error.kind() == ErrorKind::not_found;
-      if (topic || (!is_gone && error.kind() != ErrorKind::failure)) throw;
-      if (is_gone) {
-        note_deleted(name, context.reporter());
-        continue;
-      }
-      if (unread) context.reporter().warn(unread->message());
-      unread = error;
-    }
+    };
+    runner.run([&] { skip_if_deleted(name, topic.has_value(), context.reporter(), verify); });
   }
-  if (unread && damaged.empty()) throw Error(*unread);
-  if (unread) context.reporter().warn(unread->message());
-  printer.finish(format("'bark repair {} --dry-run' shows what can be mended",
+  if (topic || damaged.empty()) runner.throw_if_failed();
+  runner.warn_if_failed();
+  printer.finish(format("'bark repair {} --dry-run' shows what can be repaired",
                         damaged.size() == 1 ? damaged[0] : "TOPIC"));
 }
 

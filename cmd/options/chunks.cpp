@@ -1,31 +1,18 @@
 #include "options/chunks.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "append/directory_sink.hpp"
 #include "base/quote.hpp"
 #include "base/units.hpp"
+#include "jobs/consume/dead_letter_topic.hpp"
 #include "kafka/cluster_sink.hpp"
-#include "topic/lifecycle.hpp"
 
 namespace bark {
 namespace {
 
-void create_dead_letter_topic(const LogDirectory& directory, const std::string& name,
-                              const Selection& sources) {
-  NewTopic wanted;
-  for (const std::string& source : directory.topic_folder_names()) {
-    const auto topic = sources.covers(source) ? Topic::find(directory, source) : std::nullopt;
-    const std::int64_t limit = topic ? topic->settings().size("max.message.bytes") : 0;
-    if (limit <= wanted.settings.size("max.message.bytes")) continue;
-    wanted.settings.assign(format("max.message.bytes={}", limit));
-  }
-  create_topic(directory, name, wanted, IfExists::open);
-}
-
 std::string how_to_move_group(const Arguments& arguments, const std::string& topic) {
-  if (arguments.declares("brokers") && arguments.has("brokers")) {
+  if (arguments.has_if_declared("brokers")) {
     return "'kafka-consumer-groups.sh --reset-offsets' moves the group";
   }
   std::string partitions;
@@ -48,8 +35,7 @@ std::optional<ChunkCommand> chunk_command_of(const Arguments& arguments) {
 
 ChunkOptions chunk_options_of(const Arguments& arguments, CommandContext& context,
                               const Selection& sources) {
-  constexpr std::int64_t most = std::numeric_limits<std::int32_t>::max();
-  arguments.refuse_with("each", {"chunk", "chunk-wait"});
+  constexpr std::int64_t max = std::numeric_limits<std::int32_t>::max();
   if (const std::optional<std::string> topic = arguments.value("dead-letter")) {
     check_name("topic", *topic);
     if (sources.covers(*topic)) {
@@ -59,12 +45,12 @@ ChunkOptions chunk_options_of(const Arguments& arguments, CommandContext& contex
   }
   ChunkOptions options{.output = &context.out()};
   options.records =
-      arguments.integer("chunk", 1, most).value_or(arguments.has("each") ? 1 : options.records);
+      arguments.integer("chunk", 1, max).value_or(arguments.has("each") ? 1 : options.records);
   options.wait = arguments.parsed("chunk-wait", parse_duration).value_or(options.wait);
-  if (arguments.has("chunk-wait") && !arguments.has("follow") && !arguments.has("timeout")) {
-    context.reporter().warn("--chunk-wait has no effect without -f or --timeout");
+  if (!arguments.has("follow") && !arguments.has("timeout")) {
+    warn_of_no_effect(arguments, {"chunk-wait"}, " without -f or --timeout", context);
   }
-  options.retries = arguments.integer("retries", 0, most).value_or(options.retries);
+  options.retries = arguments.integer("retries", 0, max).value_or(options.retries);
   return options;
 }
 
@@ -76,19 +62,19 @@ std::unique_ptr<Sink> open_dead_letters(const Arguments& arguments, CommandConte
     return open_cluster_sink(*cluster, *topic, {});
   }
   const LogDirectory directory = context.log_directory();
-  if (!Topic::find(directory, *topic)) create_dead_letter_topic(directory, *topic, sources);
+  ensure_dead_letter_topic(directory, *topic, sources);
   return open_directory_sink(directory, *topic, {});
 }
 
 std::function<void(const std::string&)> ignored_from_warner(const Arguments& arguments,
                                                             CommandContext& context) {
   const std::optional<Position> from = position_of(arguments, "from");
-  // A script repeats `beginning` or `end` on every run, for the sake of its first.
+  // A script repeats `beginning` or `end` on every run, but means it for the first.
   const bool is_reset_policy = !from || std::holds_alternative<Position::End>(from->value()) ||
                                std::holds_alternative<Position::Beginning>(from->value());
   if (is_reset_policy && !context.terminal().is_present()) return {};
-  return [&arguments, &context, is_reset_policy, told = false](const std::string& topic) mutable {
-    if (std::exchange(told, true)) return;
+  return [&arguments, &context, is_reset_policy, warned = false](const std::string& topic) mutable {
+    if (std::exchange(warned, true)) return;
     const std::string message =
         format("group {} has offsets in {}, and --from does not move them; {}",
                quote(arguments.value("group").value_or("")), quote(topic),

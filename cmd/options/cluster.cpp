@@ -8,7 +8,7 @@ ClusterConfig cluster_at(const std::string& brokers, const Arguments& arguments,
                          CommandContext& context) {
   ClusterConfig config(brokers, context.library());
   if (const std::optional<std::string> file = arguments.value("kafka-config")) {
-    Input input(*file);  // it may be a pipe from a secret store
+    Input input(*file);  // the file may be a pipe from a secret store
     const std::optional<std::string> text = input.read_all(mib);
     if (!text) fail(ErrorKind::usage, "{} is too large to be settings", input.name());
     config.add_file(*text, input.name());
@@ -18,13 +18,8 @@ ClusterConfig cluster_at(const std::string& brokers, const Arguments& arguments,
 }
 
 std::optional<ClusterConfig> cluster_of(const Arguments& arguments, CommandContext& context) {
-  if (!arguments.declares("brokers")) return std::nullopt;
-  arguments.require_with("kafka-setting", {"brokers"});
-  arguments.require_with("kafka-config", {"brokers"});
-  arguments.refuse_with("brokers", {"dir", "lock-timeout"});
-  const std::optional<std::string> brokers = arguments.value("brokers");
-  if (!brokers) return std::nullopt;
-  return cluster_at(*brokers, arguments, context);
+  if (!arguments.has_if_declared("brokers")) return std::nullopt;
+  return cluster_at(arguments.values("brokers").back(), arguments, context);
 }
 
 }  // namespace bark

@@ -3,40 +3,31 @@
 #include <array>
 #include <optional>
 
-#include "cli/arguments.hpp"
 #include "cli/command_context.hpp"
 #include "kafka/cluster_config.hpp"
 
-// The options that take a command to a Kafka cluster.
+// The options that point a command at a Kafka cluster.
 namespace bark {
 
-inline constexpr Option client_setting_option{
-    .letter = 'X',
-    .name = "kafka-setting",
-    .value = "NAME=VALUE",
-    .help = "Give librdkafka a setting, such as security.protocol=ssl.",
-    .repeat = Repeat::collects};
-inline constexpr Option client_file_option{
-    .name = "kafka-config",
-    .value = "FILE",
-    .help =
-        "Read such settings from FILE, one to a line; -X goes over them. Keep passwords there, "
-        "since other users can see a command line.",
-    .completes = Completes::file};
-
+inline constexpr Option client_setting_option =
+    Option("-X, --kafka-setting NAME=VALUE",
+           "Set a librdkafka property, such as security.protocol=ssl.")
+        .repeatable();
+inline constexpr Option client_file_option =
+    Option("--kafka-config FILE",
+           "Read librdkafka properties from FILE, one to a line; -X overrides them. Keep passwords "
+           "there, since other users can see a command line.")
+        .offers(Completes::file);
 inline constexpr std::array cluster_options{
-    Option{.letter = 'b',
-           .name = "brokers",
-           .aliases = "--bootstrap-server",
-           .value = "HOST:PORT,...",
-           .help = "Work on this Kafka cluster, in place of a directory."},
-    client_setting_option, client_file_option};
+    Option("-b, --brokers, --bootstrap-server HOST:PORT,...",
+           "Use this Kafka cluster instead of a directory.")
+        .excludes("--dir --lock-timeout"),
+    client_setting_option.needs("--brokers"), client_file_option.needs("--brokers")};
 inline constexpr OptionGroup cluster_group{"Kafka cluster", cluster_options};
 
-// These brokers, with the settings of -X and --kafka-config.
+// The configuration for these brokers, with the properties of -X and --kafka-config.
 [[nodiscard]] ClusterConfig cluster_at(const std::string& brokers, const Arguments& arguments,
                                        CommandContext& context);
-
 // The cluster that -b names, if the command has that option and it was given.
 [[nodiscard]] std::optional<ClusterConfig> cluster_of(const Arguments& arguments,
                                                       CommandContext& context);

@@ -3,46 +3,25 @@
 #include "base/units.hpp"
 #include "process/input.hpp"
 #include "schema/schema.hpp"
-#include "stream/deleted_topics.hpp"
-#include "stream/directory_source.hpp"
-#include "stream/selection.hpp"
 
 namespace bark {
-namespace {
-
-bool goes_on_without(const std::string& name, const std::vector<std::string>& patterns,
-                     const LogDirectory& directory) {
-  return DeletedTopics(Selection{patterns}, directory.reporter()).excuse(name);
-}
-
-}  // namespace
 
 JobMode mode_of(const Arguments& arguments) {
   return arguments.has("dry-run") ? JobMode::dry_run : JobMode::apply;
 }
 
-std::vector<std::string> topics_to_maintain(const std::vector<std::string>& patterns,
-                                            const LogDirectory& directory) {
-  directory.check_writable();
-  if (patterns.empty()) return Topic::names_in(directory);
-  const auto source = open_directory_source(directory, ReadLevel::written);
-  return Selection{patterns}.topics_in(*source, IfMissing::fail);
+bool wants_listing(const Arguments& arguments, const CommandContext& context) {
+  return arguments.has("dry-run") || arguments.has("json") ||
+         (context.terminal().is_present() && !arguments.has("quiet"));
 }
 
-std::optional<Topic> open_to_maintain(const std::string& name,
-                                      const std::vector<std::string>& patterns,
-                                      const LogDirectory& directory) {
-  std::optional<Topic> topic = Topic::find(directory, name);
-  if (topic || goes_on_without(name, patterns, directory)) return topic;
-  return Topic::open(directory, name);
-}
-
-void require_consent(const Arguments& arguments, CommandContext& context, const std::string& deed) {
+void require_confirmation(const Arguments& arguments, CommandContext& context,
+                          const std::string& action) {
   if (arguments.has("yes")) return;
   if (!context.can_ask()) {
-    fail(ErrorKind::failure, "will not {} without --yes, as it cannot be undone", deed);
+    fail(ErrorKind::failure, "will not {} without --yes, as it cannot be undone", action);
   }
-  if (!context.confirm(deed + "?")) fail(ErrorKind::failure, "nothing was changed");
+  if (!context.confirm(action + "?")) fail(ErrorKind::failure, "nothing was changed");
 }
 
 void warn_of_missing_unit(const Settings& settings, CommandContext& context) {
@@ -54,55 +33,13 @@ void warn_of_missing_unit(const Settings& settings, CommandContext& context) {
   }
 }
 
-void Chores::attempt(const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const Error& error) {
-    if (failure_) return context_.reporter().warn(error.message());
-    failure_ = error;
-  }
-}
-
-bool Chores::attempt_partitions(const Topic& topic, const std::vector<std::string>& patterns,
-                                const std::function<void(PartitionId)>& work) {
-  bool is_deleted = false;
-  for (PartitionId id = 0; id < topic.partitions() && !is_deleted; ++id) {
-    attempt([&] {
-      try {
-        work(id);
-      } catch (const Error&) {
-        // Whatever the error: its files may have gone in the middle of any step.
-        const PartitionPaths place = topic.place(id);
-        is_deleted = !place.topic_exists();
-        if (!is_deleted) throw;
-        if (!goes_on_without(topic.name(), patterns, topic.directory())) throw place.deleted();
-      }
-    });
-  }
-  return !is_deleted;
-}
-
-void Chores::finish(const std::function<void()>& print) {
+void print_then_throw(const KeepGoingRunner& runner, const std::function<void()>& print) {
   try {
     print();
   } catch (const Error&) {
-    if (!failure_) throw;
+    if (!runner.has_failed()) throw;
   }
-  if (failure_) throw Error(*failure_);
-}
-
-void Chores::finish(Form form, std::span<const Column> columns) {
-  finish([&] {
-    Table table(context_, form, columns);
-    for (Row& row : rows_) table.add(std::move(row));
-    table.finish();
-  });
-}
-
-void Chores::finish_quietly(const Arguments& arguments, std::span<const Column> columns) {
-  const bool is_watched = context_.terminal().is_present() && !arguments.has("quiet");
-  if (!is_watched && !arguments.has("dry-run") && !arguments.has("json")) rows_.clear();
-  finish(form_of(arguments), columns);
+  runner.throw_if_failed();
 }
 
 std::string read_schema_file(const std::string& name) {

@@ -1,5 +1,4 @@
 #include "base/limits.hpp"
-#include "cli/arguments.hpp"
 #include "cli/command_context.hpp"
 #include "topic/lifecycle.hpp"
 
@@ -7,13 +6,9 @@ namespace bark {
 namespace {
 
 constexpr std::array topic_alter_options{
-    Option{.letter = 'p',
-           .name = "partitions",
-           .value = "N",
-           .help = "How many partitions it is to have in all, up to 4096."}};
-constexpr std::array topic_alter_groups{OptionGroup{"Options", topic_alter_options}};
-constexpr std::array topic_alter_habits{
-    Habit{"--config", "'bark topic config TOPIC NAME=VALUE' changes a setting"}};
+    Option("-p, --partitions N", "The new total number of partitions, up to 4096.")};
+constexpr std::array topic_alter_hints{
+    OptionHint{"--config", "'bark topic config TOPIC NAME=VALUE' changes a setting"}};
 
 void run_topic_alter(const Arguments& arguments, CommandContext& context) {
   const std::optional<std::int64_t> wanted = arguments.integer("partitions", 1, max_partitions);
@@ -41,12 +36,15 @@ extern constexpr Command topic_alter_command{
     .usage = "TOPIC --partitions N",
     .summary = "add partitions to a topic",
     .description =
-        "Adds empty partitions, which running producers, followers and groups take up. Stored "
-        "records stay where they are, so a key's new records may go to another partition than its "
+        "Adds empty partitions, which running producers, followers and groups start to use. Stored "
+        "records are not moved, so a key's new records may go to a different partition than its "
         "old ones.",
-    .operands = {.least = 1, .most = 1, .first = Completes::topic},
-    .groups = topic_alter_groups,
-    .habits = topic_alter_habits,
+    .examples = R"(
+# Raise the number of partitions to six.
+bark topic alter orders --partitions 6)",
+    .operands = one_topic,
+    .groups = {OptionGroup{"Options", topic_alter_options}},
+    .hints = topic_alter_hints,
     .run = run_topic_alter};
 
 }  // namespace bark

@@ -4,20 +4,17 @@
 namespace bark {
 namespace {
 
-constexpr std::array topic_config_options{json_option};
-constexpr std::array topic_config_groups{OptionGroup{"Options", topic_config_options}};
-constexpr std::array topic_config_habits{
-    Habit{"-c", "leave it out, as in 'bark topic config orders retention.ms=7d'"},
-    Habit{"--add-config", "leave it out, as in 'bark topic config orders retention.ms=7d'"},
-    Habit{"--delete-config", "NAME= restores a default"}};
+constexpr std::array topic_config_hints{
+    OptionHint{"-c --add-config", "leave it out, as in 'bark topic config orders retention.ms=7d'"},
+    OptionHint{"--delete-config", "NAME= restores a default"}};
 constexpr std::array topic_config_columns{Column{"SETTING", "name"}, Column{"VALUE", ""},
                                           Column{"", "value"}, Column{"SOURCE", "source"}};
 
 void show_settings(const Settings& settings, Form form, CommandContext& context) {
   Table table(context, form, topic_config_columns);
   for (const SettingSpec& spec : setting_specs()) {
-    const std::string_view stored = settings.get(spec.name);
-    table.add({spec.name, settings.spelled_out(spec.name), stored.empty() ? Cell() : Cell(stored),
+    table.add({spec.name, settings.spelled_out(spec.name),
+               Cell::unless_empty(settings.get(spec.name)),
                settings.values().contains(spec.name) ? "topic" : "default"});
   }
   table.finish();
@@ -42,15 +39,16 @@ extern constexpr Command topic_config_command{
     .usage = "TOPIC [NAME=VALUE]...",
     .summary = "show or change a topic's settings",
     .description =
-        "Shows every setting, or changes those that are given: all of them or none. NAME= restores "
-        "the default. Running producers take a change up by themselves; 'bark cleanup' applies new "
-        "limits to what is stored.",
-    .operands = {.least = 1,
-                 .most = any_number,
-                 .first = Completes::topic,
-                 .rest = Completes::setting},
-    .groups = topic_config_groups,
-    .habits = topic_config_habits,
+        "Shows every setting, or atomically changes the given ones. NAME= restores the default. "
+        "Running producers pick up a change by themselves; 'bark cleanup' applies new limits to "
+        "stored records.",
+    .examples = R"(
+bark topic config orders
+# Compress new batches, and restore the default segment size.
+bark topic config orders compression.type=zstd segment.bytes=)",
+    .operands = {1, any_number, Completes::topic, Completes::setting},
+    .groups = {json_group},
+    .hints = topic_config_hints,
     .run = run_topic_config};
 
 }  // namespace bark

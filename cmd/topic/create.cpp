@@ -6,25 +6,16 @@ namespace bark {
 namespace {
 
 constexpr std::array topic_create_options{
-    Option{.letter = 'p',
-           .name = "partitions",
-           .value = "N",
-           .help = "How many partitions it has, up to 4096 (default 1)."},
-    Option{.letter = 'c',
-           .name = "config",
-           .value = "NAME=VALUE",
-           .help = "Give a setting, as in retention.ms=7d.",
-           .repeat = Repeat::collects,
-           .completes = Completes::setting},
-    Option{.name = "schema",
-           .value = "FILE",
-           .help = "Hold every value to this JSON Schema.",
-           .completes = Completes::file},
-    Option{.name = "if-not-exists", .help = "If the topic exists, leave it as it is and succeed."}};
-constexpr std::array topic_create_groups{OptionGroup{"Options", topic_create_options}};
-constexpr std::array topic_create_habits{
-    Habit{"--topic", "give the topic with no option, as in 'bark topic create orders'"},
-    Habit{"--replication-factor", "a directory has no replicas; 'bark mirror' keeps a copy"}};
+    Option("-p, --partitions N", "The number of partitions, up to 4096. Default: 1."),
+    Option("-c, --config NAME=VALUE", "Set a setting, as in retention.ms=7d.")
+        .repeatable()
+        .offers(Completes::setting),
+    Option("--schema FILE", "Require every value to match this JSON Schema.")
+        .offers(Completes::file),
+    Option("--if-not-exists", "If the topic exists, leave it unchanged and succeed.")};
+constexpr std::array topic_create_hints{
+    OptionHint{"--topic", "give the topic with no option, as in 'bark topic create orders'"},
+    OptionHint{"--replication-factor", "a directory has no replicas; 'bark mirror' keeps a copy"}};
 
 void run_topic_create(const Arguments& arguments, CommandContext& context) {
   NewTopic wanted{.partitions = static_cast<PartitionId>(
@@ -43,11 +34,16 @@ extern constexpr Command topic_create_command{
     .usage = "TOPIC [-p N] [-c NAME=VALUE]...",
     .summary = "create a topic",
     .description =
-        "Creates a topic, and the log directory if need be. produce does that too, so this is for "
-        "a topic that needs settings from the start.",
-    .operands = {.least = 1, .most = 1},
-    .groups = topic_create_groups,
-    .habits = topic_create_habits,
+        "Creates a topic, and the log directory if it is missing. produce also creates topics, so "
+        "this is needed only for a topic that must have its settings from the start.",
+    .examples = R"(
+# Keep a week of records, in four partitions.
+bark topic create clicks -p 4 -c retention.ms=7d
+# Keep the newest record of each key.
+bark topic create users -c cleanup.policy=compact)",
+    .operands = {.min = 1, .max = 1},
+    .groups = {OptionGroup{"Options", topic_create_options}},
+    .hints = topic_create_hints,
     .run = run_topic_create};
 
 }  // namespace bark

@@ -1,17 +1,12 @@
 #include "audit/topic_view.hpp"
 #include "base/units.hpp"
-#include "group/admin.hpp"
-#include "group/offsets/finish_pending.hpp"
+#include "group/topic_admin.hpp"
 #include "options/maintenance.hpp"
-#include "topic/lifecycle.hpp"
 
 namespace bark {
 namespace {
 
-constexpr std::array topic_delete_options{yes_option};
-constexpr std::array topic_delete_groups{OptionGroup{"Options", topic_delete_options}};
-
-// Such as "12 records".
+// Returns a phrase such as "12 records".
 std::string records_in(const LogDirectory& directory, const std::string& name) {
   try {
     const TopicView topic = TopicView::open(directory, name);
@@ -31,12 +26,11 @@ void run_topic_delete(const Arguments& arguments, CommandContext& context) {
   const std::optional<TopicFile> file = load_topic_file(directory, name);
   if (!file) throw no_such_topic(name, directory.path().native(), Topic::names_in(directory));
   if (!arguments.has("yes")) {
-    require_consent(arguments, context,
-                    format("delete topic {} and its {}", quote(name), records_in(directory, name)));
+    require_confirmation(
+        arguments, context,
+        format("delete topic {} and its {}", quote(name), records_in(directory, name)));
   }
-  finish_chunks_from(directory, file->id);
-  delete_topic(directory, name);
-  forget_topic(directory, file->id);
+  delete_topic_and_offsets(directory, name, file->id);
 }
 
 }  // namespace
@@ -47,11 +41,13 @@ extern constexpr Command topic_delete_command{
     .summary = "delete a topic and all of its records",
     .description =
         "Removes the topic with its settings, schemas, archived segments and groups' offsets. Its "
-        "producers and "
-        "followers stop with an error, and a later topic of the same name is a new one. It asks "
-        "first on a terminal, and needs --yes elsewhere.",
-    .operands = {.least = 1, .most = 1, .first = Completes::topic},
-    .groups = topic_delete_groups,
+        "producers and followers stop with an error, and a later topic of the same name is a new "
+        "topic. It asks for confirmation on a terminal, and needs --yes elsewhere.",
+    .examples = R"(
+# Delete a topic, after confirming how many records will be lost.
+bark topic delete scratch)",
+    .operands = one_topic,
+    .groups = {OptionGroup{"Options", {&yes_option, 1}}},
     .run = run_topic_delete};
 
 }  // namespace bark

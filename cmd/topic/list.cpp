@@ -1,4 +1,3 @@
-#include "cli/command.hpp"
 #include "cli/command_context.hpp"
 #include "stream/directory_source.hpp"
 
@@ -18,6 +17,10 @@ extern constexpr Command topic_list_command{
     .name = "topic list",
     .summary = "print the names of the topics",
     .description = "Prints one name to a line, sorted. For their sizes, run bark inspect.",
+    .examples = R"(
+bark topic list
+# List the topics of another log directory.
+bark topic list -d backup)",
     .run = run_topic_list};
 
 }  // namespace bark

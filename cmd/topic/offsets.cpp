@@ -1,16 +1,15 @@
-#include "options/reading.hpp"
+#include "options/position.hpp"
 #include "stream/directory_source.hpp"
+#include "stream/selection.hpp"
 
 namespace bark {
 namespace {
 
 constexpr std::array topic_offsets_options{
-    Option{.name = "at",
-           .value = "POS",
-           .help = "The offsets at POS, in place of the end. At a time, each is that of the first "
-                   "record at or after it.",
-           .words = "beginning end today yesterday"}};
-constexpr std::array topic_offsets_groups{OptionGroup{"Options", topic_offsets_options}};
+    Option("--at POS",
+           "Print the offsets at POS instead of the end. With a time, each is the offset of the "
+           "first record at or after it.")
+        .offers("beginning end today yesterday")};
 
 void run_topic_offsets(const Arguments& arguments, CommandContext& context) {
   const Position at = position_of(arguments, "at").value_or(Position(Position::End{}));
@@ -35,10 +34,14 @@ extern constexpr Command topic_offsets_command{
     .usage = "TOPIC [--at POS]",
     .summary = "print a position as the offset of each partition",
     .description =
-        "Prints the end of each partition, as in 0=15,1=22. --from and --to take that form, so a "
-        "script can note where it is and come back.",
-    .operands = {.least = 1, .most = 1, .first = Completes::topic},
-    .groups = topic_offsets_groups,
+        "Prints the end offset of each partition, as in 0=15,1=22. --from and --to accept that "
+        "form, so a script can save a position and return to it.",
+    .examples = R"(
+# Save the end, and later print what was appended since.
+bark topic offsets orders >position
+bark replay orders --from $(cat position))",
+    .operands = one_topic,
+    .groups = {OptionGroup{"Options", topic_offsets_options}},
     .run = run_topic_offsets};
 
 }  // namespace bark

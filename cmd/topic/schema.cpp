@@ -7,9 +7,8 @@ namespace bark {
 namespace {
 
 constexpr std::array topic_schema_options{
-    Option{.name = "version", .value = "N", .help = "Show this version, in place of the newest."},
-    Option{.name = "force", .help = "Register it even if stored records do not meet it."}};
-constexpr std::array topic_schema_groups{OptionGroup{"Options", topic_schema_options}};
+    Option("--version N", "Show this version instead of the newest."),
+    Option("--force", "Register the schema even if stored records do not match it.")};
 
 void run_topic_schema(const Arguments& arguments, CommandContext& context) {
   const std::vector<std::string>& operands = arguments.operands();
@@ -22,9 +21,7 @@ void run_topic_schema(const Arguments& arguments, CommandContext& context) {
         arguments.has("force") ? StoredRecords::ignore : StoredRecords::check,
         [](const Topic& topic) { finish_chunks_into(topic.directory(), topic.id()); });
   }
-  if (arguments.has("force")) {
-    context.reporter().warn("--force has no effect without a FILE to register");
-  }
+  warn_of_no_effect(arguments, {"force"}, " without a FILE to register", context);
   const Topic topic = Topic::open(context.log_directory(), operands[0]);
   if (topic.schema_version() == 0) {
     fail(ErrorKind::not_found, "topic {} has no schema; 'bark topic schema {} FILE' registers one",
@@ -43,12 +40,15 @@ extern constexpr Command topic_schema_command{
     .summary = "show or register a topic's JSON Schema",
     .description =
         "Prints the topic's schema, or registers FILE ('-' for stdin) as its next version. From "
-        "then on every value that any command stores in the topic must meet it; tombstones are "
-        "exempt.\n"
+        "then on, every value that is stored in the topic must match it. Tombstones are exempt.\n"
         "A schema is refused if it has a keyword that bark does not check, or if a stored record "
-        "does not meet it.",
-    .operands = {.least = 1, .most = 2, .first = Completes::topic, .rest = Completes::file},
-    .groups = topic_schema_groups,
+        "does not match it.",
+    .examples = R"(
+# Register a schema, and print it.
+bark topic schema orders order.schema.json
+bark topic schema orders)",
+    .operands = {.min = 1, .max = 2, .first = Completes::topic, .rest = Completes::file},
+    .groups = {OptionGroup{"Options", topic_schema_options}},
     .run = run_topic_schema};
 
 }  // namespace bark

@@ -1,45 +1,20 @@
 #include "base/units.hpp"
-#include "maintain/archive.hpp"
+#include "jobs/cleanup/targets.hpp"
 #include "options/maintenance.hpp"
-#include "options/reading.hpp"
-#include "stream/directory_source.hpp"
+#include "options/position.hpp"
 
 namespace bark {
 namespace {
 
 constexpr std::array topic_trim_options{
-    Option{.name = "before",
-           .value = "POS",
-           .help = "Drop all that is before POS. At a time, each partition then starts with its "
-                   "first record at or after it.",
-           .words = "end today yesterday"},
+    Option("--before POS",
+           "Drop the records before POS. With a time, each partition then starts at its first "
+           "record at or after that time.")
+        .offers("end today yesterday"),
     partitions_option, dry_run_option, yes_option, json_option};
-constexpr std::array topic_trim_groups{OptionGroup{"Options", topic_trim_options}};
 constexpr std::array topic_trim_columns{
     Column{"PARTITION", "partition"}, Column{"OLD START", "old_start_offset"},
     Column{"NEW START", "start_offset"}, Column{"RECORDS", "records"}};
-
-struct Cut {
-  PartitionId id = 0;
-  OffsetRange range;
-  std::optional<std::int64_t> records;  // not known if they are damaged or missing
-};
-
-std::optional<Cut> plan_cut(const Topic& topic, PartitionLog& log, const Position& before) {
-  const OffsetRange bounds = log.bounds();
-  const std::optional<Offset> start = before.resolve(log);
-  if (!start) return std::nullopt;
-  if (*start > bounds.end) throw log.out_of_range(*start, bounds);
-  Cut cut{log.id(), {bounds.begin, std::max(bounds.begin, *start)}};
-  try {
-    cut.records = log.count(cut.range).records;
-  } catch (const Error& error) {
-    // The original of a copied log may have dropped them from the archive.
-    if (error.kind() != ErrorKind::damaged && !archive_is_mounted(load_state(topic.place(cut.id))))
-      throw;
-  }
-  return cut;
-}
 
 void run_topic_trim(const Arguments& arguments, CommandContext& context) {
   const std::optional<Position> before = position_of(arguments, "before");
@@ -47,36 +22,28 @@ void run_topic_trim(const Arguments& arguments, CommandContext& context) {
   const LogDirectory directory = context.log_directory();
   directory.check_writable();
   const Topic topic = Topic::open(directory, arguments.operands()[0]);
-  const auto source = open_directory_source(directory, ReadLevel::written);
-  Selection selection{arguments.operands()};
-  const auto all = selection.partitions_in(*source, IfMissing::fail);
-  selection.partitions = chosen_partitions(arguments);
-  const auto chosen = selection.partitions_in(*source, IfMissing::fail);
-  before->check_against(chosen, all);
-
-  std::vector<Cut> cuts;
+  const std::vector<PlannedTrim> plan = plan_trim(topic, chosen_partitions(arguments), *before);
   std::int64_t records = 0;
-  for (const PartitionName& name : chosen) {
-    if (const std::optional<Cut> cut =
-            plan_cut(topic, *source->open(name.topic, name.id), *before)) {
-      cuts.push_back(*cut);
-      records += cut->records.value_or(cut->range.end - cut->range.begin);
-    }
-  }
+  for (const PlannedTrim& step : plan)
+    records += step.records.value_or(step.range.end - step.range.begin);
   const bool applies = mode_of(arguments) == JobMode::apply;
   if (applies) {
-    require_consent(arguments, context,
-                    format("drop {} of {}", format_count(records, "record"), quote(topic.name())));
+    require_confirmation(
+        arguments, context,
+        format("drop {} of {}", format_count(records, "record"), quote(topic.name())));
   }
-  Chores chores(context);
-  for (const Cut& cut : cuts) {
-    chores.attempt([&] {
-      if (applies) trim(topic, cut.id, cut.range.end);
-      chores.add({cut.id, cut.range.begin, cut.range.end, cut.records});
+  KeepGoingRunner runner(context.reporter());
+  std::vector<Row> rows;
+  for (const PlannedTrim& step : plan) {
+    runner.run([&] {
+      if (applies) trim(topic, step.id, step.range.end);
+      rows.push_back({step.id, step.range.begin, step.range.end, step.records});
     });
   }
-  chores.attempt([&] { warn_unless_archive_is_owned(topic); });
-  chores.finish_quietly(arguments, topic_trim_columns);
+  runner.run([&] { warn_unless_archive_is_owned(topic); });
+  if (!wants_listing(arguments, context)) rows.clear();
+  print_then_throw(runner,
+                   [&] { print_table(context, form_of(arguments), topic_trim_columns, rows); });
 }
 
 }  // namespace
@@ -86,11 +53,16 @@ extern constexpr Command topic_trim_command{
     .usage = "TOPIC --before POS [--yes]",
     .summary = "drop the oldest records of a topic",
     .description =
-        "Moves the start of each partition up to POS. The records before it can no longer be read, "
-        "and their bytes leave the disk with their segment. A partition that a list leaves out is "
-        "left alone. It asks first on a terminal, and needs --yes elsewhere.",
-    .operands = {.least = 1, .most = 1, .first = Completes::topic},
-    .groups = topic_trim_groups,
+        "Moves the start offset of each partition up to POS. Earlier records can no longer be "
+        "read, and their bytes leave the disk when their segment is deleted. If POS lists offsets "
+        "by partition, the other partitions are unchanged. It asks for confirmation on a terminal, "
+        "and needs --yes elsewhere.",
+    .examples = R"(
+# Count the records that are over 30 days old, and then drop them.
+bark topic trim orders --before -30d --dry-run
+bark topic trim orders --before -30d)",
+    .operands = one_topic,
+    .groups = {OptionGroup{"Options", topic_trim_options}},
     .run = run_topic_trim};
 
 }  // namespace bark

@@ -53,7 +53,7 @@ completes_in() {
 @test "zsh completes" { completes_in zsh _bark; }
 @test "fish completes" { completes_in fish bark.fish; }
 
-@test "completing makes no directory, and an unreadable one gives no names and no noise" {
+@test "completing makes no directory, and an unreadable one gives no names and no errors" {
   run -0 bark __complete -- bark -d new tail ''
   [ "$output" = words ]
   [ ! -e new ]

@@ -65,7 +65,7 @@ commands() { bark --help | sed -n '/ commands:$/,/^Options/s/^  \([a-z]\+\( [a-z
   lacks "$(TERM=dumb on_terminal bark --help)" $'\e'
 }
 
-@test "a newcomer's slip is answered with what to type" {
+@test "a common mistake is answered with what to type" {
   bark produce t -v a
   fails 2 "did you mean 'bark topic list'" bark topic --list
   fails 2 "'--from -1h'" bark replay t --since 1h

@@ -5,7 +5,7 @@ load helpers
 
 commands() { bark --help | sed -n '/ commands:$/,/^Options/s/^  \([a-z]\+\( [a-z]\+\)\?\)  .*/\1/p'; }
 
-# has_options COMMAND TEXT: the command takes every option that the text names.
+# has_options COMMAND TEXT: the command accepts every option that the text names.
 has_options() {
   local option options
   # shellcheck disable=SC2086  # a command's name may have two words
@@ -16,7 +16,7 @@ has_options() {
 }
 
 # is_true_of COMMAND HINT: the options in a quoted 'bark ...' are that command's, those in another
-# program's line are not looked at, and all others are COMMAND's own.
+# program's line are ignored, and all others are COMMAND's own.
 is_true_of() {
   local hint=${2/kcat\'s -C/} line name
   if [[ $hint =~ ([a-z]+)\ and\ ([a-z]+)\ take\ (.*) ]]; then
@@ -34,15 +34,15 @@ is_true_of() {
 }
 
 @test "every hint for another tool's option names only options and commands that exist" {
-  mapfile -t habits < <(grep -ohP 'Habit( \w+)?\{\s*"\K[^"]+' -z "$REPOSITORY"/cmd/*.?pp | sort -zu | tr '\0' '\n')
+  mapfile -t spellings < <(grep -rohzP 'OptionHint\{\s*"\K[^"]+' "$REPOSITORY/cmd" --exclude-dir=cli | tr '\0 ' '\n' | sort -u)
+  mapfile -t files < <(cd "$REPOSITORY/cmd" && grep -rl '\.hints = ' --exclude-dir=cli)
   checked=0
-  for file in "$REPOSITORY"/cmd/*.cpp; do
-    grep -q '\.habits = ' "$file" || continue
-    name=$(basename "$file" .cpp | tr _ ' ')
-    for habit in "${habits[@]}"; do
+  for file in "${files[@]}"; do
+    name=$(tr / ' ' <<<"${file%.cpp}")
+    for spelling in "${spellings[@]}"; do
       # shellcheck disable=SC2086  # a command's name may have two words
-      message=$(bark $name "$habit" 2>&1) || true
-      [[ $message == "bark: unknown option '$habit'; "* && $message != *"--help'" ]] || continue
+      message=$(bark $name "$spelling" 2>&1) || true
+      [[ $message == "bark: unknown option '$spelling'; "* && $message != *"--help'" ]] || continue
       is_true_of "$name" "${message#*; }"
       ((++checked))
     done
@@ -50,6 +50,17 @@ is_true_of() {
   ((checked > 50))
   run ! is_true_of replay "bark stops at the end unless -f is given"
   run ! is_true_of replay "use 'bark tail --group G'"
+}
+
+@test "every option that another needs or excludes exists" {
+  mapfile -t names < <(commands)
+  for name in "${names[@]}"; do
+    read -ra words <<<"$name"
+    bark __complete -- bark "${words[@]}" -- | cut -f 1
+  done >options
+  grep -rohzP '\.(needs|excludes)\(\s*"\K[^"]+' "$REPOSITORY/cmd" | tr '\0 ' '\n' >named
+  grep -qx -- --key-field named
+  run -1 grep -vxFf options named
 }
 
 @test "an extra operand is answered with the command's own usage or help" {

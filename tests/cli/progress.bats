@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The bar that long work draws on a terminal.
+# The progress bar that long work draws on a terminal.
 
 load helpers
 
@@ -9,7 +9,7 @@ setup() {
 }
 
 # slowly CALL FILE 'SHELL COMMAND': prints what it shows on a terminal. Each such system call on
-# the file is held up, so the work outlasts the bar's delay on any machine.
+# the file is delayed, so the work outlasts the bar's delay on any machine.
 slowly() {
   on_terminal strace -f -o /dev/null -P "$PWD/$2" -e "inject=$1:delay_exit=100ms" sh -c "$3"
 }
@@ -23,7 +23,7 @@ draws_and_erases() {
   prints '' on_terminal sh -c 'bark replay t >out'
 }
 
-@test "produce draws a bar for a long file and erases it, unless it is to be quiet" {
+@test "produce draws a bar for a long file and erases it, unless -q is given" {
   needs strace
   skip_if_sanitized
   draws_and_erases "$(slowly read in 'bark produce t in')" in

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# No key, value, header or schema may steer a terminal, or reorder what it shows.
+# No key, value, header or schema may control a terminal, or reorder what it shows.
 
 load helpers
 

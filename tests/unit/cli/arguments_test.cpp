@@ -18,14 +18,15 @@ void check_value_is_kept(const std::string& text) {
   CAPTURE(text);
   const std::string joined = "--value=" + text;
   const Arguments arguments = parse_line({"read", "-v", text, joined, "--value", text, "t", "-f"});
+  if (!text.empty()) CHECK(parse_line({"read", "-fv" + text, "t"}).value("value") == text);
   CHECK(arguments.values("value") == Words(3, text));
   CHECK(arguments.operands() == Words{"t"});
   CHECK(arguments.has("follow"));
 }
 
 TEST_CASE("an option's value is the next word, byte for byte, whatever it looks like") {
-  for (const char* text : {"", "-3d", "-10", "-f", "--", "--help", "[a,b]", "[]", "{}", "%%", "++",
-                           "a,b", "'x'", "\"x\"", " a ", "a=b", "\xff\n"}) {
+  for (const char* text : {"", "-3d", "-10", "-f", "--", "--help", "[a,b]", "[]", "[[11]]", "=",
+                           "{}", "%%", "++", "a,b", "'x'", "\"x\"", " a ", "a=b", "\xff\n"}) {
     check_value_is_kept(text);
   }
   Random random;
@@ -39,6 +40,7 @@ TEST_CASE("an option's value is the next word, byte for byte, whatever it looks 
 
 TEST_CASE("operands keep their brackets, and a lone dash is one") {
   CHECK(parse_line({"read", "[ab]", "-", "", "++"}).operands() == Words{"[ab]", "-", "", "++"});
+  CHECK(parse_line({"read", "[[11]]", "a="}).operands() == Words{"[[11]]", "a="});
 }
 
 TEST_CASE("short options may be joined, with a value at the end") {
@@ -55,7 +57,7 @@ TEST_CASE("the last value wins, under any spelling") {
   CHECK(parse_line({"read", "t"}).value("from") == std::nullopt);
 }
 
-TEST_CASE("a bare number is a count only for a command that asks, and never in place of -0") {
+TEST_CASE("a bare number is a count only for a command that declares so, and -0 never is") {
   CHECK(parse_line({"read", "-20", "t"}).value("lines") == "20");
   CHECK_FALSE(parse_line({"read", "-0", "t"}).has("lines"));
   check_usage_error({"write", "-20", "t"}, "unknown option '-2' in '-20'");
@@ -81,7 +83,7 @@ TEST_CASE("the program's name may give the command") {
   CHECK(parse_line({"write", "t"}, "/bark-read/bark-0.1").command().name == "write");
 }
 
-TEST_CASE("a wrong word is named, with what to type in its place") {
+TEST_CASE("an error names the wrong word, and suggests what to type") {
   check_usage_error({"raed"}, "unknown command 'raed'; did you mean 'read'?");
   check_usage_error({"topic", "craete"}, "'topic craete'; did you mean 'create'?");
   check_usage_error({"create"}, "did you mean 'topic create'?");
@@ -98,7 +100,7 @@ TEST_CASE("a wrong word is named, with what to type in its place") {
   check_usage_error({"write", "a", "b", "c\n"}, "unexpected argument 'c\\n'");
 }
 
-TEST_CASE("a value that does not parse is blamed on its option") {
+TEST_CASE("a value that does not parse is reported with the name of its option") {
   const Arguments arguments = parse_line({"read", "t", "-v1k", "-v2k", "-n", "many"});
   CHECK(arguments.parsed("value", parse_size) == 2048);
   CHECK(arguments.parsed_all("value", parse_size) == std::vector<std::int64_t>{1024, 2048});
@@ -107,21 +109,17 @@ TEST_CASE("a value that does not parse is blamed on its option") {
 }
 
 TEST_CASE("options can exclude and need each other") {
-  const Arguments arguments = parse_line({"read", "t", "-f0"});
-  CHECK_NOTHROW(arguments.refuse_with("follow", {"lines"}));
-  CHECK_NOTHROW(arguments.require_with("follow", {"lines", "null"}));
-  CHECK_NOTHROW(arguments.require_with("from", {"lines"}));
-  check_fails(ErrorKind::usage, "--follow cannot be used with --null", [&] {
-    arguments.refuse_with("follow", {"lines", "null"});
-  });
-  check_fails(ErrorKind::usage, "--follow needs --lines or --from", [&] {
-    arguments.require_with("follow", {"lines", "from"});
-  });
+  CHECK_NOTHROW(static_cast<void>(parse_line({"read", "t", "--whole", "-f"})));
+  CHECK_NOTHROW(static_cast<void>(parse_line({"read", "t", "--wait", "-o", "1"})));
+  CHECK_NOTHROW(static_cast<void>(parse_line({"read", "t", "-20", "--wait"})));
+  check_usage_error({"read", "t", "--whole", "-f0"}, "--whole cannot be used with --null");
+  check_usage_error({"read", "t", "-f0", "--whole"}, "--whole cannot be used with --null");
+  check_usage_error({"read", "t", "--wait", "-f"}, "--wait needs --lines or --from");
 }
 
-TEST_CASE("to ask for an undeclared option is the program's mistake") {
+TEST_CASE("asking for an undeclared option is a logic error") {
   const Arguments arguments = parse_line({"topic", "create"});
-  CHECK_FALSE(arguments.declares("follow"));
+  CHECK_FALSE(arguments.has_if_declared("follow"));
   CHECK_THROWS_AS(static_cast<void>(arguments.has("follow")), std::logic_error);
 }
 

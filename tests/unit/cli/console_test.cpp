@@ -18,10 +18,10 @@ TEST_CASE("a message is one line, whatever bytes it quotes") {
   CHECK(screen.take() == "bark: warning: a\\nb\\x1b[2J\nbark: c\\r\nbark: d\\xff\n");
 }
 
-TEST_CASE("being quiet drops notes, and keeps warnings and errors") {
+TEST_CASE("quiet mode drops notes, and keeps warnings and errors") {
   const Screen screen(Screen::Kind::file);
   Console console(screen.descriptor());
-  console.be_quiet();
+  console.set_quiet();
   console.note("a");
   console.warn("b");
   console.error("c");
@@ -37,17 +37,17 @@ TEST_CASE("a terminal has colour, unless it is dumb or NO_COLOR is set") {
   CHECK(terminal.styled(Style::red, "a") == "a");
 }
 
-TEST_CASE("a bar comes after a second, only on a terminal, fits it, and makes way for messages") {
+TEST_CASE("a progress bar appears after a second, only on a terminal, fits it, and is cleared") {
   const Screen screen(Screen::Kind::terminal);
   const Screen file(Screen::Kind::file);
   Console console(screen.descriptor());
-  Console of_file(file.descriptor());
+  Console file_console(file.descriptor());
   Console quiet(screen.descriptor());
-  quiet.be_quiet();
+  quiet.set_quiet();
   const auto next_bar = [&] {
     std::string bar;
     for (; bar.empty(); std::this_thread::sleep_for(Duration{10})) {
-      of_file.progress("task", 1, 4);
+      file_console.progress("task", 1, 4);
       quiet.progress("task", 3, 4);
       console.progress("compacting a topic with a very long name", 1, 4);
       bar = screen.take();

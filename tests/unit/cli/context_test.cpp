@@ -8,7 +8,7 @@
 namespace bark {
 namespace {
 
-// With `screen` as all three standard streams.
+// Asks for confirmation with `screen` as all three standard streams.
 bool confirmed_on(const Screen& screen) {
   Output out(screen.descriptor(), "the screen");
   Console console(screen.descriptor());

@@ -34,7 +34,7 @@ Screen::~Screen() {
 }
 
 std::string Screen::take() const {
-  // A terminal hands bytes over later, so read up to a mark that follows them.
+  // A terminal delivers bytes asynchronously, so read up to a marker that follows them.
   REQUIRE(write(writer_, "\4", 1) == 1);
   std::string text;
   std::array<char, 4096> piece{};

@@ -5,7 +5,7 @@
 
 namespace bark {
 
-// Something to write to that keeps what was written: a file, or a pseudo-terminal of 50 columns.
+// A descriptor whose output a test can read back: a file, or a pseudo-terminal of 50 columns.
 // The terminal holds only a few KiB between calls of take().
 class Screen {
  public:
@@ -17,9 +17,9 @@ class Screen {
   ~Screen();
 
   [[nodiscard]] int descriptor() const { return writer_; }
-  // What was written since the last call.
+  // Returns what was written since the last call.
   [[nodiscard]] std::string take() const;
-  // As if on a terminal's keyboard.
+  // Sends input as if it were typed on the terminal.
   void type(std::string_view keys) const;
 
  private:

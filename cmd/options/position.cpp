@@ -1,12 +1,27 @@
-#include "options/time_zone.hpp"
+#include "options/position.hpp"
+
+#include <set>
 
 #include "base/time.hpp"
 #include "base/time_zone.hpp"
 #include "base/trim.hpp"
 #include "base/units.hpp"
-#include "cli/arguments.hpp"
+#include "stream/selection.hpp"
 
 namespace bark {
+
+std::vector<PartitionId> chosen_partitions(const Arguments& arguments) {
+  std::set<PartitionId> ids;
+  for (const auto& list : arguments.parsed_all("partition", parse_partition_list)) {
+    ids.insert(list.begin(), list.end());
+  }
+  return {ids.begin(), ids.end()};
+}
+
+std::optional<Position> position_of(const Arguments& arguments, std::string_view name) {
+  return arguments.parsed(
+      name, [](const std::string& text) { return Position::parse(text, wall_time()); });
+}
 
 void check_time_zone(const Arguments& arguments, Reporter& reporter) {
   for (const Option* option : arguments.command().options()) {

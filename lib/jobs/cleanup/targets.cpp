@@ -1,0 +1,94 @@
+#include "jobs/cleanup/targets.hpp"
+
+#include <algorithm>
+
+#include "maintain/archive.hpp"
+#include "stream/deleted_topics.hpp"
+#include "stream/directory_source.hpp"
+
+namespace bark {
+namespace {
+
+bool may_skip_deleted(const MaintenanceTargets& targets, const std::string& name) {
+  return DeletedTopics(targets.selection, targets.directory.reporter()).excuse(name);
+}
+
+std::optional<std::int64_t> count_if_readable(const Topic& topic, PartitionLog& log,
+                                              OffsetRange range) {
+  try {
+    return log.count(range).records;
+  } catch (const Error& error) {
+    // If this log is a copy, its original may have dropped the records from the shared archive.
+    if (error.kind() == ErrorKind::damaged ||
+        archive_is_mounted(load_state(topic.paths(log.id())))) {
+      return std::nullopt;
+    }
+    throw;
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> MaintenanceTargets::names() const {
+  directory.check_writable();
+  if (selection.topics.empty()) return Topic::names_in(directory);
+  return selection.topics_in(*open_directory_source(directory, ReadLevel::written),
+                             IfMissing::fail);
+}
+
+std::vector<std::string> MaintenanceTargets::names_for_erasure() const {
+  directory.check_writable();
+  const auto source = open_directory_source(directory, ReadLevel::written);
+  const ChosenTopics chosen = selection.choose(*source);
+  if (!chosen.hidden.empty()) {
+    directory.reporter().warn("erasure skips some topics: " + chosen.describe_hidden());
+  }
+  chosen.require_matches(*source);
+  return chosen.names;
+}
+
+std::optional<Topic> MaintenanceTargets::open(const std::string& name) const {
+  std::optional<Topic> topic = Topic::find(directory, name);
+  if (topic || may_skip_deleted(*this, name)) return topic;
+  return Topic::open(directory, name);
+}
+
+bool MaintenanceTargets::for_each_partition(const Topic& topic, KeepGoingRunner& runner,
+                                            const std::function<void(PartitionId)>& work) const {
+  bool is_deleted = false;
+  for (PartitionId id = 0; id < topic.partitions() && !is_deleted; ++id) {
+    runner.run([&] {
+      try {
+        work(id);
+      } catch (const Error&) {
+        // Any error may mean a deletion, since the files can vanish in the middle of any step.
+        const PartitionPaths paths = topic.paths(id);
+        is_deleted = !paths.topic_exists();
+        if (!is_deleted) throw;
+        if (!may_skip_deleted(*this, topic.name())) throw paths.deleted();
+      }
+    });
+  }
+  return !is_deleted;
+}
+
+std::vector<PlannedTrim> plan_trim(const Topic& topic, const std::vector<PartitionId>& partitions,
+                                   const Position& before) {
+  const auto source = open_directory_source(topic.directory(), ReadLevel::written);
+  const auto all = Selection{{topic.name()}}.partitions_in(*source, IfMissing::fail);
+  const auto chosen = Selection{{topic.name()}, partitions}.partitions_in(*source, IfMissing::fail);
+  before.check_against(chosen, all);
+  std::vector<PlannedTrim> plan;
+  for (const PartitionName& name : chosen) {
+    const std::unique_ptr<PartitionLog> log = source->open(name.topic, name.id);
+    const OffsetRange bounds = log->bounds();
+    const std::optional<Offset> start = before.resolve(*log);
+    if (!start) continue;
+    if (*start > bounds.end) throw log->out_of_range(*start, bounds);
+    const OffsetRange range{bounds.begin, std::max(bounds.begin, *start)};
+    plan.push_back({name.id, range, count_if_readable(topic, *log, range)});
+  }
+  return plan;
+}
+
+}  // namespace bark

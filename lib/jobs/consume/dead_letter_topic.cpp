@@ -1,0 +1,20 @@
+#include "jobs/consume/dead_letter_topic.hpp"
+
+#include "topic/lifecycle.hpp"
+
+namespace bark {
+
+void ensure_dead_letter_topic(const LogDirectory& directory, const std::string& name,
+                              const Selection& sources) {
+  if (Topic::find(directory, name)) return;
+  NewTopic wanted;
+  for (const std::string& source : directory.topic_folder_names()) {
+    const auto topic = sources.covers(source) ? Topic::find(directory, source) : std::nullopt;
+    const std::int64_t limit = topic ? topic->settings().size("max.message.bytes") : 0;
+    if (limit <= wanted.settings.size("max.message.bytes")) continue;
+    wanted.settings.assign(format("max.message.bytes={}", limit));
+  }
+  create_topic(directory, name, wanted, IfExists::open);
+}
+
+}  // namespace bark
