@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # An audit: seal a ledger, let a forger rewrite it, and catch the change.
 #
-#   audit.sh [FOLDER]    works in an empty FOLDER, or else in a scratch one
+#   audit.sh [FOLDER]    works in an empty FOLDER, or in a scratch folder
 set -euo pipefail
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "${1:-$scratch}"
+[[ -z $(ls -A) ]] || { echo "$PWD is not empty." >&2 && exit 2; }
 export BARK_DIR=$PWD/log
 
 bark topic create ledger
@@ -19,7 +20,7 @@ bark produce ledger -v 'pay ann 20'
 bark inspect ledger --verify --seal ledger.seal
 
 # A checksum would catch an edited file. This forger writes a whole new log, with the same offsets
-# and times and with good checksums, and puts it in the place of the old one.
+# and timestamps and with valid checksums, and replaces the old log with it.
 bark replay ledger -J | sed 's/bob 250/bob 950/' | bark produce ledger -J -d forged
 mv log genuine
 mv forged log
@@ -28,7 +29,7 @@ echo "# The forged log is well formed."
 bark inspect ledger --verify
 bark replay ledger
 
-echo "# But it is not the one that was sealed."
+echo "# But it is not the log that was sealed."
 status=0
 bark inspect ledger --verify --seal ledger.seal || status=$?
 ((status == 5))

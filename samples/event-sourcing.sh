@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Event sourcing: the log is the truth about some accounts, and all else can be rebuilt from it.
+# Event sourcing: the log records what happened to accounts, and balances are rebuilt from it.
 #
-#   event-sourcing.sh [FOLDER]    works in an empty FOLDER, or else in a scratch one
+#   event-sourcing.sh [FOLDER]    works in an empty FOLDER, or in a scratch folder
 set -euo pipefail
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "${1:-$scratch}"
+[[ -z $(ls -A) ]] || { echo "$PWD is not empty." >&2 && exit 2; }
 export BARK_DIR=$PWD/log
 
 # The key is the account, and the value is what happened to it.
@@ -14,7 +15,7 @@ bark produce accounts -k ann --timestamp '6d ago' -v 'deposit 100'
 bark produce accounts -k bob --timestamp '5d ago' -v 'deposit 50' -v 'withdraw 10'
 
 # An optimistic append: read the account, decide, and append only if nobody has written to that key
-# since. Status 7 says that somebody has, so decide again.
+# since. Status 7 means that the key has a newer record, so read and decide again.
 withdraw() {
   local account=$1 amount=$2 state seen balance status=7
   while ((status == 7)); do
@@ -33,7 +34,8 @@ withdraw() {
   ((status == 0)) && echo "paid: $amount to $account"
 }
 
-# The projection keeps one entry for each offset, so an event that comes again replaces its entry.
+# The projection keeps one entry for each offset of the topic's only partition, so a repeated event
+# replaces its entry.
 cat >project <<'END'
 #!/bin/sh
 read -r kind amount
@@ -49,7 +51,7 @@ update_balances() {
 }
 update_balances "at first"
 
-# Two days ago a release began to add withdrawals, where it should subtract them.
+# Two days ago a release began to add withdrawals, instead of subtracting them.
 touch bug
 bark produce accounts -k bob --timestamp '2d ago' -v 'withdraw 15'
 
@@ -59,7 +61,7 @@ withdraw ann 70
 wait $!
 update_balances "with the bug"
 
-# The events were right all along. Mend the code, wind the group back, and let it catch up.
+# The events are correct. Fix the code, rewind the group, and let it catch up.
 rm bug
 bark group reset balances accounts --to '3d ago'
 update_balances "rebuilt"

@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # SQL over a topic: each symbol's average price over its last three trades, in SQLite.
 #
-#   moving-average.sh [FOLDER]    works in an empty FOLDER, or else in a scratch one
+#   moving-average.sh [FOLDER]    works in an empty FOLDER, or in a scratch folder
 set -euo pipefail
 command -v sqlite3 >/dev/null || { echo 'This sample needs sqlite3.' >&2 && exit 77; }
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "${1:-$scratch}"
+[[ -z $(ls -A) ]] || { echo "$PWD is not empty." >&2 && exit 2; }
 export BARK_DIR=$PWD/log
 
 bark topic create trades

@@ -4,7 +4,7 @@
 #   samples/quickstart.sh [FILE]
 #
 # In a checkout it first installs the Debian packages that are missing, and builds Bark. Elsewhere
-# it uses the bark on PATH. $BARK names another.
+# it uses the bark on PATH. Set $BARK to use another build.
 set -euo pipefail
 
 checkout=$(realpath "$(dirname "$0")/..")
@@ -54,7 +54,7 @@ until grep -qs goodbye seen; do
 done
 show "cat seen"
 
-explain "Reading takes nothing away. Any range can be replayed, byte for byte."
+explain "Reading removes nothing. Any range can be replayed, byte for byte."
 show "bark replay history --from $((lines / 2)) -n 3"
 show "bark replay history --to $lines | sha256sum"
 show "sha256sum <$quoted"

@@ -1,19 +1,20 @@
 #!/usr/bin/env bash
 # A sink: load a topic into SQLite, 100 records or 5 seconds at a time. A repeat does no harm.
 #
-#   sqlite-sink.sh [FOLDER]    works in an empty FOLDER, or else in a scratch one
+#   sqlite-sink.sh [FOLDER]    works in an empty FOLDER, or in a scratch folder
 set -euo pipefail
 command -v sqlite3 >/dev/null || { echo 'This sample needs sqlite3.' >&2 && exit 77; }
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "${1:-$scratch}"
+[[ -z $(ls -A) ]] || { echo "$PWD is not empty." >&2 && exit 2; }
 export BARK_DIR=$PWD/log
 
-# A record's partition and offset name it for ever, which makes them the primary key.
+# A record's partition and offset identify it within its topic, so they are the primary key.
 sqlite3 shop.db 'CREATE TABLE sales (part INT, off INT, amount INT, PRIMARY KEY (part, off))'
 
-# A chunk of envelopes comes on stdin and goes in as one transaction. Bark commits the chunk only
-# after that, so a crash between the two brings it again, and the key turns it away.
+# This script inserts the envelopes on its stdin in one transaction. Bark commits the chunk only
+# afterwards, so a crash in between repeats the chunk, and the primary key rejects the duplicates.
 cat >load <<'END'
 #!/bin/sh
 exec sqlite3 -bail shop.db '.timeout 30000' \
@@ -34,6 +35,6 @@ bark topic create sales
 seq -f '{"amount":%g}' 250 | bark produce sales
 sink
 
-echo "# The worst repeat there is: the group forgets all that it has done."
+echo "# Rewind the group, so that every record is delivered again."
 bark group reset sink sales --to beginning
 sink

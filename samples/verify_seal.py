@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Check records against a seal, as bark-seal(5) specifies, with none of Bark's code.
+"""Check records against a seal, as bark-seal(5) specifies, without using Bark's code.
 
     bark replay orders -J | verify_seal.py orders.seal
 

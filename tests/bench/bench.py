@@ -1,4 +1,4 @@
-"""Runs and times commands in a scratch folder, and prints rows of results."""
+"""Runs and times commands in a scratch folder, and formats the results."""
 
 import os
 import shlex
@@ -6,16 +6,18 @@ import shutil
 import signal
 import statistics
 import subprocess
+import sys
 import time
 from dataclasses import dataclass
 
 
 @dataclass
 class Job:
-    """A bash command, with another that runs untimed before each of its runs."""
+    """A bash command to time. `before` runs untimed before each run. `build` chooses `bark`."""
 
     command: str
     before: str = ""
+    build: str = "current"
 
 
 @dataclass
@@ -26,9 +28,6 @@ class Timing:
     @property
     def median(self):
         return statistics.median(self.seconds)
-
-    def best(self):
-        return Timing([min(self.seconds)])
 
     def __str__(self):
         if len(self.seconds) == 1:
@@ -46,37 +45,46 @@ def code(text):
 
 
 class Bench:
-    def __init__(self, bark, scratch, runs, scale):
+    def __init__(self, builds, scratch, runs, scale):
+        """`builds` maps a name to the path of a bark program."""
         self.runs = runs
         self.scale = scale
-        self.targets = 0
-        self.missed = 0
         self.charted = {}
         self.started = []
+        self.environments = {}
         os.chdir(scratch)
-        os.environ.update(
-            PATH=f"{bark.parent}:{os.environ['PATH']}", BARK_DIR=str(scratch / "log"), LC_ALL="C"
-        )
+        for name, program in builds.items():
+            # Each build is copied, so that all of them start from the same filesystem.
+            folder = scratch / "builds" / name
+            folder.mkdir(parents=True)
+            shutil.copy(program, folder / "bark")
+            self.environments[name] = os.environ | {
+                "PATH": f"{folder}:{os.environ['PATH']}",
+                "BARK_DIR": str(scratch / "log"),
+                "LC_ALL": "C",
+            }
 
     def scaled(self, count):
         return max(int(count * self.scale), 1)
 
-    def shell(self, command):
+    def shell(self, command, build="current"):
         return subprocess.run(
             ["bash", "-euo", "pipefail", "-c", command],
             check=True,
+            env=self.environments[build],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
         ).stdout
 
     def clear(self):
         self.stop_all()
-        self.shell("rm -rf log copy && sync")
+        self.shell("rm -rf log copy keyed && sync")
 
-    def start(self, command, **options):
-        """Starts a process in a group of its own, which stop_all() ends."""
+    def start(self, command, build="current", env=None, **options):
+        """Starts a process in its own process group, which stop_all() ends."""
+        environment = self.environments[build] | (env or {})
         process = subprocess.Popen(
-            shlex.split(command), start_new_session=True, bufsize=0, **options
+            shlex.split(command), start_new_session=True, bufsize=0, env=environment, **options
         )
         self.started.append(process)
         return process
@@ -93,75 +101,60 @@ class Bench:
         for process in list(self.started):
             self.stop(process, signal.SIGTERM)
 
-    def time(self, *jobs, runs=None, agree=True):
-        """Runs the jobs in turn, so that a slow spell of the machine falls on all of them."""
-        jobs = [job if isinstance(job, Job) else Job(job) for job in jobs]
-        timings = [Timing([]) for _ in jobs]
-        for _ in range(runs or self.runs):
-            for job, timing in zip(jobs, timings, strict=True):
-                if job.before:
-                    self.shell(job.before + " && sync")
-                start = time.perf_counter()
-                timing.output = self.shell(job.command)
-                timing.seconds.append(time.perf_counter() - start)
-        if agree and len({timing.output for timing in timings}) > 1:
+    @staticmethod
+    def alternate(items, rounds):
+        """Yields the items once in each round, so that a slow spell affects all of them.
+
+        Every other round is reversed, because an item's position in a round affects its time.
+        """
+        for number in range(rounds):
+            yield from reversed(items) if number % 2 else items
+
+    def time(self, *jobs, runs=None):
+        """Returns a Timing for each job, and fails unless all jobs print the same output."""
+        turns = [(job if isinstance(job, Job) else Job(job), Timing([])) for job in jobs]
+        for job, timing in self.alternate(turns, runs or self.runs):
+            if job.before:
+                self.shell(job.before + " && sync", job.build)
+            start = time.perf_counter()
+            timing.output = self.shell(job.command, job.build)
+            timing.seconds.append(time.perf_counter() - start)
+        timings = [timing for _, timing in turns]
+        if len({timing.output for timing in timings}) > 1:
             raise SystemExit(f"the outputs differ: {jobs}: {[t.output[:80] for t in timings]}")
         return timings
 
-    def time_processes(self, *commands, runs=200):
-        """For commands so short that a shell's start would hide them."""
-        calls = [shlex.split(command) for command in commands]
-        programs = [shutil.which(words[0]) for words in calls]
-        silence = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-        environment = dict(os.environ)
-        timings = [Timing([]) for _ in calls]
-        turns = list(zip(programs, calls, timings, strict=True))
-        for _ in range(runs):
-            turns.reverse()  # the place in a round affects the time
-            for program, words, timing in turns:
-                start = time.perf_counter()
-                child = os.posix_spawn(program, words, environment, file_actions=silence)
-                if os.waitpid(child, 0)[1] != 0:
-                    raise SystemExit(f"{words} failed")
-                timing.seconds.append(time.perf_counter() - start)
-        return timings
+    def time_processes(self, *jobs, runs=200):
+        """Times commands without a shell, whose own start would hide a short command's time."""
+        turns = [(job if isinstance(job, Job) else Job(job), Timing([])) for job in jobs]
+        silence = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
+        for job, timing in self.alternate(turns, runs):
+            if job.before:
+                self.shell(job.before, job.build)
+            words = shlex.split(job.command)
+            environment = self.environments[job.build]
+            program = shutil.which(words[0], path=environment["PATH"])
+            start = time.perf_counter()
+            child = os.posix_spawn(program, words, environment, file_actions=silence)
+            if os.waitpid(child, 0)[1] != 0:
+                raise SystemExit(f"{job} failed")
+            timing.seconds.append(time.perf_counter() - start)
+        return [timing for _, timing in turns]
 
     def expect_same(self, *commands):
         if len({self.shell(f"{command} | cksum") for command in commands}) > 1:
             raise SystemExit(f"the outputs differ: {commands}")
 
-    def peak_mib(self, command, before="true"):
-        self.shell(f"{before} && /usr/bin/time -f %M -o peak {command} >/dev/null")
-        return int(self.shell("cat peak")) / 1024
+    def peak_memory(self, command):
+        self.shell(f"/usr/bin/time -f %M -o peak {command} >/dev/null")
+        return f"{int(self.shell('cat peak')) / 1024:.0f} MiB"
 
-    def table(self, title, *columns):
-        print(f"\n### {title}\n\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}", flush=True)
-
-    def row(self, *cells):
-        print(f"| {' | '.join(map(str, cells))} |", flush=True)
-
-    def verdict(self, target, met):
-        self.targets += 1
-        self.missed += not met
-        return target if met else f"{target}: **missed**"
-
-    def ratio_table(self, title):
-        self.table(title, "Job", "Bark", "Reference", "Its time", "Ratio", "Target")
-
-    def ratio(self, job, ours, reference, theirs, most):
-        ratio = ours.median / theirs.median
-        self.row(
-            job, ours, reference, theirs, f"{ratio:.2f}", self.verdict(f"≤ {most:g}", ratio <= most)
-        )
-
-    def figure(self, job, figure, target="", met=True):
-        """A row of a ratio table that has no reference."""
-        self.row(job, figure, "", "", "", self.verdict(target, met) if target else "")
-
-    def rate(self, job, records, timing, least=None):
-        millions = records / timing.median / 1e6
-        target = f"≥ {least} M/s" if least else ""
-        self.figure(job, f"{timing}, {millions:.2f} M records/s", target, millions >= (least or 0))
-
-    def memory(self, job, mib, most):
-        self.figure(f"{job}: peak memory", f"{mib:.0f} MiB", f"≤ {most} MiB", mib <= most)
+    @staticmethod
+    def markdown(rows):
+        """Returns a table whose heading is the first row. Shows each row on stderr as it comes."""
+        lines = []
+        for cells in rows:
+            lines.append(f"| {' | '.join(map(str, cells))} |")
+            print(lines[-1], file=sys.stderr)
+        lines.insert(1, "|" + "---|" * len(cells))
+        return "\n".join(lines)

@@ -1,11 +1,11 @@
-"""The inputs. Each is made once, in the scratch folder, and its name is returned."""
+"""Each function writes one input file into the scratch folder, and returns the file's name."""
 
 from pathlib import Path
 
 JSON_LINES = 5_000_000
 FIRST_MS = 1767225600000
 
-# 100,000 users, a tenth of the actions "pay", and a thousand lines to a second.
+# The lines have 100,000 users and timestamps 1 ms apart. A tenth of the actions are "pay".
 JSON_PROGRAM = r"""
 BEGIN {
   srand(1)
@@ -31,7 +31,7 @@ def json_lines(bench):
 
 
 def real_log(bench):
-    """The package manager's log, repeated to 100 MB."""
+    """Writes the package manager's log, repeated to 100 MB."""
     text = Path("/var/log/dpkg.log").read_bytes()
     if not text:
         raise SystemExit("/var/log/dpkg.log is empty")

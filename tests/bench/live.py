@@ -1,4 +1,4 @@
-"""Jobs of processes that run side by side: members, followers and producers that await receipts."""
+"""The table of latency, concurrency and memory: members, followers and waiting producers."""
 
 import json
 import os
@@ -9,14 +9,14 @@ from pathlib import Path
 from subprocess import PIPE
 
 import data
-from bench import Job, code, duration
+from bench import duration
 
 
 def wait_until(condition, what):
     deadline = time.monotonic() + 60
     while not condition():
         if time.monotonic() > deadline:
-            raise SystemExit(f"waited in vain for {what}")
+            raise SystemExit(f"timed out waiting for {what}")
         time.sleep(0.01)
 
 
@@ -33,40 +33,24 @@ def owners(bench, group):
     return [json.loads(row)["owner"] for row in rows]
 
 
-def groups(bench):
-    lines = data.json_lines(bench)
-    count = bench.scaled(data.JSON_LINES)
-    bench.ratio_table("Groups and followers")
-    bench.shell(f"bark produce t {lines}")
-    forget = "rm -rf log/.bark/groups"
-    ours, replay = bench.time(Job("bark consume t -g g | wc -l", forget), "bark replay t | wc -l")
-    bench.ratio(code("consume -g | wc -l"), ours, code("replay | wc -l"), replay, 1.3)
-    anew = f"{forget} && bark topic create u --if-not-exists && bark topic delete u --yes"
-    (ours,) = bench.time(Job("bark pipe t u -g g -- cat", anew), runs=1)
-    bench.rate(code("pipe -- cat"), count, ours)
-    (ours,) = bench.time(
-        Job("bark pipe t u -g g --chunk 100000 -- cat", anew), runs=min(bench.runs, 3)
-    )
-    bench.expect_same("bark replay u", f"cat {lines}")
-    bench.rate(code("pipe --chunk 100000 -- cat"), count, ours, 1)
-    bench.clear()
-
-    times = failover(bench)
-    met = statistics.median(times) < 0.1 and max(times) < 0.5
-    figure = (
-        f"median {duration(statistics.median(times))}, worst of {len(times)} {duration(max(times))}"
-    )
-    bench.figure("from `kill -9` until its partitions flow", figure, "< 100 ms, < 500 ms", met)
-    bench.figure("fifty members settle", duration(took := settle(bench)), "≤ 2 s", took <= 2)
-    for reader, target in (("tail -f", "p99 < 2 ms"), ("consume -g g -f", "")):
+def table(bench):
+    yield "Measurement", "Result"
+    for reader in ("tail -f", "consume -g g -f"):
         times = latency(bench, reader)
-        p99 = statistics.quantiles(times, n=100)[98]
-        figure = f"median {duration(statistics.median(times))}, p99 {duration(p99)}"
-        bench.figure(f"a line from `produce` to `{reader}`", figure, target, p99 < 0.002)
+        median, p99 = statistics.median(times), statistics.quantiles(times, n=100)[98]
+        name = f"latency from `produce` to `{reader}`"
+        yield name, f"median {duration(median)}, p99 {duration(p99)}"
+    times = failover(bench)
+    yield (
+        "failover after `kill -9` of a member",
+        f"median {duration(statistics.median(times))}, worst {duration(max(times))}",
+    )
+    yield "50 new members balance 100 partitions", duration(rebalance(bench))
     for reader, share in idle_shares(bench).items():
-        bench.figure(
-            f"idle `{reader}`, 12 partitions", f"{share:.2%} of a core", "< 0.5%", share < 0.005
-        )
+        yield f"idle `{reader}`, 12 partitions", f"{share:.2%} of a core"
+    bench.clear()
+    yield from receipts(bench)
+    yield from memory(bench)
 
 
 def failover(bench):
@@ -77,7 +61,8 @@ def failover(bench):
     for number in range(bench.scaled(100)):
         victim = bench.start(member, stdout=PIPE)
         wait_until(
-            lambda pid=victim.pid: owners(bench, "work").count(pid) == 6, "a new member's share"
+            lambda pid=victim.pid: owners(bench, "work").count(pid) == 6,
+            "the new member's partitions",
         )
         partition = owners(bench, "work").index(victim.pid)
         start = time.perf_counter()
@@ -90,7 +75,7 @@ def failover(bench):
     return times
 
 
-def settle(bench):
+def rebalance(bench):
     bench.shell("bark topic create wide -p 100")
     start = time.perf_counter()
     members = [bench.start("bark consume wide -g wide -f").pid for _ in range(50)]
@@ -103,7 +88,7 @@ def settle(bench):
 
 
 def latency(bench, reader):
-    """200 lines a second."""
+    """Returns the latency of each line, at about 200 lines a second."""
     bench.shell("bark topic create t")
     follower = bench.start(f"bark {reader} t", stdout=PIPE)
     producer = bench.start("bark produce t", stdin=PIPE)
@@ -133,12 +118,10 @@ def idle_shares(bench):
     return {name: (cpu_seconds(readers[name]) - used) / seconds for name, used in before.items()}
 
 
-def receipt_rate(bench, producers, environment=None):
-    """Each producer gets its next line only when it has given the last one's receipt."""
+def receipt_rate(bench, producers, **options):
+    """Returns receipts a second, where each producer waits for a receipt before its next line."""
     command = "bark produce t --receipts"
-    started = [
-        bench.start(command, stdin=PIPE, stdout=PIPE, env=environment) for _ in range(producers)
-    ]
+    started = [bench.start(command, stdin=PIPE, stdout=PIPE, **options) for _ in range(producers)]
     by_output = {process.stdout.fileno(): process for process in started}
     poller = select.epoll()
     for process in started:
@@ -148,31 +131,29 @@ def receipt_rate(bench, producers, environment=None):
     line = b"x" * 99 + b"\n"
     for process in started:
         process.stdin.write(line)
-    receipts = 0
+    count = 0
     start = time.perf_counter()
     while time.perf_counter() - start < 3:
         for descriptor, _ in poller.poll(60):
-            receipts += os.read(descriptor, 4096).count(b"\n")
+            count += os.read(descriptor, 4096).count(b"\n")
             by_output[descriptor].stdin.write(line)
-    rate = receipts / (time.perf_counter() - start)
+    rate = count / (time.perf_counter() - start)
     for process in started:
         read_some(process)
         bench.stop(process)
     return rate
 
 
-def crowds(bench):
-    bench.table("Crowds: receipts a second", "Job", "Few", "Many", "Ratio", "Target")
+def receipts(bench):
     shim = Path(__file__).with_name("slow_sync.cpp")
     bench.shell(f"g++ -shared -fPIC -o slow_sync.so '{shim}'")
-    slow = {**os.environ, "LD_PRELOAD": str(Path("slow_sync.so").resolve())}
-    for name, environment in (("6 and 64 producers", None), ("the same, syncs 5 ms slower", slow)):
-        few, many = (receipt_rate(bench, producers, environment) for producers in (6, 64))
-        verdict = bench.verdict("≥ 1", many >= few)
-        bench.row(name, f"{few:,.0f}", f"{many:,.0f}", f"{many / few:.2f}", verdict)
+    slow = {"LD_PRELOAD": str(Path("slow_sync.so").resolve())}
+    for suffix, env in (("", None), (", syncs 5 ms slower", slow)):
+        few, many = (receipt_rate(bench, producers, env=env) for producers in (6, 64))
+        yield f"receipts a second, 6 and 64 producers{suffix}", f"{few:,.0f} and {many:,.0f}"
         bench.clear()
 
-    alone = receipt_rate(bench, 1)
+    rates = [receipt_rate(bench, 1)]
     for followers in (20, 200):
         bench.clear()
         bench.shell("mkdir copy && bark produce t -v first")
@@ -181,13 +162,40 @@ def crowds(bench):
             with output.open("wb") as file:
                 bench.start("bark tail -f t", stdout=file)
         wait_for_copies(bench, outputs)
-        rate = receipt_rate(bench, 1)
+        rates.append(receipt_rate(bench, 1))
         wait_for_copies(bench, outputs)
-        verdict = bench.verdict("≥ 0.5", rate >= alone / 2)
-        name = f"one producer, with no and with {followers} followers"
-        bench.row(name, f"{alone:,.0f}", f"{rate:,.0f}", f"{rate / alone:.2f}", verdict)
+    bench.clear()
+    figures = "{:,.0f}, {:,.0f} and {:,.0f}".format(*rates)
+    yield "receipts a second, one producer with 0, 20 and 200 followers", figures
 
 
 def wait_for_copies(bench, outputs):
     expected = bench.shell("bark replay t")
     wait_until(lambda: all(path.read_bytes() == expected for path in outputs), "every follower")
+
+
+def memory(bench):
+    lines = data.json_lines(bench)
+    for partitions, label in ((1, "1 partition"), (1000, "1,000 partitions")):
+        bench.shell(f"bark topic create t -p {partitions}")
+        peaks = [bench.peak_memory(f"bark {job}") for job in (f"produce t {lines}", "replay t")]
+        yield f"peak memory of `produce` and `replay`, {label}", " and ".join(peaks)
+        bench.clear()
+
+    keys = bench.scaled(20_000_000)
+    # Every hundredth key occurs twice, so that compaction has something to rewrite.
+    bench.shell(f"{{ seq 1 100 {keys}; seq {keys}; }} | sed 's/$/:v/' | bark produce t -K:")
+    start = time.perf_counter()
+    peak = bench.peak_memory("bark compact t --memory 64m")
+    figures = f"{peak}, in {duration(time.perf_counter() - start)}"
+    bench.expect_same("bark replay t --count", f"echo {keys}")
+    yield "peak memory of `compact --memory 64m`, 20 million keys", figures
+    bench.clear()
+
+    partitions = bench.scaled(100)
+    bench.shell(f"bark topic create t -p {partitions} && head -c 16M /dev/zero | tr '\\0' x >huge")
+    bench.shell(f"seq 0 {partitions - 1} | xargs -I % bark produce t -p % huge")
+    jobs = ("tail t -n 1", "replay t", "consume t -g g")
+    peaks = [bench.peak_memory(f"bark {job}") for job in jobs]
+    name = "peak memory of `tail`, `replay` and `consume`, 100 partitions of one 16 MiB record"
+    yield name, "{}, {} and {}".format(*peaks)

@@ -1,4 +1,4 @@
-"""Append and read back, beside Kafka, Redis Streams and SQLite, each tuned as its users would."""
+"""The table of appends and reads: Bark, a plain file, Kafka, Redis Streams and SQLite."""
 
 import socket
 import subprocess
@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import data
-from bench import Job, code
+from bench import Job, duration
 from live import wait_until
 
 BROKER = Path(__file__).parent.parent / "kafka" / "broker.bash"
-# With the guarantees of Bark's own client: idempotent appends, and CRCs checked.
+# kcat gets the guarantees of Bark's own client: idempotent appends, and checked CRCs.
 KCAT_PRODUCE = (
     "-X enable.idempotence=true -X acks=all -X linger.ms=50 -X batch.num.messages=100000 "
     "-X queue.buffering.max.messages=1000000"
@@ -24,7 +24,7 @@ JAVA = 'java -Xmx1g -cp "$KAFKA_LIBS/*" org.apache.kafka.tools.'
 
 @contextmanager
 def kafka(bench):
-    """Gives the start of a shell command, after which $KAFKA_BROKERS and the jars are at hand."""
+    """Starts a broker, and yields a shell prefix that sets $KAFKA_BROKERS and $KAFKA_LIBS."""
     source = f"source '{BROKER}'; "
     start = (
         "kafka_gather; KAFKA_JAVA_OPTIONS=-Xmx1g kafka_start kafka log.segment.delete.delay.ms=0"
@@ -54,18 +54,18 @@ def redis(bench):
 
 
 def time_pair(bench, append, read, lines, runs):
-    """`read` must give the input back. For a slow peer, that check is the one timed run."""
+    """Checks that `read` returns the input. With one run, that check is also the timed read."""
     (appending,) = bench.time(append, runs=runs)
     (reading,) = bench.time(f"{read} | cksum", runs=1)
     if reading.output != bench.shell(f"cksum <{lines}"):
-        raise SystemExit(f"this does not give {lines} back: {read}")
+        raise SystemExit(f"this does not return {lines}: {read}")
     if runs > 1:
         (reading,) = bench.time(f"{read} | wc -l", runs=runs)
     return appending, reading
 
 
 def with_redis(bench, lines):
-    # Making the protocol's bytes is not timed.
+    # Encoding the input in Redis's protocol is not timed.
     xadd = (
         r'printf "*5\r\n$4\r\nXADD\r\n$1\r\nt\r\n$%d\r\n%d-1\r\n$1\r\nv\r\n$%d\r\n%s\r\n", '
         "length(NR) + 2, NR, length($0), $0"
@@ -106,7 +106,7 @@ def on_kafka(bench, prefix, lines, runs):
             f"--partition 0 --offset 0 --max-messages {count} 2>/dev/null",
         ),
     }
-    # Each run has a new topic, which is made before the clock starts.
+    # Each run has a new topic, which is created before the clock starts.
     new_topic = "echo t$RANDOM$RANDOM >topic; bark produce -b $KAFKA_BROKERS $(<topic) </dev/null"
     here = f"{prefix}topic=$(<topic); "
     for name, (append, read) in clients.items():
@@ -117,14 +117,18 @@ def on_kafka(bench, prefix, lines, runs):
         )
 
 
-def measure(bench, prefix, lines, kafka_runs):
-    fresh = "rm -rf log copy"
+def with_bark_and_file(bench, lines):
+    """Alternates between Bark and a plain file, because their times are close."""
     dd = f"dd if={lines} of=copy bs=1M conv=fdatasync status=none"
+    appends = bench.time(Job(f"bark produce t {lines}", "rm -rf log"), Job(dd, "rm -f copy"))
+    bench.expect_same("bark replay t", f"cat {lines}")
+    reads = bench.time("bark replay t | wc -l", "cat copy | wc -l")
+    return zip(("Bark", "a plain file"), zip(appends, reads, strict=True), strict=True)
+
+
+def measure(bench, prefix, lines, kafka_runs):
     results = {
-        "Bark": time_pair(
-            bench, Job(f"bark produce t {lines}", fresh), "bark replay t", lines, bench.runs
-        ),
-        "a plain file": time_pair(bench, Job(dd, fresh), "cat copy", lines, bench.runs),
+        **dict(with_bark_and_file(bench, lines)),
         **dict(on_kafka(bench, prefix, lines, kafka_runs)),
         "Redis Streams": with_redis(bench, lines),
         "SQLite": with_sqlite(bench, lines),
@@ -135,51 +139,35 @@ def measure(bench, prefix, lines, kafka_runs):
 
 DURABILITY = {
     "Bark": "synced",
-    "a plain file": "synced; no checksums, no offsets",
+    "a plain file": "synced",
     "kcat and Kafka": "not synced",
     "Bark -b and Kafka": "not synced",
     "Kafka's console tools": "not synced",
     "Redis Streams": "synced each second",
-    "SQLite": "synced; one transaction",
+    "SQLite": "synced",
 }
 
 
-def against_peers(bench):
+def table(bench):
     inputs = {
         "5 million JSON lines": data.json_lines(bench),
         "100 MB of a real log": data.real_log(bench),
-        "a million records of 10 bytes": data.tiny_records(bench),
-        "10,000 records of 10 KiB": data.large_records(bench),
+        "1 million × 10 bytes": data.tiny_records(bench),
+        "10,000 × 10 KiB": data.large_records(bench),
     }
     with kafka(bench) as prefix:
-        # The small inputs come first, and warm the broker's compiler for the main one.
+        # The small inputs come first, and warm up the broker's JIT compiler for the main input.
         measured = {
             title: measure(bench, prefix, lines, min(bench.runs, 3) if lines == "json" else 1)
             for title, lines in reversed(inputs.items())
         }
-    for title in inputs:
-        results = measured[title]
-        bench.table(
-            f"Peers: {title}", "Peer", "Durability", "Append", "Over Bark", "Read", "Over Bark"
-        )
-        ours = results["Bark"]
-        for peer, timings in results.items():
-            cells = [
-                c
-                for took, own in zip(timings, ours, strict=True)
-                for c in (took, f"{took.median / own.median:.1f}")
-            ]
-            bench.row(peer, DURABILITY[peer], *cells)
+    yield "Append / read", "Durability", *inputs
+    for peer, durability in DURABILITY.items():
+        pairs = (measured[title][peer] for title in inputs)
+        yield peer, durability, *(" / ".join(duration(t.median) for t in pair) for pair in pairs)
 
     title = next(iter(inputs))
-    results = measured[title]
-    bench.ratio_table("Against tuned kcat with Kafka")
-    for index, (verb, command, factor) in enumerate(
-        (("Append", "produce", 8), ("Read", "replay", 10))
-    ):
-        kcat = results["kcat and Kafka"][index]
-        bench.ratio(code(command), results["Bark"][index], "kcat", kcat, 1 / factor)
-        bench.ratio(code(f"{command} -b"), results["Bark -b and Kafka"][index], "kcat", kcat, 1)
+    for index, verb in enumerate(("Append", "Read")):
         bench.charted[f"{verb} {title}"] = {
-            peer: pair[index].median for peer, pair in results.items()
+            peer: pair[index].median for peer, pair in measured[title].items()
         }

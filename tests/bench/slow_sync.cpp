@@ -1,4 +1,4 @@
-// Preloaded by the benchmark: every sync takes 5 ms longer, as on a slower disk.
+// The benchmark preloads this library to add 5 ms to every sync, as a slower disk would.
 
 #include <sys/syscall.h>
 #include <unistd.h>

@@ -1,75 +1,9 @@
-"""Jobs that go through the 5 million JSON lines once."""
+"""The table of jobs that process the JSON lines once, each beside a comparable tool."""
+
+from dataclasses import dataclass
 
 import data
 from bench import Job, code
-
-FRESH = "rm -rf log copy"
-
-
-def fill(bench, options=""):
-    bench.shell(f"{FRESH} && bark produce t {options} {data.json_lines(bench)}")
-
-
-def against_files(bench):
-    lines = data.json_lines(bench)
-    bench.ratio_table("Against plain files")
-    dd, ours = bench.time(
-        Job(f"dd if={lines} of=copy bs=1M conv=fdatasync status=none", FRESH),
-        Job(f"bark produce t {lines}", FRESH),
-    )
-    bench.expect_same("bark replay t", f"cat {lines}")
-    bench.ratio("`produce`, synced", ours, code("dd bs=1M conv=fdatasync"), dd, 1.5)
-    # dd's time can double from one run to the next, which would flatter us.
-    bench.ratio("the same, by the best run of each", ours.best(), code("dd"), dd.best(), 1.5)
-    ours, cat = bench.time("bark replay t | wc -l", f"cat {lines} | wc -l")
-    bench.ratio(code("replay | wc -l"), ours, code("cat | wc -l"), cat, 0.75)
-    ours, cat = bench.time("bark inspect t --verify >/dev/null", "cat log/t-0/*.log >/dev/null")
-    bench.ratio(code("inspect --verify"), ours, code("cat >/dev/null"), cat, 4)
-    ours, sha = bench.time("bark seal t", "openssl sha256 log/t-0/*.log", agree=False)
-    bench.ratio(code("seal"), ours, code("openssl sha256"), sha, 2)
-    copy, ours = bench.time(
-        Job("mkdir copy && cp log/t-0/*.log copy && sync copy/*", "rm -rf copy"),
-        Job("bark mirror -q t --to copy", "rm -rf copy"),
-    )
-    bench.expect_same("bark replay t -d copy", f"cat {lines}")
-    bench.ratio("`mirror` to a directory", ours, "`cp` and `sync`", copy, 2)
-    ours, cat = bench.time_processes("bark produce t -v x", "cat /dev/null")
-    bench.ratio("`produce -v x`, whole process", ours, code("cat /dev/null"), cat, 4)
-    bench.memory(code("replay"), bench.peak_mib("bark replay t"), 32)
-    bench.memory(code("produce"), bench.peak_mib(f"bark produce t {lines}", FRESH), 32)
-    zstd, ours = bench.time(
-        Job(f"zstd -q -3 -T2 {lines} -o copy", FRESH),
-        Job(f"bark produce t -z zstd {lines}", FRESH),
-        runs=min(bench.runs, 3),
-    )
-    bench.expect_same("bark replay t", f"cat {lines}")
-    bench.ratio(code("produce -z zstd"), ours, code("zstd -3 -T2"), zstd, 1.5)
-
-
-def queries(bench):
-    lines = data.json_lines(bench)
-    count = bench.scaled(data.JSON_LINES)
-    bench.ratio_table("Fields and filters")
-    keyed, plain = bench.time(
-        Job(f"bark produce t --key-field user {lines}", FRESH),
-        Job(f"bark produce t {lines}", FRESH),
-    )
-    bench.ratio(code("produce --key-field user"), keyed, "plain `produce`", plain, 6)
-    bench.rate("the same", count, keyed, 2)
-    for kind, literal in (("rare", "user-84018"), ("in a tenth of the lines", "pay")):
-        ours, rg = bench.time(
-            f"bark replay t --grep {literal} | cksum", f"rg {literal} {lines} | cksum"
-        )
-        bench.ratio(f"`replay --grep`, {kind}", ours, code("rg"), rg, 2)
-    (ours,) = bench.time("bark replay t --where 'action == pay' | cksum")
-    (jq,) = bench.time(f"""jq -c 'select(.action == "pay")' {lines} | cksum""", runs=1)
-    if ours.output != jq.output:
-        raise SystemExit("--where and jq differ")
-    bench.ratio(code("replay --where 'action == pay'"), ours, code("jq 'select(...)'"), jq, 1 / 25)
-    for sink in (">/dev/null", "| wc -l"):
-        envelopes, plain = bench.time(f"bark replay t -J {sink}", f"bark replay t {sink}")
-        bench.ratio(code(f"replay -J {sink}"), envelopes, "the same without `-J`", plain, 5)
-
 
 SCHEMA = """{"type": "object", "required": ["id", "user", "action"], "properties": {
   "id": {"type": "integer"}, "user": {"type": "string", "maxLength": 20},
@@ -77,29 +11,164 @@ SCHEMA = """{"type": "object", "required": ["id", "user", "action"], "properties
   "cents": {"type": "integer", "minimum": 0}, "ts": {"type": "integer"},
   "page": {"type": "string"}}}"""
 
+# A job that writes uses the folder `copy`, so that the log from prepare() stays the same.
+FRESH = "rm -rf copy"
 
-def upkeep(bench):
+
+@dataclass
+class Case:
+    name: str
+    job: Job
+    reference_name: str = ""
+    reference: Job | None = None
+    check: tuple = ()  # commands that must print the same after the job
+    slow: bool = False  # a slow case runs only once for the table
+
+
+def prepare(bench, build="current"):
+    """Stores the JSON lines without keys in `t`, and with keys in `keyed`."""
     lines = data.json_lines(bench)
-    bench.ratio_table("Compaction and schemas")
-    fill(bench, "--key-field user")
-    bench.shell("mv log copy")
-    restore = "rm -rf log && cp -a copy log"
-    ours, replay = bench.time(
-        Job("bark compact t >/dev/null", restore), "bark replay t -d copy >/dev/null"
+    bench.shell(
+        f"bark produce t {lines} && bark produce keyed -d keyed --key-field user {lines}"
+        f" && echo '{SCHEMA}' >schema && sync",
+        build=build,
     )
-    bench.expect_same("bark replay t", "bark replay t -d copy --latest")
-    bench.ratio("`compact`, 100,000 keys", ours, code("replay >/dev/null"), replay, 5)
 
-    keys = bench.scaled(20_000_000)
-    # Every hundredth key comes twice, so that there is something to rewrite.
-    make = f"{FRESH} && {{ seq 1 100 {keys}; seq {keys}; }} | sed 's/$/:v/' | bark produce t -K:"
-    (ours,) = bench.time(
-        Job("/usr/bin/time -f %M -o peak bark compact t --memory 64m >/dev/null", make), runs=1
+
+def plain_cases(bench):
+    """Jobs that the peers and scaling tables already show, so only --baseline runs them here."""
+    lines = data.json_lines(bench)
+    produce = f"bark produce t -d copy {lines}"
+    wide = f"{FRESH} && bark topic create t -d copy -p 100"
+    single = f"head -n {bench.scaled(50_000)} {lines} | bark produce t -d copy --batch-size 1"
+    return [
+        Case("`produce`", Job(produce, FRESH)),
+        Case(code("replay | wc -l"), Job("bark replay t | wc -l")),
+        Case("`produce`, 100 partitions", Job(produce, wide)),
+        # This case reads the log that the previous case wrote.
+        Case("`replay`, 100 partitions", Job("bark replay t -d copy >/dev/null")),
+        Case("`produce --batch-size 1`", Job(single, FRESH)),
+        Case("`replay --latest`", Job("bark replay keyed -d keyed --latest | cksum")),
+    ]
+
+
+def cases(bench):
+    return write_cases(bench) + read_cases(bench) + pipe_cases(bench)
+
+
+def write_cases(bench):
+    lines = data.json_lines(bench)
+    produce = f"bark produce t -d copy {lines}"
+    plain = "plain `produce`", Job(produce, FRESH)
+    stored = ("bark replay t -d copy", f"cat {lines}")
+    with_schema = f"{FRESH} && bark topic create t -d copy --schema schema"
+    return [
+        Case(
+            "`produce -z zstd`",
+            Job(f"{produce} -z zstd", FRESH),
+            "`zstd -3 -T2`",
+            Job(f"zstd -q -3 -T2 {lines} -o copy", FRESH),
+            check=stored,
+        ),
+        Case("`produce --key-field`", Job(f"{produce} --key-field user", FRESH), *plain),
+        Case("`produce` with a schema of six fields", Job(produce, with_schema), *plain),
+        Case(
+            "`mirror` to a directory",
+            Job("bark mirror -q t --to copy", FRESH),
+            "`cp` and `sync`",
+            Job("mkdir copy && cp log/t-0/*.log copy && sync copy/*", FRESH),
+            check=stored,
+        ),
+        Case(
+            "`compact`, 100,000 keys",
+            Job("bark compact keyed -d copy >/dev/null", f"{FRESH} && cp -a keyed copy"),
+            "`replay >/dev/null`",
+            Job("bark replay keyed -d keyed >/dev/null"),
+            check=("bark replay keyed -d copy", "bark replay keyed -d keyed --latest"),
+        ),
+    ]
+
+
+def read_cases(bench):
+    lines = data.json_lines(bench)
+    replay = code("replay | wc -l"), Job("bark replay t | wc -l")
+    greps = [
+        Case(
+            f"`replay --grep`, {frequency}",
+            Job(f"bark replay t --grep {literal} | cksum"),
+            "`rg`",
+            Job(f"rg {literal} {lines} | cksum"),
+        )
+        for frequency, literal in (("rare", "user-84018"), ("in a tenth of the lines", "pay"))
+    ]
+    return [
+        *greps,
+        Case(
+            "`replay --where`",
+            Job("bark replay t --where 'action == pay' | cksum"),
+            "`jq 'select(...)'`",
+            Job(f"""jq -c 'select(.action == "pay")' {lines} | cksum"""),
+            slow=True,
+        ),
+        Case(code("replay -J | wc -l"), Job("bark replay t -J | wc -l"), *replay),
+        Case(
+            code("consume -g | wc -l"),
+            Job("bark consume t -g g | wc -l", "rm -rf log/.bark/groups"),
+            *replay,
+        ),
+        Case(
+            "`inspect --verify`",
+            Job("bark inspect t --verify >/dev/null"),
+            "`cat >/dev/null`",
+            Job("cat log/t-0/*.log >/dev/null"),
+        ),
+        Case(
+            "`seal`",
+            Job("bark seal t >/dev/null"),
+            "`openssl sha256`",
+            Job("openssl sha256 log/t-0/*.log >/dev/null"),
+        ),
+    ]
+
+
+def pipe_cases(bench):
+    reset = (
+        "rm -rf log/.bark/groups"
+        " && bark topic create u --if-not-exists && bark topic delete u --yes"
     )
-    bench.expect_same("bark replay t --count", f"echo {keys}")
-    bench.figure("`compact --memory 64m`, 20 million keys", ours)
-    bench.memory("the same", int(bench.shell("cat peak")) / 1024, 128)
+    tenth = bench.scaled(data.JSON_LINES // 10)
+    return [
+        Case(
+            "`pipe --chunk 100000 -- cat`",
+            Job("bark pipe t u -g g --chunk 100000 -- cat", reset),
+            check=("bark replay u", "bark replay t"),
+        ),
+        Case(
+            "`pipe -- cat`, a tenth of the lines",
+            Job(f"bark pipe t u -g g -n {tenth} -- cat", reset),
+            check=("bark replay u", f"bark replay t -n {tenth}"),
+        ),
+    ]
 
-    create = f"{FRESH} && echo '{SCHEMA}' >schema && bark topic create t --schema schema"
-    (ours,) = bench.time(Job(f"bark produce t {lines}", create), runs=min(bench.runs, 3))
-    bench.rate("`produce` under a schema of six fields", bench.scaled(data.JSON_LINES), ours, 1)
+
+def row(name, ours, reference_name="", theirs=None):
+    if not theirs:
+        return name, ours, "", "", ""
+    return name, ours, reference_name, theirs, f"{ours.median / theirs.median:.2f}"
+
+
+def table(bench):
+    yield "Job", "Bark", "Compared with", "Time", "Ratio"
+    prepare(bench)
+    for case in cases(bench):
+        if case.reference:
+            theirs, ours = bench.time(case.reference, case.job, runs=1 if case.slow else None)
+        else:
+            theirs, (ours,) = None, bench.time(case.job)
+        if case.check:
+            # The reference may have run last, and replaced what the job wrote.
+            bench.time(case.job, runs=1)
+            bench.expect_same(*case.check)
+        yield row(case.name, ours, case.reference_name, theirs)
+    ours, cat = bench.time_processes("bark produce t -v x", "cat /dev/null")
+    yield row("`produce -v x`: start, append one record, sync", ours, "`cat /dev/null`", cat)

@@ -2,7 +2,7 @@
 
 load helpers
 
-# Runs a copy, since that is what users do, and checks that it leaves nothing outside its folder.
+# Runs a copy of a sample, as a user would, and checks that it leaves nothing outside its folder.
 sample() {
   cp "$REPOSITORY/samples/$1" .
   mkdir tmp
@@ -88,7 +88,16 @@ sample() {
   contains "$output" 'tampering detected: status 5'
 }
 
-@test "a sample whose tool is missing says which" {
+@test "a sample refuses a folder that is not empty, and leaves it unchanged" {
+  needs jq sqlite3
+  mkdir -p used/log
+  for script in "$REPOSITORY"/samples/*.sh; do
+    [[ $script == */quickstart.sh ]] || fails 2 'is not empty' "$script" used
+  done
+  prints 'used used/log' find used
+}
+
+@test "a sample names the tool that is missing" {
   for pair in enrichment:jq moving-average:sqlite3 sqlite-sink:sqlite3; do
     fails 77 "needs ${pair#*:}" env PATH="$PWD" "$BASH" "$REPOSITORY/samples/${pair%:*}.sh"
   done
