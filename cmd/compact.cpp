@@ -157,7 +157,7 @@ void erase_matches(const MaintenanceTargets& targets, const std::vector<Topic>& 
   }
   for (const ErasedPartition& partition : partitions) {
     erased += partition.erasure.erased.size();
-    for (const Path& file : partition.erasure.remains) {
+    for (const Path& file : partition.erasure.unerased_files) {
       const bool is_quarantined = file.parent().name() == "quarantine";
       unerased[is_quarantined ? "remove what is in quarantine" : "trim what is archived"].push_back(
           file);

@@ -76,11 +76,10 @@ void consume_by_command(const Arguments& arguments, CommandContext& context,
       open_dead_letters(arguments, context, options.selection);
   chunks.dead_letters = dead_letters.get();
   CommandRunner runner(command, formatter);
-  const std::unique_ptr<Delivery> delivery = deliver_in_chunks(runner, chunks, context.reporter());
+  const std::unique_ptr<Delivery> delivery = deliver_in_chunks(runner, chunks);
   catch_stop_signals();
-  if (membership) return consume(*membership, options, *delivery, context.reporter());
-  consume_alone(*open_source(arguments, context, ReadLevel::durable), options, *delivery,
-                context.reporter());
+  if (membership) return consume(*membership, options, *delivery);
+  consume_alone(*open_source(arguments, context, ReadLevel::durable), options, *delivery);
 }
 
 void run_consume(const Arguments& arguments, CommandContext& context) {
@@ -96,7 +95,7 @@ void run_consume(const Arguments& arguments, CommandContext& context) {
   if (arguments.has("count")) return print_unread_count(arguments, context, *group, options);
   const auto membership = join_named_group(arguments, context, *group, options);
   catch_stop_signals();
-  consume(*membership, options, *deliver_to_output(context.out(), formatter), context.reporter());
+  consume(*membership, options, *deliver_to_output(context.out(), formatter));
 }
 
 }  // namespace

@@ -81,7 +81,7 @@ void run_mirror(const Arguments& arguments, CommandContext& context) {
   const MirrorEndpoint source = mirror_endpoint(arguments, "source", context);
   const MirrorEndpoint target = mirror_endpoint(arguments, "to", context);
   catch_stop_signals();
-  const std::int64_t copied = mirror(source, target, options, context.reporter());
+  const std::int64_t copied = mirror(source, target, options);
   context.note_on_terminal("copied " + format_count(copied, "record"));
 }
 

@@ -63,7 +63,6 @@ PipeOptions pipe_options_of(const Arguments& arguments, CommandContext& context)
   options.read.selection.topics.pop_back();
   options.read.output = nullptr;
   options.chunks = chunk_options_of(arguments, context, options.read.selection);
-  options.chunks.output = nullptr;
   options.on_ignored_from = ignored_from_warner(arguments, context);
   if (options.command) return options;
   if (options.parse.tombstones) fail(ErrorKind::usage, "--tombstones needs a command to run");

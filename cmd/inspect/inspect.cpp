@@ -83,8 +83,8 @@ void inspect_path(const Path& path, const Arguments& arguments, CommandContext& 
     return run_verify_path(path, kind, form_of(arguments), context);
   }
   if (kind == PathKind::partition || kind == PathKind::log) {
-    return inspect_topic(view_of_path(path, context.reporter()),
-                         kind == PathKind::log ? print_batches : print_topic, arguments, context);
+    return inspect_topic(view_of_path(path), kind == PathKind::log ? print_batches : print_topic,
+                         arguments, context);
   }
   refuse_topic_options(arguments);
   print_index(path, kind, form_of(arguments), context);

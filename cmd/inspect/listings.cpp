@@ -211,7 +211,7 @@ void print_batches(const TopicView& topic, const InspectScope& scope, Form form,
   Table table(context, form, batch_columns);
   scope.for_each(topic, [&](PartitionView& view, OffsetRange range) {
     view.for_each_batch(range, [&](BatchView batch, const BatchCursor& cursor, BatchFate fate) {
-      table.add(batch_row(view.log(), batch, cursor.place_of(batch), fate));
+      table.add(batch_row(view.log(), batch, cursor.location_of(batch), fate));
     });
   });
   table.finish();
@@ -223,7 +223,7 @@ void print_record_list(const TopicView& topic, const InspectScope& scope, Form f
   RecordDecoder decoder;
   scope.for_each(topic, [&](PartitionView& view, OffsetRange range) {
     view.for_each_batch(range, [&](BatchView batch, const BatchCursor& cursor, BatchFate fate) {
-      const BatchLocation location = cursor.place_of(batch);
+      const BatchLocation location = cursor.location_of(batch);
       for_each_record(decoder, batch, cursor, [&](const Record& record) {
         if (range.contains(record.offset))
           table.add(record_row(view.log(), record, location, fate, form));

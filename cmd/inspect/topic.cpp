@@ -40,9 +40,10 @@ constexpr std::array group_summary_columns{Column{"GROUP", "group"}, Column{"LAG
 
 std::vector<Row> group_summary_rows(const TopicView& topic) {
   std::vector<Row> rows;
-  if (!topic.ours && !topic.broker_places.front().root) return rows;
-  const LogDirectory directory =
-      topic.ours ? topic.ours->directory() : LogDirectory(topic.broker_places.front().root->path());
+  if (!topic.ours && !topic.broker_partitions.front().root) return rows;
+  const LogDirectory directory = topic.ours
+                                     ? topic.ours->directory()
+                                     : LogDirectory(topic.broker_partitions.front().root->path());
   for (const GroupSummary& group : AllGroups(directory).readers_of(topic.name)) {
     rows.push_back({group.name, group.lag, group.lost, group.owners, group.last_commit});
   }

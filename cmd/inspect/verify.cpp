@@ -49,11 +49,11 @@ void verify_broker_directory(const LogDirectory& directory, const std::optional<
 void run_verify_path(const Path& path, PathKind kind, Form form, CommandContext& context) {
   FindingsPrinter printer(context, form);
   if (kind != PathKind::partition) {
-    printer.add(verify_file(path, context.reporter()));
-  } else if (const TopicView view = view_of_path(path, context.reporter()); view.ours) {
+    printer.add(verify_file(path));
+  } else if (const TopicView view = view_of_path(path); view.ours) {
     return run_verify(view.ours->directory(), view.name, {view.partitions}, form, context);
   } else {
-    printer.add(verify_broker_partition(view.broker_places.front(), context.reporter()));
+    printer.add(verify_broker_partition(view.broker_partitions.front()));
   }
   printer.finish({});
 }

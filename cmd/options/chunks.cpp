@@ -43,7 +43,7 @@ ChunkOptions chunk_options_of(const Arguments& arguments, CommandContext& contex
            quote(*topic));
     }
   }
-  ChunkOptions options{.output = &context.out()};
+  ChunkOptions options;
   options.records =
       arguments.integer("chunk", 1, max).value_or(arguments.has("each") ? 1 : options.records);
   options.wait = arguments.parsed("chunk-wait", parse_duration).value_or(options.wait);

@@ -119,20 +119,18 @@ void print_records(const Arguments& arguments, CommandContext& context, const Fo
   if (counting) refuse_endless_count(options);
   const std::unique_ptr<Source> source = open_source(arguments, context, level);
   if (counting) {
-    const std::int64_t count =
-        arguments.has_if_declared("latest")
-            ? count_latest(*source, options, memory_of(arguments, context), context.reporter())
-            : count_records(*source, options, context.reporter());
+    const std::int64_t count = arguments.has_if_declared("latest")
+                                   ? count_latest(*source, options, memory_of(arguments, context))
+                                   : count_records(*source, options);
     return context.print(format("{}\n", count));
   }
   // The next command of a pipeline may be writing to the terminal where the progress bar is.
   if (context.out().unread()) context.reporter().end_progress();
   Printer printer(context, formatter);
   if (arguments.has_if_declared("latest")) {
-    return read_latest(*source, options, memory_of(arguments, context), printer,
-                       context.reporter());
+    return read_latest(*source, options, memory_of(arguments, context), printer);
   }
-  read_records(*source, options, printer, context.reporter());
+  read_records(*source, options, printer);
 }
 
 }  // namespace bark

@@ -1,4 +1,4 @@
-#include "group/offsets/finish_pending.hpp"
+#include "group/offsets/pending.hpp"
 #include "options/maintenance.hpp"
 #include "text/display.hpp"
 #include "topic/reconfigure.hpp"

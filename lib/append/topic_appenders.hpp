@@ -29,7 +29,6 @@ class TopicAppenders {
   [[nodiscard]] bool append_if(PartitionId partition, Batch& batch,
                                const std::function<bool(Offset)>& condition);
   EndCheckpoint recover_and_sync(PartitionId id) { return appender(id).recover_and_sync(); }
-  EndCheckpoint settle(PartitionId id) { return recover_and_sync(id); }  // Deprecated.
   // Syncs all partitions in parallel.
   void sync();
 

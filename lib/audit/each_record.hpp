@@ -14,7 +14,7 @@ std::size_t for_each_record(RecordDecoder& decoder, BatchView batch, const Batch
     try {
       return step();
     } catch (const Error& error) {
-      throw located(error, cursor.place_of(batch));
+      throw located(error, cursor.location_of(batch));
     }
   };
   decoding([&] { decoder.start(batch); });

@@ -23,9 +23,6 @@ enum class PathKind { log_directory, partition, log, offset_index, time_index, a
 // Opens a partition's folder (Bark's or a broker's) or one .log file as a topic of one partition. A
 // folder takes its log start offset from the enclosing directory. A file is shown whole.
 [[nodiscard]] TopicView view_of_path(const Path& path);
-inline TopicView view_of_path(const Path& path, Reporter& /*deprecated*/) {
-  return view_of_path(path);
-}
 
 // Identifies a broker's partition folder, even one that was renamed for deletion or a move.
 [[nodiscard]] BrokerPartitionPaths broker_paths_of(const Path& folder);

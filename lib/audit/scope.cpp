@@ -51,7 +51,7 @@ Verdict verify_view(const TopicView& topic, const std::vector<PartitionId>& part
   if (topic.ours) return verify_topic(topic.ours->directory(), topic.name, partitions);
   Verdict verdict;
   for (const PartitionId id : partitions.empty() ? topic.partitions : partitions) {
-    verdict.add(verify_broker_partition(topic.broker_place(id), *topic.reporter));
+    verdict.add(verify_broker_partition(topic.broker_partition(id)));
   }
   return verdict;
 }

@@ -88,7 +88,7 @@ SealedPartition seal_partition(PartitionLog& log, Reporter& reporter) {
   const std::unique_ptr<BatchCursor> cursor = log.open_batches(bounds.begin);
   while (const std::optional<BatchView> batch = cursor->next(bounds.end)) {
     // End a range at each segment boundary, so that retention removes only whole ranges.
-    if (BatchLocation location = cursor->place_of(*batch); location.file != file) {
+    if (BatchLocation location = cursor->location_of(*batch); location.file != file) {
       file = std::move(location.file);
       end_range(std::max(reached, offset_in_name(file.name()).value_or(reached)));
     }

@@ -171,9 +171,9 @@ void PartitionView::for_each_batch(OffsetRange range, const BatchVisitor& visit)
 }
 
 TopicView TopicView::of_broker(std::vector<BrokerPartitionPaths> paths) {
-  TopicView view{.name = paths.front().topic, .reporter = &paths.front().reporter()};
+  TopicView view{.name = paths.front().topic};
   for (const BrokerPartitionPaths& each : paths) view.partitions.push_back(each.id);
-  view.broker_places = std::move(paths);
+  view.broker_partitions = std::move(paths);
   return view;
 }
 
@@ -193,26 +193,26 @@ TopicView TopicViews::open(const std::string& name) {
   if (broker_) {
     std::vector<BrokerPartitionPaths> paths;
     for (const PartitionId id : broker_->partitions(name))
-      paths.push_back(broker_->place(name, id));
+      paths.push_back(broker_->paths(name, id));
     if (paths.empty()) throw no_such_topic(name, broker_->name(), names());
     return TopicView::of_broker(std::move(paths));
   }
   const Topic topic = Topic::open(directory_, name);
-  return {name, topic, partition_ids(topic.partitions()), {}, &directory_.reporter()};
+  return {name, topic, partition_ids(topic.partitions()), {}};
 }
 
 std::string TopicView::id() const {
-  return ours ? ours->id() : read_broker_topic_id(broker_places.front().folder.path());
+  return ours ? ours->id() : read_broker_topic_id(broker_partitions.front().folder.path());
 }
 
 std::unique_ptr<PartitionView> TopicView::open_partition(PartitionId id) const {
   if (ours) return std::make_unique<StoredPartitionView>(*ours, id);
-  return std::make_unique<BrokerPartitionView>(broker_place(id));
+  return std::make_unique<BrokerPartitionView>(broker_partition(id));
 }
 
-const BrokerPartitionPaths& TopicView::broker_place(PartitionId id) const {
-  const auto paths = std::ranges::find(broker_places, id, &BrokerPartitionPaths::id);
-  if (paths == broker_places.end()) throw no_such_partition(name, id, partitions.back() + 1);
+const BrokerPartitionPaths& TopicView::broker_partition(PartitionId id) const {
+  const auto paths = std::ranges::find(broker_partitions, id, &BrokerPartitionPaths::id);
+  if (paths == broker_partitions.end()) throw no_such_partition(name, id, partitions.back() + 1);
   return *paths;
 }
 

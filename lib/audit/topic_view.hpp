@@ -64,8 +64,8 @@ struct TopicView {
   std::string name;
   std::optional<Topic> ours;
   std::vector<PartitionId> partitions;
-  std::vector<BrokerPartitionPaths> broker_places;  // one for each partition of a broker's topic
-  Reporter* reporter = nullptr;                     // deprecated
+  std::vector<BrokerPartitionPaths>
+      broker_partitions;  // one for each partition of a broker's topic
 
   // Throws ErrorKind::not_found if there is no such topic.
   [[nodiscard]] static TopicView open(const LogDirectory& directory, const std::string& name);
@@ -73,7 +73,7 @@ struct TopicView {
 
   // Empty if unknown.
   [[nodiscard]] std::string id() const;
-  [[nodiscard]] const BrokerPartitionPaths& broker_place(PartitionId id) const;
+  [[nodiscard]] const BrokerPartitionPaths& broker_partition(PartitionId id) const;
   [[nodiscard]] std::unique_ptr<PartitionView> open_partition(PartitionId id) const;
 };
 

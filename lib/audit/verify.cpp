@@ -188,7 +188,7 @@ Verdict verify_topic(const LogDirectory& directory, const std::string& name,
                      std::vector<PartitionId> partitions) {
   Verdict verdict;
   const bool is_lost = topic_file_is_lost(directory, name);
-  const Topic topic = is_lost ? topic_from_remains(directory, name) : Topic::open(directory, name);
+  const Topic topic = is_lost ? reconstruct_topic(directory, name) : Topic::open(directory, name);
   if (is_lost) {
     const Path file = topic_file_path(directory, name);
     verdict.findings.push_back({.topic = name, .file = file, .problem = why_unusable(file)});

@@ -8,12 +8,8 @@
 namespace bark {
 
 [[nodiscard]] Verdict verify_broker_partition(BrokerPartitionPaths paths);
-inline Verdict verify_broker_partition(BrokerPartitionPaths paths, Reporter& /*deprecated*/) {
-  return verify_broker_partition(std::move(paths));
-}
 
 // Verifies one .log file (Bark's or a broker's), or one index against its .log file.
 [[nodiscard]] Verdict verify_file(const Path& file);
-inline Verdict verify_file(const Path& file, Reporter& /*deprecated*/) { return verify_file(file); }
 
 }  // namespace bark

@@ -20,6 +20,12 @@ Timestamp local_midnight(Timestamp now, int days_ago) {
 
 }  // namespace
 
+timespec time_until(Clock::time_point deadline) {
+  const Clock::time_point now = Clock::now();
+  const std::chrono::nanoseconds left = std::max(deadline, now) - now;
+  return {left.count() / 1'000'000'000, left.count() % 1'000'000'000};
+}
+
 Timestamp wall_time() {
   return {
       std::chrono::floor<Duration>(std::chrono::system_clock::now().time_since_epoch()).count()};

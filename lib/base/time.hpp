@@ -13,6 +13,8 @@ namespace bark {
 using Clock = std::chrono::steady_clock;
 
 [[nodiscard]] Timestamp wall_time();
+// The time-out for ppoll(2), which is 0 if the deadline has passed.
+[[nodiscard]] timespec time_until(Clock::time_point deadline);
 
 // An epoch number outside the years 1990 to 2100 is probably in another unit, or not a time.
 inline constexpr TimeRange usual_times{{631'152'000'000}, {4'133'980'800'000}};

@@ -65,7 +65,7 @@ void BrokerCursor::check_offsets(BatchView batch, Offset expected) {
       (batch.base_offset() > expected &&
        segment_->batch_starts_within(scanner_->position(), {expected, batch.end_offset()}));
   if (!overlaps) return;
-  throw damage_at({segment_->file().path(), place_of(batch).position, expected},
+  throw damage_at({segment_->file().path(), location_of(batch).position, expected},
                   "the batch's offsets overlap those that come after it");
 }
 

@@ -13,8 +13,8 @@ class BrokerCursor final : public BatchCursor {
       : log_(log), folder_(folder), offset_(from) {}
 
   [[nodiscard]] std::optional<BatchView> next(Offset end) override;
-  [[nodiscard]] BatchLocation place_of(BatchView batch) const override {
-    return scanner_->place_of(batch);
+  [[nodiscard]] BatchLocation location_of(BatchView batch) const override {
+    return scanner_->location_of(batch);
   }
   // All batches below this offset have been returned.
   [[nodiscard]] Offset offset() const { return offset_; }

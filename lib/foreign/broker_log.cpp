@@ -35,13 +35,14 @@ class BrokerLog::Cursor final : public BatchCursor {
       const BatchFate status = transactions_.resolve(*batch, log_.high_watermark_);
       if (status == BatchFate::plain || status == BatchFate::committed) return batch;
       if (status != BatchFate::open || log_.at_open_ == AtOpenTransaction::skip) continue;
-      throw damage_at(place_of(*batch), "the marker that ended the batch's transaction is missing");
+      throw damage_at(location_of(*batch),
+                      "the marker that ended the batch's transaction is missing");
     }
     return std::nullopt;
   }
 
-  [[nodiscard]] BatchLocation place_of(BatchView batch) const override {
-    return batches_.place_of(batch);
+  [[nodiscard]] BatchLocation location_of(BatchView batch) const override {
+    return batches_.location_of(batch);
   }
 
  private:

@@ -36,7 +36,6 @@ struct BrokerCheckpoints {
 class BrokerRoot {
  public:
   explicit BrokerRoot(Path path) : path_(std::move(path)) {}
-  BrokerRoot(Path path, Reporter& /*deprecated*/) : path_(std::move(path)) {}
 
   [[nodiscard]] const Path& path() const { return path_; }
   // Throws if the log start offsets are unreadable, since deleted records would reappear. Any

@@ -68,7 +68,7 @@ OpenTransactions OpenTransactions::from_snapshot(const BrokerFolder& folder, Off
 void OpenTransactions::advance(BrokerCursor& batches, Offset end) {
   while (const std::optional<BatchView> batch = batches.next(end)) {
     if (batch->is_control()) {
-      if (marker_outcome(*batch, batches.place_of(*batch))) starts.erase(batch->producer().id);
+      if (marker_outcome(*batch, batches.location_of(*batch))) starts.erase(batch->producer().id);
     } else if (batch->is_transactional()) {
       starts.emplace(batch->producer().id, batch->base_offset());
     }
@@ -99,7 +99,8 @@ BatchFate TransactionResolver::resolve(BatchView batch, Offset end) {
     lookahead_.emplace(log_, folder_, from);
   while (const std::optional<BatchView> later = lookahead_->next(end)) {
     if (!later->is_control() || later->base_offset() < from) continue;
-    const std::optional<BatchFate> outcome = marker_outcome(*later, lookahead_->place_of(*later));
+    const std::optional<BatchFate> outcome =
+        marker_outcome(*later, lookahead_->location_of(*later));
     if (!outcome) continue;
     order_.emplace_back(later->producer().id, later->base_offset());
     markers_.emplace(order_.back(), *outcome);

@@ -68,8 +68,8 @@ bool may_have_open(const Context& context, int pid, FileId file) {
 
 }  // namespace
 
-bool keep_trying(const Context& context, Duration timeout,
-                 const std::function<bool(Duration)>& attempt) {
+bool retry_until_timeout(const Context& context, Duration timeout,
+                         const std::function<bool(Duration)>& attempt) {
   constexpr Duration second{1000};
   Clock::time_point deadline = Clock::now() + timeout;
   for (Duration left = timeout; !attempt(std::min(left, second));) {
@@ -84,7 +84,7 @@ std::optional<FileLock> FileLock::try_acquire(const Path& path, Duration timeout
   while (true) {
     File file(path, Access::update);
     const auto attempt = [&](Duration time) { return file.lock(LockAction::exclusive, time); };
-    if (!keep_trying(path.context(), timeout, attempt)) return std::nullopt;
+    if (!retry_until_timeout(path.context(), timeout, attempt)) return std::nullopt;
     // If the file was removed during the wait, its lock excludes no one: open the new file.
     const std::optional<FileStatus> named = status_of(path);
     if (named && named->id == file.status().id) return FileLock(std::move(file));

@@ -26,8 +26,8 @@ class FileLock {
 
 // Calls `attempt` with at most a second at a time, until it returns true or `timeout` has passed. A
 // cancellation cuts the remaining time to one second.
-[[nodiscard]] bool keep_trying(const Context& context, Duration timeout,
-                               const std::function<bool(Duration)>& attempt);
+[[nodiscard]] bool retry_until_timeout(const Context& context, Duration timeout,
+                                       const std::function<bool(Duration)>& attempt);
 
 struct LockHolder {
   int pid = 0;

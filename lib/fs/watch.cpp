@@ -1,7 +1,6 @@
 #include "fs/watch.hpp"
 
 #include <linux/magic.h>
-#include <poll.h>
 #include <sys/inotify.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -14,8 +13,6 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "process/output.hpp"
-#include "process/signals.hpp"
 
 namespace bark {
 namespace {
@@ -42,18 +39,6 @@ void sort_tokens(Changes& changes) {
 }
 
 }  // namespace
-
-bool sleep_until(Clock::time_point deadline, const Output* output, int descriptor) {
-  std::array<pollfd, 3> watched{{{descriptor, POLLIN, 0},
-                                 {output != nullptr ? output->descriptor() : -1, 0, 0},
-                                 {stop_descriptor(), POLLIN, 0}}};
-  const Clock::time_point now = Clock::now();
-  const std::chrono::nanoseconds left = std::max(deadline, now) - now;
-  const timespec timeout{left.count() / 1'000'000'000, left.count() % 1'000'000'000};
-  if (ppoll(watched.data(), watched.size(), &timeout, nullptr) <= 0) return false;
-  if (watched[1].revents != 0) fail(ErrorKind::output_closed, "the reader of our output has left");
-  return watched[0].revents != 0;
-}
 
 void Changes::expand(std::size_t count) {
   if (!unknown) return;

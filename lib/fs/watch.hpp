@@ -99,7 +99,4 @@ class Watch final : public Pollable {
   bool polling_ = false;
 };
 
-class Output;
-bool sleep_until(Clock::time_point deadline, const Output* output, int descriptor = -1);
-
 }  // namespace bark

@@ -4,7 +4,7 @@
 
 #include "fs/file.hpp"
 #include "group/admin.hpp"
-#include "group/offsets/finish_pending.hpp"
+#include "group/offsets/pending.hpp"
 #include "topic/lifecycle.hpp"
 
 namespace bark {

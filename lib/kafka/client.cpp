@@ -174,7 +174,7 @@ void Client::persist(std::string_view task, const std::function<KafkaCode(int)>&
   constexpr Duration cancel_grace{2000};
   const Clock::time_point start = Clock::now();
   const Duration limit =
-      has_answered_ ? patience() : Duration(number("socket.connection.setup.timeout.ms"));
+      has_answered_ ? request_timeout() : Duration(number("socket.connection.setup.timeout.ms"));
   // Time-outs start short, to detect a refused connection soon, and grow for a slow cluster.
   Duration slice(has_answered_ ? 1000 : 100);
   for (;; slice = std::min(slice * 2, Duration(8000))) {

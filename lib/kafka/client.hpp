@@ -37,7 +37,7 @@ class Client {
   // The effective value of a numeric setting.
   [[nodiscard]] std::int64_t number(const char* setting) const;
   // How long a cluster that has answered before may stay silent.
-  [[nodiscard]] Duration patience() const { return Duration(number("socket.timeout.ms")); }
+  [[nodiscard]] Duration request_timeout() const { return Duration(number("socket.timeout.ms")); }
 
   // Runs librdkafka's callbacks. Throws if the cluster has refused the login.
   void poll(Duration wait = {});

@@ -117,9 +117,9 @@ std::shared_ptr<const Fetched> ClusterLog::fetch(Offset offset) {
     const Offset end = list_offsets(client, topic(), {&partition, 1}, RD_KAFKA_OFFSET_END).front();
     if (end <= offset) throw out_of_range(offset, {std::min(bounds_.begin, end), end});
     next_check = Clock::now() + check_interval;
-    if (Clock::now() - start > client.patience()) {
+    if (Clock::now() - start > client.request_timeout()) {
       fail(ErrorKind::failure, "cannot read {} on {}: nothing has_data from offset {} within {}",
-           describe(), client.config().name(), offset, format_duration(client.patience()));
+           describe(), client.config().name(), offset, format_duration(client.request_timeout()));
     }
   }
   return latest_;

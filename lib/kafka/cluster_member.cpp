@@ -43,7 +43,7 @@ class ClusterMember final : public Membership {
       next_poll_ = now + poll_interval;
       if (const auto event = poll_group()) apply(*event, change);
     }
-    grant(std::exchange(to_grant_, {}), change);
+    assign(std::exchange(to_assign_, {}), change);
     for (const AssignmentId id : std::exchange(to_revoke_, {})) change.revoked.push_back(id);
     return change;
   }
@@ -167,7 +167,7 @@ class ClusterMember final : public Membership {
     for (const auto& [topic, id] : new_partitions) {
       topics_.insert(topic);
       // The group may not have noticed that a topic was deleted and created again.
-      if (!options_.commits || dropped_.erase({topic, id}) > 0) to_grant_.emplace(topic, id);
+      if (!options_.commits || dropped_.erase({topic, id}) > 0) to_assign_.emplace(topic, id);
     }
     if (options_.commits && topics_.size() > before) group_.subscribe(topics_);
   }
@@ -220,7 +220,7 @@ class ClusterMember final : public Membership {
       group_.accept();
       stage_ = Stage::stable;
       if (std::exchange(must_renew_, false)) renew(event.partitions);
-      to_grant_.insert(event.partitions.begin(), event.partitions.end());
+      to_assign_.insert(event.partitions.begin(), event.partitions.end());
       return;
     }
     stage_ = Stage::revoking;
@@ -229,7 +229,7 @@ class ClusterMember final : public Membership {
       return revokes_all || event.partitions.contains(key);
     };
     std::erase_if(dropped_, is_revoked);
-    std::erase_if(to_grant_, is_revoked);
+    std::erase_if(to_assign_, is_revoked);
     for (const auto& [id, partition] : partitions_) {
       if (is_revoked(partition.key)) revoked_.insert(id);
     }
@@ -249,7 +249,7 @@ class ClusterMember final : public Membership {
     commit_to_group(offsets);
   }
 
-  void grant(const std::set<PartitionKey>& keys, Rebalance& change) {
+  void assign(const std::set<PartitionKey>& keys, Rebalance& change) {
     const ClusterOffsets committed = group_.committed(keys).offsets;
     note_reached(committed);
     ClusterOffsets first_offsets;
@@ -277,7 +277,7 @@ class ClusterMember final : public Membership {
       } else {
         assignment.until = ends_.at(key);
       }
-      change.granted.push_back(assignment);
+      change.assigned.push_back(assignment);
     }
     if (!options_.commits || commit_to_group(first_offsets)) note_reached(first_offsets);
   }
@@ -294,7 +294,7 @@ class ClusterMember final : public Membership {
   ClusterOffsets ends_;
   std::set<PartitionKey> unfinished_;  // not known to be committed up to their ends
   std::set<std::string> topics_;
-  std::set<PartitionKey> to_grant_;
+  std::set<PartitionKey> to_assign_;
   std::set<PartitionKey> dropped_;  // in deleted topics, but still assigned by the group
   std::map<AssignmentId, OpenPartition> partitions_;
   std::set<AssignmentId> revoked_;       // revoked by the group, and not yet released

@@ -52,11 +52,5 @@ void prune_archive(const Maintenance& job);
 // second. An archive that this log does not own is left alone, with a warning.
 void remove_partition_archive(const PartitionPaths& paths);
 void remove_topic_archive(const Path& log, const Path& topic_archive);
-inline void remove_partition_archive(const PartitionPaths& p, Reporter&) {
-  remove_partition_archive(p);
-}  // OLD
-inline void remove_topic_archive(const Path& l, const Path& a, Reporter&) {
-  remove_topic_archive(l, a);
-}  // OLD
 
 }  // namespace bark

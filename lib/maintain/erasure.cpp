@@ -61,28 +61,28 @@ bool may_hold_a_match(const SegmentName& name, const ErasureTest& test) {
 
 std::vector<Path> find_unerased_files(const PartitionPaths& paths, const PartitionState& state,
                                       const ErasureTest& test) {
-  std::vector<Path> remains;
+  std::vector<Path> unerased_files;
   // Quarantined bytes cannot be decoded, so any of these files may hold a match.
   for (const std::string& name : list_folder(paths.quarantine())) {
-    remains.push_back(paths.quarantine() / name);
+    unerased_files.push_back(paths.quarantine() / name);
   }
-  if (state.archive.empty()) return remains;
+  if (state.archive.empty()) return unerased_files;
   for (const std::string& name : open_store(archive_quarantine(state))->list()) {
-    remains.push_back(archive_quarantine(state) / name);
+    unerased_files.push_back(archive_quarantine(state) / name);
   }
   const std::vector<Offset> bases = list_segment_bases(state.archive);
   if (!open_store(state.archive.parent())->exists() ||
       (has_archived_segments(state) && bases.empty())) {
     if (test.warns)
       paths.reporter().warn(format("cannot search the archive {}; is it mounted?", state.archive));
-    remains.push_back(state.archive);
+    unerased_files.push_back(state.archive);
   }
   for (const Offset base : bases) {
     if (may_hold_a_match({state.archive, base}, test)) {
-      remains.push_back(log_path(state.archive, base));
+      unerased_files.push_back(log_path(state.archive, base));
     }
   }
-  return remains;
+  return unerased_files;
 }
 
 void erase_in_segment(Maintenance& job, const Segment& segment, const ErasureTest& test,
@@ -113,7 +113,7 @@ void erase_records(Maintenance& job, const ErasureTest& test, Erasure& result) {
     throw job.paths().with_remedy(error);
   }
   prune_archive(job);
-  result.remains = find_unerased_files(job.paths(), job.state(), test);
+  result.unerased_files = find_unerased_files(job.paths(), job.state(), test);
 }
 
 void preview_erasure(const PartitionPaths& paths, const ErasureTest& test, Erasure& result) {
@@ -122,7 +122,7 @@ void preview_erasure(const PartitionPaths& paths, const ErasureTest& test, Erasu
   for_each_local_segment(log, [&](const Segment& segment) {
     add_all(find_matches(segment, test).offsets, result.erased);
   });
-  result.remains = find_unerased_files(paths, log.state(), test);
+  result.unerased_files = find_unerased_files(paths, log.state(), test);
 }
 
 }  // namespace bark

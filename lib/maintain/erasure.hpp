@@ -16,8 +16,8 @@ struct ErasureTest {
 };
 
 struct Erasure {
-  OffsetSet erased;           // includes trimmed records whose bytes were still there
-  std::vector<Path> remains;  // quarantined or archived files that may hold a match
+  OffsetSet erased;                  // includes trimmed records whose bytes were still there
+  std::vector<Path> unerased_files;  // quarantined or archived files that may hold a match
 };
 
 // Rewrites each local segment that holds a match, including the active one. `result` is updated as

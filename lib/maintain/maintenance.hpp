@@ -26,10 +26,6 @@ class Maintenance {
 
   // Waits for the lock.
   [[nodiscard]] static Maintenance begin(const PartitionPaths& paths);
-  static Maintenance begin(const PartitionPaths& p, Duration, Reporter&) {
-    return begin(p);
-  }                                                      // OLD
-  EndCheckpoint settle() { return recover_and_sync(); }  // OLD
   // Returns nullopt if another job holds the lock.
   [[nodiscard]] static std::optional<Maintenance> try_begin(
       const PartitionPaths& paths, Leftovers leftovers = Leftovers::remove);

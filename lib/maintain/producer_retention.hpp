@@ -13,7 +13,6 @@ namespace bark {
 class ProducerRetention {
  public:
   explicit ProducerRetention(PartitionPaths paths) : paths_(std::move(paths)) {}
-  ProducerRetention(PartitionPaths paths, Reporter&) : paths_(std::move(paths)) {}  // OLD
 
   // Drops enough segments to keep the partition within the limit plus one segment until the next
   // roll. `active` is the new segment. Returns false if maintain.lock was busy, so retry later.

@@ -22,7 +22,6 @@ enum class RepairMode { mend, dry_run };
 
 struct RepairOptions {
   RepairMode mode = RepairMode::mend;
-  Duration lock_timeout{};                        // OLD
   Path archive_dir;                               // empty if there is none
   std::function<void(const RepairAction&)> tell;  // called before each repair is made
 };
@@ -33,8 +32,5 @@ struct RepairOptions {
 // readers. A dry run takes no lock and writes nothing. Throws ErrorKind::damaged for a problem that
 // needs the user.
 void repair_partition(const PartitionPaths& paths, const RepairOptions& options);
-inline void repair_partition(const PartitionPaths& p, const RepairOptions& o, Reporter&) {
-  repair_partition(p, o);
-}  // OLD
 
 }  // namespace bark

@@ -12,8 +12,6 @@
 // Finds each key's last record in one partition, for compaction and for reading a topic as a table.
 namespace bark {
 
-inline constexpr std::int64_t default_key_memory = 256 * mib;  // OLD
-
 struct Survivors {
   OffsetSet kept;     // each key's last record, and all records with no key
   OffsetSet deletes;  // last records that are dropped because they are expired tombstones

@@ -22,8 +22,6 @@ class Appender {
  public:
   explicit Appender(PartitionPaths paths, AppendOptions options = {})
       : paths_(std::move(paths)), options_(options) {}
-  Appender(PartitionPaths p, AppendOptions o, Reporter&) : Appender(std::move(p), o) {}  // OLD
-  EndCheckpoint settle() { return recover_and_sync(); }                                  // OLD
 
   void set_options(AppendOptions options) { options_ = options; }
 
@@ -80,8 +78,5 @@ class Appender {
 // If a sync of the partition failed, rewrites the affected records so that readers get them. An
 // Appender does this itself; this function is for a writer that may not append to the partition.
 void recover_failed_sync(const PartitionPaths& paths, std::optional<Duration> lock_timeout = {});
-inline void recover_failed_sync(const PartitionPaths& p, Duration t, Reporter&) {
-  recover_failed_sync(p, t);
-}  // OLD
 
 }  // namespace bark

@@ -43,7 +43,7 @@ class DecodingCursor final : public RecordCursor {
     decoder_ = {};
   }
 
-  void set_screen(const BatchPrefilter& prefilter) override { prefilter_ = prefilter; }
+  void set_prefilter(const BatchPrefilter& prefilter) override { prefilter_ = prefilter; }
 
  private:
   bool decode_more(Offset end) {
@@ -69,7 +69,7 @@ class DecodingCursor final : public RecordCursor {
       prepare();
       decoded_ = decoder_.next();
     } catch (const Error& error) {
-      throw batch_ ? located(error, batches_->place_of(*batch_)) : error;
+      throw batch_ ? located(error, batches_->location_of(*batch_)) : error;
     }
   }
 

@@ -20,7 +20,7 @@ class BatchCursor {
   // next call. The first may begin before the cursor's start, and the last may end after `end`.
   [[nodiscard]] virtual std::optional<BatchView> next(Offset end) = 0;
   // Locates the batch that next() has just returned.
-  [[nodiscard]] virtual BatchLocation place_of(BatchView batch) const = 0;
+  [[nodiscard]] virtual BatchLocation location_of(BatchView batch) const = 0;
 };
 
 // A partition whose batches are in readable files.

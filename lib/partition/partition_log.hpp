@@ -46,7 +46,7 @@ class RecordCursor {
   // Seeking also frees the cursor's buffers and descriptors until the next read.
   virtual void seek(Offset offset) = 0;
   // Allows the cursor to skip batches that the prefilter rejects.
-  virtual void set_screen(const BatchPrefilter& /*prefilter*/) {}
+  virtual void set_prefilter(const BatchPrefilter& /*prefilter*/) {}
 };
 
 // Appends a range that lies after the others, and merges it with the last if they touch.

@@ -22,8 +22,8 @@ class StoredLog::Cursor final : public BatchCursor {
     return std::nullopt;
   }
 
-  [[nodiscard]] BatchLocation place_of(BatchView batch) const override {
-    return scanner_->place_of(batch);
+  [[nodiscard]] BatchLocation location_of(BatchView batch) const override {
+    return scanner_->location_of(batch);
   }
 
  private:

@@ -15,9 +15,6 @@ namespace bark {
 class StoredLog final : public BatchLog {
  public:
   StoredLog(PartitionPaths paths, ReadLevel level);
-  StoredLog(PartitionPaths p, ReadLevel l, Reporter&) : StoredLog(std::move(p), l) {}  // OLD
-  [[nodiscard]] const PartitionPaths& place() const { return paths_; }                 // OLD
-  [[nodiscard]] const LogEnd& tail() const { return log_end_; }                        // OLD
 
   [[nodiscard]] OffsetRange bounds() const override;
   void refresh() override;

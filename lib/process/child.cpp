@@ -121,7 +121,7 @@ class RunningChild {
   }
 
   // Waits for both the process's exit and the end of its output, as a shell's $(...) does.
-  ChildEnd wait(Descriptor& pipe, const ChildCall& call) {
+  ChildExit wait(Descriptor& pipe, const ChildCall& call) {
     bool was_signalled = false;
     while (!has_ended_ || pipe.get() >= 0) {
       if (has_ended_) throw_if_stopped();
@@ -134,7 +134,7 @@ class RunningChild {
       poll(watched.data(), watched.size(), ended_.get() < 0 && !has_ended_ ? 2 : -1);
       if (reading && watched[0].revents != 0) {
         read_output(pipe, *call.output);
-        if (call.output->size() > call.most_output) return {.printed_too_much = true};
+        if (call.output->size() > call.max_output_bytes) return {.printed_too_much = true};
       } else if (!has_ended_) {
         reap();
       }
@@ -157,13 +157,13 @@ class RunningChild {
     if (found < 0 && errno != EINTR) fail_system(errno, "cannot wait for a command");
     if (found != pid_) return;
     has_ended_ = true;
-    end_ = WIFSIGNALED(status) ? ChildEnd{0, WTERMSIG(status)} : ChildEnd{WEXITSTATUS(status), 0};
+    end_ = WIFSIGNALED(status) ? ChildExit{0, WTERMSIG(status)} : ChildExit{WEXITSTATUS(status), 0};
   }
 
   pid_t pid_;
   Descriptor ended_;  // a pidfd, readable after the exit; -1 on an older kernel
   bool has_ended_ = false;
-  ChildEnd end_;
+  ChildExit end_;
 };
 
 // Throws a clearer error than ENOENT's for the usual mistakes, and otherwise returns.
@@ -187,14 +187,14 @@ void explain_missing(const std::string& program) {
 
 }  // namespace
 
-std::string ChildEnd::describe() const {
+std::string ChildExit::describe() const {
   if (signal == 0) return format("exited with status {}", status);
   const char* name = sigabbrev_np(signal);
   return name != nullptr ? format("was killed by SIG{}", name)
                          : format("was killed by signal {}", signal);
 }
 
-ChildEnd run_child(const std::vector<std::string>& words, const ChildCall& call) {
+ChildExit run_child(const std::vector<std::string>& words, const ChildCall& call) {
   std::signal(SIGCHLD, SIG_DFL);  // if SIGCHLD were ignored, waitpid would give no status
   const Descriptor input(memfd_create("chunk", MFD_CLOEXEC));
   fill_child_input(input.get(), call.input);
@@ -204,7 +204,7 @@ ChildEnd run_child(const std::vector<std::string>& words, const ChildCall& call)
   }
   Descriptor read_end(ends[0]);
   Descriptor write_end(ends[1]);
-  if (call.output != nullptr && call.input.size() > mib) widen_pipe(read_end.get());
+  if (call.output != nullptr && call.input.size() > mib) enlarge_pipe(read_end.get());
 
   Launch launch{.environment = environment_with(call.environment),
                 .input = input.get(),

@@ -1,16 +1,17 @@
 #include "process/input.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
 #include "base/quote.hpp"
-#include "fs/watch.hpp"
 #include "process/output.hpp"
 #include "process/signals.hpp"
 
@@ -61,7 +62,10 @@ void Input::check(const std::string& operand) {
 bool Input::is_terminal() const { return isatty(descriptor_) != 0; }
 
 bool Input::wait(Clock::time_point deadline) const {
-  return size_ || sleep_until(deadline, nullptr, descriptor_);
+  if (size_) return true;
+  std::array<pollfd, 2> watched{{{descriptor_, POLLIN, 0}, {stop_descriptor(), POLLIN, 0}}};
+  const timespec timeout = time_until(deadline);
+  return ppoll(watched.data(), watched.size(), &timeout, nullptr) > 0 && watched[0].revents != 0;
 }
 
 std::optional<std::size_t> Input::read(std::span<char> into) {
@@ -72,7 +76,7 @@ std::optional<std::size_t> Input::read(std::span<char> into) {
   }
   // Each user has a quota of pipe memory, so enlarge the pipe only for bulk input.
   constexpr std::int64_t bulk = 256 * kib;
-  if (!size_ && total_read_ < bulk && total_read_ + done >= bulk) widen_pipe(descriptor_);
+  if (!size_ && total_read_ < bulk && total_read_ + done >= bulk) enlarge_pipe(descriptor_);
   total_read_ += done;
   return done;
 }

@@ -46,7 +46,7 @@ Output::~Output() = default;
 void Output::flush() {
   finish_background_write();
   // Each user has a quota of pipe memory, so enlarge the pipe only for bulk output.
-  if (buffer_.size() > 64 * kib && !std::exchange(widened_, true)) widen_pipe(descriptor_);
+  if (buffer_.size() > 64 * kib && !std::exchange(enlarged_, true)) enlarge_pipe(descriptor_);
   const std::string_view bytes = buffer_.view();
   buffer_.clear();
   write_all(bytes);
@@ -132,11 +132,11 @@ std::optional<std::int64_t> Output::unread() const {
   return was_discarded ? written_ : bytes;
 }
 
-bool Output::reader_left() const {
+bool Output::reader_has_closed() const {
   pollfd state{descriptor_, 0, 0};
   return poll(&state, 1, 0) > 0;
 }
 
-void widen_pipe(int descriptor) { fcntl(descriptor, F_SETPIPE_SZ, static_cast<int>(mib)); }
+void enlarge_pipe(int descriptor) { fcntl(descriptor, F_SETPIPE_SZ, static_cast<int>(mib)); }
 
 }  // namespace bark

@@ -48,7 +48,7 @@ class Output {
   // a Unix socket, an upper bound that is 0 once all is read. Otherwise nullopt.
   [[nodiscard]] std::optional<std::int64_t> unread() const;
   // Whether the other end of a pipe, a socket or a terminal is closed.
-  [[nodiscard]] bool reader_left() const;
+  [[nodiscard]] bool reader_has_closed() const;
 
  private:
   static constexpr std::size_t flush_bytes = std::size_t{512} * 1024;
@@ -64,13 +64,13 @@ class Output {
   std::int64_t written_ = 0;
   mutable std::optional<OutputKind> kind_;
   bool write_failed_ = false;
-  bool widened_ = false;
+  bool enlarged_ = false;
   bool had_bulk_ = false;
   Buffer behind_;                        // what `writer_` is writing
   std::unique_ptr<WriteBehind> writer_;  // only for bulk output into a pipe
 };
 
 // Enlarges a pipe to 1 MiB, so that both ends make fewer calls. Other files are unaffected.
-void widen_pipe(int descriptor);
+void enlarge_pipe(int descriptor);
 
 }  // namespace bark

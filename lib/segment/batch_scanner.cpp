@@ -73,7 +73,7 @@ std::optional<BatchView> BatchScanner::next() {
   return batch;
 }
 
-BatchLocation BatchScanner::place_of(BatchView batch) const {
+BatchLocation BatchScanner::location_of(BatchView batch) const {
   return {file_.path(), position_ - std::ssize(batch.bytes()), batch.base_offset()};
 }
 

@@ -58,9 +58,8 @@ class BatchScanner {
   [[nodiscard]] FilePosition position() const { return position_; }
   [[nodiscard]] Offset offset() const { return offset_; }
   [[nodiscard]] BatchLocation location() const { return {file_.path(), position_, offset_}; }
-  [[nodiscard]] BatchLocation place() const { return location(); }  // OLD
   // Locates the batch that next() has just returned.
-  [[nodiscard]] BatchLocation place_of(BatchView batch) const;
+  [[nodiscard]] BatchLocation location_of(BatchView batch) const;
 
   // Discards buffered bytes, which may have been read in the middle of an append.
   void forget_read_ahead();

@@ -142,7 +142,7 @@ Offset salvage(const ByteSource& file, const SegmentPoint& start, SegmentEnd end
     try {
       tally = decoder.tally(*batch);
     } catch (const Error& error) {
-      if (error.kind() != ErrorKind::damaged) throw located(error, scanner.place_of(*batch));
+      if (error.kind() != ErrorKind::damaged) throw located(error, scanner.location_of(*batch));
       visit.damage({{here.position, scanner.position()},
                     {here.offset, scanner.offset()},
                     format("the batch cannot be decoded: {}", error.what())});

@@ -91,7 +91,7 @@ Tally Segment::tally_before(Offset offset) const {
     try {
       tally.add(decoder.tally(*batch, offset));
     } catch (const Error& error) {
-      throw located(error, scanner.place_of(*batch));
+      throw located(error, scanner.location_of(*batch));
     }
   }
   return tally;

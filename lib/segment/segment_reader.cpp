@@ -19,7 +19,7 @@ auto SegmentReader::decode(Step step) {
     if (batch_ && !std::exchange(started_, true)) decoder_.start(*batch_);
     return step();
   } catch (const Error& error) {
-    throw batch_ ? located(error, scanner_.place_of(*batch_)) : error;
+    throw batch_ ? located(error, scanner_.location_of(*batch_)) : error;
   }
 }
 

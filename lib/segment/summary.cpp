@@ -58,7 +58,7 @@ BatchScanner SegmentProgress::scan(const ByteSource& file, std::vector<SummaryRo
     try {
       if (const auto row = add(*batch, decoder.tally(*batch))) new_rows.push_back(*row);
     } catch (const Error& error) {
-      throw located(error, scanner.place_of(*batch));
+      throw located(error, scanner.location_of(*batch));
     }
   }
   return scanner;

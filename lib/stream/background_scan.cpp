@@ -30,7 +30,8 @@ std::span<Record> BackgroundScan::matches() {
 void BackgroundScan::search(PartitionLog& log, const Filter& filter, Offset end) {
   constexpr std::size_t max_match_bytes = 4 * mib;
   const std::unique_ptr<RecordCursor> cursor = log.open(begin_);
-  cursor->set_screen([&](std::string_view bytes) { return cancelled_ || filter.may_match(bytes); });
+  cursor->set_prefilter(
+      [&](std::string_view bytes) { return cancelled_ || filter.may_match(bytes); });
   while (reached_ < end && !cancelled_ && found_.bytes() < max_match_bytes) {
     found_.add(filter.apply(cursor->next(end), on_obstacle_));
     reached_ = cursor->position();

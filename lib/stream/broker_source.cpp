@@ -16,8 +16,7 @@ std::optional<PartitionName> broker_partition(const Path& root, const std::strin
 }  // namespace
 
 BrokerSource::BrokerSource(const LogDirectory& directory, ReadLevel level)
-    : DirectorySource(directory, level),
-      root_(std::make_shared<BrokerRoot>(directory.path(), directory.reporter())) {}
+    : DirectorySource(directory, level), root_(std::make_shared<BrokerRoot>(directory.path())) {}
 
 // Listing the root for each topic would take quadratic time, so a listing is kept until the root is
 // modified. Two changes close together may leave the same mtime, so a recent one is not trusted.
@@ -52,12 +51,12 @@ std::vector<PartitionId> BrokerSource::partitions(const std::string& topic) {
   return {found->second.begin(), found->second.end()};
 }
 
-BrokerPartitionPaths BrokerSource::place(const std::string& topic, PartitionId id) const {
+BrokerPartitionPaths BrokerSource::paths(const std::string& topic, PartitionId id) const {
   return {topic, id, BrokerFolder(root_->path() / PartitionName{topic, id}.folder()), root_};
 }
 
 std::unique_ptr<PartitionLog> BrokerSource::open(const std::string& topic, PartitionId id) {
-  return std::make_unique<BrokerLog>(place(topic, id), level(), &context().reporter);
+  return std::make_unique<BrokerLog>(paths(topic, id), level(), &context().reporter);
 }
 
 }  // namespace bark

@@ -20,7 +20,7 @@ class BrokerSource final : public DirectorySource {
   [[nodiscard]] std::unique_ptr<PartitionLog> open(const std::string& topic,
                                                    PartitionId id) override;
 
-  [[nodiscard]] BrokerPartitionPaths place(const std::string& topic, PartitionId id) const;
+  [[nodiscard]] BrokerPartitionPaths paths(const std::string& topic, PartitionId id) const;
 
  private:
   using Listing = std::map<std::string, std::set<PartitionId>>;  // by topic

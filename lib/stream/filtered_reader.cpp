@@ -18,7 +18,7 @@ FilteredReader::FilteredReader(PartitionLog& log, const ReadRules& rules, Offset
     sample_ = &rules.check->sample_of(log.topic());
     on_obstacle_ = [check = rules.check](const Record& record) { check->notice(record); };
   }
-  cursor_->set_screen([this](std::string_view batch) { return prefilter(batch); });
+  cursor_->set_prefilter([this](std::string_view batch) { return prefilter(batch); });
   extend_to(range.end);
 }
 

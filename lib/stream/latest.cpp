@@ -46,8 +46,8 @@ class TableCursor final : public RecordCursor {
   void seek(Offset offset) override { cursor_->seek(offset); }
   // The prefilter is called, since it tracks the batches' sizes. Its answer is ignored, since a
   // skipped batch could hide that a row is missing.
-  void set_screen(const BatchPrefilter& prefilter) override {
-    cursor_->set_screen([prefilter](std::string_view batch) {
+  void set_prefilter(const BatchPrefilter& prefilter) override {
+    cursor_->set_prefilter([prefilter](std::string_view batch) {
       prefilter(batch);
       return true;
     });

@@ -12,7 +12,7 @@ namespace {
 
 // Up to this many records are chosen by remembering the last offsets of the merge. More are chosen
 // by dropping the surplus, which takes no memory, but needs a second count.
-constexpr std::int64_t most_remembered_offsets = 100'000;
+constexpr std::int64_t max_remembered_offsets = 100'000;
 
 // Calls `visit` with each merged record's offset and its partition's range, until it returns false.
 template <class Visit>
@@ -79,7 +79,7 @@ void keep_newest(std::span<LogRange> parts, std::int64_t wanted, std::int64_t co
                  const ReadRules& rules, const Budget& budget) {
   if (counted <= wanted) return;
   try {
-    if (wanted > most_remembered_offsets)
+    if (wanted > max_remembered_offsets)
       return drop_surplus(parts, wanted, counted - wanted, rules, budget);
     keep_last_offsets(parts, wanted, rules, budget);
   } catch (const Error& error) {

@@ -79,12 +79,12 @@ std::vector<PartitionId> parse_partition_list(std::string_view text) {
 bool is_glob(std::string_view pattern) { return pattern.find_first_of("*?[") != std::string::npos; }
 
 std::string ChosenTopics::describe_hidden() const {
-  constexpr std::size_t most_listed = 10;
+  constexpr std::size_t max_listed = 10;
   std::string list = quote(hidden.front());
-  for (std::size_t at = 1; at < std::min(hidden.size(), most_listed); ++at) {
+  for (std::size_t at = 1; at < std::min(hidden.size(), max_listed); ++at) {
     list += ", " + quote(hidden[at]);
   }
-  if (hidden.size() > most_listed) list += format(" and {} more", hidden.size() - most_listed);
+  if (hidden.size() > max_listed) list += format(" and {} more", hidden.size() - max_listed);
   return format(
       "the glob leaves out {}; to include topics that start with __, name them, or add '__*'",
       list);

@@ -39,12 +39,6 @@ class Source : public Pollable {
     return noted_.insert(topic).second;
   }
 
-  [[nodiscard]] Changes wait(Clock::time_point deadline, const Output* output) {
-    const Wait next = prepare_wait();
-    return collect_changes(!next.is_ready &&
-                           sleep_until(std::min(deadline, next.deadline), output, next.descriptor));
-  }
-
  private:
   std::set<std::string> noted_;
 };

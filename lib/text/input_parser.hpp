@@ -3,7 +3,7 @@
 #include <memory>
 #include <span>
 
-#include "append/types.hpp"
+#include "append/sink.hpp"
 #include "text/piece_parser.hpp"
 #include "text/text_decoder.hpp"
 

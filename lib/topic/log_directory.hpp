@@ -27,7 +27,6 @@ class LogDirectory {
 
   [[nodiscard]] const Path& path() const { return path_; }
   [[nodiscard]] const Context& context() const { return path_.context(); }
-  [[nodiscard]] Duration lock_timeout() const { return context().lock_timeout; }  // Deprecated.
   [[nodiscard]] Reporter& reporter() const { return context().reporter; }
   // The answer is cached, unless it is `unused`.
   [[nodiscard]] DirectoryKind kind() const;

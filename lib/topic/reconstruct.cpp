@@ -59,7 +59,7 @@ bool topic_file_is_lost(const LogDirectory& directory, std::string_view name) {
   }
 }
 
-Topic topic_from_remains(const LogDirectory& directory, std::string_view name) {
+Topic reconstruct_topic(const LogDirectory& directory, std::string_view name) {
   const std::vector<PartitionPaths> partitions = find_partitions(directory, name);
   TopicFile file{.id = recover_topic_id(partitions),
                  .partitions = partitions.empty() ? 1 : partitions.back().id + 1};

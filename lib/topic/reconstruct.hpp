@@ -13,6 +13,6 @@ namespace bark {
 
 // Returns a topic with default settings, and with the id, partitions and schemas that are found on
 // disk. If no partition records the id, the topic gets a new one.
-[[nodiscard]] Topic topic_from_remains(const LogDirectory& directory, std::string_view name);
+[[nodiscard]] Topic reconstruct_topic(const LogDirectory& directory, std::string_view name);
 
 }  // namespace bark

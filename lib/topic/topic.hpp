@@ -34,7 +34,6 @@ class Topic {
 
   // Throws ErrorKind::not_found for a partition that the topic does not have.
   [[nodiscard]] PartitionPaths paths(PartitionId id) const;
-  [[nodiscard]] PartitionPaths place(PartitionId id) const { return paths(id); }  // Deprecated.
   // Empty if archive.dir is not set.
   [[nodiscard]] Path archive_dir() const;
   // See PartitionPaths::failed_sync_marker.

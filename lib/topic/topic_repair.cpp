@@ -16,7 +16,7 @@ Topic repair_topic_file(const LogDirectory& directory, std::string_view name, Re
   }
   if (!topic_file_is_lost(directory, name)) return Topic::open(directory, name);
 
-  Topic topic = topic_from_remains(directory, name);
+  Topic topic = reconstruct_topic(directory, name);
   const Path path = topic_file_path(directory, name);
   const std::optional<std::string> text = read_file(path);
   report({.file = path,

@@ -63,9 +63,9 @@ fails() {
 contains() { [[ $1 == *"$2"* ]] || complain "missing: $2" "from: $1"; }
 lacks() { [[ $1 != *"$2"* ]] || complain "unwanted: $2" "in: $1"; }
 
-# eventually COMMAND...: tries until it succeeds, for up to $PATIENCE seconds (30).
+# eventually COMMAND...: tries until it succeeds, for up to $WAIT_SECONDS seconds (30).
 eventually() {
-  local deadline=$((SECONDS + ${PATIENCE:-30}))
+  local deadline=$((SECONDS + ${WAIT_SECONDS:-30}))
   until "$@" >/dev/null 2>&1; do
     if ((SECONDS > deadline)); then
       "$@" || complain "never came true: $*"

@@ -15,8 +15,15 @@ load helpers
   run -1 fails 1 gone sh -c 'echo gone >&2; kill -SEGV $$'
 }
 
+@test "a test that cannot run is skipped, but fails in CI" {
+  skip() { echo "skipped: $1"; }
+  CI='' prints 'skipped: no-such-program is missing' needs no-such-program
+  CI=true run -1 needs no-such-program
+  contains "$output" 'this test cannot run: no-such-program is missing'
+}
+
 @test "eventually gives up" {
-  PATIENCE=0 run -1 eventually false
+  WAIT_SECONDS=0 run -1 eventually false
 }
 
 @test "a background process has the call's input, and takes SIGINT" {

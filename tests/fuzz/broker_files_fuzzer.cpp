@@ -45,11 +45,11 @@ class FuzzedBroker {
     put_segment_file(".log", log);
   }
 
-  [[nodiscard]] BrokerPartitionPaths place() {
-    return {"t", 0, BrokerFolder(root_ / "t-0"), std::make_shared<BrokerRoot>(root_, reporter_)};
+  [[nodiscard]] BrokerPartitionPaths paths() {
+    return {"t", 0, BrokerFolder(root_ / "t-0"), std::make_shared<BrokerRoot>(root_)};
   }
-  [[nodiscard]] BrokerLog open() { return {place(), ReadLevel::written, &reporter_}; }
-  void verify() { static_cast<void>(verify_broker_partition(place(), reporter_)); }
+  [[nodiscard]] BrokerLog open() { return {paths(), ReadLevel::written, &reporter_}; }
+  void verify() { static_cast<void>(verify_broker_partition(paths())); }
 
  private:
   SimulatedDisk disk_;

@@ -33,9 +33,9 @@ void try_head(std::string_view bytes) {
 void try_state(std::string_view bytes) {
   const std::optional<PartitionState> state = decode_state(simulated_context(), bytes);
   if (!state) return;
-  const PartitionPaths place{.folder = simulated_path("/"), .topic_id = state->topic_id};
-  save_state(place, *state);
-  const PartitionState again = load_state(place);
+  const PartitionPaths paths{.folder = simulated_path("/"), .topic_id = state->topic_id};
+  save_state(paths, *state);
+  const PartitionState again = load_state(paths);
   if (again.lost != state->lost || again.next_sequences != state->next_sequences) std::abort();
 }
 

@@ -66,7 +66,7 @@ load helpers
   bark replay "$t" -d rescued --format '%p\t%o\t%s\n' | sort | cmp - on-disk
 
   kafka_resume
-  PATIENCE=90 eventually has_lines $((acknowledged + 50000)) receipts
+  WAIT_SECONDS=90 eventually has_lines $((acknowledged + 50000)) receipts
   touch enough
   ends_with 0 "$pid"
   bark replay "$t" --format '%p\t%o\t%s\n' "${b[@]}" | sort >served

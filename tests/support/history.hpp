@@ -43,9 +43,9 @@ class History {
   [[nodiscard]] std::vector<std::string> violations(const std::vector<LogEntry>& log) const;
 
  private:
-  using Place = std::pair<PartitionId, Offset>;
+  using Location = std::pair<PartitionId, Offset>;
   using Lines = std::vector<std::string>;
-  using Places = std::unordered_map<std::string, Place>;
+  using Locations = std::unordered_map<std::string, Location>;
 
   struct Sent {
     std::string producer;
@@ -57,9 +57,10 @@ class History {
   };
 
   Sent& find(const std::string& value) { return sent_.at(indexes_.at(value)); }
-  Places check_log(const std::vector<LogEntry>& log, Lines& lines) const;
-  void check_producers(const Places& places, Lines& lines) const;
-  void check_witnesses(const std::vector<LogEntry>& log, const Places& places, Lines& lines) const;
+  Locations check_log(const std::vector<LogEntry>& log, Lines& lines) const;
+  void check_producers(const Locations& locations, Lines& lines) const;
+  void check_witnesses(const std::vector<LogEntry>& log, const Locations& locations,
+                       Lines& lines) const;
   void check_readers(const std::vector<LogEntry>& log, Lines& lines) const;
 
   std::vector<Sent> sent_;

@@ -14,7 +14,7 @@ using OwnedRecords = std::vector<OwnedRecord>;
 // Appends the records as one batch, and syncs. Returns them with their offsets.
 inline OwnedRecords append_keyed(OwnedRecords records, const BatchOptions& options = {}) {
   const Topic topic = open_topic("t");
-  Appender appender(topic.place(0), topic.append_options(), topic.directory().reporter());
+  Appender appender(topic.paths(0), topic.append_options());
   BatchBuilder builder;
   for (const OwnedRecord& record : records) builder.add(record.view());
   Batch batch = builder.finish(options);
@@ -27,7 +27,7 @@ inline OwnedRecords append_keyed(OwnedRecords records, const BatchOptions& optio
 
 inline OwnedRecords read_keyed() {
   const Topic topic = open_topic("t");
-  StoredLog log(topic.place(0), ReadLevel::durable, topic.directory().reporter());
+  StoredLog log(topic.paths(0), ReadLevel::durable);
   return records_of(log, log.bounds());
 }
 
@@ -44,7 +44,7 @@ inline OwnedRecords last_of_keys(OwnedRecords records, Tombstones tombstones) {
 
 inline CompactionResult compact_keyed(TombstoneFate fresh_tombstones) {
   const Topic topic = open_topic("t");
-  CompactionOptions options = compaction_options_of(topic.settings());
+  CompactionOptions options = compaction_options_of(topic.settings(), wall_time());
   options.memory_bytes = kib;
   options.fresh_tombstones = fresh_tombstones;
   return compact(topic, 0, options, JobMode::apply);

@@ -11,7 +11,7 @@
 namespace bark {
 
 // The faults that can be injected. Each kind counts only the calls that it can affect.
-enum class Mishap {
+enum class Fault {
   fail_once,       // the call gives EIO; a sync also leaves its pages clean and unwritten
   fail_from_then,  // it and all later calls give EIO; pages stay dirty
   short_write,     // half of a write is done, and the next write gives EIO
@@ -23,7 +23,7 @@ enum class Mishap {
 };
 
 struct Plan {
-  Mishap mishap = Mishap::fail_once;
+  Fault fault = Fault::fail_once;
   std::int64_t call = 0;            // counted from 0
   Loss loss = Loss::scrambled;      // of a power cut
   std::function<void()> meanwhile;  // runs during a pause, with no faults; it must not throw

@@ -10,14 +10,14 @@
 namespace bark {
 namespace {
 
-constexpr std::array<std::string_view, 8> mishap_names{
+constexpr std::array<std::string_view, 8> fault_names{
     "a failure", "lasting failure", "a short write", "a full disk",
     "a kill",    "a power cut",     "a pause",       "a pause in mid-write"};
 constexpr std::array<std::string_view, 3> loss_names{"dropped", "zeroed", "scrambled"};
 
 std::string describe_plan(const Plan& plan, const std::optional<std::string>& call) {
-  std::string text(mishap_names.at(static_cast<std::size_t>(plan.mishap)));
-  if (plan.mishap == Mishap::power_cut) {
+  std::string text(fault_names.at(static_cast<std::size_t>(plan.fault)));
+  if (plan.fault == Fault::power_cut) {
     text += format(" ({})", loss_names.at(static_cast<std::size_t>(plan.loss)));
   }
   return format("{} at call {} ({})", text, plan.call, call.value_or("after the end"));
@@ -34,8 +34,7 @@ class Sweeper {
   explicit Sweeper(const Scenario& scenario) : scenario_(scenario) {}
 
   void sweep(const Trial& first) {
-    const bool is_crash =
-        first.plan.mishap == Mishap::kill || first.plan.mishap == Mishap::power_cut;
+    const bool is_crash = first.plan.fault == Fault::kill || first.plan.fault == Fault::power_cut;
     for (Trial trial = first;; ++trial.plan.call) {
       const std::uint64_t seed = seeds_.next();
       if (!run(trial, seed)) return;
@@ -46,11 +45,11 @@ class Sweeper {
 
   void sweep_followed_by(const std::vector<NamedStep>& others) {
     for (const NamedStep& other : others) {
-      for (Plan plan{.mishap = Mishap::kill}; run_followed_by(plan, other);) ++plan.call;
+      for (Plan plan{.fault = Fault::kill}; run_followed_by(plan, other);) ++plan.call;
     }
     const auto any = [&] { return others[seeds_.between(0, std::ssize(others) - 1)]; };
-    for (const Mishap mishap : {Mishap::power_cut, Mishap::fail_once}) {
-      for (Plan plan{.mishap = mishap}; run_followed_by(plan, any());) ++plan.call;
+    for (const Fault fault : {Fault::power_cut, Fault::fail_once}) {
+      for (Plan plan{.fault = fault}; run_followed_by(plan, any());) ++plan.call;
     }
   }
 
@@ -62,7 +61,7 @@ class Sweeper {
 
  private:
   void sweep_recovery(Trial trial, std::uint64_t seed) {
-    trial.in_recovery = {.mishap = seeds_.one_in(2) ? Mishap::kill : Mishap::power_cut};
+    trial.in_recovery = {.fault = seeds_.one_in(2) ? Fault::kill : Fault::power_cut};
     while (run(trial, seed)) ++trial.in_recovery->call;
   }
 
@@ -133,10 +132,10 @@ class Sweeper {
       ++cut_recoveries_;
     } else if (trial.plan.meanwhile) {
       ++pauses_;
-    } else if (trial.plan.mishap == Mishap::power_cut || trial.then_power_cut) {
+    } else if (trial.plan.fault == Fault::power_cut || trial.then_power_cut) {
       ++power_cuts_;
     } else {
-      ++(trial.plan.mishap == Mishap::kill ? kills_ : failures_);
+      ++(trial.plan.fault == Fault::kill ? kills_ : failures_);
     }
   }
 
@@ -160,13 +159,13 @@ int sweep_rounds() {
 void sweep_faults(const Scenario& scenario) {
   Sweeper sweeper(scenario);
   for (int round = 0; round < sweep_rounds(); ++round) {
-    for (const Mishap mishap : scenario.mishaps) {
-      sweeper.sweep({.plan = {.mishap = mishap}});
-      if (mishap == Mishap::kill) {
-        sweeper.sweep({.plan = {.mishap = mishap}, .then_power_cut = true});
-      } else if (mishap == Mishap::power_cut) {
-        sweeper.sweep({.plan = {.mishap = mishap, .loss = Loss::dropped}});
-        sweeper.sweep({.plan = {.mishap = mishap, .loss = Loss::zeroed}});
+    for (const Fault fault : scenario.faults) {
+      sweeper.sweep({.plan = {.fault = fault}});
+      if (fault == Fault::kill) {
+        sweeper.sweep({.plan = {.fault = fault}, .then_power_cut = true});
+      } else if (fault == Fault::power_cut) {
+        sweeper.sweep({.plan = {.fault = fault, .loss = Loss::dropped}});
+        sweeper.sweep({.plan = {.fault = fault, .loss = Loss::zeroed}});
       }
     }
   }
@@ -189,8 +188,8 @@ void sweep_pauses(const Scenario& scenario, const std::function<void()>& meanwhi
     }
   };
   Sweeper sweeper(scenario);
-  for (const Mishap mishap : {Mishap::pause, Mishap::pause_in_write}) {
-    sweeper.sweep({.plan = {.mishap = mishap, .meanwhile = guarded}});
+  for (const Fault fault : {Fault::pause, Fault::pause_in_write}) {
+    sweeper.sweep({.plan = {.fault = fault, .meanwhile = guarded}});
   }
   sweeper.print_counts();
 }

@@ -16,7 +16,7 @@
 //                 .recover = [&] { produce_values(history, "t", "next", 1); },
 //                 .check = [&] { check_topic(history, "t"); }});
 //
-// A failure names the mishap and the call. Check with REQUIRE, so that the first one ends the test.
+// A failure names the fault and the call. Check with REQUIRE, so that the first one ends the test.
 // BARK_SWEEP_ROUNDS=N repeats each sweep with N seeds.
 namespace bark {
 
@@ -32,14 +32,14 @@ struct Scenario {
   // Runs with no faults, after each recovery that was not interrupted.
   std::function<void()> check;
 
-  std::vector<Mishap> mishaps{Mishap::fail_once, Mishap::fail_from_then, Mishap::short_write,
-                              Mishap::disk_full, Mishap::kill,           Mishap::power_cut};
+  std::vector<Fault> faults{Fault::fail_once, Fault::fail_from_then, Fault::short_write,
+                            Fault::disk_full, Fault::kill,           Fault::power_cut};
   // After every so many crashes, recovery is cut at each of its own calls; 0 is never. That is
   // quadratic, so a long scenario wants a greater number.
   int cut_recovery_every = 4;
 };
 
-// For each mishap and each call: set_up, act, recover, check; then a power cut, recover, check.
+// For each fault and each call: set_up, act, recover, check; then a power cut, recover, check.
 // A power cut is tried with each kind of Loss, and a kill also with a power cut right after it.
 // Prints the counts, as "sweep NAME: ...".
 void sweep_faults(const Scenario& scenario);
@@ -57,7 +57,7 @@ struct NamedStep {
 // For each call at which `act` can be killed, and each of `others`: set_up, act, that other step,
 // a power cut in one run of four, and check. The other step meets no fault, and must not throw. A
 // power cut and a failure in place of the kill are tried at each call too, but with one other step,
-// drawn at random. `recover` and `mishaps` are not used.
+// drawn at random. `recover` and `faults` are not used.
 void sweep_followed_by(const Scenario& scenario, const std::vector<NamedStep>& others);
 
 // The SimulatedDisk that serves simulated_context() just now.

@@ -207,7 +207,7 @@ class DirectoryMembership final : public Membership {
     if (!assignment) return false;
     const PartitionClaim& claim = claims_[id];
     if (options_.follows) watch_.add(claim.offsets->topic().paths(claim.id).folder, id);
-    change.granted.push_back(*assignment);
+    change.assigned.push_back(*assignment);
     return true;
   }
 

@@ -22,7 +22,7 @@ struct Assignment {
 };
 
 struct Rebalance {
-  std::vector<Assignment> granted;
+  std::vector<Assignment> assigned;
   // The caller stops reading these, commits what it has sent on, and releases them.
   std::vector<AssignmentId> revoked;
 };

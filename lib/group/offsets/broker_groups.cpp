@@ -10,7 +10,7 @@ namespace bark {
 BrokerGroups::BrokerGroups(const LogDirectory& directory) : source_(directory, ReadLevel::written) {
   const std::string topic(offsets_topic_name);
   for (const PartitionId id : source_.partitions(topic)) {
-    BrokerLog log(source_.place(topic, id), ReadLevel::written, nullptr, AtOpenTransaction::skip);
+    BrokerLog log(source_.paths(topic, id), ReadLevel::written, nullptr, AtOpenTransaction::skip);
     read_broker_commits(log, groups_);
   }
   for (const auto& [group, commits] : groups_) {
@@ -41,7 +41,7 @@ std::vector<PartitionLag> BrokerGroups::describe(const std::string& group,
   for (const auto& [partition, commit] : found->second) {
     const auto& [name, id] = partition;
     if (!is_valid_name(name) || name != topic.value_or(name)) continue;
-    const BrokerPartitionPaths paths = source_.place(name, id);
+    const BrokerPartitionPaths paths = source_.paths(name, id);
     if (!exists(paths.folder.path())) continue;  // The partition is on another broker.
     BrokerLog log(paths, ReadLevel::written, nullptr);
     lags.push_back(measure_lag(log, {commit.offset, commit.time}));

@@ -65,7 +65,7 @@ class CommitLock {
     const auto attempt = [&](Duration time) {
       return file_.lock_byte(byte, LockAction::exclusive, time);
     };
-    if (!keep_trying(file_.path().context(), timeout, attempt)) {
+    if (!retry_until_timeout(file_.path().context(), timeout, attempt)) {
       throw Error(ErrorCode::lock_timed_out,
                   format("cannot commit for group {} within {}: another process is stuck in a "
                          "commit, holding {}",

@@ -42,7 +42,7 @@ void lock_and_finish(const Group& group, const Path& topic_folder, PartitionId p
     lock = lock_group_partition(topic_folder, partition, std::min(left, Duration(5)));
     return lock.has_value();
   };
-  if (!keep_trying(context, context.lock_timeout, is_locked_or_finished)) {
+  if (!retry_until_timeout(context, context.lock_timeout, is_locked_or_finished)) {
     throw Error(ErrorCode::lock_timed_out, format("a running pipe has not stored it within {}",
                                                   format_duration(context.lock_timeout)) +
                                                hint(Hint::lock_timed_out));

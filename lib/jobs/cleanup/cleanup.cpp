@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/units.hpp"
-#include "group/offsets/pending_producers.hpp"
+#include "group/offsets/pending.hpp"
 #include "maintain/archive.hpp"
 #include "maintain/archive_owner.hpp"
 #include "partition/layout.hpp"
@@ -16,7 +16,7 @@ namespace {
 
 Maintenance begin_maintenance(const Topic& topic, PartitionId id) {
   topic.prepare_to_write();
-  Maintenance job = Maintenance::begin(topic.place(id));
+  Maintenance job = Maintenance::begin(topic.paths(id));
   job.on_full_disk_keep([directory = topic.directory()] { return pending_producers(directory); });
   try {
     recover_failed_sync(job.paths());
@@ -44,7 +44,7 @@ CleanupStep step_of(const CompactedSegment& segment) {
 void preview_cleanup(const Topic& topic, PartitionId id,
                      const std::function<void(CleanupStep)>& report) {
   const std::vector<RetentionDecision> decisions =
-      plan_retention(topic.place(id), retention_policy_of(topic));
+      plan_retention(topic.paths(id), retention_policy_of(topic));
   CompactionResult compaction;
   if (topic.settings().compacts()) {
     compaction = compact(topic, id, compaction_options_of(topic), JobMode::dry_run);
@@ -75,10 +75,10 @@ bool is_blocked_by_archive(const Topic& topic, const Path& topic_archive) {
   const ArchiveOwner owner = owner_of_archive(topic.directory().path(), topic_archive);
   if (owner != ArchiveOwner::nobody) return owner == ArchiveOwner::another_log;
   for (PartitionId id = 0; id < topic.partitions(); ++id) {
-    const std::optional<PartitionState> state = load_state_if_intact(topic.place(id));
-    if (state && archive_needs_pruning(topic.place(id), *state)) return true;
+    const std::optional<PartitionState> state = load_state_if_intact(topic.paths(id));
+    if (state && archive_needs_pruning(topic.paths(id), *state)) return true;
   }
-  return !may_write_archive(topic.place(0), topic_archive);
+  return !may_write_archive(topic.paths(0), topic_archive);
 }
 
 }  // namespace
@@ -101,7 +101,7 @@ CompactionOptions compaction_options_of(const Settings& settings, Timestamp now)
 CompactionResult compact(const Topic& topic, PartitionId id, const CompactionOptions& options,
                          JobMode mode) {
   if (mode == JobMode::dry_run) {
-    return preview_compaction(topic.place(id), options);
+    return preview_compaction(topic.paths(id), options);
   }
   Maintenance job = begin_maintenance(topic, id);
   return compact_partition(job, options);
@@ -117,7 +117,7 @@ void erase(const Topic& topic, PartitionId id, const Filter& filter, JobMode mod
 void erase(const Topic& topic, PartitionId id, const ErasureTest& test, JobMode mode,
            Erasure& result) {
   if (mode == JobMode::dry_run) {
-    return preview_erasure(topic.place(id), test, result);
+    return preview_erasure(topic.paths(id), test, result);
   }
   Maintenance job = begin_maintenance(topic, id);
   erase_records(job, test, result);

@@ -14,8 +14,7 @@ namespace bark {
 enum class JobMode { apply, dry_run };
 
 [[nodiscard]] CompactionOptions compaction_options_of(const Topic& topic);
-[[nodiscard]] CompactionOptions compaction_options_of(const Settings& settings,
-                                                      Timestamp now = wall_time());  // OLD
+[[nodiscard]] CompactionOptions compaction_options_of(const Settings& settings, Timestamp now);
 CompactionResult compact(const Topic& topic, PartitionId id, const CompactionOptions& options,
                          JobMode mode);
 

@@ -28,7 +28,7 @@ void Eraser::refuse_if_ambiguous(std::span<const Topic> topics) const {
       };
       try {
         Erasure unused;
-        preview_erasure(topic.place(id), {.may_match = may_match, .matches = visit, .warns = false},
+        preview_erasure(topic.paths(id), {.may_match = may_match, .matches = visit, .warns = false},
                         unused);
       } catch (const Error& error) {
         // The erasure itself reports any other failure, and never erases an ambiguous record.

@@ -23,13 +23,13 @@ class SoleMembership final : public Membership {
       next_rescan_ = Clock::now() + plan_.discovery().rescan_interval();
     }
     Rebalance change;
-    for (; granted_ < plan_.parts().size(); ++granted_) {
-      const LogRange& part = plan_.parts()[granted_];
-      change.granted.push_back({.id = granted_,
-                                .log = part.log.get(),
-                                .from = part.range.begin,
-                                .until = follows_ ? Offset::max() : part.range.end,
-                                .resumes = false});  // the plan has already warned
+    for (; assigned_ < plan_.parts().size(); ++assigned_) {
+      const LogRange& part = plan_.parts()[assigned_];
+      change.assigned.push_back({.id = assigned_,
+                                 .log = part.log.get(),
+                                 .from = part.range.begin,
+                                 .until = follows_ ? Offset::max() : part.range.end,
+                                 .resumes = false});  // the plan has already warned
     }
     return change;
   }
@@ -57,7 +57,7 @@ class SoleMembership final : public Membership {
   Source& source_;
   bool follows_;
   ReadPlan plan_;
-  std::size_t granted_ = 0;
+  std::size_t assigned_ = 0;
   Clock::time_point next_rescan_;
 };
 

@@ -44,7 +44,6 @@ struct ChunkOptions {
   Duration wait{};              // for a chunk to fill
   std::int64_t retries = 0;
   Sink* dead_letters = nullptr;
-  const Output* output = nullptr;  // unused
 };
 
 // Hands the partitions' chunks to `handler`, round-robin, and commits each that succeeds. A chunk
@@ -52,10 +51,5 @@ struct ChunkOptions {
 // one at a time, and those that fail are dead-lettered.
 [[nodiscard]] std::unique_ptr<Delivery> deliver_in_chunks(ChunkHandler& handler,
                                                           const ChunkOptions& options);
-inline std::unique_ptr<Delivery> deliver_in_chunks(ChunkHandler& handler,
-                                                   const ChunkOptions& options,
-                                                   Reporter& /*unused*/) {
-  return deliver_in_chunks(handler, options);
-}
 
 }  // namespace bark

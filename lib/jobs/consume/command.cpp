@@ -30,10 +30,10 @@ ChunkCommand ChunkCommand::of_program(const std::vector<std::string>& words) {
 std::optional<ChunkFailure> CommandRunner::handle(const Chunk& chunk) {
   input_.clear();
   formatter_.append(chunk.log->topic(), chunk.records, input_);
-  ChildCall call{.input = input_.view(), .output = output_, .most_output = max_output_};
+  ChildCall call{.input = input_.view(), .output = output_, .max_output_bytes = max_output_};
   if (command_.each) call.environment = record_environment(*chunk.log, chunk.records[0]);
   if (output_ != nullptr) output_->clear();
-  const ChildEnd end = command_.run(call);
+  const ChildExit end = command_.run(call);
   if (end.succeeded()) return std::nullopt;
   if (end.printed_too_much) {
     throw chunk_output_error(chunk, quote(command_.name) + " printed", max_output_);

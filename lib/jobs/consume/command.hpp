@@ -12,7 +12,7 @@ namespace bark {
 
 struct ChunkCommand {
   std::string name;  // for messages
-  std::function<ChildEnd(const ChildCall&)> run;
+  std::function<ChildExit(const ChildCall&)> run;
   bool each = false;  // each chunk is one record, which environment variables describe
 
   [[nodiscard]] static ChunkCommand of_program(const std::vector<std::string>& words);

@@ -77,9 +77,9 @@ class Consumer {
   }
 
   void apply(const Rebalance& change) {
-    if (change.granted.empty() && change.revoked.empty()) return;
+    if (change.assigned.empty() && change.revoked.empty()) return;
     delivery_.end_pass();
-    for (const Assignment& assignment : change.granted) {
+    for (const Assignment& assignment : change.assigned) {
       const Offset start = checked_start(*assignment.log, assignment.from, options_.gaps, reporter_,
                                          membership_.resettable());
       if (assignment.resumes && start == assignment.from && start > Offset{0}) {

@@ -22,13 +22,4 @@ void consume_alone(Source& source, const ReadOptions& options, Delivery& deliver
 [[nodiscard]] std::int64_t count_unread(const Group& group, const ReadOptions& options,
                                         const JoinOptions& join);
 
-inline void consume(Membership& membership, const ReadOptions& options, Delivery& delivery,
-                    Reporter& /*unused*/) {
-  consume(membership, options, delivery);
-}
-inline void consume_alone(Source& source, const ReadOptions& options, Delivery& delivery,
-                          Reporter& /*unused*/) {
-  consume_alone(source, options, delivery);
-}
-
 }  // namespace bark

@@ -151,7 +151,7 @@ class PrintDelivery final : public Delivery {
       drain_.update();
     }
     const Clock::time_point latest = Clock::now() + slow_reader_timeout;
-    while (drain_.drained() < out_.written() && !out_.reader_left() &&
+    while (drain_.drained() < out_.written() && !out_.reader_has_closed() &&
            Clock::now() < std::min(latest, drain_.last_activity() + stuck_reader_timeout)) {
       std::this_thread::sleep_until(drain_.next_update());
       drain_.update();

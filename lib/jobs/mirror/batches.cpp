@@ -56,7 +56,7 @@ void copy_batches(BatchCursor& cursor, OffsetRange range, bool is_from_broker,
         if (is_from_broker) clear_producer_state(batch);
       }
     } catch (const Error& error) {
-      throw located(error, cursor.place_of(*view));
+      throw located(error, cursor.location_of(*view));
     }
     range.begin = view->end_offset();
     if (!consume(batch)) return;

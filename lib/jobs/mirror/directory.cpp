@@ -203,7 +203,7 @@ class DirectoryTarget final : public MirrorTarget {
     const PartitionPaths paths = copy_.paths(source.log->id());
     const bool may_be_new = !state.end && !is_marked_as_started(paths);
     refresh_copy();
-    appenders_.settle(paths.id);
+    appenders_.recover_and_sync(paths.id);
     StoredLog copy(paths, ReadLevel::written);
     const Offset end = copy.bounds().end;
     // Another mirror may have copied records that came after the source's last refresh.

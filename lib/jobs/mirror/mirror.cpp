@@ -11,10 +11,11 @@
 #include "base/units.hpp"
 #include "fs/folder.hpp"
 #include "jobs/mirror/target.hpp"
-#include "jobs/read/follow_pace.hpp"
+#include "jobs/read/follower.hpp"
 #include "kafka/cluster.hpp"
 #include "kafka/cluster_source.hpp"
 #include "stream/directory_source.hpp"
+#include "stream/discovery.hpp"
 
 namespace bark {
 namespace {
@@ -67,7 +68,9 @@ class Mirror {
 
   std::int64_t run() {
     try {
-      add_partitions(IfMissing::fail);
+      discovery_.emplace(*source_, Selection{options_.topics});
+      add_partitions(discovery_->find_at_launch(IfMissing::fail, options_.from),
+                     options_.from ? &*options_.from : nullptr);
       copy_history();
       if (options_.at_end == AtEnd::follow) follow();
     } catch (const Error&) {
@@ -82,7 +85,6 @@ class Mirror {
 
  private:
   static constexpr Duration sync_interval{1000};
-  static constexpr Duration rescan_interval{1000};
 
   struct MirroredTopic {
     SourceTopic origin;
@@ -97,19 +99,11 @@ class Mirror {
 
   [[nodiscard]] bool is_cancelled() const { return context_.cancellation.requested(); }
 
-  // Opens the partitions that are not open yet. That fixes their ends, unless the mirror follows.
-  void add_partitions(IfMissing if_missing) {
-    const std::vector<PartitionName> names =
-        Selection{options_.topics}.partitions_in(*source_, if_missing);
-    const bool is_first_scan = if_missing == IfMissing::fail;
-    const Position* from = is_first_scan && options_.from ? &*options_.from : nullptr;
-    if (from != nullptr) from->check_against(names, names);
+  // Opening a partition fixes its end, unless the mirror follows.
+  void add_partitions(const std::vector<PartitionName>& names, const Position* from) {
     for (const PartitionName& name : names) {
       MirroredTopic& topic = topics_[name.topic];
-      if (topic.error || std::ranges::count(topic.origin.partitions, name.id,
-                                            [](auto* each) { return each->log->id(); }) > 0)
-        continue;
-      attempt(topic, [&] { add_partition(topic, name, from); });
+      if (!topic.error) attempt(topic, [&] { add_partition(topic, name, from); });
     }
   }
 
@@ -197,18 +191,12 @@ class Mirror {
   }
 
   void follow() {
-    FollowPace pace;
-    Clock::time_point next_rescan = Clock::now() + rescan_interval;
+    Follower follower(*source_);
     while (!is_cancelled() && !has_abandoned_all()) {
       runner_.warn_if_failed();
       sync();
-      pace.nap_if_busy(nullptr);
-      Changes changes = source_->wait(next_rescan, nullptr);
-      if (!changes.tokens.empty()) pace.note_wake();
-      if (Clock::now() >= next_rescan) {
-        rescan(changes);
-        next_rescan = Clock::now() + rescan_interval;
-      }
+      Changes changes = follower.wait();
+      if (changes.is_recheck) rescan(changes);
       const std::size_t count = changes.unknown ? partitions_.size() : changes.tokens.size();
       for (std::size_t at = 0; at < count && !is_cancelled(); ++at) {
         const SourcePartition& partition = partitions_[changes.unknown ? at : changes.tokens[at]];
@@ -229,14 +217,13 @@ class Mirror {
            });
   }
 
-  // Adds new partitions to `changes`, and those that are due for a recheck. An idle topic costs no
-  // system call until it is due.
+  // Adds new partitions to `changes`, and reloads the topics that it names. An idle topic costs no
+  // system call until its recheck is due.
   void rescan(Changes& changes) {
     const std::size_t known = partitions_.size();
-    if (Selection{options_.topics}.may_have_changed(*source_)) add_partitions(IfMissing::ignore);
+    if (discovery_->may_have_changed()) add_partitions(discovery_->find_new(), nullptr);
     for (std::size_t index = known; index < partitions_.size(); ++index)
       changes.tokens.push_back(index);
-    source_->add_rechecks(changes);
     for (const std::size_t index : changes.tokens) {
       topics_.at(partitions_[index].log->topic()).may_have_changed = true;
     }
@@ -279,6 +266,7 @@ class Mirror {
   const Context& context_;
   KeepGoingRunner runner_{context_.reporter, concerns_one_topic};
   std::unique_ptr<Source> source_;
+  std::optional<PartitionDiscovery> discovery_;
   std::string cluster_id_;
   std::deque<SourcePartition> partitions_;
   std::map<std::string, MirroredTopic> topics_;

@@ -25,9 +25,5 @@ struct MirrorOptions {
 // copy can no longer follow its source. At most one endpoint may be a cluster.
 std::int64_t mirror(const MirrorEndpoint& source, const MirrorEndpoint& target,
                     const MirrorOptions& options);
-inline std::int64_t mirror(const MirrorEndpoint& source, const MirrorEndpoint& target,
-                           const MirrorOptions& options, Reporter& /*deprecated*/) {
-  return mirror(source, target, options);
-}
 
 }  // namespace bark

@@ -203,7 +203,6 @@ class PipeHandler final : public ChunkHandler {
 }  // namespace
 
 void pipe_records(const Group& group, const Topic& destination, const PipeOptions& options) {
-  Reporter& reporter = group.directory().reporter();
   std::unique_ptr<Membership> membership;
   PipeHandler handler(destination, options,
                       [&](const PartitionLog& log) { return membership->drop_deleted(log); });
@@ -211,8 +210,7 @@ void pipe_records(const Group& group, const Topic& destination, const PipeOption
   join.on_ignored_from = options.on_ignored_from;
   join.on_claim = [&](GroupOffsets& offsets, PartitionId id) { handler.claim(offsets, id); };
   membership = join_group(group, std::move(join));
-  consume(*membership, options.read, *deliver_in_chunks(handler, options.chunks, reporter),
-          reporter);
+  consume(*membership, options.read, *deliver_in_chunks(handler, options.chunks));
 }
 
 }  // namespace bark

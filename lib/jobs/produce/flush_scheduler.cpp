@@ -39,25 +39,25 @@ void FlushScheduler::on_done(Action action, Clock::time_point now) {
   if (action == Action::sync) first_unsynced_.reset();
 }
 
-std::optional<FlushScheduler::Plan> FlushScheduler::plan_flush(InputState input_state) const {
-  if (!first_unflushed_ || input_state == InputState::file) return std::nullopt;
+std::optional<FlushScheduler::Plan> FlushScheduler::plan_flush(InputReadiness input_state) const {
+  if (!first_unflushed_ || input_state == InputReadiness::file) return std::nullopt;
   const Clock::time_point first = *first_unflushed_;
   Clock::time_point when = first + linger_;
-  if (input_state == InputState::idle && durability_ == Durability::receipts) {
+  if (input_state == InputReadiness::idle && durability_ == Durability::receipts) {
     when = first;
-  } else if (input_state == InputState::idle && unflushed_bytes_ >= bulk_flow_bytes) {
+  } else if (input_state == InputReadiness::idle && unflushed_bytes_ >= bulk_flow_bytes) {
     when = std::min(when, last_read_ + spacing_);
-  } else if (input_state == InputState::idle) {
+  } else if (input_state == InputReadiness::idle) {
     when = last_flush_ ? std::min(when, *last_flush_ + spacing_) : first;
   }
   return Plan{durability_ == Durability::receipts ? Action::sync : Action::flush, when};
 }
 
-std::optional<FlushScheduler::Plan> FlushScheduler::plan(InputState input_state) const {
+std::optional<FlushScheduler::Plan> FlushScheduler::plan(InputReadiness input_state) const {
   const std::optional<Plan> flush = plan_flush(input_state);
   if (!first_unsynced_ || durability_ == Durability::none) return flush;
   Clock::time_point when = *first_unsynced_ + max_unsynced_time;
-  if (input_state == InputState::idle && !flush)
+  if (input_state == InputReadiness::idle && !flush)
     when = std::min(when, last_read_ + idle_before_sync);
   return flush && flush->when < when ? flush : Plan{Action::sync, when};
 }

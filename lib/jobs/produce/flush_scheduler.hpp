@@ -15,7 +15,7 @@ enum class Durability {
 };
 
 // Whether input is ready to be read.
-enum class InputState {
+enum class InputReadiness {
   file,      // always ready, so batches fill without lingering
   readable,  // ready now
   idle,      // a read would block
@@ -37,10 +37,10 @@ class FlushScheduler {
   void on_read(std::size_t bytes, Clock::time_point now);
   void on_done(Action action, Clock::time_point now);
   // The next action that is due, unless more input arrives before then.
-  [[nodiscard]] std::optional<Plan> plan(InputState input_state) const;
+  [[nodiscard]] std::optional<Plan> plan(InputReadiness input_state) const;
 
  private:
-  [[nodiscard]] std::optional<Plan> plan_flush(InputState input_state) const;
+  [[nodiscard]] std::optional<Plan> plan_flush(InputReadiness input_state) const;
 
   Durability durability_;
   Clock::duration linger_;

@@ -112,8 +112,8 @@ class Producer {
   bool wait_for_input(const Input& input) {
     while (!is_cancelled()) {
       const bool ready = input.wait({});
-      const InputState stream_state = ready ? InputState::readable : InputState::idle;
-      const auto plan = next_plan(input.size() ? InputState::file : stream_state);
+      const InputReadiness stream_state = ready ? InputReadiness::readable : InputReadiness::idle;
+      const auto plan = next_plan(input.size() ? InputReadiness::file : stream_state);
       if (plan && plan->when <= Clock::now()) {
         perform(plan->action);
       } else if (ready || input.wait(plan ? plan->when : Clock::time_point::max())) {
@@ -123,7 +123,7 @@ class Producer {
     return false;
   }
 
-  [[nodiscard]] std::optional<FlushScheduler::Plan> next_plan(InputState input_state) const {
+  [[nodiscard]] std::optional<FlushScheduler::Plan> next_plan(InputReadiness input_state) const {
     if (options_.all_or_nothing) return std::nullopt;
     if (router_.pending_receipts() < max_pending_receipts &&
         router_.tracked_positions() < max_tracked_positions) {
@@ -206,11 +206,6 @@ class Producer {
 };
 
 }  // namespace
-
-void produce(const ProduceOptions& options, const InputDestinations& destinations,
-             Reporter& reporter) {
-  produce(options, destinations, Context{reporter, cancellation_by_signal()});
-}
 
 void produce(const ProduceOptions& options, const InputDestinations& destinations,
              const Context& context) {

@@ -29,8 +29,5 @@ struct ProduceOptions {
 // many.
 void produce(const ProduceOptions& options, const InputDestinations& destinations,
              const Context& context);
-// Deprecated.
-void produce(const ProduceOptions& options, const InputDestinations& destinations,
-             Reporter& reporter);
 
 }  // namespace bark

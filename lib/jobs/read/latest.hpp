@@ -12,13 +12,4 @@ void read_latest(Source& source, const ReadOptions& options, std::int64_t memory
 [[nodiscard]] std::int64_t count_latest(Source& source, const ReadOptions& options,
                                         std::int64_t memory_bytes);
 
-inline void read_latest(Source& source, const ReadOptions& options, std::int64_t memory_bytes,
-                        Receiver& receiver, Reporter& /*unused*/) {
-  read_latest(source, options, memory_bytes, receiver);
-}
-inline std::int64_t count_latest(Source& source, const ReadOptions& options,
-                                 std::int64_t memory_bytes, Reporter& /*unused*/) {
-  return count_latest(source, options, memory_bytes);
-}
-
 }  // namespace bark

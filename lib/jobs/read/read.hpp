@@ -23,13 +23,4 @@ void read_records(Source& source, const ReadOptions& options, Receiver& receiver
 // Counts the records that read_records() would pass.
 [[nodiscard]] std::int64_t count_records(Source& source, const ReadOptions& options);
 
-inline void read_records(Source& source, const ReadOptions& options, Receiver& receiver,
-                         Reporter& /*unused*/) {
-  read_records(source, options, receiver);
-}
-inline std::int64_t count_records(Source& source, const ReadOptions& options,
-                                  Reporter& /*unused*/) {
-  return count_records(source, options);
-}
-
 }  // namespace bark

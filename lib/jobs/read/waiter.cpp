@@ -39,9 +39,7 @@ bool Waiter::poll(Clock::time_point deadline, int descriptor) const {
   std::array<pollfd, 3> watched{{{descriptor, POLLIN, 0},
                                  {output_ != nullptr ? output_->descriptor() : -1, 0, 0},
                                  {context_.cancellation.descriptor(), POLLIN, 0}}};
-  const Clock::time_point now = Clock::now();
-  const std::chrono::nanoseconds left = std::max(deadline, now) - now;
-  const timespec timeout{left.count() / 1'000'000'000, left.count() % 1'000'000'000};
+  const timespec timeout = time_until(deadline);
   if (ppoll(watched.data(), watched.size(), &timeout, nullptr) <= 0) return false;
   if (watched[1].revents != 0) fail(ErrorKind::output_closed, "the reader of our output has left");
   return watched[0].revents != 0;

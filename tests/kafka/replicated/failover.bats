@@ -9,7 +9,7 @@ setup() {
   replicas_resume
   name_cluster_and_topic
   # shellcheck disable=SC2034  # for eventually
-  PATIENCE=90
+  WAIT_SECONDS=90
   bark produce "$t" --partitions 3 "${b[@]}" </dev/null
   eventually is_in_sync "$t"
 }

@@ -83,12 +83,12 @@ TEST_CASE("no fault in the recovery from an unfinished append loses a record") {
   Scenario scenario = appending("recovery", history, 1, {});
   scenario.set_up = [set_up = scenario.set_up] {
     set_up();
-    die_in_mid_append(open_topic("t").place(0));
+    die_in_mid_append(open_topic("t").paths(0));
     simulated_disk().sync_everything();
   };
   scenario.check = [check = scenario.check] {
     check();
-    CHECK(!list_folder(open_topic("t").place(0).quarantine()).empty());
+    CHECK(!list_folder(open_topic("t").paths(0).quarantine()).empty());
   };
   sweep_faults(scenario);
 }
@@ -107,7 +107,7 @@ TEST_CASE("no fault in the rewrite after a failed sync loses a record") {
 TEST_CASE("after a failed sync the mark stays, and readers wait, until the range is rewritten") {
   SimulatedDisk disk;
   History history;
-  const PartitionPaths paths = make_topic("t").place(0);
+  const PartitionPaths paths = make_topic("t").paths(0);
   fail_the_data_sync(history);
   const LogEnd log_end = find_tail(paths);
   CHECK(log_end.head.synced.end.offset == log_end.end() - 1);
@@ -120,7 +120,7 @@ TEST_CASE("after a failed sync the mark stays, and readers wait, until the range
 TEST_CASE("segment.ms closes a segment that was started with the clock a year ahead") {
   const SimulatedDisk disk;
   History history;
-  const PartitionPaths paths = make_topic("t", 1, {"segment.ms=1h"}).place(0);
+  const PartitionPaths paths = make_topic("t", 1, {"segment.ms=1h"}).paths(0);
   produce_values(history, "t", "ahead");
   constexpr std::int64_t day_ms = 86'400'000;
   File checkpoint_file(paths.head(), Access::update);
@@ -145,7 +145,7 @@ TEST_CASE("segment.ms closes a segment that was started with the clock a year ah
 TEST_CASE("a writer repairs the summary when a power cut during a roll also lost the checkpoint") {
   SimulatedDisk disk;
   History history;
-  const PartitionPaths paths = make_topic("t", 1, {"segment.bytes=1k"}).place(0);
+  const PartitionPaths paths = make_topic("t", 1, {"segment.bytes=1k"}).paths(0);
   produce_values(history, "t", "first", rolling);
   File(paths.head(), Access::update).truncate({});
   File(summary_path(paths.folder, {}), Access::update).write_at({}, "noise");
@@ -162,7 +162,7 @@ TEST_CASE("no fault leaves a wrong row in a summary") {
     make_topic("t", 1, {"segment.bytes=600k"});
   };
   scenario.recover = [&] { produce_values(history, "t", "next", {.value_bytes = 260'000}); };
-  scenario.mishaps = {Mishap::kill, Mishap::short_write};
+  scenario.faults = {Fault::kill, Fault::short_write};
   scenario.cut_recovery_every = 0;
   sweep_faults(scenario);
 }
@@ -197,7 +197,7 @@ TEST_CASE(
   std::optional<Appender> bystander;
   std::string boot;
   Scenario scenario = appending("beside another producer", history, 1, rolling);
-  scenario.mishaps = {Mishap::fail_once, Mishap::short_write, Mishap::disk_full, Mishap::kill};
+  scenario.faults = {Fault::fail_once, Fault::short_write, Fault::disk_full, Fault::kill};
   scenario.cut_recovery_every = 0;
   const auto append = [&](const std::string& value) {
     history.sent("bystander", value, 0);
@@ -209,7 +209,7 @@ TEST_CASE(
   scenario.set_up = [&, set_up = scenario.set_up] {
     set_up();
     const Topic topic = open_topic("t");
-    bystander.emplace(topic.place(0), topic.append_options());
+    bystander.emplace(topic.paths(0), topic.append_options());
     append("before");
     boot = simulated_disk().boot_id();
   };
@@ -243,7 +243,7 @@ TEST_CASE("a follower that is stopped at any call gets each record once, across 
   Scenario scenario = appending("follower", history, 1, {});
   scenario.act = [&] {
     const Topic topic = open_topic("t");
-    StoredLog log(topic.place(0), ReadLevel::durable);
+    StoredLog log(topic.paths(0), ReadLevel::durable);
     const std::unique_ptr<RecordCursor> cursor = log.open({});
     for (int look = 0; look < 3; ++look, log.refresh()) {
       while (cursor->position() < log.bounds().end) {
@@ -262,7 +262,7 @@ TEST_CASE("what a reader returns survives a power cut, though its producer never
   BatchBuilder builder;
   builder.add({.value = "unsynced"});
   Batch batch = builder.finish({});
-  Appender appender(topic.place(0), {});
+  Appender appender(topic.paths(0), {});
   append_batch(appender, batch);
   const std::vector<LogEntry> seen = read_topic(topic);
   disk.cut_power(Loss::dropped);

@@ -164,7 +164,7 @@ class CommandPairs {
     may_be_erased_ = true;
     Erasure erasure;
     erase(open_topic("t"), 0, Filter({.key = "secret"}), JobMode::apply, erasure);
-    result_check_ = [is_complete = erasure.remains.empty()] {
+    result_check_ = [is_complete = erasure.unerased_files.empty()] {
       const std::string files = files_holding(simulated_path("/log/t-0"), "of secret") +
                                 files_holding(simulated_path("/cold"), "of secret");
       REQUIRE_MESSAGE((files.empty() || !is_complete), files);

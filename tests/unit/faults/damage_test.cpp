@@ -47,7 +47,7 @@ void check_repair_loses(OffsetRange lost, std::vector<LogEntry> before) {
   check_verifies("t");
   std::erase_if(before, [&](const LogEntry& entry) { return lost.contains(entry.offset); });
   REQUIRE((read_topic(open_topic("t")) == before));
-  const PartitionPaths paths = open_topic("t").place(0);
+  const PartitionPaths paths = open_topic("t").paths(0);
   CHECK(find_tail(paths).end() == end);
   CHECK(
       (load_state(paths).lost == (lost.empty() ? std::vector<OffsetRange>() : std::vector{lost})));
@@ -138,7 +138,7 @@ TEST_CASE("batches inside a record are not mistaken for the log's own when a len
   make_topic("inner");
   produce_values(history, "inner", "p", {.batches = 4});
   const Topic topic = make_topic("t");
-  Appender appender(topic.place(0), {});
+  Appender appender(topic.paths(0), {});
   append_one(appender, read_file(log_path(simulated_path("/log/inner-0"), {})).value_or(""));
   for (const char* value : {"a", "b", "c"}) append_one(appender, value);
   appender.sync();
@@ -207,7 +207,7 @@ TEST_CASE("a segment that is checked in pieces has the same result as in one pas
 TEST_CASE("a producer goes on in a new segment when repair has replaced the one it had open") {
   SimulatedDisk disk;
   const Topic topic = make_topic("t");
-  Appender appender(topic.place(0), {});
+  Appender appender(topic.paths(0), {});
   for (const char* value : {"a", "b"}) append_one(appender, value);
   appender.sync();
   flip_bit(segment_file(0), 65 * 8);
@@ -220,7 +220,7 @@ TEST_CASE("a producer goes on in a new segment when repair has replaced the one 
 TEST_CASE("a producer does not acknowledge records that repair truncated") {
   SimulatedDisk disk;
   const Topic topic = make_topic("t");
-  Appender appender(topic.place(0), {});
+  Appender appender(topic.paths(0), {});
   append_one(appender, "a");
   appender.sync();
   append_one(appender, "b");
@@ -249,7 +249,7 @@ TEST_CASE("a repair that is cut short and run again ends as one that was not") {
   const auto check = [&] {
     check_verifies("t");
     REQUIRE((read_topic(open_topic("t")) == expected));
-    const PartitionPaths paths = open_topic("t").place(0);
+    const PartitionPaths paths = open_topic("t").paths(0);
     REQUIRE((load_state(paths).lost ==
              std::vector<OffsetRange>{{{2}, {4}}, {{6}, {12}}, {{16}, {18}}}));
     REQUIRE(find_tail(paths).end() == Offset{18});
@@ -273,7 +273,7 @@ TEST_CASE("a repair of an archived segment can be cut short anywhere, and run ag
     clean_up(topic, 0, JobMode::apply, [](const CleanupStep&) {});
     expected = read_topic(topic);
     expected.erase(expected.begin(), expected.begin() + 2);
-    flip_bit(log_path(load_state(topic.place(0)).archive, {}), 100 * 8);
+    flip_bit(log_path(load_state(topic.paths(0)).archive, {}), 100 * 8);
     simulated_disk().sync_everything();
   };
   const auto check = [&] {
@@ -297,7 +297,7 @@ TEST_CASE("verify raises no alarm, at whichever of its calls the log is written 
                           .check = [] { check_verifies("t"); }};
   const auto begin_job = [&] {
     produce_values(history, "t", "other", {.batches = 2, .value_bytes = 600});
-    return Maintenance::begin(open_topic("t").place(0));
+    return Maintenance::begin(open_topic("t").paths(0));
   };
   sweep_pauses(scenario, [&] {
     Maintenance job = begin_job();

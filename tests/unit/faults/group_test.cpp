@@ -23,16 +23,15 @@ std::vector<std::string_view> chunk_lines(const ChildCall& call) {
 
 void consume_into(std::vector<std::string>& seen) {
   const auto note = [&](const ChildCall& call) {
-    if (simulated_disk().victim_is_dead()) return ChildEnd{.status = 1};
+    if (simulated_disk().victim_is_dead()) return ChildExit{.status = 1};
     for (const std::string_view line : chunk_lines(call)) seen.emplace_back(line);
-    return ChildEnd{};
+    return ChildExit{};
   };
   const Formatter formatter({});
   CommandRunner runner({"note", note}, formatter);
   const ReadOptions options{.selection = {{"in"}}};
-  Reporter& reporter = simulated_directory().reporter();
   consume(*join_group(simulated_group(), join_options_of(options)), options,
-          *deliver_in_chunks(runner, {.records = 2}, reporter), reporter);
+          *deliver_in_chunks(runner, {.records = 2}));
 }
 
 // The command's output differs on each run, so a chunk that runs twice is detected.
@@ -43,7 +42,7 @@ void pipe_with_run_numbers() {
     for (const std::string_view line : chunk_lines(call)) {
       call.output->append(format("{}/{}\n", line, runs));
     }
-    return ChildEnd{};
+    return ChildExit{};
   };
   pipe_records(simulated_group(), open_topic("out"),
                {.read = {.selection = {{"in"}}},

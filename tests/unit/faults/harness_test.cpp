@@ -26,7 +26,7 @@ TEST_CASE("a sync that succeeds after one that failed has not written the bytes"
   File file(simulated_path("/file"), Access::create);
   sync_folder(simulated_path("/"));
   file.write_at({}, "lost");
-  disk.arm({.mishap = Mishap::fail_once});
+  disk.arm({.fault = Fault::fail_once});
   CHECK(error_of([&] { file.sync(); }));
   CHECK(disk.disarm() == "sync /file");
   file.sync();
@@ -38,7 +38,7 @@ TEST_CASE("a sync that succeeds after one that failed has not written the bytes"
 TEST_CASE("a victim that was killed holds no lock, and changes nothing") {
   SimulatedDisk disk;
   const File lock_file(simulated_path("/lock"), Access::create);
-  disk.arm({.mishap = Mishap::kill});
+  disk.arm({.fault = Fault::kill});
   const FileLock held = FileLock::acquire(lock_file.path(), {});
   CHECK(error_of([] { make_folder(simulated_path("/first")); }));
   CHECK(error_of([] { make_folder(simulated_path("/second")); }));

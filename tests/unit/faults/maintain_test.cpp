@@ -32,7 +32,7 @@ void sweep_job(const std::string& name, const std::vector<std::string>& settings
   const auto check = [&] {
     const OwnedRecords now = read_keyed();
     REQUIRE(fits(all, now));
-    PartitionState state = load_state(open_topic("t").place(0));
+    PartitionState state = load_state(open_topic("t").paths(0));
     for (const OwnedRecord& record : all) {
       const bool is_there = std::ranges::find(now, record) != now.end();
       REQUIRE((is_there || state.next_sequences[piping_producer] > record.offset.value));

@@ -15,11 +15,11 @@ TEST_CASE("a member that had nothing to wait for at launch stays done when an ow
 
   const Group group(directory, "g");
   std::unique_ptr<Membership> owner = join_group(group, {.selection = Selection{{"t"}}});
-  REQUIRE(owner->rebalance().granted.size() == 1);
+  REQUIRE(owner->rebalance().assigned.size() == 1);
   const std::unique_ptr<Membership> observer =
       join_group(group, {.selection = Selection{{"t"}}, .commits = false});
   owner.reset();
-  CHECK(observer->rebalance().granted.empty());
+  CHECK(observer->rebalance().assigned.empty());
   CHECK(observer->is_done());
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 std::vector<Assignment> await_assignments(Membership& member) {
   for (;;) {
-    if (Rebalance change = member.rebalance(); !change.granted.empty()) return change.granted;
+    if (Rebalance change = member.rebalance(); !change.assigned.empty()) return change.assigned;
     std::ignore = Waiter(member.context()).wait(member);
   }
 }

@@ -50,7 +50,7 @@ TEST_CASE("a partition is not clean after an append, or while the lag holds reco
 
 TEST_CASE("a clean marker does not apply to other content at the same offsets") {
   const SimulatedDisk disk;
-  const PartitionPaths paths = make_topic("t").place(0);
+  const PartitionPaths paths = make_topic("t").paths(0);
   OwnedRecords records = append_keyed({keyed_now("a"), keyed_now("b")});
   Maintenance::begin(paths).roll();
   compact_with({.now = wall_time()});

@@ -22,9 +22,9 @@ TEST_CASE("a full disk is freed though the sequences of 500 pipes outgrow the st
   disk.set_free_space(0);
   SUBCASE("by cleanup") { clean_keyed(); }
   SUBCASE("by trim") { trim(topic, 0, Offset{500}); }
-  CHECK(list_segment_bases(topic.place(0).folder) == std::vector{Offset{500}});
-  CHECK(load_state(topic.place(0)).next_sequences == std::map<std::int64_t, std::int32_t>{{77, 1}});
-  CHECK(File(topic.place(0).state().with_suffix(".new"), Access::read).end().value > 2 * kib);
+  CHECK(list_segment_bases(topic.paths(0).folder) == std::vector{Offset{500}});
+  CHECK(load_state(topic.paths(0)).next_sequences == std::map<std::int64_t, std::int32_t>{{77, 1}});
+  CHECK(File(topic.paths(0).state().with_suffix(".new"), Access::read).end().value > 2 * kib);
 }
 
 }  // namespace bark

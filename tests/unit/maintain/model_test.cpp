@@ -51,7 +51,7 @@ TEST_CASE("any mix of appends and maintenance reads like a plain log") {
     for (int step = 0; step < 300; ++step) {
       CAPTURE(step);
       take_random_step(random, model, is_archived);
-      StoredLog log(topic.place(0), ReadLevel::durable);
+      StoredLog log(topic.paths(0), ReadLevel::durable);
       const Offset start = log.bounds().begin;
       std::erase_if(model, [&](const OwnedRecord& record) { return record.offset < start; });
       REQUIRE((read_keyed() == model));
@@ -70,7 +70,7 @@ TEST_CASE("more keys than the memory holds take more passes and one rewrite") {
   records = append_keyed(records);
   CHECK(compact_keyed(TombstoneFate::stays).passes > 10);
   CHECK((read_keyed() == last_of_keys(records, Tombstones::keep)));
-  CHECK(load_state(topic.place(0)).rewrites == 1);
+  CHECK(load_state(topic.paths(0)).rewrites == 1);
   CHECK(compact_keyed(TombstoneFate::stays).rewritten.empty());
 }
 

@@ -9,7 +9,7 @@ TEST_CASE("a long-lived producer keeps just the limit, whatever others do betwee
   Random random;
   const SimulatedDisk disk;
   const Topic topic = make_topic("t", 1, {"segment.bytes=1k", "retention.bytes=6k"});
-  const PartitionPaths paths = topic.place(0);
+  const PartitionPaths paths = topic.paths(0);
   TopicAppenders appenders(topic);
   const auto any_record = [&] {
     return OwnedRecord{.key = std::to_string(random.between(0, 15)),

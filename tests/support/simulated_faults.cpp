@@ -13,7 +13,7 @@ void SimulatedDisk::arm(Plan plan) {
 
 std::optional<std::string> SimulatedDisk::disarm() {
   const Guard guard(mutex_);
-  if (plan_ && plan_->mishap == Mishap::disk_full) capacity_.reset();
+  if (plan_ && plan_->fault == Fault::disk_full) capacity_.reset();
   plan_.reset();
   dead_ = next_write_fails_ = false;
   for (auto& [number, handle] : handles_) handle.is_victims = false;
@@ -55,10 +55,10 @@ void SimulatedDisk::lose_power(Loss loss) {
 
 bool SimulatedDisk::strikes(Effect effect, std::string_view verb, const Path& path) {
   if (!plan_ || struck_) return false;
-  const Mishap mishap = plan_->mishap;
-  const bool needs_write = mishap == Mishap::short_write || mishap == Mishap::pause_in_write;
+  const Fault fault = plan_->fault;
+  const bool needs_write = fault == Fault::short_write || fault == Fault::pause_in_write;
   const bool needs_change =
-      mishap == Mishap::disk_full || mishap == Mishap::kill || mishap == Mishap::power_cut;
+      fault == Fault::disk_full || fault == Fault::kill || fault == Fault::power_cut;
   if ((needs_write && effect != Effect::writes) || (needs_change && effect == Effect::looks)) {
     return false;
   }
@@ -68,7 +68,7 @@ bool SimulatedDisk::strikes(Effect effect, std::string_view verb, const Path& pa
 }
 
 int SimulatedDisk::lasting_error() const {
-  return dead_ || (plan_ && struck_ && plan_->mishap == Mishap::fail_from_then) ? -EIO : 0;
+  return dead_ || (plan_ && struck_ && plan_->fault == Fault::fail_from_then) ? -EIO : 0;
 }
 
 int SimulatedDisk::enter(Guard& guard, Effect effect, std::string_view verb, const Path& path) {
@@ -83,25 +83,25 @@ int SimulatedDisk::enter(Guard& guard, Effect effect, std::string_view verb, int
 
 int SimulatedDisk::suffer(Guard& guard) {
   const Plan plan = plan_.value_or(Plan{});
-  switch (plan.mishap) {
-    case Mishap::fail_once:
-    case Mishap::fail_from_then:
+  switch (plan.fault) {
+    case Fault::fail_once:
+    case Fault::fail_from_then:
       return -EIO;
-    case Mishap::short_write:
+    case Fault::short_write:
       next_write_fails_ = true;
       return 0;
-    case Mishap::disk_full:
+    case Fault::disk_full:
       capacity_ = image_.used_bytes() + (random_.one_in(2) ? 0 : random_.between(1, 60));
       return 0;
-    case Mishap::kill:
+    case Fault::kill:
       std::erase_if(handles_, [](const auto& entry) { return entry.second.is_victims; });
       lock_freed_.notify_all();
       break;
-    case Mishap::power_cut:
+    case Fault::power_cut:
       lose_power(plan.loss);
       break;
-    case Mishap::pause:
-    case Mishap::pause_in_write:
+    case Fault::pause:
+    case Fault::pause_in_write:
       paused_ = true;
       guard.unlock();
       plan.meanwhile();
@@ -115,11 +115,11 @@ int SimulatedDisk::suffer(Guard& guard) {
 
 std::int64_t SimulatedDisk::suffer_in_write(Guard& guard, int handle, std::string_view bytes,
                                             std::int64_t position) {
-  const Mishap mishap = plan_.value_or(Plan{}).mishap;
+  const Fault fault = plan_.value_or(Plan{}).fault;
   std::int64_t part = 0;
-  if (mishap == Mishap::short_write || mishap == Mishap::pause_in_write) {
+  if (fault == Fault::short_write || fault == Fault::pause_in_write) {
     part = (std::ssize(bytes) + 1) / 2;
-  } else if (mishap == Mishap::kill && random_.one_in(2)) {
+  } else if (fault == Fault::kill && random_.one_in(2)) {
     // Near the start, where a padded block has its content.
     part = random_.between(0, std::min<std::int64_t>(std::ssize(bytes), 300));
   }

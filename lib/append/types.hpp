@@ -1,3 +1,0 @@
-#pragma once
-
-#include "append/sink.hpp"  // Deprecated: include that header instead.

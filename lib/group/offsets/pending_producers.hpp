@@ -1,3 +1,0 @@
-#pragma once
-
-#include "group/offsets/pending.hpp"  // Deprecated: include that header instead.
