@@ -26,7 +26,9 @@ example_works() {
   if [[ "$1 " == *' -f '* ]]; then
     fails 124 '' timeout 2 bash -c "exec $1"
   else
-    TYPED=$'y\n' on_terminal bash -o pipefail -c "$1" >shown || complain "$1" "$(<shown)"
+    # script(1) waits two seconds for typed input that is never read, so the shell reads it last.
+    TYPED=$'y\n' on_terminal bash -o pipefail -c "trap 'read -rt 0.01' EXIT; $1" >shown ||
+      complain "$1" "$(<shown)"
   fi
 }
 

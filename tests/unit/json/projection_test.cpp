@@ -50,7 +50,7 @@ TEST_CASE("a projection agrees with single lookups on random records") {
   Random random;
   Projection::Row row;
   int found_below_root = 0;
-  for (int round = 0; round < 10'000; ++round) {
+  for (int round = 0; round < 20'000; ++round) {
     std::string record = (random.one_in(20) ? "\xef\xbb\xbf" : "") + random_json(random, 4);
     if (random.one_in(10)) record.erase(random.next() % record.size(), 1);
     const JsonDialect dialect = random.one_in(3) ? JsonDialect::strict : JsonDialect::lenient;
