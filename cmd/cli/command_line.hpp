@@ -8,9 +8,9 @@
 
 namespace bark {
 
-// The pass over argv that comes before CLI11. It picks the command, rewrites `-20`, and looks up
-// each option, so that CLI11 need only be told of those that occur. It takes one word at a time,
-// because completion works on a line that is unfinished or has mistakes.
+// The pass over argv that comes before CLI11. It picks the command, rewrites `-20` as `--lines=20`,
+// and looks up each option, so that CLI11 need only be told of those that occur. It takes one word
+// at a time, because completion works on a line that is unfinished or has mistakes.
 class CommandLine {
  public:
   // A `program` such as /usr/bin/bark-tail stands for the words "bark tail".

@@ -61,13 +61,14 @@ inline constexpr Option template_option =
            "its size in four bytes, %k key, %K its size, %h headers, %t topic, %p partition, %o "
            "offset, %T epoch milliseconds, %d RFC 3339 time, %% a percent sign.")
         .excludes("--key-delimiter");
-inline constexpr std::array output_options{envelope_option,
-                                           payload_json_option,
-                                           key_delimiter_option,
-                                           delimiter_option,
-                                           null_option,
-                                           template_option,
-                                           Option("--count", "Print only the number of records.")};
+inline constexpr std::array output_options{
+    envelope_option,
+    payload_json_option,
+    key_delimiter_option,
+    delimiter_option,
+    null_option,
+    template_option,
+    Option("--count", "Print only the number of records. A group commits nothing.")};
 inline constexpr OptionGroup output_group{"Output", output_options};
 
 inline constexpr std::array reading_hints{

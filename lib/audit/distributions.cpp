@@ -16,13 +16,13 @@ constexpr std::size_t max_time_slots = 50'000;
 // The smallest round duration above `step`.
 std::int64_t step_after(std::int64_t step) {
   constexpr std::array<std::int64_t, 8> milliseconds{2, 5, 10, 20, 50, 100, 200, 500};
-  constexpr std::array<std::int64_t, 6> sixtieths{1, 2, 5, 10, 15, 30};
+  constexpr std::array<std::int64_t, 6> seconds_or_minutes{1, 2, 5, 10, 15, 30};
   constexpr std::array<std::int64_t, 5> hours{1, 2, 3, 6, 12};
   constexpr std::array<std::int64_t, 8> days{1, 2, 4, 7, 14, 30, 90, 180};
   const std::array<std::pair<std::span<const std::int64_t>, std::int64_t>, 5> scales{
       {{milliseconds, 1},
-       {sixtieths, second_ms},
-       {sixtieths, minute_ms},
+       {seconds_or_minutes, second_ms},
+       {seconds_or_minutes, minute_ms},
        {hours, hour_ms},
        {days, day_ms}}};
   for (const auto& [counts, unit] : scales) {
@@ -100,9 +100,9 @@ TimeHistogram TimeDistribution::histogram(std::int64_t max_bars) const {
   const std::int64_t outliers = count_ / 100;
   const std::int64_t low = slot_of_rank(outliers);
   const std::int64_t high = slot_of_rank(count_ - 1 - outliers);
-  const std::int64_t reach = std::max(high - low, second_ms);
-  const std::int64_t first = slots_.lower_bound(low - reach)->first;
-  const std::int64_t last = std::prev(slots_.upper_bound(high + reach))->first;
+  const std::int64_t outlier_margin = std::max(high - low, second_ms);
+  const std::int64_t first = slots_.lower_bound(low - outlier_margin)->first;
+  const std::int64_t last = std::prev(slots_.upper_bound(high + outlier_margin))->first;
 
   std::int64_t step = slot_ms_;
   while (step % slot_ms_ != 0 || last / step - first / step >= max_bars) step = step_after(step);

@@ -45,7 +45,7 @@ struct TimeHistogram {
 
 class TimeDistribution {
  public:
-  // `time` must not be negative, which means that a record has no timestamp.
+  // Do not pass a negative time, which a record with no timestamp has.
   void add(Timestamp time);
   [[nodiscard]] TimeSpan span() const { return span_; }
   // The counts are exact, and the step is a round duration.

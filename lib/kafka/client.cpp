@@ -39,7 +39,7 @@ std::size_t count_addresses(const std::string& host) {
 
 }  // namespace
 
-bool may_pass(KafkaCode code) {
+bool is_transient(KafkaCode code) {
   // RD_KAFKA_RESP_ERR__DESTROY_BROKER, which the header of librdkafka 2.0 lacks: the broker has
   // left the cluster's metadata.
   constexpr auto broker_removed = static_cast<KafkaCode>(-137);
@@ -182,7 +182,7 @@ void Client::persist(std::string_view task, const std::function<KafkaCode(int)>&
     const KafkaCode code = attempt(static_cast<int>(std::clamp(left, backoff, slice).count()));
     if (code == RD_KAFKA_RESP_ERR_NO_ERROR) break;
     poll(backoff);
-    if (!may_pass(code)) throw_for(code, failure(task, code));
+    if (!is_transient(code)) throw_for(code, failure(task, code));
     const Clock::duration waited = Clock::now() - start;
     if (waited > cancel_grace) context().cancellation.throw_if_requested();
     if (!has_answered_ && all_down_ && has_tried_every_address()) throw unreachable(std::nullopt);

@@ -74,7 +74,7 @@ class Client {
 };
 
 // Whether the error is transient, as when a broker restarts or a leader moves.
-[[nodiscard]] bool may_pass(KafkaCode code);
+[[nodiscard]] bool is_transient(KafkaCode code);
 [[nodiscard]] bool is_missing_topic(KafkaCode code);
 // Throws the error, as ErrorCode::topic_refused if the code concerns only one topic.
 [[noreturn]] void throw_for(KafkaCode code, const Error& error);

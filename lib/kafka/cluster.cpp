@@ -35,7 +35,7 @@ KafkaCode check_result(const Client& client, std::string_view task, rd_kafka_eve
     detail = api.topic_result_error_string(result);
   }
   if (code == RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS) return RD_KAFKA_RESP_ERR_NO_ERROR;
-  if (code == RD_KAFKA_RESP_ERR_NO_ERROR || may_pass(code)) return code;
+  if (code == RD_KAFKA_RESP_ERR_NO_ERROR || is_transient(code)) return code;
   throw_for(code, client.failure(task, code, detail));
 }
 
@@ -178,7 +178,7 @@ Cluster::TopicSettings Cluster::topic_settings(const std::string& topic) {
     event = admin_request(client_, RD_KAFKA_ADMIN_OP_DESCRIBECONFIGS, api.DescribeConfigs,
                           wanted.get(), timeout, metadata_broker_);
     const KafkaCode code = api.event_error(event.get());
-    return may_pass(code) ? code : RD_KAFKA_RESP_ERR_NO_ERROR;
+    return is_transient(code) ? code : RD_KAFKA_RESP_ERR_NO_ERROR;
   });
   if (api.event_error(event.get()) != RD_KAFKA_RESP_ERR_NO_ERROR) return {};
   std::size_t count = 0;

@@ -68,7 +68,7 @@ std::unique_ptr<RecordCursor> ClusterLog::open(Offset from) {
 }
 
 std::vector<OffsetRange> ClusterLog::narrow(OffsetRange range, TimeRange times) {
-  // Where timestamps are out of request, a broker can tell where a time starts but not where it
+  // Where timestamps are out of order, a broker can tell where a time starts but not where it
   // ends.
   if (times.begin.value <= 0 || latest_->range.contains(range.begin)) return {range};
   const std::optional<Offset> first = connections_.cluster.offset_at(topic(), id(), times.begin);
@@ -118,7 +118,7 @@ std::shared_ptr<const Fetched> ClusterLog::fetch(Offset offset) {
     if (end <= offset) throw out_of_range(offset, {std::min(bounds_.begin, end), end});
     next_check = Clock::now() + check_interval;
     if (Clock::now() - start > client.request_timeout()) {
-      fail(ErrorKind::failure, "cannot read {} on {}: nothing has_data from offset {} within {}",
+      fail(ErrorKind::failure, "cannot read {} on {}: nothing arrived from offset {} within {}",
            describe(), client.config().name(), offset, format_duration(client.request_timeout()));
     }
   }
@@ -134,7 +134,7 @@ bool ClusterLog::collect(Offset offset, Duration wait) {
       fetcher().collect(*spare_, {wait, wanted_end, connections_.headers});
   const bool has_data = !spare_->range.empty();
   if (has_data) latest_.swap(spare_);
-  // If records has_data before the error, they are returned, and the next fetch meets the error
+  // If records arrived before the error, they are returned, and the next fetch meets the error
   // again.
   if (fetch_error && !has_data) throw_unless_retriable(*fetch_error, offset);
   if (has_data && latest_->range.end >= wanted_end) spare_.reset();
@@ -143,7 +143,7 @@ bool ClusterLog::collect(Offset offset, Duration wait) {
 
 // Returns only if the fetch is worth retrying, as after a broker's restart.
 void ClusterLog::throw_unless_retriable(const FetchError& fetch_error, Offset offset) {
-  if (may_pass(fetch_error.code)) return;
+  if (is_transient(fetch_error.code)) return;
   if (fetch_error.code == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET ||
       is_missing_topic(fetch_error.code)) {
     look_up_bounds();

@@ -12,7 +12,7 @@ namespace bark {
 
 class ClusterLog;
 
-// What the logs of one source share.
+// The connections that all partitions of one cluster source share.
 struct ClusterConnections {
   struct OpenLog {
     ClusterLog* log;

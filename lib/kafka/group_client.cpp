@@ -133,7 +133,7 @@ std::optional<GroupClient::RebalanceEvent> GroupClient::poll() {
       rejoin_as_cooperative();
       break;
     }
-    if (code == RD_KAFKA_RESP_ERR_NO_ERROR || may_pass(code) || means_assignment_lost(code))
+    if (code == RD_KAFKA_RESP_ERR_NO_ERROR || is_transient(code) || means_assignment_lost(code))
       continue;
     throw client_->failure("take part in group " + quote(group_), code,
                            api.event_error_string(event.get()));

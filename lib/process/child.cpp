@@ -110,11 +110,11 @@ void fill_child_input(int descriptor, std::string_view bytes) {
 class RunningChild {
  public:
   explicit RunningChild(pid_t pid)
-      : pid_(pid), ended_(static_cast<int>(syscall(SYS_pidfd_open, pid, 0))) {}
+      : pid_(pid), pidfd_(static_cast<int>(syscall(SYS_pidfd_open, pid, 0))) {}
   RunningChild(const RunningChild&) = delete;
   RunningChild& operator=(const RunningChild&) = delete;
   ~RunningChild() {
-    if (has_ended_) return;
+    if (is_reaped_) return;
     kill(pid_, SIGKILL);
     while (waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
     }
@@ -123,23 +123,23 @@ class RunningChild {
   // Waits for both the process's exit and the end of its output, as a shell's $(...) does.
   ChildExit wait(Descriptor& pipe, const ChildCall& call) {
     bool was_signalled = false;
-    while (!has_ended_ || pipe.get() >= 0) {
-      if (has_ended_) throw_if_stopped();
+    while (!is_reaped_ || pipe.get() >= 0) {
+      if (is_reaped_) throw_if_stopped();
       if (stop_requested() && !std::exchange(was_signalled, true)) kill(pid_, stop_signal());
       // Read the output first: a child that is blocked on a full pipe cannot exit.
       const bool reading = pipe.get() >= 0;
       std::array<pollfd, 3> watched{{{pipe.get(), POLLIN, 0},
-                                     {has_ended_ ? -1 : ended_.get(), POLLIN, 0},
+                                     {is_reaped_ ? -1 : pidfd_.get(), POLLIN, 0},
                                      {was_signalled ? -1 : stop_descriptor(), POLLIN, 0}}};
-      poll(watched.data(), watched.size(), ended_.get() < 0 && !has_ended_ ? 2 : -1);
+      poll(watched.data(), watched.size(), pidfd_.get() < 0 && !is_reaped_ ? 2 : -1);
       if (reading && watched[0].revents != 0) {
         read_output(pipe, *call.output);
         if (call.output->size() > call.max_output_bytes) return {.printed_too_much = true};
-      } else if (!has_ended_) {
+      } else if (!is_reaped_) {
         reap();
       }
     }
-    return end_;
+    return exit_;
   }
 
  private:
@@ -156,14 +156,15 @@ class RunningChild {
     const pid_t found = waitpid(pid_, &status, WNOHANG);
     if (found < 0 && errno != EINTR) fail_system(errno, "cannot wait for a command");
     if (found != pid_) return;
-    has_ended_ = true;
-    end_ = WIFSIGNALED(status) ? ChildExit{0, WTERMSIG(status)} : ChildExit{WEXITSTATUS(status), 0};
+    is_reaped_ = true;
+    exit_ =
+        WIFSIGNALED(status) ? ChildExit{0, WTERMSIG(status)} : ChildExit{WEXITSTATUS(status), 0};
   }
 
   pid_t pid_;
-  Descriptor ended_;  // a pidfd, readable after the exit; -1 on an older kernel
-  bool has_ended_ = false;
-  ChildExit end_;
+  Descriptor pidfd_;  // a pidfd, readable after the exit; -1 on an older kernel
+  bool is_reaped_ = false;
+  ChildExit exit_;
 };
 
 // Throws a clearer error than ENOENT's for the usual mistakes, and otherwise returns.

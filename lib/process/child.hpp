@@ -29,7 +29,7 @@ struct ChildExit {
 
 // Runs a program, found by $PATH, and waits for it. Throws if it cannot start. The child's stdin is
 // a memfd, so the input is always complete and cannot deadlock. The child inherits no other
-// descriptor, is forwarded any stop signal, and gets SIGTERM if this process dies.
+// descriptor, is forwarded SIGINT, SIGTERM and SIGHUP, and gets SIGTERM if this process dies.
 [[nodiscard]] ChildExit run_child(const std::vector<std::string>& words, const ChildCall& call);
 
 }  // namespace bark

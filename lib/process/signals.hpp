@@ -17,7 +17,7 @@ void catch_stop_signals();
 [[nodiscard]] int stop_signal();
 [[nodiscard]] inline bool stop_requested() { return stop_signal() != 0; }
 
-// Throws ErrorKind::interrupted if one has.
+// Throws ErrorKind::interrupted if one was caught.
 void throw_if_stopped();
 // For poll(2): readable once we were asked to stop.
 [[nodiscard]] int stop_descriptor();

@@ -24,13 +24,13 @@ void append_for_display(Buffer& out, std::string_view bytes, Display display) {
 
 std::string json_for_terminal(std::string json) {
   // Only these bytes can start a control character that JSON allows unescaped.
-  const auto may_start_one = [](char byte) {
+  const auto may_start_control = [](char byte) {
     return byte == '\x7f' || byte == '\xc2' || byte == '\xe2';
   };
-  if (std::ranges::none_of(json, may_start_one)) return json;
+  if (std::ranges::none_of(json, may_start_control)) return json;
   std::string escaped;
   for (std::string_view rest = json; !rest.empty();) {
-    const std::size_t length = may_start_one(rest[0]) ? utf8_length(rest) : 0;
+    const std::size_t length = may_start_control(rest[0]) ? utf8_length(rest) : 0;
     if (length > 0 && is_terminal_control(first_code_point(rest))) {
       escaped += format("\\u{:04x}", std::uint32_t{first_code_point(rest)});
       rest.remove_prefix(length);

@@ -40,7 +40,7 @@ example_works() {
     read -ra words <<<"$name"
     mkdir "$BATS_TEST_TMPDIR/$name"
     cd "$BATS_TEST_TMPDIR/$name"
-    BARK_DIR=$PWD/log
+    export BARK_DIR=$PWD/log
     prepare
     mapfile -t examples < <(examples_of "${words[@]}")
     contains "${examples[*]}" "bark $name"

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "append/pending_file.hpp"
+#include "base/error.hpp"
 #include "codec/frame.hpp"
 #include "fs/folder.hpp"
 #include "group/offsets/offset_file.hpp"
@@ -37,7 +38,7 @@ void try_offsets(FilePosition at, std::string_view bytes) {
     file.write({{0, *offset}}, Timestamp{1});
     if (file.offset(0) != offset) std::abort();
   });
-  remove_file(path);
+  remove_path(path);
 }
 
 void try_pending(std::string_view bytes) {

@@ -3,7 +3,7 @@
 // quota revokes some, and a member below it keeps trying the locks.
 //
 // A stopped or busy member cannot claim its quota. So if a partition has no owner for a second, any
-// follower may try_claim it over. It moves back when the member that is short announces itself
+// follower may take it over. It moves back when the member that is short announces itself
 // again.
 
 #include "group/membership/directory_membership.hpp"
@@ -19,7 +19,7 @@ namespace {
 constexpr Duration idle_round{250};
 constexpr Duration takeover_delay{1000};
 constexpr Duration reannounce_interval{2000};  // for a member that is below its quota
-// For this long after a change, every member checks on the others. Later they try_claim turns, so
+// For this long after a change, every member checks on the others. Later they take turns, so
 // that the whole group checks once a round, however large it is.
 constexpr Duration alert_period{1000};
 constexpr std::size_t members_token = std::numeric_limits<std::size_t>::max();
@@ -93,7 +93,7 @@ class DirectoryMembership final : public Membership {
   void add_rechecks(Changes& changes) override {
     changes.unknown = changes.unknown || !options_.follows;
     watch_.add_rechecks(changes);
-    std::erase(changes.tokens, members_token);  // the members try_claim turns to scan the roster
+    std::erase(changes.tokens, members_token);  // the members take turns to scan the roster
   }
 
  private:
