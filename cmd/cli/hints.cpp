@@ -4,6 +4,7 @@ namespace bark {
 namespace {
 
 // Each {} takes one of the hint's details.
+// NOLINTNEXTLINE(readability-function-size): a switch makes the compiler check that none is missing
 std::string_view words_for(Hint hint) {
   switch (hint) {
     case Hint::lock_timed_out:

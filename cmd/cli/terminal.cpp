@@ -23,6 +23,7 @@ std::size_t character_width(std::string_view character) {
   const locale_t previous = uselocale(utf8);
   wchar_t code = 0;
   std::mbstate_t state{};
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): it is safe with a state of its own
   std::mbrtowc(&code, character.data(), character.size(), &state);
   const int width = wcwidth(code);
   uselocale(previous);

@@ -149,17 +149,17 @@ std::optional<std::string> read_file(const Path& path) {
   return file->read_all();
 }
 
-void replace_file(const Path& path, std::string_view content) {
-  const Path draft = path.with_suffix(".new");
+void replace_file(const Path& target, std::string_view content) {
+  const Path draft = target.with_suffix(".new");
   {
     // Do not truncate first: on a full disk, the write needs the preallocated blocks.
-    File file = File::ensure_replacement(draft, /*target=*/path);
+    File file = File::ensure_replacement(draft, target);
     file.write_at({}, content);
     file.truncate({std::ssize(content)});
     file.sync();
   }
-  rename_path(draft, path);
-  sync_folder(path.parent());
+  rename_path(draft, target);
+  sync_folder(target.parent());
 }
 
 void reserve_replacement(const Path& path, std::size_t bytes) {

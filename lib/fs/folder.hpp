@@ -45,8 +45,8 @@ void remove_tree(const Path& path);
 [[nodiscard]] std::optional<std::string> read_file(const Path& path);
 
 // Replaces the file's content atomically and durably, keeping its owner, group, mode and ACL. It
-// writes PATH.new first, so the caller must hold a lock that excludes other writers of `path`.
-void replace_file(const Path& path, std::string_view content);
+// writes TARGET.new first, so the caller must hold a lock that excludes other writers of it.
+void replace_file(const Path& target, std::string_view content);
 // Preallocates PATH.new if there is room, so that the next replace_file() of up to `bytes` works on
 // a full disk.
 void reserve_replacement(const Path& path, std::size_t bytes);

@@ -84,7 +84,7 @@ void fill_child_input(int descriptor, std::string_view bytes) {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (getppid() == launch.parent && dup2(launch.input, STDIN_FILENO) >= 0 &&
       (launch.output < 0 || dup2(launch.output, STDOUT_FILENO) >= 0)) {
-    sigprocmask(SIG_SETMASK, &launch.signal_mask, nullptr);
+    pthread_sigmask(SIG_SETMASK, &launch.signal_mask, nullptr);
     execvpe(launch.words[0], launch.words.data(), launch.environment.data());
   }
   launch.failure = errno;

@@ -7,7 +7,8 @@
 namespace bark {
 
 TEST_CASE("each form of a time parses to the right instant") {
-  setenv("TZ", "EST5EDT,M3.2.0,M11.1.0", 1);
+  setenv("TZ", "EST5EDT,M3.2.0,M11.1.0",
+         1);  // NOLINT(concurrency-mt-unsafe): the test has one thread
   tzset();
   const Timestamp now = parse_time("2026-12-25T15:30:00Z", {});
   const auto utc = [&](const char* text) { return format_time(parse_time(text, now)); };
@@ -35,7 +36,7 @@ TEST_CASE("an ambiguous or impossible time is refused with the accepted forms") 
 }
 
 TEST_CASE("the dates that other programs write are read with no format given") {
-  setenv("TZ", "UTC0", 1);
+  setenv("TZ", "UTC0", 1);  // NOLINT(concurrency-mt-unsafe): the test has one thread
   tzset();
   const Timestamp now = parse_time("2024-12-25T15:30:00Z", {});
   for (const std::string text : {"2024-03-05t10:20:30z",
@@ -75,7 +76,8 @@ TEST_CASE("the dates that other programs write are read with no format given") {
 }
 
 TEST_CASE("a local time near a change of the clocks does not depend on earlier ones") {
-  setenv("TZ", "EST5EDT,M3.2.0,M11.1.0", 1);
+  setenv("TZ", "EST5EDT,M3.2.0,M11.1.0",
+         1);  // NOLINT(concurrency-mt-unsafe): the test has one thread
   tzset();
   const auto utc = [](const char* text) { return format_time(parse_time(text, {})); };
   for (const char* earlier : {"2024-07-01", "2024-12-01"}) {
@@ -86,7 +88,7 @@ TEST_CASE("a local time near a change of the clocks does not depend on earlier o
     CHECK(utc("2024-03-10 03:00") == "2024-03-10T07:00:00.000Z");
   }
   CHECK(utc("Sun Nov  3 01:30:00 EST 2024") == "2024-11-03T06:30:00.000Z");
-  setenv("TZ", "CST-8", 1);
+  setenv("TZ", "CST-8", 1);  // NOLINT(concurrency-mt-unsafe): the test has one thread
   tzset();
   CHECK(utc("Tue Mar  5 18:20:30 CST 2024") == "2024-03-05T10:20:30.000Z");
 }

@@ -14,8 +14,8 @@
 namespace bark {
 
 Screen::Screen(Kind kind) {
-  setenv("TERM", "xterm", 1);
-  unsetenv("NO_COLOR");
+  setenv("TERM", "xterm", 1);  // NOLINT(concurrency-mt-unsafe): the test has one thread
+  unsetenv("NO_COLOR");        // NOLINT(concurrency-mt-unsafe): the test has one thread
   if (kind == Kind::file) {
     writer_ = memfd_create("screen", 0);
     reader_ = open(format("/proc/self/fd/{}", writer_).c_str(), O_RDONLY);

@@ -133,7 +133,7 @@ TEST_CASE("concatenated objects are records, on the first line or a later one") 
 
 TEST_CASE("a time field of eight or fourteen digits in a string is a date") {
   const InputOptions options{.time_field = FieldPath::parse("t")};
-  setenv("TZ", "UTC0", 1);
+  setenv("TZ", "UTC0", 1);  // NOLINT(concurrency-mt-unsafe): the test has one thread
   tzset();
   check_input(R"({"t":"20240305"})", options, {R"(1:~|{"t":"20240305"} @1709596800000)"});
   check_input(R"({"t":"20240305102030"})", options,
