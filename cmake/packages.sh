@@ -8,7 +8,7 @@ build_packages=(
 )
 test_packages=(
   acl bats bindfs bsdutils doctest-dev fish jq json-schema-test-suite kcat mandoc openssh-client procps
-  sqlite3 strace tzdata zsh
+  sqlite3 strace time tzdata zsh
   python3-crc32c python3-kafka python3-lz4 python3-snappy python3-zstandard
 )
 kafka_packages=(default-jdk-headless kcat maven openssl procps python3)

@@ -1,4 +1,5 @@
 #include "jobs/cleanup/targets.hpp"
+#include "journal/once_ids.hpp"
 #include "options/maintenance.hpp"
 
 namespace bark {
@@ -12,7 +13,12 @@ void run_cleanup(const Arguments& arguments, CommandContext& context) {
   const MaintenanceTargets targets{context.log_directory_to_list(), {arguments.operands()}};
   KeepGoingRunner runner(context.reporter());
   std::vector<Row> rows;
-  for (const std::string& name : targets.names()) {
+  const bool applies = mode_of(arguments) == JobMode::apply;
+  const std::vector<std::string> names = targets.names();
+  // Pending work comes first, so that its records are cleaned too. But it may lack disk space, or
+  // meet damage, so its failure counts only at the second try.
+  const bool has_finished = !applies || targets.try_finish_pending_work();
+  for (const std::string& name : names) {
     runner.run([&] {
       const std::optional<Topic> topic = targets.open(name);
       const auto clean = [&](PartitionId id) {
@@ -21,10 +27,12 @@ void run_cleanup(const Arguments& arguments, CommandContext& context) {
               {name, id, step.segment, Cell::size(step.bytes), step.action, step.reason});
         });
       };
-      if (topic && targets.for_each_partition(*topic, runner, clean))
-        warn_unless_archive_is_owned(*topic);
+      if (!topic || !targets.for_each_partition(*topic, runner, clean)) return;
+      warn_unless_archive_is_owned(*topic);
+      if (applies) remove_expired_ids(*topic);
     });
   }
+  if (!has_finished) runner.run([&] { targets.finish_pending_work(); });
   print_then_throw(runner, [&] {
     if (wants_listing(arguments, context))
       print_table(context, form_of(arguments), cleanup_columns, rows);
@@ -42,7 +50,7 @@ extern constexpr Command cleanup_command{
         "Applies the settings of the given topics, or of all topics. It deletes segments that are "
         "past retention, archives, compacts, and closes an active segment that has expired. "
         "Nothing is removed unless a setting asks for it. If one partition fails, the others are "
-        "still cleaned.\n"
+        "still cleaned. It also finishes the transactions and chunks of writers that have died.\n"
         "On a terminal it lists what it did, and in a script it is silent. --dry-run gives the "
         "reason for each segment.",
     .examples = R"(

@@ -66,7 +66,8 @@ Row compact_one(const Topic& topic, PartitionId id, std::int64_t memory_bytes,
   const CompactionResult result = compact(topic, id, options, mode_of(arguments));
   if (result.young > 0) {
     topic.directory().reporter().note(
-        format("min.compaction.lag.ms holds back the last {} in partition {} of {}",
+        format("{} holds back the last {} in partition {} of {}",
+               result.stopped_at_transaction ? "an open transaction" : "min.compaction.lag.ms",
                format_count(result.young, "record"), id, quote(topic.name())));
   }
   return {topic.name(),
@@ -144,11 +145,17 @@ void erase_matches(const MaintenanceTargets& targets, const std::vector<Topic>& 
   std::vector<ErasedPartition> partitions;
   UnerasedFiles unerased;
   std::int64_t erased = 0;
+  for (const Topic& topic : topics) {
+    if (mode_of(arguments) == JobMode::dry_run) break;
+    runner.run([&] { finish_pending_work(topic.directory(), topic.id(), IfRunning::wait); });
+  }
   // Pending files are listed first, so that a chunk that is stored meanwhile is found in the log.
   const PendingIndex pending(context.log_directory());
   for (const Topic& topic : topics) {
     for (const Path& file : pending.files_for(topic.id())) {
-      unerased["let that pipe finish"].push_back(file);
+      const bool is_quarantined = file.parent().name() == "quarantine";
+      unerased[is_quarantined ? "remove what is in quarantine" : "let its writer finish"].push_back(
+          file);
     }
     targets.for_each_partition(topic, runner, [&](PartitionId id) {
       partitions.push_back({topic.name(), id});
@@ -207,7 +214,7 @@ extern constexpr Command compact_command{
         "confirmation on a terminal.\n"
         "--erase removes matching records under any policy, including trimmed records that are "
         "still on the disk. It fails and names the files if a copy may remain in quarantine, in "
-        "the archive or in a pending chunk of pipe. It also fails, with a count, if values that "
+        "the archive or in the journal. It also fails, with a count, if values that "
         "are not JSON contain the text that --where looks for.",
     .examples = R"(
 # Count what compaction would remove.

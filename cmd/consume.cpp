@@ -74,7 +74,7 @@ void consume_by_command(const Arguments& arguments, CommandContext& context,
   const auto membership = group ? join_named_group(arguments, context, *group, options) : nullptr;
   const std::unique_ptr<Sink> dead_letters =
       open_dead_letters(arguments, context, options.selection);
-  chunks.dead_letters = dead_letters.get();
+  if (dead_letters) chunks.dead_letters = dead_letters_to(*dead_letters);
   CommandRunner runner(command, formatter);
   const std::unique_ptr<Delivery> delivery = deliver_in_chunks(runner, chunks);
   catch_stop_signals();

@@ -2,6 +2,7 @@
 
 #include "base/quote.hpp"
 #include "base/units.hpp"
+#include "jobs/consume/dead_letter_topic.hpp"
 #include "options/chunks.hpp"
 #include "process/signals.hpp"
 #include "stream/directory_source.hpp"
@@ -103,9 +104,10 @@ void run_pipe(const Arguments& arguments, CommandContext& context) {
         "topic {} exists, and keeps its {}; 'bark topic alter {} -p {}' adds more", quote(name),
         format_count(destination->partitions(), "partition"), name, partitions));
   }
-  const std::unique_ptr<Sink> dead_letters =
-      open_dead_letters(arguments, context, options.read.selection);
-  options.chunks.dead_letters = dead_letters.get();
+  if (const std::optional<std::string> topic = arguments.value("dead-letter")) {
+    ensure_dead_letter_topic(directory, *topic, options.read.selection);
+    options.dead_letter_topic = Topic::open(directory, *topic);
+  }
   catch_stop_signals();
   pipe_records(group, *destination, options);
 }

@@ -4,10 +4,10 @@
 #include <limits>
 #include <memory>
 
-#include "append/directory_sink.hpp"
 #include "base/quote.hpp"
 #include "base/units.hpp"
 #include "cli/command_context.hpp"
+#include "jobs/produce/sinks.hpp"
 #include "kafka/cluster_sink.hpp"
 #include "options/cluster.hpp"
 #include "process/input.hpp"
@@ -60,7 +60,11 @@ constexpr std::array produce_record_options{
            "are spread over the partitions."),
     Option("--keep-partition", "Append to the partition that each envelope names.")
         .needs("--json")
-        .excludes("--partition")};
+        .excludes("--partition"),
+    Option("--keep-topic",
+           "Append to the topic that each envelope names, and to TOPIC if it names none.")
+        .needs("--json")
+        .excludes("--expect-offset --expect-key-offset")};
 
 constexpr std::array produce_append_options{
     Option("-z, --compression CODEC",
@@ -75,6 +79,12 @@ constexpr std::array produce_append_options{
            "machine.")
         .excludes("--receipts"),
     Option("--receipts", "Print each record's partition and offset once it is on disk."),
+    Option("--once, --idempotency-key ID",
+           "Store this input once, however often the command is run with this ID. A later run "
+           "skips what is stored, and stores the rest.")
+        .excludes("--no-sync --brokers"),
+    Option("--atomic", "Store all of the input or none of it, as one transaction.")
+        .excludes("--no-sync"),
     Option("--expect-offset N",
            "Append all of the input as one batch, and only if the partition's next offset is N.")
         .excludes("--expect-key-offset --brokers"),
@@ -135,6 +145,12 @@ Timestamp parse_given_timestamp(std::string_view text) {
   return time;
 }
 
+// An unset shell variable must not make unrelated inputs share one id.
+std::string parse_once_id(std::string_view text) {
+  if (text.empty()) fail(ErrorKind::usage, "an ID cannot be empty");
+  return std::string(text);
+}
+
 OnBadLine parse_on_error(std::string_view text) {
   if (text == "stop") return OnBadLine::stop;
   if (text == "skip") return OnBadLine::skip;
@@ -148,6 +164,7 @@ InputOptions produce_input_from(const Arguments& arguments) {
                      .envelopes = arguments.has("json"),
                      .key_delimiter = arguments.parsed("key-delimiter", parse_input_delimiter),
                      .keep_partition = arguments.has("keep-partition"),
+                     .keep_topic = arguments.has("keep-topic"),
                      .tombstones = arguments.has("tombstones"),
                      .key = arguments.value("key"),
                      .key_field = arguments.parsed("key-field", FieldPath::parse),
@@ -187,7 +204,9 @@ std::size_t parse_batch_size(std::string_view text) {
 SinkOptions produce_sink_from(const Arguments& arguments) {
   SinkOptions sink{.codec = arguments.parsed("compression", parse_codec),
                    .receipts = arguments.has("receipts"),
-                   .expectation = expectation_from(arguments)};
+                   .expectation = expectation_from(arguments),
+                   .atomic = arguments.has("atomic"),
+                   .many_topics = arguments.has("keep-topic")};
   if (const auto count = arguments.integer("partitions", 1, max_partitions)) {
     sink.create_partitions = static_cast<PartitionId>(*count);
   }
@@ -224,7 +243,8 @@ ProduceOptions produce_options_from(const Arguments& arguments) {
       .input = produce_input_from(arguments),
       .on_bad_line = arguments.parsed("on-error", parse_on_error).value_or(OnBadLine::stop),
       .linger = arguments.parsed("linger", parse_duration),
-      .all_or_nothing = arguments.has("expect-offset") || arguments.has("expect-key-offset")};
+      .all_or_nothing = arguments.has("expect-offset") || arguments.has("expect-key-offset") ||
+                        arguments.has("atomic")};
   if (options.values.empty() && options.files.empty()) options.files.emplace_back("-");
   if (arguments.has("dead-letter")) options.on_bad_line = OnBadLine::park;
   // --no-sync cannot apply to a cluster, where an unacknowledged record may be only in our memory.
@@ -233,38 +253,28 @@ ProduceOptions produce_options_from(const Arguments& arguments) {
   return options;
 }
 
-std::unique_ptr<Sink> open_produce_sink(const std::optional<ClusterConfig>& cluster,
-                                        CommandContext& context, const std::string& topic,
-                                        const SinkOptions& options) {
-  if (cluster) return open_cluster_sink(*cluster, topic, options);
-  return open_directory_sink(context.log_directory(), topic, options);
-}
-
 void run_produce(const Arguments& arguments, CommandContext& context) {
   check_produce_operands(arguments);
   ProduceOptions options = produce_options_from(arguments);
   const SinkOptions sink_options = produce_sink_from(arguments);
+  const ProduceTarget target{arguments.operands().front(), sink_options,
+                             arguments.value("dead-letter"),
+                             arguments.parsed("once", parse_once_id)};
   check_produce_files(options.files, options.input);
   const std::optional<ClusterConfig> cluster = cluster_of(arguments, context);
   if (!cluster && context.terminal().is_present())
     note_likely_mistakes(arguments, sink_options, context);
-  const std::unique_ptr<Sink> sink =
-      open_produce_sink(cluster, context, arguments.operands().front(), sink_options);
+  const ProduceSinks sinks =
+      cluster ? ProduceSinks(*cluster, target) : ProduceSinks(context.log_directory(), target);
   if (!cluster) {
     options.is_expired = [&](Timestamp time) {
       return is_past_retention(context.log_directory(), arguments.operands().front(), time);
     };
   }
-  warn_of_ineffective_options(arguments, options, sink_options, sink->topic(), context);
-  std::unique_ptr<Sink> dead_letters;
-  if (const std::optional<std::string> topic = arguments.value("dead-letter")) {
-    SinkOptions plain;
-    if (!sink_options.create_partitions) plain.create_partitions.reset();
-    dead_letters = open_produce_sink(cluster, context, *topic, plain);
-  }
+  warn_of_ineffective_options(arguments, options, sink_options, sinks.sink().topic(), context);
   if (sink_options.receipts) context.prepare_output();
   catch_stop_signals();
-  produce(options, {*sink, dead_letters.get(), sink_options.receipts ? &context.out() : nullptr},
+  produce(options, sinks.destinations(sink_options.receipts ? &context.out() : nullptr),
           context.library());
 }
 
@@ -282,6 +292,8 @@ extern constexpr Command produce_command{
 bark produce orders -k alice -v '{"user":"alice","total":12}'
 # Append each line of a file, with its key taken from a JSON field.
 bark produce orders --key-field user orders.jsonl
+# Load a file so that running the command again, even after a crash, stores nothing twice.
+bark produce orders --once import-2026-12 orders.jsonl
 # Append the output of a command.
 df -h | bark produce disk-reports --whole)",
     .operands = {1, any_number, Completes::topic, Completes::file},

@@ -63,6 +63,9 @@ void warn_of_ineffective_options(const Arguments& arguments, const ProduceOption
     warn_if_given({"linger", "batch-size"},
                   " on a conditional append, which is always one batch; leave it out");
   }
+  if (sink.atomic && !sink.expectation && !on_cluster) {
+    warn_if_given({"linger"}, " with --atomic, which stores nothing until the input ends");
+  }
   if (on_cluster) {
     warn_if_given({"no-sync"}, " with -b, which always waits for the brokers; leave it out");
     warn_if_given({"linger"}, " with -b; use -X linger.ms=N");

@@ -21,7 +21,7 @@ foreach(command produce consume tail replay inspect compact)
   bark_install_link(${fish_folder} bark-${command}.fish bark.fish)
 endforeach()
 
-foreach(section 1 5)
+foreach(section 1 5 7)
   install(DIRECTORY ${root}/man/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section}
           FILES_MATCHING PATTERN *.${section})
 endforeach()

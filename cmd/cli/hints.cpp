@@ -73,6 +73,20 @@ std::string_view words_for(Hint hint) {
       return "{} 'bark group reset' moves the group";
     case Hint::offsets_damaged:
       return "; 'bark group reset {} {} --to POS' says where to go on";
+    case Hint::transaction_open:
+      return "; if its writer has died, 'bark cleanup {}' ends it";
+    case Hint::transaction_orphaned:
+      return "; if it stays open, 'bark repair {}' aborts it";
+    case Hint::entry_unfinished:
+      return "; 'bark cleanup' stores the rest of it, so do not send it again without --once";
+    case Hint::entry_damaged:
+      return "; 'bark repair {}' gives it up";
+    case Hint::once_resumes:
+      return "; run the same command again to store the rest";
+    case Hint::once_differs:
+      return "; give new input a new --once ID";
+    case Hint::once_damaged:
+      return "; see what the topic has, and then remove that file or use a new --once ID";
     case Hint::pending_chunk_damaged:
       return "; see what its destination has, then use 'bark group delete {} --force' and 'bark "
              "group reset'";

@@ -58,6 +58,8 @@ void add_topic_gauges(const TopicView& topic, Gauges& gauges) {
     gauges.add("partition_records", "Records that a consumer can read.", labels, facts.records);
     gauges.add("partition_segments", "Segment files.", labels, facts.segments);
     gauges.add("partition_size_bytes", "Size of the segment files.", labels, facts.bytes);
+    gauges.add("partition_open_transactions", "Transactions that readers wait for.", labels,
+               facts.open_transactions.size());
     if (topic.ours) {
       gauges.add("partition_sync_failed", "1 if a sync failed and no writer has recovered since.",
                  labels, has_failed_sync(topic.ours->paths(id)) ? 1 : 0);

@@ -1,3 +1,4 @@
+#include "audit/journal_view.hpp"
 #include "base/units.hpp"
 #include "cli/report.hpp"
 #include "group/offsets/all_groups.hpp"
@@ -20,6 +21,20 @@ constexpr std::array lost_columns{Column{"PARTITION", "partition"}, Column{"STAR
 constexpr std::array transaction_columns{Column{"PARTITION", "partition"},
                                          Column{"PRODUCER", "producer_id"},
                                          Column{"START", "start_offset"}};
+
+constexpr std::array entry_columns{Column{"FILE", "file"}, Column{"STATE", "state"},
+                                   Column{"RECORDS", "records"}, Column{"GROUP", "group"},
+                                   Column{"RUNNING", "running"}};
+
+std::vector<Row> entry_rows(const TopicView& topic) {
+  std::vector<Row> rows;
+  if (!topic.ours) return rows;
+  for (const EntryFacts& entry : unfinished_entries(*topic.ours)) {
+    rows.push_back({entry.name.path().name(), entry.state, entry.records,
+                    Cell::unless_empty(entry.group), entry.is_running});
+  }
+  return rows;
+}
 
 // The text shows only what was set. The JSON has every setting, in Kafka's own form.
 Cell settings_cell(const Settings& settings, Form form) {
@@ -100,6 +115,8 @@ void print_topic(const TopicView& topic, const InspectScope& scope, Form form,
                    std::move(lost));
   report.add_table("open transactions", "open_transactions", transaction_columns,
                    std::move(transactions));
+  report.add_table("unfinished journal entries", "journal_entries", entry_columns,
+                   entry_rows(topic));
   report.add_table("locks", "locks", lock_columns, std::move(holders));
   report.finish();
 }

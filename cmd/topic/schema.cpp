@@ -16,10 +16,11 @@ void run_topic_schema(const Arguments& arguments, CommandContext& context) {
   if (operands.size() == 2) {
     if (version)
       fail(ErrorKind::usage, "--version shows a schema; a FILE is always the next version");
-    return register_schema(
-        context.log_directory(), operands[0], read_schema_file(operands[1]),
-        arguments.has("force") ? StoredRecords::ignore : StoredRecords::check,
-        [](const Topic& topic) { finish_chunks_into(topic.directory(), topic.id()); });
+    return register_schema(context.log_directory(), operands[0], read_schema_file(operands[1]),
+                           arguments.has("force") ? StoredRecords::ignore : StoredRecords::check,
+                           [](const Topic& topic) {
+                             finish_pending_work(topic.directory(), topic.id(), IfRunning::wait);
+                           });
   }
   warn_of_no_effect(arguments, {"force"}, " without a FILE to register", context);
   const Topic topic = Topic::open(context.log_directory(), operands[0]);

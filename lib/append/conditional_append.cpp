@@ -19,11 +19,11 @@ void recover_held_back_records(StoredLog& log) {
   log.refresh();
 }
 
-// Tracks a key's newest record in one partition.
+// Tracks a key's newest record in one partition. A record of an open transaction counts.
 class KeySearch {
  public:
   KeySearch(const Topic& topic, PartitionId partition, std::string_view key)
-      : log_(topic.paths(partition), ReadLevel::written), key_(key) {
+      : log_(topic.paths(partition), ReadLevel::written, ReadUpTo::log_end), key_(key) {
     recover_held_back_records(log_);
     search_from(Offset{0});
   }
@@ -122,13 +122,14 @@ std::unique_ptr<KeySearch> find_key(const Topic& topic, std::string_view key) {
 }  // namespace
 
 void append_expecting(TopicAppenders& appenders, PartitionId partition, Batch& batch,
-                      const Expectation& expectation) {
+                      const Expectation& expectation, const BeforeAppend& before_append) {
+  before_append(partition);
   if (expectation.key) {
     KeySearch(appenders.topic(), partition, *expectation.key)
         .append(appenders, batch, expectation.offset, [] { return true; });
     return;
   }
-  StoredLog log(appenders.topic().paths(partition), ReadLevel::written);
+  StoredLog log(appenders.topic().paths(partition), ReadLevel::written, ReadUpTo::log_end);
   recover_held_back_records(log);
   Offset found;
   const auto holds = [&](Offset end) { return (found = end) == expectation.offset; };
@@ -141,7 +142,8 @@ void append_expecting(TopicAppenders& appenders, PartitionId partition, Batch& b
 }
 
 PartitionId append_expecting_key(TopicAppenders& appenders, Batch& batch, std::string_view key,
-                                 std::optional<Offset> expected) {
+                                 std::optional<Offset> expected,
+                                 const BeforeAppend& before_append) {
   Topic latest = appenders.topic();
   const auto has_not_grown = [&] {
     latest.refresh();
@@ -153,6 +155,7 @@ PartitionId append_expecting_key(TopicAppenders& appenders, Batch& batch, std::s
       appenders.update(latest);
     }
     const std::unique_ptr<KeySearch> search = find_key(appenders.topic(), key);
+    before_append(search->log().id());
     if (search->append(appenders, batch, expected, has_not_grown)) return search->log().id();
   }
 }

@@ -1,18 +1,20 @@
 // A record passes the RecordGate, joins its partition's batch in the RecordAccumulator, and is then
-// compressed and written by the BatchPipeline, through TopicAppenders. A conditional append skips
-// the pipeline: its one batch is written by flush().
+// compressed and written by the BatchPipeline, through TopicAppenders.
 #include "append/directory_sink.hpp"
 
 #include <algorithm>
 #include <atomic>
 #include <deque>
 
+#include "append/abandoned_parts.hpp"
 #include "append/batch_pipeline.hpp"
 #include "append/conditional_append.hpp"
+#include "append/conditional_sink.hpp"
+#include "append/journal_sink.hpp"
+#include "append/many_topics_sink.hpp"
+#include "append/receipt_tracker.hpp"
 #include "append/record_accumulator.hpp"
 #include "append/record_gate.hpp"
-#include "base/time.hpp"
-#include "base/units.hpp"
 #include "topic/lifecycle.hpp"
 
 namespace bark {
@@ -24,8 +26,10 @@ class DirectorySink final : public Sink {
       : options_(options),
         gate_(topic, options),
         appenders_(topic),
+        abandoned_(topic.directory()),
         accumulator_(std::bind_front(&DirectorySink::submit, this)),
         pipeline_([this](PartitionId partition, Batch& batch) {
+          abandoned_.finish_before_append(appenders_.topic(), partition);
           appenders_.append(partition, batch);
           count_stored(partition, batch);
         }) {
@@ -33,25 +37,16 @@ class DirectorySink final : public Sink {
   }
 
   [[nodiscard]] const SinkLimits& limits() const override { return gate_.limits(); }
-  [[nodiscard]] SinkTopic topic() const override {
-    const Topic& topic = gate_.topic();
-    return {topic.partitions(), topic.settings().timestamp_type() == TimestampType::log_append};
-  }
+  [[nodiscard]] SinkTopic topic() const override { return gate_.sink_topic(); }
 
   std::optional<Refusal> add(Records records) override try {
     refresh_topic();
     for (std::size_t index = 0; index < records.size(); ++index) {
       const Record& record = records[index];
-      std::optional<PartitionId> partition = gate_.admit(record);
+      const std::optional<PartitionId> partition = gate_.admit(record);
       if (!partition) return gate_.refusal(index);
-      if (options_.expectation && !fits_conditional_batch(record, *partition)) {
-        return Refusal{index,
-                       format("a conditional append is one batch, of at most {}",
-                              format_size(max_batch_bytes)),
-                       RefusalCode::batch_too_large};
-      }
       accumulator_.add(*partition, record);
-      if (options_.receipts) awaiting_receipt_.push_back(*partition);
+      if (options_.receipts) receipts_.expect(0, *partition);
     }
     return std::nullopt;
   } catch (...) {
@@ -60,8 +55,7 @@ class DirectorySink final : public Sink {
   }
 
   void flush() override try {
-    next_refresh_ = {};
-    if (options_.expectation) return flush_conditionally();
+    gate_.expire();
     accumulator_.flush();
     pipeline_.drain();
   } catch (...) {
@@ -76,20 +70,13 @@ class DirectorySink final : public Sink {
       flush();
     }
     appenders_.sync();
-    for (; !awaiting_receipt_.empty(); awaiting_receipt_.pop_front()) {
-      std::deque<OffsetRange>& appended = appended_[awaiting_receipt_.front()];
-      if (appended.empty()) break;
-      OffsetRange& range = appended.front();
-      receipts_.push_back({awaiting_receipt_.front(), range.begin});
-      range.begin = range.begin + 1;
-      if (range.empty()) appended.pop_front();
-    }
+    receipts_.on_synced();
   } catch (...) {
     failed_ = true;
     throw;
   }
 
-  std::vector<Receipt> take_receipts() override { return std::exchange(receipts_, {}); }
+  std::vector<Receipt> take_receipts() override { return receipts_.take(); }
   [[nodiscard]] std::int64_t stored() const override { return records_stored_; }
 
   [[nodiscard]] std::int64_t stored_prefix() const override {
@@ -114,25 +101,17 @@ class DirectorySink final : public Sink {
     const std::int64_t memory = topic.context().budget.memory_bytes / 4;
     const std::int64_t limit = std::min(memory / (options_.partition ? 1 : topic.partitions()),
                                         topic.settings().size("segment.bytes"));
-    accumulator_.configure(topic.partitions(),
-                           options_.expectation
-                               ? max_batch_bytes
-                               : std::min<std::size_t>(options_.batch_bytes, limit));
+    accumulator_.configure(topic.partitions(), std::min<std::size_t>(options_.batch_bytes, limit));
   }
 
-  // Reloads the topic after each flush, and otherwise at most every 10 ms.
   void refresh_topic() {
-    const Clock::time_point now = Clock::now();
-    if (now < next_refresh_) return;
-    next_refresh_ = now + Duration(10);
-    if (!gate_.refresh()) return;
+    if (!gate_.refresh_if_due()) return;
     pipeline_.drain();
     appenders_.update(gate_.topic());
     size_batches();
   }
 
   void submit(PartitionId partition, BatchBuilder& builder, std::int64_t first_record) {
-    if (options_.expectation) return append_conditionally(partition, builder);
     while (!submitted_.empty() && submitted_.front().number < batches_stored_) {
       submitted_.pop_front();
     }
@@ -140,12 +119,10 @@ class DirectorySink final : public Sink {
     pipeline_.submit(partition, builder, gate_.batch_options());
   }
 
-  // May run on a pipeline thread. Only sync() reads appended_, and the pipeline is then empty.
+  // May run on a pipeline thread. The pipeline is empty whenever receipts are made.
   void count_stored(PartitionId partition, const Batch& batch) {
     records_stored_ += batch.tally.records;
-    if (options_.receipts && batch.tally.records > 0) {
-      appended_[partition].push_back({batch.view().base_offset(), batch.view().end_offset()});
-    }
+    if (options_.receipts) receipts_.on_stored(0, partition, batch.view());
     ++batches_stored_;
   }
 
@@ -157,80 +134,26 @@ class DirectorySink final : public Sink {
     }
   }
 
-  // May change `partition`, so that the expected key's records stay in one batch even if the topic
-  // gains partitions between them.
-  bool fits_conditional_batch(const Record& record, PartitionId& partition) {
-    const bool is_unplaced = record.partition == any_partition;
-    only_expected_key_ =
-        only_expected_key_ && is_unplaced && record.key == options_.expectation->key;
-    if (only_expected_key_ && !accumulator_.active().empty()) partition = accumulator_.active()[0];
-    if (accumulator_.is_full(partition, record)) return false;
-    used_round_robin_ = used_round_robin_ || (is_unplaced && !record.key);
-    return true;
-  }
-
-  // The first flush checks the expectation even if there is no record.
-  void flush_conditionally() {
-    const bool has_records = !accumulator_.active().empty();
-    if (std::exchange(expectation_checked_, true) && !has_records) return;
-    const PartitionId partition = conditional_partition();
-    if (has_records) return accumulator_.flush();
-    BatchBuilder empty;
-    append_conditionally(partition, empty);
-  }
-
-  [[nodiscard]] PartitionId conditional_partition() const {
-    const PartitionId count = gate_.topic().partitions();
-    const std::vector<PartitionId>& active = accumulator_.active();
-    const std::optional<std::string>& key = options_.expectation->key;
-    if (active.size() == 1 && !used_round_robin_) return active[0];
-    if (options_.partition || count == 1) return options_.partition.value_or(0);
-    if (active.empty() && key) return partition_of_key(*key, count);
-    throw Error(ErrorKind::usage, format("a conditional append is to one partition, and {} has {}",
-                                         quote(gate_.topic().name()), count) +
-                                      hint(Hint::condition_needs_one_partition));
-  }
-
-  void append_conditionally(PartitionId partition, BatchBuilder& builder) {
-    const Expectation& expectation = *options_.expectation;
-    Batch batch = builder.finish(gate_.batch_options());
-    if (only_expected_key_) {
-      partition = append_expecting_key(appenders_, batch, *expectation.key, expectation.offset);
-      std::ranges::fill(awaiting_receipt_, partition);
-    } else {
-      append_expecting(appenders_, partition, batch, expectation);
-    }
-    count_stored(partition, batch);
-  }
-
   SinkOptions options_;
   RecordGate gate_;
   TopicAppenders appenders_;
+  AbandonedParts abandoned_;
   RecordAccumulator accumulator_;
-  Clock::time_point next_refresh_;
   bool failed_ = false;
-
-  bool expectation_checked_ = false;
-  bool used_round_robin_ = false;
-  // True while every record has the expected key, and none names its partition.
-  bool only_expected_key_ =
-      options_.expectation && options_.expectation->key && !options_.partition;
 
   std::deque<SubmittedBatch> submitted_;  // includes all that are not yet stored
   std::int64_t batches_submitted_ = 0;
   std::atomic<std::int64_t> batches_stored_ = 0;
   std::atomic<std::int64_t> records_stored_ = 0;
-  std::deque<PartitionId> awaiting_receipt_;  // each record's partition, in the order of adding
-  std::map<PartitionId, std::deque<OffsetRange>> appended_;
-  std::vector<Receipt> receipts_;
+  ReceiptTracker receipts_;
 
   BatchPipeline pipeline_;  // declared last, so that its threads end first
 };
 
 }  // namespace
 
-std::unique_ptr<Sink> open_directory_sink(const LogDirectory& directory, std::string_view name,
-                                          const SinkOptions& options) {
+Topic open_sink_topic(const LogDirectory& directory, std::string_view name,
+                      const SinkOptions& options) {
   std::optional<Topic> topic = Topic::find(directory, name);
   if (!topic) directory.check_writable();
   if (!topic && options.create_partitions) {
@@ -241,8 +164,18 @@ std::unique_ptr<Sink> open_directory_sink(const LogDirectory& directory, std::st
     if (options.expectation) check_holds_for_new_topic(name, *options.expectation);
     topic = create_topic(directory, name, wanted, IfExists::open);
   }
-  if (!topic) topic = Topic::open(directory, name);  // throws, with the nearest name
-  return std::make_unique<DirectorySink>(*topic, options);
+  return topic ? std::move(*topic) : Topic::open(directory, name);  // throws, with the nearest name
+}
+
+std::unique_ptr<Sink> open_directory_sink(const Topic& topic, const SinkOptions& options) {
+  if (options.expectation) return open_conditional_sink(topic, options);
+  if (options.atomic) return open_atomic_sink(topic, options);
+  if (options.tracker != nullptr) return open_tracking_sink(topic, options);
+  if (!options.many_topics) return std::make_unique<DirectorySink>(topic, options);
+  return open_many_topics_sink(
+      topic.name(), options, [directory = topic.directory(), options](std::string_view name) {
+        return std::make_unique<DirectorySink>(open_sink_topic(directory, name, options), options);
+      });
 }
 
 }  // namespace bark

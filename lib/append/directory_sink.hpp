@@ -4,13 +4,20 @@
 #include <string_view>
 
 #include "append/sink.hpp"
-#include "topic/log_directory.hpp"
+#include "topic/topic.hpp"
 
 namespace bark {
 
-// Opens a sink for a topic of the directory, and creates the topic if the options allow.
-[[nodiscard]] std::unique_ptr<Sink> open_directory_sink(const LogDirectory& directory,
-                                                        std::string_view name,
+// Opens a topic of the directory, and creates it if the options allow.
+[[nodiscard]] Topic open_sink_topic(const LogDirectory& directory, std::string_view name,
+                                    const SinkOptions& options);
+
+[[nodiscard]] std::unique_ptr<Sink> open_directory_sink(const Topic& topic,
                                                         const SinkOptions& options);
+[[nodiscard]] inline std::unique_ptr<Sink> open_directory_sink(const LogDirectory& directory,
+                                                               std::string_view name,
+                                                               const SinkOptions& options) {
+  return open_directory_sink(open_sink_topic(directory, name, options), options);
+}
 
 }  // namespace bark

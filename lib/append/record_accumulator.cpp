@@ -37,6 +37,10 @@ void RecordAccumulator::flush() {
   active_.clear();
 }
 
+void RecordAccumulator::shrink() {
+  for (OpenBatch& batch : batches_) batch = {};
+}
+
 std::size_t RecordAccumulator::open_bytes() const {
   std::size_t bytes = 0;
   for (const PartitionId partition : active_) bytes += batches_[partition].builder.size();

@@ -37,6 +37,8 @@ class RecordAccumulator {
   }
   // Passes every open batch to the receiver.
   void flush();
+  // Frees the buffers that are kept for the next batches. Call it after flush().
+  void shrink();
 
   // The partitions that got a record since the last flush().
   [[nodiscard]] const std::vector<PartitionId>& active() const { return active_; }

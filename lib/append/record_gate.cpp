@@ -30,6 +30,13 @@ bool RecordGate::refresh() {
   return true;
 }
 
+bool RecordGate::refresh_if_due() {
+  const Clock::time_point now = Clock::now();
+  if (now < next_refresh_) return false;
+  next_refresh_ = now + Duration(10);
+  return refresh();
+}
+
 void RecordGate::load_settings() {
   const Settings& settings = topic_.settings();
   topic_.prepare_to_write();

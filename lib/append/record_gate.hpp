@@ -18,11 +18,17 @@ class RecordGate {
 
   [[nodiscard]] const Topic& topic() const { return topic_; }
   [[nodiscard]] const SinkLimits& limits() const { return limits_; }
+  [[nodiscard]] SinkTopic sink_topic() const {
+    return {topic_.partitions(), topic_.settings().timestamp_type() == TimestampType::log_append};
+  }
   // The options for a batch that is finished at this moment.
   [[nodiscard]] BatchOptions batch_options() const;
 
   // Reloads the topic, and returns whether it has changed.
   bool refresh();
+  // As refresh(), but at most every 10 ms, or after the next call of expire().
+  bool refresh_if_due();
+  void expire() { next_refresh_ = {}; }
 
   // Returns the record's partition, or nullopt if the record is refused.
   [[nodiscard]] std::optional<PartitionId> admit(const Record& record) {
@@ -49,6 +55,7 @@ class RecordGate {
   RecordValidator validator_;
   Timestamp expired_before_ = Timestamp::min();  // the first older record gets a warning
   bool warned_of_expiry_ = false;
+  Clock::time_point next_refresh_;
   std::string reason_;
   RefusalCode code_{};
 };

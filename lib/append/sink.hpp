@@ -6,11 +6,15 @@
 #include <string>
 #include <vector>
 
+#include "base/error.hpp"
 #include "base/limits.hpp"
 #include "codec/compression.hpp"
 #include "record/record.hpp"
 
 namespace bark {
+
+// A sink has at most this many topics open.
+inline constexpr std::size_t max_sink_topics = 4096;
 
 // The condition of a conditional append. All the records must belong to one partition. The first
 // flush appends them as one batch, or throws ErrorKind::conflict and appends none.
@@ -21,6 +25,22 @@ struct Expectation {
   std::optional<Offset> offset;
 };
 
+class InputPosition;
+
+// Says how far an input is read, so that a sink can store that position with the records.
+class InputTracker {
+ public:
+  InputTracker() = default;
+  InputTracker(const InputTracker&) = delete;
+  InputTracker& operator=(const InputTracker&) = delete;
+  virtual ~InputTracker() = default;
+
+  [[nodiscard]] virtual const InputPosition& file() const = 0;
+  // The position just before that record of the running Sink::add(). Outside such a call, `index`
+  // is 0, and the position is after all that was added.
+  [[nodiscard]] virtual std::string position_before(std::size_t index) = 0;
+};
+
 struct SinkOptions {
   // A missing topic is created with this many partitions. With nullopt, it is an error.
   std::optional<PartitionId> create_partitions = 1;
@@ -29,6 +49,9 @@ struct SinkOptions {
   std::size_t batch_bytes = 256 * kib;
   bool receipts = false;
   std::optional<Expectation> expectation;
+  bool atomic = false;       // all records are one transaction, which the first sync() commits
+  bool many_topics = false;  // select_topic() will be called
+  InputTracker* tracker = nullptr;  // must outlive the sink
 };
 
 // What an input parser needs to know about the topic.
@@ -63,7 +86,7 @@ struct Receipt {
   Offset offset;
 };
 
-// Writes records to one topic, in a directory or on a cluster. Use from one thread. The destructor
+// Writes records to a topic, in a directory or on a cluster. Use from one thread. The destructor
 // drops unflushed records. After any throw, only sync() and the const members may be called; sync()
 // then covers what was appended before the failure.
 class Sink {
@@ -79,6 +102,14 @@ class Sink {
   // Copies the records into batches, and sends each batch that fills up. It stops at the first
   // refused record: the earlier ones are accepted, and the later ones may be added again.
   [[nodiscard]] virtual std::optional<Refusal> add(Records records) = 0;
+  // Sends later records to that topic, or for "" to the sink's own. It needs `many_topics`.
+  virtual void select_topic(std::string_view /*name*/) { fail_for_other_topic(); }
+  // Only a sink that is atomic or has a tracker takes dead letters, since those must be stored
+  // together with its records. They get no receipts, and are not counted as stored.
+  [[nodiscard]] virtual std::optional<Refusal> add_dead_letter(std::string_view /*topic*/,
+                                                               const Record& /*record*/) {
+    fail_for_other_topic();
+  }
   // Sends all added records, so that readers see them.
   virtual void flush() = 0;
   // Flushes, and waits until the records are durable.
@@ -92,6 +123,11 @@ class Sink {
   // How many records, counted from the first one added, have all reached the log. This is less than
   // stored() when one partition lags behind another, as after a failure.
   [[nodiscard]] virtual std::int64_t stored_prefix() const = 0;
+
+ private:
+  [[noreturn]] static void fail_for_other_topic() {
+    fail(ErrorKind::usage, "these records can go to only one topic");
+  }
 };
 
 }  // namespace bark

@@ -59,10 +59,20 @@ void TopicAppenders::append(PartitionId partition, Batch& batch) {
 
 bool TopicAppenders::append_if(PartitionId partition, Batch& batch,
                                const std::function<bool(Offset)>& condition) {
+  return append_with(partition, batch,
+                     [&](Appender& target) { return target.append_if(batch, condition); });
+}
+
+void TopicAppenders::end_transaction(PartitionId partition, Batch& marker) {
+  append_with(partition, marker, [&](Appender& target) { return target.end_transaction(marker); });
+}
+
+bool TopicAppenders::append_with(PartitionId partition, const Batch& batch,
+                                 const std::function<bool(Appender&)>& append) {
   Appender& target = appender(partition);
   if (!target.is_open() && open_.insert(partition).second) ++budget_.open_segments;
   const std::int64_t rolls = target.rolls();
-  const bool is_stored = target.append_if(batch, condition);
+  const bool is_stored = append(target);
   if (is_stored && target.rolls() > rolls) {
     rolled_[partition] = batch.view().base_offset();
     apply_retention(partition);

@@ -28,12 +28,16 @@ class TopicAppenders {
   void append(PartitionId partition, Batch& batch);
   [[nodiscard]] bool append_if(PartitionId partition, Batch& batch,
                                const std::function<bool(Offset)>& condition);
+  void end_transaction(PartitionId partition, Batch& marker);
   EndCheckpoint recover_and_sync(PartitionId id) { return appender(id).recover_and_sync(); }
   // Syncs all partitions in parallel.
   void sync();
 
  private:
   Appender& appender(PartitionId partition);
+  // `append` returns whether it has stored the batch.
+  bool append_with(PartitionId partition, const Batch& batch,
+                   const std::function<bool(Appender&)>& append);
   void recover_failed_syncs();
   void close_all();
   void apply_retention(PartitionId partition);

@@ -14,6 +14,16 @@ class StoredPartitionView final : public PartitionView {
       : log_(topic.paths(id), ReadLevel::written) {}
 
   BatchLog& log() override { return log_; }
+  OffsetRange stored() override {
+    return {log_.bounds().begin, std::max(log_.bounds().begin, log_.log_end().end())};
+  }
+
+  void for_each_batch(OffsetRange range, const BatchVisitor& visit) override {
+    const std::unique_ptr<BatchCursor> cursor = log_.open_all_batches(range.begin);
+    while (const std::optional<BatchView> batch = cursor->next(range.end)) {
+      visit(*batch, *cursor, log_.fate_of(*batch));
+    }
+  }
 
   void for_each_segment(OffsetRange range,
                         const std::function<void(const SegmentFacts&)>& visit) override {
@@ -51,17 +61,21 @@ class StoredPartitionView final : public PartitionView {
   }
 
   PartitionFacts compute_info() override {
-    PartitionFacts facts{.offsets = log_.bounds(), .lost = log_.state().lost};
+    PartitionFacts facts{.offsets = stored(), .lost = log_.state().lost};
+    const std::optional<TransactionState>& transactions = log_.log_end().head.transactions;
+    if (transactions) facts.open_transactions = transactions->open;
     for_each_segment(facts.offsets, [&](const SegmentFacts& segment) {
       const OffsetRange live{std::max(segment.offsets.begin, facts.offsets.begin),
                              std::min(segment.offsets.end, facts.offsets.end)};
-      const std::int64_t records =
-          live == segment.offsets ? segment.tally.records : log_.count(live).records;
+      const std::int64_t records = live == segment.offsets || transactions
+                                       ? segment.tally.records
+                                       : log_.count(live).records;
       facts.records += records;
       ++facts.segments;
       facts.bytes += segment.bytes;
       if (records > 0) facts.times.add(segment.tally.times);
     });
+    if (transactions) facts.records = log_.count(log_.bounds()).records;
     return facts;
   }
 
@@ -161,13 +175,6 @@ class BrokerPartitionView final : public PartitionView {
 
 PartitionFacts PartitionView::facts() {
   return despite_retention(log(), [&] { return compute_info(); });
-}
-
-void PartitionView::for_each_batch(OffsetRange range, const BatchVisitor& visit) {
-  const std::unique_ptr<BatchCursor> cursor = log().open_batches(range.begin);
-  while (const std::optional<BatchView> batch = cursor->next(range.end)) {
-    visit(*batch, *cursor, BatchFate::plain);
-  }
 }
 
 TopicView TopicView::of_broker(std::vector<BrokerPartitionPaths> paths) {

@@ -47,11 +47,11 @@ class PartitionView {
 
   // The partition as a consumer sees it.
   [[nodiscard]] virtual BatchLog& log() = 0;
-  // All stored offsets. A broker's may go past the last stable offset, where log() ends.
-  [[nodiscard]] virtual OffsetRange stored() { return log().bounds(); }
+  // All stored offsets. They may go past the last stable offset, where log() ends.
+  [[nodiscard]] virtual OffsetRange stored() = 0;
   [[nodiscard]] PartitionFacts facts();
   // Includes aborted, open and control batches.
-  virtual void for_each_batch(OffsetRange range, const BatchVisitor& visit);
+  virtual void for_each_batch(OffsetRange range, const BatchVisitor& visit) = 0;
   // Visits the segments that overlap `range`, and the active one if `range` reaches the log end.
   virtual void for_each_segment(OffsetRange range,
                                 const std::function<void(const SegmentFacts&)>& visit) = 0;
@@ -64,8 +64,7 @@ struct TopicView {
   std::string name;
   std::optional<Topic> ours;
   std::vector<PartitionId> partitions;
-  std::vector<BrokerPartitionPaths>
-      broker_partitions;  // one for each partition of a broker's topic
+  std::vector<BrokerPartitionPaths> broker_partitions;  // empty if the topic is ours
 
   // Throws ErrorKind::not_found if there is no such topic.
   [[nodiscard]] static TopicView open(const LogDirectory& directory, const std::string& name);

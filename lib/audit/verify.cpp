@@ -4,8 +4,10 @@
 #include <atomic>
 #include <map>
 
+#include "audit/journal_view.hpp"
 #include "base/parallel.hpp"
 #include "fs/folder.hpp"
+#include "partition/aborted_index.hpp"
 #include "partition/layout.hpp"
 #include "segment/segment_check.hpp"
 #include "segment/summary.hpp"
@@ -93,6 +95,7 @@ class PartitionVerifier {
           paths_.head(),
           "a sync failed, so the newest records are held back until the next write or repair"));
     }
+    if (layout_.head && !AbortedIndex::load(paths_, *layout_.head)) add(paths_.aborted());
     if (!stored_state_) add(paths_.state());
     for (const Path& lock : {paths_.append_lock(), paths_.maintain_lock()}) {
       if (!exists(lock)) add(lock);
@@ -196,6 +199,7 @@ Verdict verify_topic(const LogDirectory& directory, const std::string& name,
   if (partitions.empty()) partitions = partition_ids(topic.partitions());
   verify_schemas(topic, verdict);
   verify_partitions(topic, partitions, verdict);
+  verify_journal(topic, partitions, verdict);
   // The findings may come from a concurrent deletion of the topic. If so, this throws.
   if (!is_lost && !verdict.findings.empty()) Topic(topic).refresh();
   return verdict;

@@ -124,9 +124,8 @@ class BrokerVerifier {
           format("the batch's leader epoch, {}, is not that of its offsets", batch.leader_epoch()));
     }
     try {
-      const std::int64_t records = decoder_.tally(batch).records;
-      verdict.records += batch.is_control() ? 0 : records;
-      if (batch.is_transactional()) track_transaction(batch, location, indexes);
+      verdict.records += decoder_.tally(batch).records;
+      if (batch.is_transactional()) track_transaction(batch, indexes);
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::damaged) throw located(error, location);
       add(location.file, location.position, offsets,
@@ -143,17 +142,17 @@ class BrokerVerifier {
     return may_lag ? batch.leader_epoch() >= epoch : batch.leader_epoch() == epoch;
   }
 
-  void track_transaction(BatchView batch, const BatchLocation& location, IndexVerifier& indexes) {
+  void track_transaction(BatchView batch, IndexVerifier& indexes) {
     const std::int64_t producer = batch.producer().id;
     if (!batch.is_control()) {
       if (batch.record_count() > 0) open_.starts.emplace(producer, batch.base_offset());
       is_dense_ = is_dense_ && batch.record_count() > 0;
       return;
     }
-    const std::optional<BatchFate> status = marker_outcome(batch, location);
+    const std::optional<Outcome> status = marker_outcome(batch);
     if (!status) return;
     const auto begun = open_.starts.extract(producer);
-    if (status != BatchFate::aborted) return;
+    if (status != Outcome::abort) return;
     open_.at = batch.end_offset();
     const Offset marker = batch.base_offset();
     indexes.add({{0, producer, begun ? begun.mapped() : marker, marker, open_.earliest()},

@@ -9,6 +9,7 @@ ErrorKind kind_of(ErrorCode code) {
     case ErrorCode::read_only:
     case ErrorCode::format_too_new:
     case ErrorCode::outcome_unknown:
+    case ErrorCode::decided_but_unfinished:
     case ErrorCode::topic_refused:
       return ErrorKind::failure;
     case ErrorCode::invalid_name:

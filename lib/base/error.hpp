@@ -28,10 +28,11 @@ enum class ErrorKind {
 enum class ErrorCode {
   other,
   // failure
-  read_only,        // a broker's directory, or a mirror's copy
-  format_too_new,   // written by a later version
-  outcome_unknown,  // a sync failed, so the records may or may not be stored
-  topic_refused,    // a mirror's destination cannot take this topic, but may take others
+  read_only,               // a broker's directory, or a mirror's copy
+  format_too_new,          // written by a later version
+  outcome_unknown,         // a sync failed, so the records may or may not be stored
+  decided_but_unfinished,  // the records are in the journal, and will be stored later
+  topic_refused,           // a mirror's destination cannot take this topic, but may take others
   // usage
   invalid_name,
   invalid_setting,

@@ -17,6 +17,15 @@ enum class Hint {
   condition_needs_one_partition,
   topic_is_a_mirror,
 
+  // Transactions and the journal
+  transaction_open,
+  transaction_orphaned,
+  entry_unfinished,
+  entry_damaged,
+  once_resumes,
+  once_differs,
+  once_damaged,
+
   // Damage
   restore_or_repair,
   schema_file_damaged,

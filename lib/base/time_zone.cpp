@@ -78,7 +78,8 @@ std::optional<sys_seconds> from_named_zone(local_seconds time, std::string_view 
 
 std::optional<std::string> unknown_zone_warning() {
   const char* const variable = std::getenv("TZ");
-  std::string_view zone = variable == nullptr ? "" : variable;
+  if (variable == nullptr) return std::nullopt;
+  std::string_view zone = variable;
   if (zone.starts_with(':')) zone.remove_prefix(1);
   if (zone.empty() || zone == "UTC" || zone == "GMT") return std::nullopt;
   const char* folder = std::getenv("TZDIR");

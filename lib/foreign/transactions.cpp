@@ -1,10 +1,7 @@
 #include "foreign/transactions.hpp"
 
-#include <array>
-
 #include "codec/crc32c.hpp"
 #include "fs/folder.hpp"
-#include "record/record_decoder.hpp"
 #include "segment/names.hpp"
 
 namespace bark {
@@ -30,30 +27,17 @@ std::optional<OpenTransactions> parse_snapshot(std::string_view bytes, Offset at
   return open;
 }
 
-}  // namespace
-
-std::string_view control_type(const Record& record) {
-  constexpr std::array<std::string_view, 7> names{
-      "abort",           "commit",        "leader change", "snapshot header",
-      "snapshot footer", "kraft version", "kraft voters"};
-  if (!record.key || record.key->size() < 4) return "unknown";
-  const auto type = load_big<std::uint16_t>(record.key->data() + 2);
-  return type < names.size() ? names.at(type) : "unknown";
-}
-
-std::optional<BatchFate> marker_outcome(BatchView batch, const BatchLocation& location) {
+// Adds the batch's location to any error from decoding it.
+template <class Decode>
+auto decode_at(const BrokerCursor& cursor, BatchView batch, Decode decode) {
   try {
-    RecordDecoder decoder;
-    decoder.start(batch);
-    const Records records = decoder.next();
-    const std::string_view type = records.empty() ? "" : control_type(records.front());
-    if (type == "commit") return BatchFate::committed;
-    if (type == "abort") return BatchFate::aborted;
-    return std::nullopt;
+    return decode();
   } catch (const Error& error) {
-    throw located(error, location);
+    throw located(error, cursor.location_of(batch));
   }
 }
+
+}  // namespace
 
 OpenTransactions OpenTransactions::from_snapshot(const BrokerFolder& folder, OffsetRange range) {
   for (auto name = folder.names().rbegin(); name != folder.names().rend(); ++name) {
@@ -67,20 +51,10 @@ OpenTransactions OpenTransactions::from_snapshot(const BrokerFolder& folder, Off
 
 void OpenTransactions::advance(BrokerCursor& batches, Offset end) {
   while (const std::optional<BatchView> batch = batches.next(end)) {
-    if (batch->is_control()) {
-      if (marker_outcome(*batch, batches.location_of(*batch))) starts.erase(batch->producer().id);
-    } else if (batch->is_transactional()) {
-      starts.emplace(batch->producer().id, batch->base_offset());
-    }
+    decode_at(batches, *batch, [&] { track_transactions(starts, *batch); });
     at = batch->end_offset();
   }
   at = end;
-}
-
-Offset OpenTransactions::earliest() const {
-  Offset earliest = at;
-  for (const auto& [producer, start] : starts) earliest = std::min(earliest, start);
-  return earliest;
 }
 
 BatchFate TransactionResolver::resolve(BatchView batch, Offset end) {
@@ -99,12 +73,12 @@ BatchFate TransactionResolver::resolve(BatchView batch, Offset end) {
     lookahead_.emplace(log_, folder_, from);
   while (const std::optional<BatchView> later = lookahead_->next(end)) {
     if (!later->is_control() || later->base_offset() < from) continue;
-    const std::optional<BatchFate> outcome =
-        marker_outcome(*later, lookahead_->location_of(*later));
+    const auto outcome = decode_at(*lookahead_, *later, [&] { return marker_outcome(*later); });
     if (!outcome) continue;
+    const BatchFate fate = outcome == Outcome::commit ? BatchFate::committed : BatchFate::aborted;
     order_.emplace_back(later->producer().id, later->base_offset());
-    markers_.emplace(order_.back(), *outcome);
-    if (later->producer().id == producer) return *outcome;
+    markers_.emplace(order_.back(), fate);
+    if (later->producer().id == producer) return fate;
   }
   return BatchFate::open;
 }

@@ -1,41 +1,28 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <optional>
-#include <string_view>
 
 #include "foreign/broker_cursor.hpp"
+#include "record/transaction.hpp"
 
 // Finds the outcome of transactions from the markers in the log. Readers never use a .txnindex: it
 // has no checksum, and a lost one cannot be detected.
 namespace bark {
 
-enum class BatchFate {
-  plain,  // in no transaction
-  committed,
-  aborted,
-  open,     // its transaction has no marker yet
-  control,  // a marker, or a KRaft control batch
-};
-
-// The type of a control record, such as "commit" or "leader change".
-[[nodiscard]] std::string_view control_type(const Record& record);
-// Returns committed or aborted if the batch is a marker. Throws if it is malformed.
-[[nodiscard]] std::optional<BatchFate> marker_outcome(BatchView batch,
-                                                      const BatchLocation& location);
-
 // The transactions that are open at offset `at`.
 struct OpenTransactions {
   Offset at;
-  std::map<std::int64_t, Offset> starts;  // first offsets, by producer id
+  TransactionStarts starts;
 
   // Loads the newest valid .snapshot within `range`. Without one, starts empty at `range.begin`.
   [[nodiscard]] static OpenTransactions from_snapshot(const BrokerFolder& folder,
                                                       OffsetRange range);
   void advance(BrokerCursor& batches, Offset end);
   // The last stable offset.
-  [[nodiscard]] Offset earliest() const;
+  [[nodiscard]] Offset earliest() const { return std::min(at, first_open_offset(starts)); }
 };
 
 // Finds each batch's status by reading ahead to its marker. Batches must come in offset order.

@@ -62,6 +62,8 @@ class Disk {
   virtual std::int64_t read(int handle, std::span<char> into, std::int64_t position) = 0;
   virtual std::int64_t write(int handle, std::string_view bytes, std::int64_t position) = 0;
   virtual int truncate(int handle, std::int64_t size) = 0;
+  // Gives the file blocks for the range, and extends it if necessary.
+  virtual int allocate(int handle, std::int64_t position, std::int64_t size) = 0;
   // Makes a file's bytes and size durable, or a folder's entries.
   virtual int sync(int handle) = 0;
   // Starts writing the range to the device, with no guarantee of durability.

@@ -122,6 +122,11 @@ std::int64_t File::checked(std::int64_t result, std::string_view verb) const {
   return result;
 }
 
+void File::allocate(Range<FilePosition> range) {
+  check(path_.disk().allocate(handle_, range.begin.value, range.end - range.begin),
+        "reserve space in");
+}
+
 FileStatus File::status() const {
   FileStatus status;
   check(path_.disk().status(handle_, status), "examine");

@@ -52,6 +52,8 @@ class File {
   // Writes all the bytes. After a failure, some may have been written.
   void write_at(FilePosition position, std::string_view bytes);
   void truncate(FilePosition end);
+  // Reserves disk space for the range, which must not be empty, and extends the file over it.
+  void allocate(Range<FilePosition> range);
   // sync() also works on a file that is open only for reading.
   void sync() const;
   // Starts writeback of the range's whole pages, and returns where they end. It is not a sync.

@@ -107,6 +107,12 @@ std::string LockHolder::describe() const {
   return format("process {} ({}{})", pid, name, stopped ? ", stopped" : "");
 }
 
+bool await_byte_lock(const File& file, std::int64_t byte, Duration timeout) {
+  return retry_until_timeout(file.path().context(), timeout, [&](Duration time) {
+    return file.lock_byte(byte, LockAction::exclusive, time);
+  });
+}
+
 LockTable::LockTable() {
   std::ifstream locks("/proc/locks");
   for (std::string line; std::getline(locks, line);) {

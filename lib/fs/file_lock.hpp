@@ -29,6 +29,9 @@ class FileLock {
 [[nodiscard]] bool retry_until_timeout(const Context& context, Duration timeout,
                                        const std::function<bool(Duration)>& attempt);
 
+// Takes an exclusive lock on one byte, as retry_until_timeout() waits. Returns false on a time-out.
+[[nodiscard]] bool await_byte_lock(const File& file, std::int64_t byte, Duration timeout);
+
 struct LockHolder {
   int pid = 0;
   std::string name;  // of its program; may be empty

@@ -105,6 +105,11 @@ class SystemDisk final : public Disk {
   int truncate(int handle, std::int64_t size) override {
     return retrying([&] { return ::ftruncate(handle, size); });
   }
+  int allocate(int handle, std::int64_t position, std::int64_t size) override {
+    int code = EINTR;
+    while (code == EINTR) code = ::posix_fallocate(handle, position, size);
+    return -code;
+  }
   int sync(int handle) override {
     return retrying([&] { return ::fdatasync(handle); });
   }

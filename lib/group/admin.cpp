@@ -112,6 +112,7 @@ void delete_group(const Group& group, IfPending if_pending) {
     if (if_pending == IfPending::discard) continue;
     for (const PartitionId id : pending_partitions(folder)) refuse_if_pending(group, folder, id);
   }
+  if (if_pending == IfPending::discard) discard_pending(group);
   discard_group_folder(group.folder());
 }
 
@@ -123,15 +124,17 @@ void forget_topic(const LogDirectory& directory, const std::string& topic_id) {
       if (error.system_code() != ENOENT) directory.reporter().warn(error.message());
     }
   };
+  warn_on_failure([&] { finish_pending_work(directory, topic_id, IfRunning::wait); });
   for (const Group& group : Group::all_in(directory)) {
     warn_on_failure([&] {
       const Path folder = group.folder() / topic_id;
       if (!exists(folder)) return;
-      finish_chunks_in(group, folder);
+      for (const PartitionId id : pending_partitions(folder)) {
+        if (!PendingFile(folder, id).is_fence()) return;  // The chunk could not be finished.
+      }
       discard_group_folder(folder);
     });
   }
-  warn_on_failure([&] { finish_chunks_into(directory, topic_id); });
 }
 
 }  // namespace bark

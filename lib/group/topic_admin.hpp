@@ -12,7 +12,8 @@ namespace bark {
 void delete_topic_and_offsets(const LogDirectory& directory, const std::string& name,
                               const std::string& topic_id);
 
-// Also restricts the permissions of the groups' lock files, as repair_topic() does for the others.
+// Also finishes the topic's pending work, gives up unreadable journal entries, aborts orphaned
+// transactions, and restricts the permissions of the groups' lock files.
 void repair_topic_and_groups(const LogDirectory& directory, const std::string& name,
                              RepairMode mode,
                              const std::function<void(const RepairAction&)>& report);

@@ -29,7 +29,7 @@ constexpr std::array<ReservedSetting, 15> reserved_settings{{
     {"request.required.acks", "all -1", waits_for_replicas},
     {"delivery.report.only.error", "false", waits_for_replicas},
     {"enable.idempotence", "true", "a retry must not repeat a record"},
-    {"transactional.id", "", "bark does not write transactions"},
+    {"transactional.id", "", "bark gives each transaction its own id"},
     {"enable.auto.commit", "false", commits_itself},
     {"auto.commit.enable", "false", commits_itself},
     {"enable.auto.offset.store", "false", commits_itself},

@@ -26,7 +26,9 @@ namespace bark {
   X(queue_new) X(queue_poll) X(subscribe) X(topic_destroy) X(topic_new)                            \
   X(topic_partition_list_add) X(topic_partition_list_destroy) X(topic_partition_list_new)          \
   X(topic_result_error) X(topic_result_error_string) X(incremental_assign) X(incremental_unassign) \
-  X(rebalance_protocol) X(assignment_lost)
+  X(rebalance_protocol) X(assignment_lost) X(topic_name) X(init_transactions) X(begin_transaction) \
+  X(commit_transaction) X(abort_transaction) X(error_code) X(error_string)                         \
+  X(error_txn_requires_abort)
 // clang-format on
 
 // librdkafka's functions, without their rd_kafka_ prefix. The library is loaded on first use, since
@@ -46,6 +48,7 @@ struct Rdkafka {
 struct RdkafkaDeleter {
   void operator()(rd_kafka_t* client) const;
   void operator()(rd_kafka_conf_t* conf) const { rdkafka().conf_destroy(conf); }
+  void operator()(rd_kafka_error_t* error) const { rdkafka().error_destroy(error); }
   void operator()(rd_kafka_topic_t* topic) const { rdkafka().topic_destroy(topic); }
   void operator()(rd_kafka_queue_t* queue) const { rdkafka().queue_destroy(queue); }
   void operator()(rd_kafka_event_t* event) const { rdkafka().event_destroy(event); }

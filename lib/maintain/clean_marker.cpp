@@ -65,7 +65,7 @@ LogOutline outline_of(StoredLog& log) {
 }  // namespace
 
 void save_clean_marker(const Maintenance& job, const CompactionPlan& plan) {
-  StoredLog log(job.paths(), ReadLevel::written);
+  StoredLog log(job.paths(), ReadLevel::written, ReadUpTo::log_end);
   if (plan.segments.empty() || log.bounds().end != plan.limit) return;
   const CleanMarker marker{log.bounds(), log.rewrites(), outline_of(log).checksum,
                            plan.next_horizon};

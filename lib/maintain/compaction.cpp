@@ -38,6 +38,7 @@ void close_planned_segment(Maintenance& job, PlannedSegment& planned) {
 
 CompactionResult result_of(const CompactionPlan& plan, const RewriteRuns& runs) {
   CompactionResult result{.removed_deletes = plan.survivors.deletes.size(),
+                          .stopped_at_transaction = plan.stops_at_transaction,
                           .segments = std::ssize(plan.segments),
                           .segments_after = std::ssize(plan.segments),
                           .passes = plan.survivors.passes};
@@ -90,7 +91,7 @@ CompactionResult compact_log(Maintenance& job, StoredLog& log, const CompactionO
                           options.now + options.delete_retention.count()};
   for (const std::span<const PlannedSegment> run : runs) {
     const OffsetRange range{run.front().range.begin, run.back().range.end};
-    Rewrite rewrite(job, range.begin, filter, format("rewriting {}", log.describe()));
+    Rewrite rewrite(job, log, range.begin, filter, format("rewriting {}", log.describe()));
     for (const PlannedSegment& member : run) {
       rewrite.add(member.range);
       bytes -= member.bytes;
@@ -115,7 +116,7 @@ CompactionResult compact_partition(Maintenance& job, const CompactionOptions& op
 }
 
 CompactionResult preview_compaction(const PartitionPaths& paths, const CompactionOptions& options) {
-  StoredLog log(paths, ReadLevel::written);
+  StoredLog log(paths, ReadLevel::written, ReadUpTo::log_end);
   refuse_if_archived(log);
   if (std::optional<CompactionResult> clean = result_if_clean(log, options)) return *clean;
   const CompactionPlan plan = plan_compaction(log, options, [](BatchView) {});

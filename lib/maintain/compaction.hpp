@@ -35,8 +35,9 @@ struct CompactionResult {
   std::int64_t records = 0;  // before
   std::int64_t removed = 0;
   std::int64_t removed_deletes = 0;  // the tombstones among the removed records
-  std::int64_t young = 0;            // left alone because of the lag
-  std::int64_t segments = 0;         // before, not counting an empty active one
+  std::int64_t young = 0;            // left alone because of the lag or an open transaction
+  bool stopped_at_transaction = false;
+  std::int64_t segments = 0;  // before, not counting an empty active one
   std::int64_t segments_after = 0;
   std::int64_t bytes = 0;
   std::optional<std::int64_t> bytes_after;  // not known in a preview

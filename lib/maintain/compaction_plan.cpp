@@ -24,16 +24,19 @@ class CompactionPlanner {
         search_(options.memory_bytes.value_or(log.paths().context().budget.memory_bytes),
                 log.bounds(), log.paths().reporter(),
                 format("reading the keys of {}", log.describe())),
-        plan_{.limit = log.bounds().end} {}
+        plan_{.limit = std::max(log.bounds().begin, log.last_stable())} {}
 
   CompactionPlan run() {
     plan_.survivors = search_.run([&] {
-      log_.for_each_segment({log_.bounds().begin, plan_.limit},
+      const Offset end = search_.is_first_pass() ? log_.bounds().end : plan_.limit;
+      log_.for_each_segment({log_.bounds().begin, end},
                             [&](const Segment& segment, OffsetRange part) { read(segment, part); });
     });
     for (PlannedSegment& segment : plan_.segments) {
       segment.kept = plan_.survivors.kept.count(segment.range) + segment.young;
     }
+    for (const Offset marker : needed_markers_) plan_.survivors.kept.insert(marker);
+    plan_.stops_at_transaction = plan_.limit == log_.log_end().head.first_open();
     return std::move(plan_);
   }
 
@@ -56,7 +59,11 @@ class CompactionPlanner {
     Shape previous;
     SegmentReader reader(segment, part.end);
     while (const std::optional<BatchView> batch = reader.next_batch()) {
-      if (search_.is_first_pass()) on_batch_(*batch);
+      if (search_.is_first_pass()) track(*batch, segment.base());
+      if (log_.fate_of(*batch) == BatchFate::aborted) {
+        planned.trimmed += batch->record_count();
+        continue;
+      }
       const Shape shape = shape_of(*batch, reader);
       ++planned.batches;
       if (std::exchange(previous, shape) == shape && shape.is_small) ++planned.joinable;
@@ -69,6 +76,14 @@ class CompactionPlanner {
       }
     }
     if (search_.is_first_pass()) plan_.segments.push_back(planned);
+  }
+
+  // A rewrite leaves no committed or aborted transactional batch in its segments. So a marker is
+  // needed only if its transaction has batches in an earlier segment.
+  void track(BatchView batch, Offset segment) {
+    on_batch_(batch);
+    const std::optional<EndedTransaction> ended = track_transactions(open_, batch);
+    if (ended && ended->offsets.begin < segment) needed_markers_.push_back(ended->offsets.end);
   }
 
   void add(Records records, BatchView batch, PlannedSegment& planned) {
@@ -110,6 +125,8 @@ class CompactionPlanner {
   SegmentDater dater_;
   SurvivorSearch search_;
   CompactionPlan plan_;
+  TransactionStarts open_;
+  std::vector<Offset> needed_markers_;
 };
 
 // Collects adjacent segments to merge.

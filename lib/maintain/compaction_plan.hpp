@@ -13,7 +13,7 @@ struct PlannedSegment {
   std::int64_t bytes = 0;
   TimeSpan times;
   std::int64_t records = 0;  // from the log start on
-  std::int64_t trimmed = 0;  // records below it
+  std::int64_t trimmed = 0;  // records below it, and aborted ones
   std::int64_t young = 0;    // records from the limit on
   std::int64_t kept = 0;
   std::int64_t batches = 0;
@@ -26,8 +26,10 @@ struct PlannedSegment {
 
 struct CompactionPlan {
   std::vector<PlannedSegment> segments;  // an empty active one is left out
-  Survivors survivors;
-  Offset limit;  // records from here on are within the lag, or were appended later
+  Survivors survivors;                   // `kept` also has the markers that must stay
+  // Records from here on are within the lag or past the last stable offset, or were appended later.
+  Offset limit;
+  bool stops_at_transaction = false;  // `limit` is where an open transaction begins
   // No kept tombstone may be dropped before this time.
   Timestamp next_horizon = Timestamp::max();
 };

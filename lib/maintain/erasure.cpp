@@ -20,7 +20,7 @@ Matches find_matches(const Segment& segment, const ErasureTest& test) {
   SegmentReader reader(segment, range.end);
   while (const std::optional<BatchView> batch = reader.next_batch()) {
     reporter.progress(task, batch->end_offset() - range.begin, range.end - range.begin);
-    if (!test.may_match(reader.uncompressed_bytes())) continue;
+    if (batch->is_control() || !test.may_match(reader.uncompressed_bytes())) continue;
     reader.for_each_record([&](const Record& record) {
       if (!test.matches(record)) return;
       matches.offsets.insert(record.offset);
@@ -85,17 +85,17 @@ std::vector<Path> find_unerased_files(const PartitionPaths& paths, const Partiti
   return unerased_files;
 }
 
-void erase_in_segment(Maintenance& job, const Segment& segment, const ErasureTest& test,
-                      OffsetSet& erased) {
+void erase_in_segment(Maintenance& job, const StoredLog& log, const Segment& segment,
+                      const ErasureTest& test, OffsetSet& erased) {
   const Matches matches = find_matches(segment, test);
   if (matches.offsets.size() == 0) return;
   if (segment.is_active()) {
     job.close_segment(segment.base());
     // Search the segment again, since it may have grown before it was closed.
-    return erase_in_segment(job, job.open_segment(segment.base()), test, erased);
+    return erase_in_segment(job, log, job.open_segment(segment.base()), test, erased);
   }
   const KeepFilter filter{matches.offsets, KeepFilter::Listed::dropped};
-  Rewrite rewrite(job, segment.base(), filter, format("rewriting {}", segment.file().path()));
+  Rewrite rewrite(job, log, segment.base(), filter, format("rewriting {}", segment.file().path()));
   rewrite.add({segment.base(), segment.end().offset});
   rewrite.commit(matches.last_delete);
   add_all(matches.offsets, erased);
@@ -107,8 +107,9 @@ void erase_records(Maintenance& job, const ErasureTest& test, Erasure& result) {
   const StoredLog log = job.open_synced_log();
   try {
     // Go oldest first, so that a tombstone outlasts the records that it deletes.
-    for_each_local_segment(
-        log, [&](const Segment& segment) { erase_in_segment(job, segment, test, result.erased); });
+    for_each_local_segment(log, [&](const Segment& segment) {
+      erase_in_segment(job, log, segment, test, result.erased);
+    });
   } catch (const Error& error) {
     throw job.paths().with_remedy(error);
   }

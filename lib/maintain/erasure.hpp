@@ -6,7 +6,8 @@
 #include "maintain/maintenance.hpp"
 #include "maintain/offset_set.hpp"
 
-// Erasure removes chosen records from the disk, whatever the topic's cleanup policy.
+// Erasure removes chosen records from the disk, whatever the topic's cleanup policy. That includes
+// records of aborted and open transactions.
 namespace bark {
 
 struct ErasureTest {

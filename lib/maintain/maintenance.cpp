@@ -4,6 +4,8 @@
 
 #include "fs/folder.hpp"
 #include "partition/appender.hpp"
+#include "partition/journal_names.hpp"
+#include "partition/producer_table.hpp"
 
 namespace bark {
 namespace {
@@ -21,6 +23,19 @@ std::optional<SegmentPoint> point_after(const Segment& segment, FilePosition dam
     point = segment.point_before(point.offset - 1);
   }
   return nearest;
+}
+
+// An entry is decided before its first batch is appended. So a writer that has no entry now will
+// never look for a batch that has been recorded.
+void forget_idle_writers(const PartitionPaths& paths, PartitionState& state) {
+  const auto is_writer = [](const auto& entry) { return is_journal_producer(entry.first); };
+  if (std::ranges::none_of(state.next_sequences, is_writer)) return;
+  const Path directory = paths.log_directory();
+  std::erase_if(state.next_sequences, [&](const auto& entry) {
+    return is_writer(entry) && !has_entry(directory, entry.first);
+  });
+  // Otherwise a power cut could bring back an entry that was removed.
+  if (exists(journal_folder(directory))) sync_folder(journal_folder(directory));
 }
 
 }  // namespace
@@ -69,7 +84,7 @@ EndCheckpoint Maintenance::roll_if(const std::function<bool(const EndCheckpoint&
 
 StoredLog Maintenance::open_synced_log() {
   recover_and_sync();
-  return {paths_, ReadLevel::written};
+  return {paths_, ReadLevel::written, ReadUpTo::log_end};
 }
 
 Segment Maintenance::open_segment(const SegmentName& name) const {
@@ -90,6 +105,7 @@ Offset Maintenance::closed_end() const {
 void Maintenance::change_state(const StateEdit& edit) {
   PartitionState next = state_;
   edit(next);
+  forget_idle_writers(paths_, next);
   try {
     save_state(paths_, next);
   } catch (const Error& error) {
@@ -97,8 +113,9 @@ void Maintenance::change_state(const StateEdit& edit) {
     // A chunk is pending from before its first batch is appended. So a producer without a pending
     // chunk will never look for a batch that was recorded here.
     const std::set<std::int64_t> pending = pending_producers_();
-    std::erase_if(next.next_sequences,
-                  [&](const auto& entry) { return !pending.contains(entry.first); });
+    std::erase_if(next.next_sequences, [&](const auto& entry) {
+      return !pending.contains(entry.first) && !is_journal_producer(entry.first);
+    });
     save_state(paths_, next);
   }
   state_ = std::move(next);
@@ -126,7 +143,22 @@ void Maintenance::record_sequences(const Segment& segment, OffsetRange range) {
   }
 }
 
+// Damage must not prevent its own repair, so the table then keeps what it has read so far.
+void Maintenance::save_producer_table(Offset end) {
+  if (!exists(paths_.producers())) return;
+  ProducerTable table = ProducerTable::load(paths_);
+  if (table.end() >= end) return;
+  StoredLog log(paths_, ReadLevel::durable, ReadUpTo::log_end);
+  try {
+    table.catch_up(log, log.bounds().end);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::damaged) throw;
+  }
+  table.save(paths_);
+}
+
 void Maintenance::save_log_start(Offset start, std::span<const SegmentName> segments) {
+  save_producer_table(start);
   if (exists(paths_.producer_id_marker())) {
     for (const SegmentName& name : segments) {
       if (name.base < start) record_sequences(open_segment(name), {state_.log_start, start});
@@ -152,6 +184,7 @@ void Maintenance::replace(SegmentDraft& draft, Timestamp modified, const StateEd
   const bool is_local = draft.name().folder == paths_.folder;
   const bool merges = is_local && !later_members(range).empty();
   draft.finish(modified);
+  save_producer_table(range.end);
   change_state([&](PartitionState& state) {
     ++state.rewrites;
     if (merges) state.merge = range;

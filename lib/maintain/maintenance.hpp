@@ -43,6 +43,7 @@ class Maintenance {
   EndCheckpoint roll();
   // Rolls only if the segment at `base` is still the active one.
   void close_segment(Offset base);
+  // Its bounds include the records of open transactions.
   [[nodiscard]] StoredLog open_synced_log();
   // Opens a closed segment, and throws if it is missing.
   [[nodiscard]] Segment open_segment(const SegmentName& name) const;
@@ -77,6 +78,8 @@ class Maintenance {
   [[nodiscard]] bool awaits_roll() const { return awaits_roll_; }
 
  private:
+  // Makes the snapshot of the ProducerTable, if there is one, cover the batches below `end`.
+  void save_producer_table(Offset end);
   void record_sequences(const Segment& segment, OffsetRange range);
   [[nodiscard]] std::vector<Offset> later_members(OffsetRange range);
   void finish_merge();

@@ -9,9 +9,11 @@
 #include "maintain/archive.hpp"
 #include "maintain/archive_owner.hpp"
 #include "maintain/maintenance.hpp"
+#include "partition/aborted_index.hpp"
 #include "partition/layout.hpp"
 #include "partition/locked_log_end.hpp"
 #include "partition/quarantine.hpp"
+#include "partition/transaction_scan.hpp"
 #include "segment/summary.hpp"
 
 namespace bark {
@@ -34,6 +36,22 @@ PartitionState rebuild_state(const PartitionPaths& paths, const RepairOptions& o
                                  "within that segment, earlier repairs, and the sequences of pipes",
                                  state.log_start)});
   return state;
+}
+
+// Sets the checkpoint's transactions to those of the segments up to `end`.
+void recover_transactions(const PartitionPaths& paths, const PartitionLayout& layout, Offset end,
+                          EndCheckpoint& checkpoint) {
+  if (layout.head && !checkpoint.transactions) return;
+  TransactionState state = checkpoint.transactions.value_or(TransactionState{});
+  const Offset from = std::min(state.synced_first_open, checkpoint.synced.end.offset);
+  TransactionScan scan = scan_transactions(paths.folder, {from, end});
+  if (!layout.head && !scan.found_any && !exists(paths.aborted())) return;
+  state.open = std::move(scan.open);
+  state.synced_first_open = first_open_offset(state.open);
+  for (const EndedTransaction& each : scan.aborted) {
+    state.last_abort = std::max(state.last_abort, each.offsets.end);
+  }
+  checkpoint.transactions = std::move(state);
 }
 
 // Rolls without relying on the old checkpoint. The segment is created first, so that no reader
@@ -60,6 +78,7 @@ void start_segment_after(const PartitionPaths& paths, const PartitionLayout& lay
 
   EndCheckpoint checkpoint = layout.head.value_or(EndCheckpoint{.topic_id = paths.topic_id});
   checkpoint.boot_id = paths.folder.disk().boot_id();
+  recover_transactions(paths, layout, end, checkpoint);
   checkpoint.begin_segment(end, paths.context().now());
   // Running producers must not assume that their unsynced records survived.
   ++checkpoint.truncation_epoch;
@@ -112,6 +131,17 @@ void repair_checkpoint(const PartitionPaths& paths, const PartitionState& state,
        .action = layout.head ? "start a new segment past every offset that was used"
                              : "rebuild it from the segments that are there"});
   if (options.mode == RepairMode::mend) start_segment_after(paths, layout);
+}
+
+void repair_aborted_index(const PartitionPaths& paths, const RepairOptions& options) {
+  const std::optional<EndCheckpoint> checkpoint = load_head(paths);
+  if (!checkpoint || AbortedIndex::load(paths, *checkpoint)) return;
+  options.tell({.partition = paths.id,
+                .file = paths.aborted(),
+                .problem = why_unusable(paths.aborted()),
+                .action = "rebuild it from the segments"});
+  if (options.mode == RepairMode::dry_run) return;
+  LockedLogEnd(paths, lock_partition(paths, paths.append_lock())).rebuild_aborted_index();
 }
 
 std::string action_for(const BadSpan& span) {
@@ -233,6 +263,7 @@ void repair_partition(const PartitionPaths& paths, const RepairOptions& options)
   if (options.mode == RepairMode::mend) lock = lock_partition(paths, paths.maintain_lock());
   const PartitionState state = repair_state(paths, options);
   repair_checkpoint(paths, state, options);
+  repair_aborted_index(paths, options);
   if (!lock) return repair_segments(paths, state, options, nullptr);
   Maintenance job(paths, std::move(*lock));
   job.recover_and_sync();

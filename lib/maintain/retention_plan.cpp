@@ -167,6 +167,13 @@ std::vector<RetentionDecision> plan_retention(const PartitionPaths& paths,
         decision.reason = "this log does not own the archive";
       }
     }
+    // A writer must be able to read an open transaction even if the archive is not mounted.
+    for (RetentionDecision& decision : decisions) {
+      if (decision.action != RetentionAction::archive) continue;
+      if (decision.range.end <= log_end.head.first_open()) continue;
+      decision.action = RetentionAction::keep;
+      decision.reason = "a transaction is still open";
+    }
     const bool keeps_active = !decisions.empty() && decisions.back().is_active &&
                               decisions.back().action == RetentionAction::keep;
     if (auto reason =

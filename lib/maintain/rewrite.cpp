@@ -8,8 +8,10 @@ constexpr std::size_t copied_batch_bytes = 32 * kib;
 
 }  // namespace
 
-Rewrite::Rewrite(Maintenance& job, Offset base, const KeepFilter& filter, std::string task)
+Rewrite::Rewrite(Maintenance& job, const StoredLog& log, Offset base, const KeepFilter& filter,
+                 std::string task)
     : job_(job),
+      log_(log),
       filter_(filter),
       task_(std::move(task)),
       draft_({job.paths().folder, base}),
@@ -27,16 +29,49 @@ void Rewrite::add(OffsetRange range) {
     job_.reporter().progress(task_, at - range.begin, range.end - range.begin);
     at = batch->end_offset();
     if (filter_.keeps_none({batch->base_offset(), at})) continue;
-    if (const std::optional<Tally> tally = tally_if_intact(*batch, reader)) {
-      close_batch(batch->base_offset());
-      draft_.cover_until(batch->base_offset());
-      draft_.add(*batch, *tally);
-    } else {
-      reader.for_each_record([&](const Record& record) {
-        if (filter_.keeps(record.offset)) pack(record, *batch);
-      });
+    const BatchFate fate = log_.fate_of(*batch);
+    if (fate == BatchFate::control) {
+      copy(*batch, {});
+    } else if (fate == BatchFate::open) {
+      add_open(*batch, reader);
+    } else if (fate != BatchFate::aborted) {
+      add_decided(*batch, reader);
     }
   }
+}
+
+void Rewrite::copy(BatchView batch, const Tally& tally) {
+  close_batch(batch.base_offset());
+  draft_.cover_until(batch.base_offset());
+  draft_.add(batch, tally);
+}
+
+void Rewrite::add_open(BatchView batch, SegmentReader& reader) {
+  BatchBuilder builder;
+  reader.for_each_record([&](const Record& record) {
+    if (filter_.keeps(record.offset)) builder.add_at(record, record.offset - batch.base_offset());
+  });
+  Batch kept = builder.finish({.codec = batch.codec(),
+                               .producer = batch.producer(),
+                               .role = BatchRole::transactional,
+                               .log_append_time = batch.log_append_time(),
+                               .offset_count = batch.end_offset() - batch.base_offset()});
+  kept.set_base_offset(batch.base_offset());
+  copy(kept.view(), kept.tally);
+}
+
+void Rewrite::add_decided(BatchView batch, SegmentReader& reader) {
+  const std::optional<Tally> tally = tally_if_intact(batch, reader);
+  if (!tally) {
+    return reader.for_each_record([&](const Record& record) {
+      if (filter_.keeps(record.offset)) pack(record, batch);
+    });
+  }
+  if (!batch.is_transactional()) return copy(batch, *tally);
+  Batch plain;
+  plain.bytes.append(batch.bytes());
+  plain.restamp({});
+  copy(plain.view(), *tally);
 }
 
 // Returns nullopt unless the batch can be copied unchanged.

@@ -37,11 +37,15 @@ inline constexpr std::int64_t joined_batch_bytes = 256 * kib;
 
 // Replaces adjacent closed segments with one that holds the records that the filter keeps. It joins
 // small batches, and preserves each record's offset, timestamp, codec and delete horizon.
+//
+// It drops aborted batches, and makes committed ones plain. A batch of an open transaction keeps
+// its producer and its offsets, and a marker is kept if the filter keeps its offset.
 class Rewrite {
  public:
   // A rewrite stops reading at the last kept record, so the caller must record the sequences of
-  // later batches. `job` and `filter` must outlive it.
-  Rewrite(Maintenance& job, Offset base, const KeepFilter& filter, std::string task);
+  // later batches. `log` gives the transactions' outcomes. The references must outlive the rewrite.
+  Rewrite(Maintenance& job, const StoredLog& log, Offset base, const KeepFilter& filter,
+          std::string task);
 
   // Adds the next segment, which holds `range`.
   void add(OffsetRange range);
@@ -52,10 +56,14 @@ class Rewrite {
  private:
   [[nodiscard]] std::optional<Tally> tally_if_intact(BatchView batch, SegmentReader& reader) const;
   [[nodiscard]] std::optional<Timestamp> horizon_for(const Record& record, BatchView source) const;
+  void copy(BatchView batch, const Tally& tally);
+  void add_open(BatchView batch, SegmentReader& reader);
+  void add_decided(BatchView batch, SegmentReader& reader);
   void pack(const Record& record, BatchView source);
   void close_batch(Offset end);
 
   Maintenance& job_;
+  const StoredLog& log_;
   const KeepFilter& filter_;
   std::string task_;
   SegmentDraft draft_;

@@ -12,12 +12,22 @@ constexpr Duration mark_timeout{1000};
 }  // namespace
 
 bool Appender::append_if(Batch& batch, const std::function<bool(Offset)>& condition) {
+  return append(batch, [&](const EndCheckpoint& at) { return condition(at.written.end.offset); });
+}
+
+bool Appender::end_transaction(Batch& marker) {
+  return append(marker, [&](const EndCheckpoint& at) {
+    return at.transactions && at.transactions->open.contains(marker.view().producer().id);
+  });
+}
+
+bool Appender::append(Batch& batch, const std::function<bool(const EndCheckpoint&)>& condition) {
   FilePosition end;
   {
     LockedLogEnd locked = lock();
     const EndCheckpoint& checkpoint = locked.checkpoint();
     if (dirty_) check_not_truncated(checkpoint, *dirty_);
-    if (!condition(locked.end())) return false;
+    if (!condition(checkpoint)) return false;
     batch.set_base_offset(locked.end());
     if (batch.view().producer().id >= 0) ensure_producer_id_marker();
     const bool rolling = must_roll(checkpoint, batch.view());
@@ -40,6 +50,7 @@ bool Appender::append_if(Batch& batch, const std::function<bool(Offset)>& condit
       dirty_ = {
           {checkpoint.segment, checkpoint.synced.end.position}, {}, checkpoint.truncation_epoch};
     dirty_->end = checkpoint.written;
+    dirty_->first_open = checkpoint.first_open();
     end = checkpoint.written.end.position;
   }
   if (end - written_back_ >= writeback_bytes) {
@@ -130,7 +141,7 @@ void Appender::move_synced_mark(const Dirty& synced) {
     checkpoint = locked.checkpoint();
     if (checkpoint->segment == synced.start.segment &&
         checkpoint->truncation_epoch == synced.truncation_epoch) {
-      locked.mark_synced(synced.end);
+      locked.mark_synced(synced.end, synced.first_open);
     }
   } catch (const Error& error) {
     // The records are durable even if the mark does not move, unless the checkpoint shows a loss.

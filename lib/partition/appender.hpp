@@ -29,6 +29,8 @@ class Appender {
   // the batch at once, and it is durable after sync(). After a throw, it is not in the log. The
   // condition runs under the lock and must be quick. It may read the partition.
   [[nodiscard]] bool append_if(Batch& batch, const std::function<bool(Offset)>& condition);
+  // Appends the marker if its producer has a transaction open, and returns whether it has.
+  bool end_transaction(Batch& marker);
 
   // Makes this object's appends durable. A failure throws ErrorCode::outcome_unknown, and so does
   // every later call.
@@ -54,8 +56,11 @@ class Appender {
     FailedSync start;  // the synced mark at the first of them
     SegmentProgress end;
     std::int64_t truncation_epoch = 0;
+    Offset first_open;  // the checkpoint's, at `end`
   };
 
+  [[nodiscard]] bool append(Batch& batch,
+                            const std::function<bool(const EndCheckpoint&)>& condition);
   [[nodiscard]] LockedLogEnd lock();
   void ensure_producer_id_marker();
   [[nodiscard]] bool must_roll(const EndCheckpoint& checkpoint, BatchView batch) const;

@@ -2,6 +2,7 @@
 
 #include "base/units.hpp"
 #include "fs/folder.hpp"
+#include "partition/aborted_index.hpp"
 #include "partition/quarantine.hpp"
 #include "partition/state.hpp"
 #include "segment/summary.hpp"
@@ -76,6 +77,9 @@ void LockedLogEnd::recover(const LogEnd& log_end) {
   if (!log_end.new_rows.empty()) best_effort([&] { add_rows(log_end.new_rows); });
   if (log_end.stored && end() < log_end.stored->written.end.offset) ++checkpoint_.truncation_epoch;
   if (checkpoint_.failed_sync) rewrite_after_failed_sync(*checkpoint_.failed_sync);
+  if (checkpoint_.transactions && !AbortedIndex::load(paths_, checkpoint_)) {
+    best_effort([&] { rebuild_aborted_index(); });
+  }
   if (log_end.stored && log_end.passed_segments.empty()) return write_head(file_, checkpoint_);
 
   for (const Offset base : log_end.passed_segments) {
@@ -123,7 +127,7 @@ void LockedLogEnd::rewrite_after_failed_sync(FailedSync failure) {
         format_offsets({checkpoint_.synced.end.offset, end()}), paths_.id, quote(paths_.topic)));
   }
   checkpoint_.failed_sync.reset();
-  checkpoint_.synced = checkpoint_.written;
+  checkpoint_.set_synced(checkpoint_.written, checkpoint_.first_open());
 }
 
 // Rows past the trusted mark may describe lost batches, and must go before new ones are written.
@@ -146,7 +150,38 @@ void LockedLogEnd::add_rows(std::span<const SummaryRow> rows) {
   write_rows(summary, checkpoint_.segment, first, rows);
 }
 
+void LockedLogEnd::enable_transactions() {
+  if (checkpoint_.transactions) return;
+  AbortedIndex().save(paths_);
+  checkpoint_.transactions.emplace();
+  write_head_durably(file_, checkpoint_);
+}
+
+void LockedLogEnd::rebuild_aborted_index() {
+  if (!checkpoint_.transactions) return;
+  AbortedIndex::load_or_rebuild(paths_, checkpoint_).save(paths_);
+}
+
+void LockedLogEnd::prepare_transactional(const File& segment, BatchView batch) {
+  enable_transactions();
+  const TransactionStarts& open = checkpoint_.transactions->open;
+  const auto found = open.find(batch.producer().id);
+  if (found == open.end()) {
+    if (batch.is_control() || open.size() < max_open_transactions) return;
+    fail(ErrorKind::busy, "cannot begin a transaction in {}: it has {} open, which is the limit",
+         paths_.folder, open.size());
+  }
+  if (marker_outcome(batch) != Outcome::abort) return;
+  // The aborted offsets must be durable first, or a power cut could give them to other records.
+  sync_or_flag(segment);
+  AbortedIndex index = AbortedIndex::load_or_rebuild(paths_, checkpoint_);
+  index.forget_before(load_state(paths_).log_start);
+  index.add(found->first, {found->second, end()});
+  index.save(paths_);
+}
+
 void LockedLogEnd::append(File& segment, BatchView batch, const Tally& tally) {
+  if (batch.is_transactional()) prepare_transactional(segment, batch);
   const FilePosition position = checkpoint_.written.end.position;
   try {
     segment.write_at(position, batch.bytes());
@@ -154,6 +189,7 @@ void LockedLogEnd::append(File& segment, BatchView batch, const Tally& tally) {
     best_effort([&] { segment.truncate(position); });
     throw;
   }
+  if (batch.is_transactional()) checkpoint_.transactions->apply(batch);
   if (position.value == 0) checkpoint_.segment_started = paths_.context().now();
   if (const std::optional<SummaryRow> row = checkpoint_.written.add(batch, tally)) {
     best_effort([&] { add_rows({&*row, 1}); });
@@ -173,19 +209,20 @@ void LockedLogEnd::roll() {
   });
   sync_folder(paths_.folder);
   checkpoint_.begin_segment(end(), paths_.context().now());
+  checkpoint_.set_synced(checkpoint_.written, checkpoint_.first_open());
   write_head_durably(file_, checkpoint_);
   segment_id_ = next.status().id;
 }
 
 void LockedLogEnd::sync() {
   sync_or_flag(File(active().log(), Access::read));
-  checkpoint_.synced = checkpoint_.written;
+  checkpoint_.set_synced(checkpoint_.written, checkpoint_.first_open());
   write_head_durably(file_, checkpoint_);
 }
 
-void LockedLogEnd::mark_synced(const SegmentProgress& target) {
+void LockedLogEnd::mark_synced(const SegmentProgress& target, Offset first_open_there) {
   if (target.end.position <= checkpoint_.synced.end.position) return;
-  checkpoint_.synced = target;
+  checkpoint_.set_synced(target, first_open_there);
   best_effort([&] { write_head(file_, checkpoint_); });
 }
 

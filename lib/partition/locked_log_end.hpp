@@ -29,13 +29,19 @@ class LockedLogEnd {
   // Syncs the active segment and the checkpoint.
   void sync();
   // Advances the synced mark to a point in the active segment that the caller has synced.
-  void mark_synced(const SegmentProgress& target);
+  void mark_synced(const SegmentProgress& target, Offset first_open_there);
+  // Durably gives the partition format 2, which format 1 programs refuse. Appending a transactional
+  // batch does this by itself.
+  void enable_transactions();
+  // Writes the file `aborted` again, from the log if it is unusable.
+  void rebuild_aborted_index();
 
  private:
   [[nodiscard]] SegmentName active() const { return {paths_.folder, checkpoint_.segment}; }
   void recover(const LogEnd& log_end);
   void quarantine_unfinished_bytes(const LogEnd& log_end);
   void rewrite_after_failed_sync(FailedSync failure);
+  void prepare_transactional(const File& segment, BatchView batch);
   void drop_rows_from(std::int64_t index);
   void add_rows(std::span<const SummaryRow> rows);
   void sync_or_flag(const File& segment);

@@ -2,6 +2,7 @@
 
 #include "fs/folder.hpp"
 #include "partition/state.hpp"
+#include "partition/transaction_scan.hpp"
 
 namespace bark {
 namespace {
@@ -12,6 +13,7 @@ LogEnd log_end_from_listing(const PartitionPaths& paths) {
   const std::vector<Offset> bases = list_segment_bases(paths.folder);
   LogEnd log_end{.head = {.topic_id = paths.topic_id}};
   log_end.head.begin_segment(bases.empty() ? state.log_start : bases.back(), paths.context().now());
+  if (exists(paths.aborted())) log_end.head.transactions.emplace();
   // The crash that destroyed the checkpoint may also have interrupted the last roll.
   if (bases.size() > 1) log_end.passed_segments.push_back(bases[bases.size() - 2]);
   return log_end;
@@ -33,8 +35,10 @@ ScanEnd scan_last_segment(const PartitionPaths& paths, LogEnd& log_end, bool tru
   if (!status && exists(paths.folder)) status = status_of(path);
   log_end.file = status.value_or(FileStatus{});
   log_end.new_rows.clear();
-  if (!trust_written || log_end.file.size < checkpoint.written.end.position.value)
+  if (!trust_written || log_end.file.size < checkpoint.written.end.position.value) {
     checkpoint.written = checkpoint.synced;
+    log_end.began_at_written_mark = false;
+  }
   if (!status) throw missing_file_error(paths, path);
   if (log_end.file.size < checkpoint.synced.end.position.value) {
     fail(ErrorKind::damaged, "damage in {}: it has {} bytes, but {} were synced, up to offset {}",
@@ -43,7 +47,27 @@ ScanEnd scan_last_segment(const PartitionPaths& paths, LogEnd& log_end, bool tru
   if (!log_end.has_unfinished_bytes()) return ScanEnd::clean;
   const std::optional<File> file = File::open_if_exists(path, Access::read);
   if (!file) throw missing_file_error(paths, path);
-  return checkpoint.written.scan(*file, log_end.new_rows, {log_end.file.size}).end();
+  const auto track = [&](BatchView batch) {
+    if (!batch.is_transactional()) return;
+    if (!checkpoint.transactions) checkpoint.transactions.emplace();
+    checkpoint.transactions->apply(batch);
+  };
+  return checkpoint.written.scan(*file, log_end.new_rows, {log_end.file.size}, track).end();
+}
+
+// `head` lists the open transactions only for its written mark. If the scan began elsewhere, they
+// are found by reading on from the first one that was open at the synced mark.
+void find_open_transactions(const PartitionPaths& paths, LogEnd& log_end) {
+  TransactionState& state = *log_end.head.transactions;
+  const Offset from = log_end.stored
+                          ? std::min(state.synced_first_open, log_end.stored->synced.end.offset)
+                          : Offset{0};
+  if (!log_end.stored || !log_end.passed_segments.empty()) state.synced_first_open = from;
+  if (log_end.began_at_written_mark) return;
+  TransactionScan scan = scan_transactions(paths.folder, {from, log_end.end()});
+  state.open = std::move(scan.open);
+  if (scan.aborted.empty()) return;
+  state.last_abort = std::max(state.last_abort, scan.aborted.back().offsets.end);
 }
 
 // Returns a segment after the one just scanned, if there is any.
@@ -84,6 +108,7 @@ LogEnd scan_log_end(const PartitionPaths& paths, const std::optional<EndCheckpoi
     if (error.kind() != ErrorKind::damaged) throw;
     record_damage(paths, log_end, error);
   }
+  if (log_end.head.transactions) find_open_transactions(paths, log_end);
   // A start time in the future, from a wrong clock, would stop segment.ms from taking effect.
   if (const Timestamp now = paths.context().now(); log_end.head.segment_started > now) {
     log_end.head.segment_started = std::min(now, log_end.file.modified);

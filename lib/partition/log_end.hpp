@@ -22,6 +22,8 @@ struct LogEnd {
   std::vector<SummaryRow> new_rows;     // found by scanning past the trusted mark
   std::vector<Offset> passed_segments;  // closed by rolls that `stored` does not record
 
+  bool began_at_written_mark = true;
+
   // If set, the end is unknown. `written` then lies past the damage, so that readers reach it.
   std::optional<Error> damage;
 

@@ -27,6 +27,8 @@ struct PartitionPaths {
   [[nodiscard]] Path log_directory() const { return folder.parent(); }
   [[nodiscard]] Path head() const { return metadata_folder(folder) / "head"; }
   [[nodiscard]] Path state() const { return metadata_folder(folder) / "state"; }
+  [[nodiscard]] Path aborted() const { return metadata_folder(folder) / "aborted"; }
+  [[nodiscard]] Path producers() const { return metadata_folder(folder) / "producers"; }
   [[nodiscard]] Path append_lock() const { return metadata_folder(folder) / "append.lock"; }
   [[nodiscard]] Path maintain_lock() const { return metadata_folder(folder) / "maintain.lock"; }
   [[nodiscard]] Path quarantine() const { return metadata_folder(folder) / "quarantine"; }

@@ -1,20 +1,26 @@
 #include "partition/stored_log.hpp"
 
+#include <algorithm>
 #include <thread>
+
+#include "partition/journal_names.hpp"
+#include "record/record_decoder.hpp"
 
 namespace bark {
 
 class StoredLog::Cursor final : public BatchCursor {
  public:
-  Cursor(const StoredLog& log, Offset from)
-      : log_(log), chain_(log.paths_, log.log_end_, log.state_), offset_(from) {}
+  Cursor(const StoredLog& log, Offset from, Batches batches)
+      : log_(log), batches_(batches), chain_(log.paths_, log.log_end_, log.state_), offset_(from) {}
 
   std::optional<BatchView> next(Offset end) override {
     if (end > std::exchange(end_, end) && scanner_) scanner_->forget_read_ahead();
     try {
       while (offset_ < end) {
         if (!scanner_) open_segment();
-        if (const std::optional<BatchView> batch = scan()) return BatchView(batch->bytes());
+        const std::optional<BatchView> batch = scan();
+        if (!batch || (batch->is_transactional() && is_hidden(*batch))) continue;
+        return BatchView(batch->bytes());
       }
     } catch (const Error& error) {
       throw log_.paths_.with_remedy(error);
@@ -27,6 +33,15 @@ class StoredLog::Cursor final : public BatchCursor {
   }
 
  private:
+  [[nodiscard]] bool is_hidden(BatchView batch) const {
+    if (batches_ == Batches::all) return false;
+    // Retention has overtaken this cursor, and the batch's outcome is no longer known.
+    if (const Offset start = log_.aborted_.start(); batch.end_offset() <= start) {
+      throw log_.out_of_range(batch.base_offset(), {start, std::max(start, log_.bounds().end)});
+    }
+    return batch.is_control() || log_.aborted_.contains(batch);
+  }
+
   void open_segment() {
     if (segment_) warn_if_tombstones_dropped();
     segment_ = std::make_unique<Segment>(log_.next_segment(chain_, offset_));
@@ -62,6 +77,7 @@ class StoredLog::Cursor final : public BatchCursor {
   }
 
   const StoredLog& log_;
+  Batches batches_;
   SegmentChain chain_;
   Offset offset_;
   Offset end_;
@@ -70,19 +86,25 @@ class StoredLog::Cursor final : public BatchCursor {
   bool at_hint_ = false;
 };
 
-StoredLog::StoredLog(PartitionPaths paths, ReadLevel level)
-    : BatchLog(paths.topic, paths.id), paths_(std::move(paths)), level_(level) {
+StoredLog::StoredLog(PartitionPaths paths, ReadLevel level, ReadUpTo up_to)
+    : BatchLog(paths.topic, paths.id), paths_(std::move(paths)), level_(level), up_to_(up_to) {
   StoredLog::refresh();
 }
 
 OffsetRange StoredLog::bounds() const {
-  return {state_.log_start, std::max(state_.log_start, end_)};
+  return {state_.log_start,
+          std::max(state_.log_start, up_to_ == ReadUpTo::log_end ? end_ : last_stable())};
 }
 
 void StoredLog::refresh() {
   // Loading the state first guarantees that the start is not past the end.
   state_ = load_state(paths_);
   log_end_ = find_tail(paths_);
+  const std::optional<TransactionState>& transactions = log_end_.head.transactions;
+  if (transactions && aborted_through_ != transactions->last_abort) {
+    aborted_ = AbortedIndex::load_or_rebuild(paths_, log_end_.head);
+    aborted_through_ = transactions->last_abort;
+  }
   if (level_ == ReadLevel::durable && !log_end_.damage) return make_durable();
   end_ = log_end_.end();
 }
@@ -135,7 +157,34 @@ void StoredLog::warn_of_lost(OffsetRange range) {
 }
 
 std::unique_ptr<BatchCursor> StoredLog::open_batches(Offset from) {
-  return std::make_unique<Cursor>(*this, from);
+  return std::make_unique<Cursor>(*this, from, Batches::committed);
+}
+
+std::unique_ptr<BatchCursor> StoredLog::open_all_batches(Offset from) {
+  return std::make_unique<Cursor>(*this, from, Batches::all);
+}
+
+// A batch that was appended after the last refresh counts as open.
+BatchFate StoredLog::fate_of(BatchView batch) const {
+  if (batch.is_control()) return BatchFate::control;
+  if (!batch.is_transactional()) return BatchFate::plain;
+  if (aborted_.contains(batch)) return BatchFate::aborted;
+  const std::optional<TransactionState>& transactions = log_end_.head.transactions;
+  if (!transactions || batch.base_offset() >= log_end_.end()) return BatchFate::open;
+  const auto open = transactions->open.find(batch.producer().id);
+  const bool is_open = open != transactions->open.end() && open->second <= batch.base_offset();
+  return is_open ? BatchFate::open : BatchFate::committed;
+}
+
+void StoredLog::note_held_back() const {
+  const OffsetRange held{std::max(last_stable(), state_.log_start), end_};
+  if (held.empty()) return;
+  const bool can_end = std::ranges::all_of(log_end_.head.transactions->open, [&](const auto& open) {
+    return has_entry(paths_.log_directory(), open.first);
+  });
+  paths_.reporter().note(
+      format("a transaction is open in {}, which holds back {}", describe(), format_offsets(held)) +
+      hint(can_end ? Hint::transaction_open : Hint::transaction_orphaned, topic()));
 }
 
 Segment StoredLog::next_segment(SegmentChain& chain, Offset offset) const {
@@ -168,7 +217,36 @@ void StoredLog::for_each_segment(OffsetRange range,
   }
 }
 
+RecordCount StoredLog::count_aborted(OffsetRange range) {
+  RecordCount count;
+  RecordDecoder decoder;
+  for (const OffsetRange span : aborted_.spans_within(range)) {
+    Cursor cursor(*this, span.begin, Batches::all);
+    while (const std::optional<BatchView> batch = cursor.next(span.end)) {
+      if (!aborted_.contains(*batch)) continue;
+      const Tally before =
+          batch->base_offset() < span.begin ? decoder.tally(*batch, span.begin) : Tally{};
+      const Tally through = decoder.tally(*batch, span.end);
+      count.records += through.records - before.records;
+      count.tombstones += through.tombstones - before.tombstones;
+    }
+  }
+  return count;
+}
+
+// The summaries are written before a transaction's outcome is known, so they count aborted records.
+// If compaction removes those between the two counts, they are taken again.
 RecordCount StoredLog::count(OffsetRange range) {
+  while (!aborted_.spans_within(range).empty()) {
+    const RecordCount aborted = count_aborted(range);
+    const RecordCount all = count_summarised(range);
+    if (count_aborted(range).records != aborted.records) continue;
+    return {all.records - aborted.records, all.tombstones - aborted.tombstones};
+  }
+  return count_summarised(range);
+}
+
+RecordCount StoredLog::count_summarised(OffsetRange range) {
   RecordCount count;
   const auto add = [&](const Tally& before, const Tally& through) {
     count.records += through.records - before.records;

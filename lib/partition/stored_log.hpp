@@ -3,22 +3,32 @@
 #include <functional>
 #include <set>
 
+#include "partition/aborted_index.hpp"
 #include "partition/batch_log.hpp"
 #include "partition/segment_chain.hpp"
 
 namespace bark {
 
+// Where a StoredLog's bounds end.
+enum class ReadUpTo {
+  last_stable,  // the first offset of the oldest open transaction, as for a consumer
+  log_end,      // so the records of open transactions are read too
+};
+
 // Reads one partition of a Bark directory. It takes no lock and needs no write permission.
 //
 // Every batch below the end of bounds() was complete at the last refresh. So a cursor never sees an
-// unfinished append, and anything that stops it before that end is damage.
+// unfinished append, and anything that stops it before that end is damage. Cursors and
+// counts leave out markers and aborted records.
 class StoredLog final : public BatchLog {
  public:
-  StoredLog(PartitionPaths paths, ReadLevel level);
+  StoredLog(PartitionPaths paths, ReadLevel level, ReadUpTo up_to = ReadUpTo::last_stable);
 
   [[nodiscard]] OffsetRange bounds() const override;
   void refresh() override;
   [[nodiscard]] std::unique_ptr<BatchCursor> open_batches(Offset from) override;
+  // As open_batches(), with markers and aborted batches.
+  [[nodiscard]] std::unique_ptr<BatchCursor> open_all_batches(Offset from);
   [[nodiscard]] RecordCount count(OffsetRange range) override;
   [[nodiscard]] std::vector<OffsetRange> narrow(OffsetRange range, TimeRange times) override;
   [[nodiscard]] bool allows_parallel_cursors() const override { return true; }
@@ -37,19 +47,30 @@ class StoredLog final : public BatchLog {
   // These are as of the last refresh.
   [[nodiscard]] const PartitionState& state() const { return state_; }
   [[nodiscard]] const LogEnd& log_end() const { return log_end_; }
+  [[nodiscard]] Offset last_stable() const { return std::min(end_, log_end_.head.first_open()); }
+  [[nodiscard]] BatchFate fate_of(BatchView batch) const;
+  // Reports a note if an open transaction holds back any offsets.
+  void note_held_back() const;
 
  private:
   class Cursor;
 
+  enum class Batches { committed, all };
+
   void make_durable();
+  [[nodiscard]] RecordCount count_summarised(OffsetRange range);
+  [[nodiscard]] RecordCount count_aborted(OffsetRange range);
   [[nodiscard]] Segment next_segment(SegmentChain& chain, Offset offset) const;
 
   PartitionPaths paths_;
   ReadLevel level_;
+  ReadUpTo up_to_;
   PartitionState state_;
   LogEnd log_end_;
   Offset end_;
-  std::set<Offset> warned_of_lost_;  // the first offsets of those ranges
+  AbortedIndex aborted_;
+  std::optional<Offset> aborted_through_;  // the checkpoint's last abort when aborted_ was loaded
+  std::set<Offset> warned_of_lost_;        // the first offsets of those ranges
   bool warned_of_failed_sync_ = false;
 };
 

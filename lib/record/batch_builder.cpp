@@ -13,7 +13,23 @@ void reserve_header(Buffer& bytes) {
   bytes.grow(batch_layout::records);
 }
 
+void write_producer(char* header, ProducerStamp producer) {
+  store_big(header + batch_layout::producer_id, producer.id);
+  store_big(header + batch_layout::producer_epoch, producer.epoch);
+  store_big(header + batch_layout::base_sequence, producer.base_sequence);
+}
+
 }  // namespace
+
+void Batch::restamp(ProducerStamp producer) {
+  namespace at = batch_layout;
+  const auto attributes = static_cast<std::uint16_t>(view().attributes() & ~at::transactional_bit);
+  char* header = bytes.data();
+  store_big(header + at::leader_epoch, std::int32_t{0});
+  store_big(header + at::attributes, attributes);
+  write_producer(header, producer);
+  store_big(header + at::crc, crc32c(bytes.view().substr(at::attributes)));
+}
 
 Batch Batch::copy_of(BatchView view) {
   Batch batch;
@@ -82,6 +98,8 @@ void BatchBuilder::write_header(const BatchOptions& options, Codec codec) {
   auto attributes = static_cast<std::uint16_t>(codec);
   if (options.log_append_time) attributes |= at::log_append_bit;
   if (has_delete_horizon_) attributes |= at::delete_horizon_bit;
+  if (options.role != BatchRole::plain) attributes |= at::transactional_bit;
+  if (options.role == BatchRole::marker) attributes |= at::control_bit;
   const std::int64_t offset_count = std::max(options.offset_count, next_delta_);
   char* header = bytes_.data();
   store_big(header + at::length, static_cast<std::int32_t>(bytes_.size() - at::leader_epoch));
@@ -90,9 +108,7 @@ void BatchBuilder::write_header(const BatchOptions& options, Codec codec) {
   store_big(header + at::last_offset_delta, static_cast<std::int32_t>(offset_count - 1));
   store_big(header + at::base_timestamp, base_timestamp_.value);
   store_big(header + at::max_timestamp, empty() ? std::int64_t{-1} : tally_.times.greatest.value);
-  store_big(header + at::producer_id, options.producer.id);
-  store_big(header + at::producer_epoch, options.producer.epoch);
-  store_big(header + at::base_sequence, options.producer.base_sequence);
+  write_producer(header, options.producer);
   store_big(header + at::record_count, static_cast<std::int32_t>(tally_.records));
   store_big(header + at::crc, crc32c(bytes_.view().substr(at::attributes)));
 }

@@ -9,6 +9,8 @@
 
 namespace bark {
 
+enum class BatchRole { plain, transactional, marker };
+
 // A finished batch that owns its bytes.
 struct Batch {
   Buffer bytes;
@@ -22,11 +24,14 @@ struct Batch {
   void set_base_offset(Offset base) {
     store_big(bytes.data() + batch_layout::base_offset, base.value);
   }
+  // Makes this a plain batch of that producer, with leader epoch 0, and recomputes its CRC.
+  void restamp(ProducerStamp producer);
 };
 
 struct BatchOptions {
   Codec codec = Codec::none;
   ProducerStamp producer;
+  BatchRole role = BatchRole::plain;
   // If set, the batch is marked LogAppendTime and every record has this timestamp.
   std::optional<Timestamp> log_append_time;
   // The number of offsets to cover, if more than the records span. Must be under 2^31.
@@ -49,6 +54,7 @@ class BatchBuilder {
   void add_at(const Record& record, std::int64_t offset_delta);
 
   [[nodiscard]] bool empty() const { return tally_.records == 0; }
+  [[nodiscard]] std::int64_t records() const { return tally_.records; }
   // Returns the encoded size so far, before compression.
   [[nodiscard]] std::size_t size() const { return bytes_.size(); }
   // Estimates whether adding the record would make size() exceed `limit`.

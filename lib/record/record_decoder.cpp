@@ -102,7 +102,7 @@ Tally RecordDecoder::tally(BatchView batch, Offset end) {
       if (record.offset < end) tally.add(record);
     }
   }
-  return tally;
+  return batch.is_control() ? Tally{} : tally;
 }
 
 }  // namespace bark

@@ -25,7 +25,7 @@ class RecordDecoder {
   [[nodiscard]] std::string_view rest() const { return rest_; }
   void skip_rest();
 
-  // Decodes a whole batch, and counts its records that lie below `end`.
+  // Decodes a whole batch, and counts its records that lie below `end`. A marker counts as none.
   [[nodiscard]] Tally tally(BatchView batch, Offset end = Offset::max());
 
  private:

@@ -28,6 +28,7 @@ std::string_view SegmentReader::uncompressed_bytes() {
 }
 
 std::span<Record> SegmentReader::next_records() {
+  if (batch_ && batch_->is_control()) return {};
   return decode([&] { return decoder_.next(); });
 }
 

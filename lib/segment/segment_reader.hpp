@@ -15,7 +15,7 @@ class SegmentReader {
   [[nodiscard]] std::optional<BatchView> next_batch();
   // Returns the bytes of the current batch's records that next_records() has not yet returned.
   [[nodiscard]] std::string_view uncompressed_bytes();
-  // Returns more records of the current batch, or none at its end.
+  // Returns more records of the current batch, or none at its end. A marker has none.
   [[nodiscard]] std::span<Record> next_records();
   // Rewinds to the current batch's first record.
   void restart_batch() { started_ = false; }

@@ -49,7 +49,8 @@ std::optional<SummaryRow> SegmentProgress::close_interval() {
 }
 
 BatchScanner SegmentProgress::scan(const ByteSource& file, std::vector<SummaryRow>& new_rows,
-                                   FilePosition limit) {
+                                   FilePosition limit,
+                                   const std::function<void(BatchView)>& on_batch) {
   BatchScanner scanner(file, end.position, end.offset);
   RecordDecoder decoder;
   while (end.position < limit) {
@@ -57,6 +58,7 @@ BatchScanner SegmentProgress::scan(const ByteSource& file, std::vector<SummaryRo
     if (!batch) break;
     try {
       if (const auto row = add(*batch, decoder.tally(*batch))) new_rows.push_back(*row);
+      if (on_batch) on_batch(*batch);
     } catch (const Error& error) {
       throw located(error, scanner.location_of(*batch));
     }

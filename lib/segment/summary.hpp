@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -59,7 +60,8 @@ struct SegmentProgress {
   // Counts the file's valid batches from `end` up to `limit`, and appends their rows to `new_rows`.
   // Returns the scanner, which knows why it stopped.
   BatchScanner scan(const ByteSource& file, std::vector<SummaryRow>& new_rows,
-                    FilePosition limit = FilePosition::max());
+                    FilePosition limit = FilePosition::max(),
+                    const std::function<void(BatchView)>& on_batch = {});
 };
 
 // Lists the fields for a WireWriter or a WireReader.

@@ -21,7 +21,9 @@ class StoredSource final : public DirectorySource {
 
   std::unique_ptr<PartitionLog> open(const std::string& topic, PartitionId id) override {
     if (!latest_ || latest_->name() != topic) latest_ = Topic::open(directory(), topic);
-    return std::make_unique<StoredLog>(latest_->paths(id), level());
+    auto log = std::make_unique<StoredLog>(latest_->paths(id), level());
+    log->note_held_back();
+    return log;
   }
 
  private:

@@ -12,13 +12,14 @@
 #include "base/utf8.hpp"
 #include "json/scanner.hpp"
 #include "text/base64.hpp"
+#include "topic/name.hpp"
 
 namespace bark {
 
 struct EnvelopeParser::Members {
   using Slot = std::optional<JsonValue>;
 
-  Slot payload, key, headers, timestamp, partition;
+  Slot payload, key, headers, timestamp, partition, topic;
   Slot payload_encoding, key_encoding, headers_encoding;
   Slot error;    // kcat could not decode a field, and wrote null in its place
   Slot dropped;  // the name of the first unknown member
@@ -28,6 +29,7 @@ struct EnvelopeParser::Members {
     if (name == "key") return &key;
     if (name == "ts" || name == "timestamp") return &timestamp;
     if (name == "partition") return &partition;
+    if (name == "topic") return &topic;
     if (name == "headers") return &headers;
     if (name == "payload_encoding" || name == "value_encoding") return &payload_encoding;
     if (name == "key_encoding") return &key_encoding;
@@ -96,7 +98,8 @@ MaybeInputError EnvelopeParser::find_members(std::string_view text, Members& mem
     const char* const to = scanner.value(from, 0);
     if (to == nullptr) return to;
     const std::string_view plain_name = name.string(unescaped_);
-    if (is_envelope_metadata(plain_name)) return to;
+    const bool is_kept = options_.keep_topic && plain_name == "topic";
+    if (is_envelope_metadata(plain_name) && !is_kept) return to;
     Members::Slot* const slot = members.find(plain_name);
     if (slot == nullptr) {
       if (!members.dropped) members.dropped = as_written(name);
@@ -250,6 +253,14 @@ MaybeInputError EnvelopeParser::read_timestamp(JsonValue value, Timestamp writte
   return std::nullopt;
 }
 
+MaybeInputError EnvelopeParser::read_topic(JsonValue value) {
+  NullableBytes name;
+  if (MaybeInputError error = read_bytes(value, Encoding::text, name)) return error;
+  topic_ = name.value_or("");
+  if (!name || (value.kind() == JsonKind::string && is_valid_name(topic_))) return std::nullopt;
+  return InputError{format("{} is not a valid topic name", quote(topic_))};
+}
+
 void EnvelopeParser::warn_of(const Members& members, InputWarnings& warnings) {
   if (members.dropped) warnings.dropped_member(members.dropped->string(unescaped_));
   if (options_.keep_partition && !members.partition) warnings.missing_partition();
@@ -283,6 +294,7 @@ MaybeInputError EnvelopeParser::parse(std::string_view text, Timestamp written, 
   if (!error && options_.keep_partition) {
     error = read_envelope_partition(given(members.partition), record.partition);
   }
+  if (!error && options_.keep_topic) error = read_topic(given(members.topic));
   if (!error && warnings_ != nullptr) warn_of(members, *warnings_);
   return error;
 }

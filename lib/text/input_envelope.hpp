@@ -20,6 +20,8 @@ class EnvelopeParser {
   // Sets the fields of `record` that the envelope has, as views of `text` or of the store.
   // `written` is passed to parse_date().
   [[nodiscard]] MaybeInputError parse(std::string_view text, Timestamp written, Record& record);
+  // With `keep_topic`, the topic that the last envelope names, or "".
+  [[nodiscard]] std::string_view topic() const { return topic_; }
 
  private:
   struct Members;
@@ -38,6 +40,7 @@ class EnvelopeParser {
   [[nodiscard]] MaybeInputError read_headers(JsonValue list, JsonValue flag, Headers& headers);
   [[nodiscard]] MaybeInputError read_timestamp(JsonValue value, Timestamp written,
                                                Timestamp& timestamp);
+  [[nodiscard]] MaybeInputError read_topic(JsonValue value);
   void warn_of(const Members& members, InputWarnings& warnings);
 
   RecordStore& store_;
@@ -46,6 +49,7 @@ class EnvelopeParser {
   HeadersBuilder headers_;
   std::string_view text_;     // the envelope that is being read
   std::string_view scanned_;  // text_, or if that is not UTF-8, its copy in masked_
+  std::string_view topic_;
   Buffer masked_;
   Buffer unescaped_;
   Buffer decoded_;

@@ -26,6 +26,7 @@ struct InputOptions {
   std::optional<std::string> key_delimiter;
 
   bool keep_partition = false;  // use an envelope's partition
+  bool keep_topic = false;      // use an envelope's topic
   bool tombstones = false;      // an empty value is null
   std::optional<std::string> key;
   std::optional<FieldPath> key_field;

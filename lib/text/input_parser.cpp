@@ -143,14 +143,14 @@ InputRun InputParser::parse_pieces() {
     concatenated_ = piece;
     bad.reset();
   }
-  return {records, pieces.first(records.size()), std::move(bad)};
+  return {records, pieces.first(records.size()), std::move(bad), records_.topics()};
 }
 
 InputRun InputParser::parse_concatenated() {
   object_ = {consume_json_object(concatenated_.bytes).value_or(""), concatenated_.line};
   const std::span<const Piece> pieces(&object_, 1);
   auto [records, bad] = records_.parse(pieces, spacing_, now_);
-  return {records, pieces.first(records.size()), std::move(bad)};
+  return {records, pieces.first(records.size()), std::move(bad), records_.topics()};
 }
 
 }  // namespace bark

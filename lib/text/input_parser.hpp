@@ -14,6 +14,7 @@ struct InputRun {
   Records records;
   std::span<const Piece> pieces;  // the source of each record
   std::optional<BadLine> bad;
+  std::span<const std::string_view> topics;  // with `keep_topic`, that of each record, or ""
 };
 
 // Turns the bytes of one input into records, in three stages: a TextDecoder converts text to UTF-8,

@@ -93,6 +93,7 @@ PieceParser::Parsed PieceParser::parse(std::span<const Piece> pieces, Spacing sp
   if (records_.size() < pieces.size()) records_.resize(pieces.size(), defaults_);
   const bool plain = spacing == Spacing::keep && is_plain() && !options_.tombstones;
   store_.clear();
+  topics_.clear();
   for (std::size_t i = 0; i < pieces.size(); ++i) {
     Record& record = records_[i];
     if (plain) {
@@ -104,6 +105,7 @@ PieceParser::Parsed PieceParser::parse(std::span<const Piece> pieces, Spacing sp
     if (MaybeInputError error = parse_one(pieces[i].bytes, spacing, record)) {
       return {Records(records_).first(i), bad_line_for(pieces[i], std::move(*error))};
     }
+    if (options_.keep_topic) topics_.push_back(envelopes_.topic());
   }
   return {Records(records_).first(pieces.size())};
 }

@@ -30,6 +30,9 @@ class PieceParser {
   };
   [[nodiscard]] Parsed parse(std::span<const Piece> pieces, Spacing spacing, Timestamp now);
 
+  // With `keep_topic`, the topic of each record that parse() has returned. Otherwise empty.
+  [[nodiscard]] std::span<const std::string_view> topics() const { return topics_; }
+
   // Returns a record with this value, no key, and the headers and timestamp of the options.
   [[nodiscard]] Record verbatim(std::string_view bytes, Timestamp now) const;
 
@@ -49,6 +52,7 @@ class PieceParser {
   HeadersBuilder option_headers_;
   Record defaults_;  // the fields that the options set for every record
   std::vector<Record> records_;
+  std::vector<std::string_view> topics_;
   RecordStore store_;  // holds the bytes of records_ that are not views of the input
   EnvelopeParser envelopes_;
   HeadersBuilder joined_headers_;

@@ -30,7 +30,7 @@ class SchemaAudit {
   std::optional<std::string> first_violation(const Topic& topic) {
     checked_end_.resize(topic.partitions());
     for (PartitionId id = 0; id < topic.partitions(); ++id) {
-      StoredLog log(topic.paths(id), ReadLevel::written);
+      StoredLog log(topic.paths(id), ReadLevel::written, ReadUpTo::log_end);
       last_write_ = std::max(last_write_, log.log_end().file.modified);
       const std::string task = "checking " + log.describe();
       const OffsetRange range{std::max(checked_end_[id], log.bounds().begin), log.bounds().end};

@@ -8,18 +8,18 @@ RecordValidator::RecordValidator(const Topic& topic) {
   if (topic.schema_version() > 0) schema_ = Schema::load(topic.schema_text(topic.schema_version()));
 }
 
-std::optional<SchemaViolation> RecordValidator::first_violation(Records records) const {
+std::optional<RecordViolation> RecordValidator::first_violation(Records records) const {
   if (!schema_) return std::nullopt;
   for (const Record& record : records) {
     if (!record.value) continue;
     if (auto reason = schema_->violation(*record.value)) {
-      return SchemaViolation{record.offset, std::move(*reason)};
+      return RecordViolation{record.offset, std::move(*reason)};
     }
   }
   return std::nullopt;
 }
 
-std::optional<SchemaViolation> RecordValidator::first_violation(BatchView batch) const {
+std::optional<RecordViolation> RecordValidator::first_violation(BatchView batch) const {
   if (!schema_) return std::nullopt;
   RecordDecoder decoder;
   decoder.start(batch);

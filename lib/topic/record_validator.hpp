@@ -9,7 +9,7 @@
 
 namespace bark {
 
-struct SchemaViolation {
+struct RecordViolation {
   Offset offset;
   std::string reason;  // as Schema::violation() words it
 };
@@ -24,9 +24,9 @@ class RecordValidator {
   explicit RecordValidator(const Topic& topic);
 
   [[nodiscard]] bool has_schema() const { return schema_.has_value(); }
-  [[nodiscard]] std::optional<SchemaViolation> first_violation(Records records) const;
+  [[nodiscard]] std::optional<RecordViolation> first_violation(Records records) const;
   // Decodes the batch only if there is a schema.
-  [[nodiscard]] std::optional<SchemaViolation> first_violation(BatchView batch) const;
+  [[nodiscard]] std::optional<RecordViolation> first_violation(BatchView batch) const;
 
  private:
   std::optional<Schema> schema_;

@@ -22,7 +22,7 @@ constexpr std::int64_t same_as_total = -2;
 constexpr std::string_view local_prefix = "local.";
 constexpr std::string_view blanks = " \t\r\n";
 
-constexpr std::array<SettingSpec, 14> specs{{
+constexpr std::array<SettingSpec, 15> specs{{
     {"cleanup.policy", SettingKind::policy, ""},
     {"retention.ms", SettingKind::duration, "-1", -1, max_amount},
     {"retention.bytes", SettingKind::size, "-1", -1, max_amount},
@@ -37,6 +37,7 @@ constexpr std::array<SettingSpec, 14> specs{{
     {"local.retention.bytes", SettingKind::size, "", same_as_total, max_amount},
     {"archive.dir", SettingKind::path, ""},
     {"mirror.source", SettingKind::text, ""},
+    {"idempotency.retention.ms", SettingKind::duration, "604800000", -1, max_amount},
 }};
 
 const SettingSpec& spec_of(std::string_view name) {

@@ -63,7 +63,8 @@ def table(bench):
 
     throughput.prepare(bench, build="baseline")
     for case in throughput.plain_cases(bench) + throughput.cases(bench):
-        yield row(case.name, *bench.time(*on_both(case.job)))
+        if case.is_in_format_1:
+            yield row(case.name, *bench.time(*on_both(case.job)))
     bench.clear()
 
     for producers in (1, 6):

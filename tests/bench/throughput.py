@@ -22,6 +22,7 @@ class Case:
     reference_name: str = ""
     reference: Job | None = None
     check: tuple = ()  # commands that must print the same after the job
+    is_in_format_1: bool = True  # otherwise --baseline skips it
     slow: bool = False  # a slow case runs only once for the table
 
 
@@ -70,6 +71,15 @@ def write_cases(bench):
             Job(f"zstd -q -3 -T2 {lines} -o copy", FRESH),
             check=stored,
         ),
+        Case("`produce --once`", Job(f"{produce} --once id", FRESH), *plain, stored, False),
+        Case(
+            "`produce --once`, 4 partitions",
+            Job(f"{produce} --once id --partitions 4", FRESH),
+            "plain `produce`",
+            Job(f"{produce} --partitions 4", FRESH),
+            is_in_format_1=False,
+        ),
+        Case("`produce --atomic`", Job(f"{produce} --atomic", FRESH), *plain, stored, False),
         Case("`produce --key-field`", Job(f"{produce} --key-field user", FRESH), *plain),
         Case("`produce` with a schema of six fields", Job(produce, with_schema), *plain),
         Case(

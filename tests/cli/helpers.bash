@@ -15,7 +15,7 @@ REPOSITORY=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 common_setup() {
   BARK=$(realpath -e "$(command -v "${BARK:-bark}")")
   export BARK PATH="${BARK%/*}:$PATH" BARK_DIR=$BATS_TEST_TMPDIR/log HOME=$BATS_TEST_TMPDIR/home
-  export TZ=UTC LC_ALL=C.UTF-8 TERM=xterm
+  export TZ=UTC LC_ALL=C.UTF-8 TERM=xterm PYTHONDONTWRITEBYTECODE=1
   # A sanitizer's own status of 1 would pass for an ordinary failure.
   export ASAN_OPTIONS=${ASAN_OPTIONS:-}:exitcode=99 UBSAN_OPTIONS=${UBSAN_OPTIONS:-}:exitcode=99
   unset NO_COLOR XDG_DATA_HOME

@@ -75,9 +75,10 @@ time_out_half_way() {
   bark topic alter u -p 5
   bark topic alter t -p 2
   bark topic trim t --before end --yes
-  bark cleanup
-  bark repair t
   fails 1 'left a chunk pending' bark group commit p < <(bark produce t -p 0 -v 11 && bark replay t -J)
+  bark cleanup
+  has_all_once
+  run -1 has_pending
   bark pipe t u -g p -- sed d
   has_all_once
 }

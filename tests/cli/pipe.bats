@@ -68,14 +68,14 @@ kill_pipe_half_way() {
   bark group delete p
 }
 
-@test "erasure fails while a chunk is pending, and leaves no copy once the pipe has finished it" {
+@test "erasure finishes a pending chunk first, and leaves no copy" {
   kill_pipe_half_way
   key=$(seq 9 | grep -vxf <(bark replay u -p 0) | tail -n 1)
   copies() { LC_ALL=C grep -rlaF $'\2'"$key"$'\2'"$key" "$BARK_DIR"; }
-  fails 1 0.pending bark compact u --erase -k "$key" --yes
-  contains "$(copies)" 0.pending
-  bark pipe t u -g p -- false
+  contains "$(copies)" .commit
+  fails 1 .commit bark compact u --erase -k "$key" --dry-run
   bark compact u --erase -k "$key" --yes
+  bark pipe t u -g p -- false
   bark replay u | sort -n | cmp - <(seq 10 | grep -vx "$key")
   run -1 copies
 }
@@ -107,14 +107,11 @@ overwrite_and_compact() {
   bark compact u
 }
 expire() {
-  bark topic config u retention.ms=1
-  eventually sh -c 'bark cleanup u && [ "$(bark replay u --count)" = 0 ]'
-  bark topic config u retention.ms=
+  bark topic config u retention.bytes=1k
+  seq 1000 | bark produce u -p 0 --batch-size 500
+  bark topic config u retention.bytes=
 }
-erase() {
-  run --separate-stderr bark compact u --erase --grep . --yes
-  [[ $status == 1 ]] && contains "$stderr" 0.pending
-}
+erase() { bark compact u --erase --grep "$(head -n 1 before)" --yes; }
 damage_later_batch_and_repair() {
   bark produce u -p 0 -v later
   printf X | dd of="$BARK_DIR/u-0/00000000000000000000.log" bs=1 conv=notrunc status=none \
@@ -131,7 +128,7 @@ trim_in_a_backup() {
 trim_after_rebuilding_metadata() {
   rm -r "$BARK_DIR/u-0/bark"
   bark repair u
-  bark topic trim u --before end --yes
+  bark topic trim u -p 0 --before end --yes
 }
 
 @test "a restart in a backup appends nothing twice" { restart_after trim_in_a_backup; }

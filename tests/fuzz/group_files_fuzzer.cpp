@@ -4,12 +4,12 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "append/pending_file.hpp"
 #include "base/error.hpp"
 #include "codec/frame.hpp"
 #include "fs/folder.hpp"
 #include "group/offsets/offset_file.hpp"
 #include "partition/slots.hpp"
+#include "support/format_one.hpp"
 #include "support/simulated_disk.hpp"
 
 namespace bark {
@@ -46,12 +46,13 @@ void try_pending(std::string_view bytes) {
   File(file.path(), Access::overwrite).write_at({}, bytes);
   allow_refusal([&] {
     const std::optional<PendingChunk> chunk = file.load(std::nullopt);
+    if (!chunk && file.is_fence()) return;
     if (!chunk) std::abort();
-    file.save(*chunk);
+    save_old_chunk(file, *chunk);
     const std::optional<PendingChunk> again = file.load(std::nullopt);
     if (!again || again->end != chunk->end ||
         again->partitions.size() != chunk->partitions.size() ||
-        again->ledger.next_sequences != chunk->ledger.next_sequences) {
+        again->producer_id != chunk->producer_id) {
       std::abort();
     }
   });

@@ -75,3 +75,16 @@ crowded_folders() { find "$@" -name '*.cpp' -printf '%h\n' | sort | uniq -c | aw
 @test "a test that cannot run goes through cannot_run, and so fails in CI" {
   prints tests/cli/helpers.bash matching "(^\s*|\|\| |&& )skip ['\"]" tests/{cli,kafka,project}
 }
+
+# Prints each name that two types share in the headers under $@.
+repeated_types() {
+  grep -rhoP --include='*.hpp' '^(struct|class|enum class) \K\w+(?=( final)?( :.*)? \{)' "$@" |
+    sort | uniq -d
+}
+
+# The linker would silently use one type's inline functions for both.
+@test "no two types have the same name" {
+  prints '' repeated_types "$REPOSITORY"/{lib,cmd,tests/support}
+  echo 'struct Twice {' | tee a.hpp >b.hpp
+  prints Twice repeated_types .
+}

@@ -2,6 +2,8 @@
 // promise, and exits 1 if there is any. A value is one word.
 //
 //   sent PRODUCER VALUE                  in the producer's order, before any other line about it
+//   atomic COUNT VALUE...                these are one transaction
+//   acknowledged VALUE
 //   receipt PARTITION OFFSET VALUE
 //   read READER PARTITION OFFSET VALUE   in the reader's order
 //   log PARTITION OFFSET VALUE           what the topic holds at the end
@@ -18,6 +20,14 @@ LogEntry read_entry() {
   return entry;
 }
 
+std::vector<std::string> read_values() {
+  std::size_t count = 0;
+  std::cin >> count;
+  std::vector<std::string> values(count);
+  for (std::string& value : values) std::cin >> value;
+  return values;
+}
+
 std::vector<std::string> check_stdin() {
   History history;
   std::vector<LogEntry> log;
@@ -26,6 +36,10 @@ std::vector<std::string> check_stdin() {
   for (std::string word; std::cin >> word;) {
     if (word == "sent" && std::cin >> who >> value) {
       history.sent(who, value);
+    } else if (word == "atomic") {
+      history.atomic(read_values());
+    } else if (word == "acknowledged" && std::cin >> value) {
+      history.acknowledged(value);
     } else if (word == "receipt") {
       history.acknowledged(read_entry());
     } else if (word == "read" && std::cin >> who) {

@@ -14,6 +14,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from jobs import Jobs
+
 BARK = Path(os.environ.get("BARK", "build/bark")).resolve()
 ENTRY = r"%p %o %s\n"
 KILLS_PER_SECOND = 10
@@ -66,6 +68,7 @@ class Soak:
         self.producers = []
         self.followers = []
         self.verifier = None
+        self.jobs = Jobs(BARK, folder / "stderr", self.random)
 
     def start(self, kind):
         if kind == "producer":
@@ -123,10 +126,12 @@ class Soak:
         while (elapsed := time.monotonic() - began) < options.duration:
             self.disturb(elapsed)
             self.resume(elapsed)
+            self.jobs.step(elapsed)
             due = elapsed > self.counts["verifications"] + 1
             if due and self.verifier.process.poll() is not None:
                 self.verify()
         self.resume(float("inf"))
+        self.jobs.finish()
         for actor in self.producers:
             actor.process.stdin.close()
         for actor in self.producers:
@@ -136,6 +141,7 @@ class Soak:
         self.verify()
 
     def history(self):
+        yield from self.jobs.history()
         for actor in self.everyone:
             if actor.name.startswith("producer"):
                 yield from (f"sent {actor.name} {actor.value(i)}" for i in range(actor.sent))
@@ -178,12 +184,14 @@ def main():
     try:
         soak.run(options)
     finally:
+        soak.jobs.kill()
         for actor in soak.everyone:
             actor.kill()
     soak.check()
     counts = soak.counts
     print(
         f"passed: {options.duration} s, {options.producers} producers, {counts['kills']} kills, "
+        f"{len(soak.jobs.all)} exactly-once jobs with {soak.jobs.kills} kills, "
         f"{counts['stops']} stops, {counts['verifications']} verifications; records: "
         f"{counts['sent']} sent, {counts['receipt']} acknowledged, {counts['log']} in the log, "
         f"{counts['read']} followed"

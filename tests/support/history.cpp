@@ -34,6 +34,7 @@ std::vector<std::string> History::violations(const std::vector<LogEntry>& log) c
   Lines lines;
   const Locations locations = check_log(log, lines);
   check_producers(locations, lines);
+  check_transactions(locations, lines);
   check_witnesses(log, locations, lines);
   check_readers(log, lines);
   return lines;
@@ -80,6 +81,16 @@ void History::check_producers(const Locations& locations, Lines& lines) const {
     if (const Sent* missing = std::exchange(order.missing, nullptr)) {
       lines.push_back(format("{} is in the log without {} before it", sent.value, missing->value));
     }
+  }
+}
+
+void History::check_transactions(const Locations& locations, Lines& lines) const {
+  for (const std::vector<std::string>& values : transactions_) {
+    const auto stored = std::ranges::count_if(
+        values, [&](const std::string& value) { return locations.contains(value); });
+    if (stored == 0 || stored == std::ssize(values)) continue;
+    lines.push_back(format("only {} of the {} records in the transaction of {} are stored", stored,
+                           values.size(), values.front()));
   }
 }
 

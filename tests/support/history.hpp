@@ -33,6 +33,8 @@ class History {
   void refused(const std::string& value);
   // The record may be removed by compaction, retention or damage.
   void may_vanish(const std::string& value);
+  // The values, which were sent, are one transaction: the log must have all of them or none.
+  void atomic(std::vector<std::string> values) { transactions_.push_back(std::move(values)); }
   // A reader got the record. A reader that restarts or seeks must use a new name.
   void read(const std::string& reader, const LogEntry& entry);
 
@@ -61,10 +63,12 @@ class History {
   void check_producers(const Locations& locations, Lines& lines) const;
   void check_witnesses(const std::vector<LogEntry>& log, const Locations& locations,
                        Lines& lines) const;
+  void check_transactions(const Locations& locations, Lines& lines) const;
   void check_readers(const std::vector<LogEntry>& log, Lines& lines) const;
 
   std::vector<Sent> sent_;
   std::unordered_map<std::string, std::size_t> indexes_;
+  std::vector<std::vector<std::string>> transactions_;
   std::vector<LogEntry> witnessed_;  // by a receipt or a reader
   std::map<std::pair<std::string, PartitionId>, std::vector<Offset>> reads_;
 };

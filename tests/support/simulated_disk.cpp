@@ -100,6 +100,16 @@ int SimulatedDisk::truncate(int handle, std::int64_t size) {
   return 0;
 }
 
+// Bark allocates only past a file's data, where that equals writing zeros.
+int SimulatedDisk::allocate(int handle, std::int64_t position, std::int64_t size) {
+  for (std::int64_t done = 0; done < size;) {
+    const std::int64_t written = write(handle, std::string(size - done, '\0'), position + done);
+    if (written < 0) return static_cast<int>(written);
+    done += written;
+  }
+  return 0;
+}
+
 int SimulatedDisk::sync(int handle) {
   Guard guard(mutex_);
   const int error = enter(guard, Effect::changes, "sync", handle);

@@ -63,6 +63,7 @@ class SimulatedDisk final : public Disk {
   std::int64_t read(int handle, std::span<char> into, std::int64_t position) override;
   std::int64_t write(int handle, std::string_view bytes, std::int64_t position) override;
   int truncate(int handle, std::int64_t size) override;
+  int allocate(int handle, std::int64_t position, std::int64_t size) override;
   int sync(int handle) override;
   void start_writeback(int /*handle*/, std::int64_t /*position*/, std::int64_t /*size*/) override {}
   int status(int handle, FileStatus& status) override;

@@ -130,6 +130,7 @@ Offset PartitionClaims::find_range(PartitionClaim& claim, std::optional<Offset> 
     if (!options_.commits) claim.reached = start;
   }
   if (options_.follows) return start;
+  log.note_held_back();
   claim.until = log.bounds().end;
   if (start > claim.until) throw out_of_range_error(log, start, Resettable::yes);
   if (committed == claim.until && !claim.was_pending) claim.state = ClaimState::finished;

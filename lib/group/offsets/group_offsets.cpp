@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "append/pending_file.hpp"
 #include "base/random.hpp"
 #include "base/units.hpp"
 #include "base/wire.hpp"
 #include "fs/folder.hpp"
+#include "group/offsets/pending_file.hpp"
+#include "partition/stored_log.hpp"
 
 namespace bark {
 namespace {
@@ -44,6 +45,21 @@ File open_group_locks(const Group& group, const Topic& topic) {
   return File::ensure_lock_file(group_lock_path(group.folder_for(topic)));
 }
 
+// A consumer that stopped at a marker would seem to have lost a record once retention removed that.
+Offset past_markers(const PartitionPaths& paths, Offset offset) try {
+  const std::optional<EndCheckpoint> checkpoint = load_head(paths);
+  if (!checkpoint || !checkpoint->transactions || offset >= checkpoint->written.end.offset)
+    return offset;
+  StoredLog log(paths, ReadLevel::durable);
+  if (!log.bounds().contains(offset)) return offset;
+  const std::unique_ptr<BatchCursor> cursor = log.open_batches(offset);
+  const std::optional<BatchView> next = cursor->next(log.bounds().end);
+  return std::max(offset, next ? next->base_offset() : log.bounds().end);
+} catch (const Error& error) {
+  if (error.kind() != ErrorKind::damaged && error.kind() != ErrorKind::not_found) throw;
+  return offset;
+}
+
 // Holds bytes of the lock file for the duration of one commit.
 class CommitLock {
  public:
@@ -62,10 +78,7 @@ class CommitLock {
 
   void acquire(std::int64_t byte) {
     const Duration timeout = file_.path().context().lock_timeout;
-    const auto attempt = [&](Duration time) {
-      return file_.lock_byte(byte, LockAction::exclusive, time);
-    };
-    if (!retry_until_timeout(file_.path().context(), timeout, attempt)) {
+    if (!await_byte_lock(file_, byte, timeout)) {
       throw Error(ErrorCode::lock_timed_out,
                   format("cannot commit for group {} within {}: another process is stuck in a "
                          "commit, holding {}",
@@ -114,6 +127,7 @@ void GroupOffsets::commit(PartitionOffsets offsets, Move mode) {
     std::erase_if(offsets, [&](const auto& entry) { return stored.read(entry.first).has_value(); });
   } else if (mode == Move::forward) {
     for (auto& [id, offset] : offsets) {
+      if (id < topic_.partitions()) offset = past_markers(topic_.paths(id), offset);
       offset = std::max(offset, stored.offset(id).value_or(offset));
     }
   }

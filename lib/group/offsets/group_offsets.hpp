@@ -10,7 +10,7 @@ namespace bark {
 
 // How a commit treats an existing offset.
 enum class Move {
-  forward,   // keep the greater offset
+  forward,   // keep the greater offset, and pass any markers and aborted records after it
   first,     // keep the existing offset
   anywhere,  // replace the offset, even if it is unreadable
 };

@@ -5,31 +5,37 @@
 #include <string>
 #include <vector>
 
-#include "append/pending_file.hpp"
 #include "group/offsets/group_offsets.hpp"
+#include "group/offsets/journal_recovery.hpp"
+#include "group/offsets/pending_file.hpp"
 
-// A pipe keeps its PendingFiles beside its group's offsets. These functions find those files, and
-// keep the offsets consistent with them. `topic_folder` is a group's folder for one source topic.
+// A pipe that is interrupted may leave a chunk pending: in the journal, or in a PendingFile of
+// format 1. These functions find such chunks, and keep the group's offsets consistent with them.
+// `topic_folder` is a group's folder for one source topic.
 namespace bark {
 
-// Appends the batches that the destination lacks, commits the chunk and retires its file. If the
+// Appends the batches that the destination lacks, commits the chunk, and removes any fence. If the
 // destination was deleted, it drops the chunk with a warning. The caller owns the partition.
 void finish_pending(GroupOffsets& offsets, PartitionId partition);
 
-// As finish_pending(), for a process outside the group. These wait for a running pipe to finish its
-// own chunk, and throw ErrorKind::busy after the lock time-out. The source may have been deleted.
-void finish_chunks_in(const Group& group, const Path& topic_folder);
-void finish_chunks_from(const LogDirectory& directory, std::string_view source_id);
-void finish_chunks_into(const LogDirectory& directory, std::string_view destination_id);
+enum class TopicRole { source, any };
+
+// Finishes all pending work in which a chosen topic has that role. It may have been deleted.
+void finish_pending_work(const LogDirectory& directory, const TopicFilter& is_chosen,
+                         IfRunning if_running, TopicRole role = TopicRole::any);
+void finish_pending_work(const LogDirectory& directory, const std::string& topic_id,
+                         IfRunning if_running, TopicRole role = TopicRole::any);
 
 // Anything but a pipe must call this before it moves the partition's offset.
 void refuse_if_pending(const Group& group, const Path& topic_folder, PartitionId partition);
+// Gives up the group's chunks in the journal.
+void discard_pending(const Group& group);
 
-// The producer ids of the pending chunks of all groups. A power cut cannot make any other chunk
-// pending again. This needs no free disk space.
+// The producer ids of the format 1 chunks of all groups. A power cut cannot make any other such
+// chunk pending again. This needs no free disk space.
 [[nodiscard]] std::set<std::int64_t> pending_producers(const LogDirectory& directory);
 
-// A snapshot of the files, in all groups, that may hold records in transit between two topics.
+// A snapshot of the files that may hold records on their way to a topic.
 class PendingIndex {
  public:
   explicit PendingIndex(const LogDirectory& directory);

@@ -5,6 +5,7 @@
 
 #include "base/units.hpp"
 #include "group/offsets/pending.hpp"
+#include "journal/orphans.hpp"
 #include "maintain/archive.hpp"
 #include "maintain/archive_owner.hpp"
 #include "partition/layout.hpp"
@@ -132,6 +133,11 @@ void clean_up(Topic topic, PartitionId id, JobMode mode,
               const std::function<void(CleanupStep)>& report) {
   if (mode == JobMode::dry_run) return preview_cleanup(topic, id, report);
   Maintenance job = begin_maintenance(topic, id);
+  for (const auto& [producer_id, start] : orphaned_transactions(job.paths())) {
+    topic.reporter().warn(
+        format("{}: {}", job.paths().folder, describe_orphan(producer_id, start)) +
+        hint(Hint::transaction_orphaned, topic.name()));
+  }
   // Reload the settings before deleting: retention may have been raised while we waited.
   if (topic.refresh()) topic.prepare_to_write();
   apply_retention(job, retention_policy_of(topic),

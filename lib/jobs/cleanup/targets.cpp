@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "group/offsets/pending.hpp"
 #include "maintain/archive.hpp"
 #include "stream/deleted_topics.hpp"
 #include "stream/directory_source.hpp"
@@ -51,6 +52,20 @@ std::optional<Topic> MaintenanceTargets::open(const std::string& name) const {
   std::optional<Topic> topic = Topic::find(directory, name);
   if (topic || may_skip_deleted(*this, name)) return topic;
   return Topic::open(directory, name);
+}
+
+void MaintenanceTargets::finish_pending_work() const {
+  const auto is_target = [&](const TopicRef& topic) {
+    return selection.topics.empty() || selection.covers(topic.name);
+  };
+  bark::finish_pending_work(directory, is_target, IfRunning::skip);
+}
+
+bool MaintenanceTargets::try_finish_pending_work() const try {
+  finish_pending_work();
+  return true;
+} catch (const Error&) {
+  return false;
 }
 
 bool MaintenanceTargets::for_each_partition(const Topic& topic, KeepGoingRunner& runner,

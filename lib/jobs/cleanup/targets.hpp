@@ -24,6 +24,10 @@ struct MaintenanceTargets {
   [[nodiscard]] std::vector<std::string> names_for_erasure() const;
   // Returns nothing if the topic is skipped.
   [[nodiscard]] std::optional<Topic> open(const std::string& name) const;
+  // Finishes what dead writers have left pending for these topics.
+  void finish_pending_work() const;
+  // Returns false if that fails.
+  [[nodiscard]] bool try_finish_pending_work() const;
   // Runs `work` for each partition as a step of `runner`. Returns false if the topic was deleted.
   bool for_each_partition(const Topic& topic, KeepGoingRunner& runner,
                           const std::function<void(PartitionId)>& work) const;

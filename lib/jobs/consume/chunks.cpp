@@ -17,8 +17,8 @@ constexpr Duration longest_backoff{30'000};
 
 class ChunkDelivery final : public Delivery {
  public:
-  ChunkDelivery(ChunkHandler& handler, const ChunkOptions& options)
-      : handler_(handler), options_(options) {}
+  ChunkDelivery(ChunkHandler& handler, ChunkOptions options)
+      : handler_(handler), options_(std::move(options)) {}
 
   Step step(AssignedPartitions& partitions, std::int64_t limit, const Waiter& waiter) override {
     Step step;
@@ -44,7 +44,10 @@ class ChunkDelivery final : public Delivery {
     return step;
   }
 
-  void on_release(AssignmentId id) override { cursors_.erase(id); }
+  void on_release(AssignmentId id) override {
+    const auto cursor = cursors_.extract(id);
+    if (cursor) handler_.on_release(cursor.mapped().partition->reader.log());
+  }
 
   void finish(const Waiter& waiter) override {
     if (dead_lettered_ == 0) return;
@@ -151,7 +154,7 @@ class ChunkDelivery final : public Delivery {
   }
 
   void check_may_dead_letter(const Chunk& chunk, const ChunkFailure& failure) const {
-    if (options_.dead_letters != nullptr && failure.may_dead_letter) return;
+    if (options_.dead_letters && failure.may_dead_letter) return;
     throw Error(
         failure.kind,
         format("stopped at {}: {}", chunk.describe(), failure.reason) +
@@ -165,11 +168,10 @@ class ChunkDelivery final : public Delivery {
         format("{}:{}:{}", single.log->topic(), single.log->id(), single.records[0].offset);
     HeadersBuilder headers;
     const Record record = as_dead_letter(single.records[0], failure.reason, source, headers);
-    if (const std::optional<Refusal> refusal = options_.dead_letters->add({&record, 1})) {
+    if (const std::optional<Refusal> refusal = options_.dead_letters(single, record)) {
       fail(ErrorKind::bad_input, "stopped at {}: {}, and the dead-letter topic refuses it: {}",
            single.describe(), failure.reason, refusal->reason);
     }
-    options_.dead_letters->sync();
     ++dead_lettered_;
     reporter.warn(format("parked {}: {}", single.describe(), failure.reason));
   }
@@ -187,6 +189,14 @@ class ChunkDelivery final : public Delivery {
 std::string Chunk::describe() const {
   const OffsetRange offsets{records.front().offset, records.back().offset + 1};
   return format("{} of {}", format_offsets(offsets), log->describe());
+}
+
+DeadLetterWriter dead_letters_to(Sink& sink) {
+  return [&sink](const Chunk&, const Record& record) {
+    std::optional<Refusal> refusal = sink.add({&record, 1});
+    if (!refusal) sink.sync();
+    return refusal;
+  };
 }
 
 std::unique_ptr<Delivery> deliver_in_chunks(ChunkHandler& handler, const ChunkOptions& options) {

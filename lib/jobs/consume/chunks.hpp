@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -37,17 +38,25 @@ class ChunkHandler {
   // The chunk is committed if this returns nullopt. An exception ends the job.
   [[nodiscard]] virtual std::optional<ChunkFailure> handle(const Chunk& chunk) = 0;
   virtual void on_committed(const Chunk& /*chunk*/) {}
+  // Called while the partition is still owned.
+  virtual void on_release(const PartitionLog& /*log*/) {}
 };
+
+// Durably stores the dead letter for a chunk of one record, unless its topic refuses it.
+using DeadLetterWriter = std::function<std::optional<Refusal>(const Chunk&, const Record&)>;
+
+// `sink` must outlive the writer.
+[[nodiscard]] DeadLetterWriter dead_letters_to(Sink& sink);
 
 struct ChunkOptions {
   std::int64_t records = 1000;  // the most in one chunk
   Duration wait{};              // for a chunk to fill
   std::int64_t retries = 0;
-  Sink* dead_letters = nullptr;
+  DeadLetterWriter dead_letters;
 };
 
 // Hands the partitions' chunks to `handler`, round-robin, and commits each that succeeds. A chunk
-// that fails is retried. If it still fails and there is a dead-letter sink, its records are handled
+// that fails is retried. If it still fails and dead letters are wanted, its records are handled
 // one at a time, and those that fail are dead-lettered.
 [[nodiscard]] std::unique_ptr<Delivery> deliver_in_chunks(ChunkHandler& handler,
                                                           const ChunkOptions& options);

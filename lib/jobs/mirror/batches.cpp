@@ -1,27 +1,11 @@
 #include "jobs/mirror/batches.hpp"
 
 #include "base/limits.hpp"
-#include "codec/crc32c.hpp"
 #include "partition/batch_log.hpp"
 #include "record/record_decoder.hpp"
 
 namespace bark {
 namespace {
-
-// Transactions and sequences mean nothing without the broker's markers and producer state.
-void clear_producer_state(Batch& batch) {
-  namespace at = batch_layout;
-  const auto attributes =
-      static_cast<std::uint16_t>(batch.view().attributes() & ~at::transactional_bit);
-  const ProducerStamp no_producer;
-  char* header = batch.bytes.data();
-  store_big(header + at::leader_epoch, std::int32_t{0});
-  store_big(header + at::attributes, attributes);
-  store_big(header + at::producer_id, no_producer.id);
-  store_big(header + at::producer_epoch, no_producer.epoch);
-  store_big(header + at::base_sequence, no_producer.base_sequence);
-  store_big(header + at::crc, crc32c(batch.bytes.view().substr(at::attributes)));
-}
 
 Batch rest_of_batch(BatchView whole, Offset from, RecordDecoder& decoder) {
   BatchBuilder builder;
@@ -53,7 +37,8 @@ void copy_batches(BatchCursor& cursor, OffsetRange range, bool is_from_broker,
         batch.tally = decoder.tally(*view);
         batch.bytes.clear();
         batch.bytes.append(view->bytes());
-        if (is_from_broker) clear_producer_state(batch);
+        // The copy gets no markers, and none of a broker's producer state.
+        if (is_from_broker || view->is_transactional()) batch.restamp({});
       }
     } catch (const Error& error) {
       throw located(error, cursor.location_of(*view));

@@ -11,8 +11,8 @@ namespace bark {
 using BatchConsumer = std::function<bool(Batch&)>;
 
 // Produces contiguous batches that cover `range`, with each record at its original offset. The last
-// may extend past the range. A Bark directory's batches pass unchanged, and a broker's lose their
-// producer state. Records from a cluster are batched again, and compressed with `codec`.
+// may extend past the range. Transactional batches and a broker's lose their producer state, and
+// others pass unchanged. Records from a cluster are batched again, and compressed with `codec`.
 void make_dense_batches(const SourceTopic& origin, PartitionLog& log, OffsetRange range,
                         Codec codec, const BatchConsumer& consume);
 

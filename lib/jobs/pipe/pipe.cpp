@@ -1,16 +1,15 @@
 // A pipe is a group consumer. For each chunk it runs the command, parses what that prints, checks
-// and batches the records, and stores them through an ExactlyOnceWriter. The consume loop then
+// and batches the records, and stores them through a ChunkWriter. The consume loop then
 // commits the chunk.
 #include "jobs/pipe/pipe.hpp"
 
 #include <algorithm>
 
-#include "append/exactly_once_writer.hpp"
 #include "append/record_accumulator.hpp"
 #include "append/record_gate.hpp"
 #include "group/membership/directory_membership.hpp"
-#include "group/offsets/pending.hpp"
 #include "jobs/consume/consume.hpp"
+#include "jobs/pipe/chunk_writer.hpp"
 #include "jobs/pipe/json_lines.hpp"
 #include "text/input_parser.hpp"
 
@@ -26,27 +25,19 @@ bool has_schema_for_arrays(const Topic& topic) {
 
 class PipeHandler final : public ChunkHandler {
  public:
-  PipeHandler(const Topic& destination, const PipeOptions& options,
-              ExactlyOnceWriter::OnDeleted on_deleted)
+  PipeHandler(const Topic& destination, const PipeOptions& options, ChunkWriter& writer)
       : options_(options),
         context_(destination.context()),
         formatter_(options.feed),
         gate_(destination, {.codec = options.codec}),
-        writer_(destination, std::move(on_deleted)),
+        writer_(writer),
         accumulator_([this](PartitionId partition, BatchBuilder& builder, std::int64_t) {
           output_bytes_ += builder.size();
-          output_[partition].push_back(std::exchange(builder, {}));
+          output_.push_back({partition, std::exchange(builder, {})});
         }),
         warnings_(context_.reporter),
         wants_arrays_(has_schema_for_arrays(destination)) {
     if (options.command) runner_.emplace(*options.command, formatter_, &printed_);
-  }
-
-  void claim(GroupOffsets& offsets, PartitionId partition) {
-    const PendingFile file(offsets.folder(), partition);
-    file.remove_draft();
-    finish_pending(offsets, partition);
-    writer_.add_source(offsets.topic().paths(partition), file);
   }
 
   std::optional<ChunkFailure> handle(const Chunk& chunk) override {
@@ -54,10 +45,7 @@ class PipeHandler final : public ChunkHandler {
       runner_->limit_output(output_limit());
       if (std::optional<ChunkFailure> failure = runner_->handle(chunk)) return failure;
     }
-    if (gate_.refresh()) {
-      writer_.update(gate_.topic());
-      wants_arrays_ = has_schema_for_arrays(gate_.topic());
-    }
+    if (gate_.refresh()) wants_arrays_ = has_schema_for_arrays(gate_.topic());
     const std::size_t segment_bytes = gate_.topic().settings().size("segment.bytes");
     accumulator_.reset(std::exchange(spare_, {}));
     accumulator_.configure(gate_.topic().partitions(),
@@ -69,11 +57,12 @@ class PipeHandler final : public ChunkHandler {
       return ChunkFailure{std::move(*error), ErrorKind::bad_input, false};
     }
     accumulator_.flush();
-    writer_.store(*chunk.log, chunk.end, std::move(output_), gate_.batch_options());
+    spare_ = writer_.store(chunk, gate_, std::exchange(output_, {}));
     return std::nullopt;
   }
 
-  void on_committed(const Chunk& chunk) override { spare_ = writer_.retire(*chunk.log); }
+  void on_committed(const Chunk& /*chunk*/) override { writer_.retire(); }
+  void on_release(const PartitionLog& log) override { writer_.release(log); }
 
  private:
   [[nodiscard]] std::size_t output_limit() const {
@@ -189,28 +178,46 @@ class PipeHandler final : public ChunkHandler {
   const Context& context_;
   Formatter formatter_;
   RecordGate gate_;
-  ExactlyOnceWriter writer_;
+  ChunkWriter& writer_;
   RecordAccumulator accumulator_;
   InputWarnings warnings_;
   bool wants_arrays_;
   Buffer printed_;
   std::optional<CommandRunner> runner_;
-  ChunkOutput output_;  // the chunk's closed batches
+  std::vector<OutputBatch> output_;  // the chunk's closed batches
   std::size_t output_bytes_ = 0;
   std::vector<Buffer> spare_;
 };
+
+DeadLetterWriter dead_letters_through(ChunkWriter& writer, const Topic& topic) {
+  return [&writer, gate = std::make_shared<RecordGate>(topic, SinkOptions())](
+             const Chunk& chunk, const Record& record) -> std::optional<Refusal> {
+    gate->refresh();
+    const std::optional<PartitionId> partition = gate->admit(record);
+    if (!partition) return gate->refusal();
+    std::vector<OutputBatch> batches(1);
+    batches[0].partition = *partition;
+    batches[0].builder.add(record);
+    writer.store(chunk, *gate, std::move(batches));
+    return std::nullopt;
+  };
+}
 
 }  // namespace
 
 void pipe_records(const Group& group, const Topic& destination, const PipeOptions& options) {
   std::unique_ptr<Membership> membership;
-  PipeHandler handler(destination, options,
-                      [&](const PartitionLog& log) { return membership->drop_deleted(log); });
+  ChunkWriter writer(group, [&](const PartitionLog& log) { return membership->drop_deleted(log); });
+  PipeHandler handler(destination, options, writer);
+  ChunkOptions chunks = options.chunks;
+  if (options.dead_letter_topic) {
+    chunks.dead_letters = dead_letters_through(writer, *options.dead_letter_topic);
+  }
   JoinOptions join = join_options_of(options.read);
   join.on_ignored_from = options.on_ignored_from;
-  join.on_claim = [&](GroupOffsets& offsets, PartitionId id) { handler.claim(offsets, id); };
+  join.on_claim = [&](GroupOffsets& offsets, PartitionId id) { writer.claim(offsets, id); };
   membership = join_group(group, std::move(join));
-  consume(*membership, options.read, *deliver_in_chunks(handler, options.chunks));
+  consume(*membership, options.read, *deliver_in_chunks(handler, chunks));
 }
 
 }  // namespace bark

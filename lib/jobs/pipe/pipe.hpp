@@ -19,10 +19,11 @@ struct PipeOptions {
   FormatOptions feed;  // what the command reads
   InputOptions parse;  // what it prints
   std::optional<Codec> codec;
+  std::optional<Topic> dead_letter_topic;                   // in place of `chunks.dead_letters`
   std::function<void(const std::string&)> on_ignored_from;  // as in JoinOptions
 };
 
-// Joins the group, and appends each chunk's output to the destination exactly once, through any
+// Joins the group, and appends each chunk's output and each dead letter exactly once, through any
 // crash. A chunk fails if the destination refuses any of its output.
 void pipe_records(const Group& group, const Topic& destination, const PipeOptions& options);
 

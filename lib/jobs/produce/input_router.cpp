@@ -32,24 +32,73 @@ std::optional<Refusal> InputRouter::add(Records records, std::span<const Piece> 
 }
 
 bool InputRouter::route(InputParser& parser, std::string_view source) {
+  OnceTracker* const once = destinations_.once;
   bool any = false;
   while (const std::optional<InputRun> run = parser.next()) {
     any = true;
-    for (std::size_t next = 0; next < run->records.size(); ++next) {
-      std::optional<Refusal> refusal =
-          add(run->records.subspan(next), run->pieces.subspan(next), parser);
-      if (!refusal) break;
-      next += refusal->index;
-      const Piece& piece = run->pieces[next];
-      // Keeping a refused record unparsed would bypass the topic's rules.
-      if (on_bad_line_ == OnBadLine::keep) {
-        fail(ErrorKind::bad_input, "{}:{}: {}", source, piece.line, refusal->reason);
-      }
-      handle_bad_line({piece.line, piece.bytes, std::move(refusal->reason)}, parser, source);
+    route_records(*run, skip_stored(*run), parser, source);
+    if (run->bad && once != nullptr && once->is_skipping()) {
+      add_receipt_gap();
+    } else if (run->bad) {
+      handle_bad_line(*run->bad, parser, source);
     }
-    if (run->bad) handle_bad_line(*run->bad, parser, source);
+    if (run->bad && once != nullptr) once->pass(*run->bad);
+    // Such a run is repeated as a whole, and never resumed at a line.
+    if (once != nullptr || destinations_.is_atomic) resume_.forget_all();
   }
   return any;
+}
+
+// Returns how many of the run's records an earlier run has stored.
+std::size_t InputRouter::skip_stored(const InputRun& run) {
+  OnceTracker* const once = destinations_.once;
+  std::size_t count = 0;
+  for (; once != nullptr && once->is_skipping() && count < run.records.size(); ++count) {
+    once->pass(run.records[count], run.topics.empty() ? "" : run.topics[count]);
+    add_receipt_gap();
+  }
+  return count;
+}
+
+void InputRouter::route_records(const InputRun& run, std::size_t first, const InputParser& parser,
+                                std::string_view source) {
+  OnceTracker* const once = destinations_.once;
+  for (std::size_t next = first; next < run.records.size();) {
+    std::size_t count = run.records.size() - next;
+    if (!run.topics.empty()) {
+      select_topic(run.topics[next]);
+      for (count = 1; next + count < run.records.size() && run.topics[next + count] == topic_;) {
+        ++count;
+      }
+    }
+    const Records records = run.records.subspan(next, count);
+    if (once != nullptr) once->begin_add(records, topic_);
+    std::optional<Refusal> refusal = add(records, run.pieces.subspan(next, count), parser);
+    const std::size_t accepted = refusal ? refusal->index : count;
+    if (once != nullptr) once->end_add(accepted);
+    next += accepted;
+    if (!refusal) continue;
+    const Piece& piece = run.pieces[next];
+    // Keeping a refused record unparsed would bypass the topic's rules.
+    if (on_bad_line_ == OnBadLine::keep) {
+      fail(ErrorKind::bad_input, "{}:{}: {}", source, piece.line, refusal->reason);
+    }
+    handle_bad_line({piece.line, piece.bytes, std::move(refusal->reason)}, parser, source);
+    if (once != nullptr) once->pass(run.records[next], topic_);
+    ++next;
+  }
+}
+
+void InputRouter::select_topic(std::string_view name) {
+  if (name == topic_) return;
+  destinations_.sink.select_topic(name);
+  topic_ = name;
+}
+
+void InputRouter::add_receipt_gap() {
+  if (destinations_.receipts == nullptr) return;
+  ++receipt_gaps_[awaiting_receipt_];
+  ++gap_count_;
 }
 
 void InputRouter::handle_bad_line(const BadLine& bad, const InputParser& parser,
@@ -64,6 +113,7 @@ void InputRouter::handle_bad_line(const BadLine& bad, const InputParser& parser,
     throw Error(ErrorKind::bad_input, message());
   } else if (const Record record = parser.verbatim(*bad.bytes); on_bad_line_ == OnBadLine::keep) {
     const Piece piece{*bad.bytes, bad.line};
+    select_topic("");
     if (const std::optional<Refusal> refusal = add({&record, 1}, {&piece, 1}, parser)) {
       fail(ErrorKind::bad_input, "{}; it cannot be kept: {}", message(), refusal->reason);
     }
@@ -72,9 +122,7 @@ void InputRouter::handle_bad_line(const BadLine& bad, const InputParser& parser,
          refusal->reason);
   }
   ++bad_lines_;
-  if (destinations_.receipts != nullptr && on_bad_line_ != OnBadLine::keep) {
-    receipt_gaps_.push_back(awaiting_receipt_);
-  }
+  if (on_bad_line_ != OnBadLine::keep) add_receipt_gap();
 }
 
 std::optional<Refusal> InputRouter::add_dead_letter(Record record, const BadLine& bad,
@@ -84,7 +132,11 @@ std::optional<Refusal> InputRouter::add_dead_letter(Record record, const BadLine
   std::optional<Refusal> refusal;
   // Track the line first: if the sink refuses it or fails, the input must resume here.
   resume_.add_dead_letter(bad.line);
-  call_sink([&] { refusal = destinations_.dead_letters->add({&record, 1}); });
+  call_sink([&] {
+    const std::optional<std::string>& topic = destinations_.dead_letter_topic;
+    refusal = topic ? destinations_.sink.add_dead_letter(*topic, record)
+                    : destinations_.dead_letters->add({&record, 1});
+  });
   return refusal;
 }
 
@@ -103,7 +155,9 @@ void InputRouter::sync() {
   });
   durable_prefix_ = stored_prefix();
   resume_.forget(durable_prefix_);
-  if (sink_failed_ || pending_receipts() == 0) return;
+  // A skipped line counts as stored only once all of the stored part has been compared.
+  const bool is_comparing = destinations_.once != nullptr && destinations_.once->is_skipping();
+  if (sink_failed_ || is_comparing || pending_receipts() == 0) return;
   try {
     print_receipts();
   } catch (const Error& error) {
@@ -119,17 +173,19 @@ ResumeTracker::Prefix InputRouter::stored_prefix() const {
 }
 
 std::int64_t InputRouter::pending_receipts() const {
-  return destinations_.receipts == nullptr ? 0 : awaiting_receipt_ + std::ssize(receipt_gaps_);
+  return destinations_.receipts == nullptr ? 0 : awaiting_receipt_ + gap_count_;
 }
 
 void InputRouter::print_receipts() {
   Output& out = *destinations_.receipts;
   const std::vector<Receipt> receipts = destinations_.sink.take_receipts();
-  const std::vector<std::int64_t> gaps = std::exchange(receipt_gaps_, {});
-  awaiting_receipt_ = 0;
+  const std::map<std::int64_t, std::int64_t> gaps = std::exchange(receipt_gaps_, {});
+  awaiting_receipt_ = gap_count_ = 0;
   auto gap = gaps.begin();
   for (std::int64_t printed = 0;; ++printed) {
-    for (; gap != gaps.end() && *gap == printed; ++gap) out.write("-\t-\n");
+    if (gap != gaps.end() && gap->first == printed) {
+      for (std::int64_t left = (gap++)->second; left > 0; --left) out.write("-\t-\n");
+    }
     if (printed == std::ssize(receipts)) break;
     append_integer(out.buffer(), receipts[printed].partition);
     out.buffer().append('\t');

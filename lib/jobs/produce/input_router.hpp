@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "append/sink.hpp"
 #include "base/reporter.hpp"
+#include "jobs/produce/once_tracker.hpp"
 #include "jobs/produce/resume_tracker.hpp"
 #include "process/output.hpp"
 #include "text/input_parser.hpp"
@@ -23,17 +25,21 @@ enum class OnBadLine {
 struct InputDestinations {
   Sink& sink;
   Sink* dead_letters = nullptr;  // for OnBadLine::park
-  // Gets a "PARTITION<TAB>OFFSET" line for each record. A skipped or dead-lettered line gets
-  // "-<TAB>-", so that input lines and receipts stay aligned.
+  // Gets a "PARTITION<TAB>OFFSET" line for each record. A line that is skipped, dead-lettered or
+  // stored already gets "-<TAB>-", so that input lines and receipts stay aligned.
   Output* receipts = nullptr;
+  // In place of `dead_letters`, for a sink that takes them with add_dead_letter().
+  std::optional<std::string> dead_letter_topic;
+  OnceTracker* once = nullptr;  // the sink's tracker
+  bool is_atomic = false;
 };
 
 // Sends parsed records to the sink, handles bad lines, prints receipts, and tracks how much of the
 // input is stored.
 class InputRouter {
  public:
-  InputRouter(const InputDestinations& destinations, OnBadLine on_bad_line, Reporter& reporter)
-      : destinations_(destinations), on_bad_line_(on_bad_line), reporter_(reporter) {}
+  InputRouter(InputDestinations destinations, OnBadLine on_bad_line, Reporter& reporter)
+      : destinations_(std::move(destinations)), on_bad_line_(on_bad_line), reporter_(reporter) {}
 
   // Call before each input.
   void begin_input(std::string name, InputUnit unit) { resume_.begin_input(std::move(name), unit); }
@@ -72,6 +78,11 @@ class InputRouter {
   void call_sink(Call call);
   [[nodiscard]] std::optional<Refusal> add(Records records, std::span<const Piece> pieces,
                                            const InputParser& parser);
+  [[nodiscard]] std::size_t skip_stored(const InputRun& run);
+  void route_records(const InputRun& run, std::size_t first, const InputParser& parser,
+                     std::string_view source);
+  void select_topic(std::string_view name);
+  void add_receipt_gap();
   void handle_bad_line(const BadLine& bad, const InputParser& parser, std::string_view source);
   [[nodiscard]] std::optional<Refusal> add_dead_letter(Record record, const BadLine& bad,
                                                        std::string_view source);
@@ -85,8 +96,11 @@ class InputRouter {
   std::int64_t durable_ = 0;
   ResumeTracker resume_;
   ResumeTracker::Prefix durable_prefix_;
-  std::int64_t awaiting_receipt_ = 0;       // records added since receipts were last printed
-  std::vector<std::int64_t> receipt_gaps_;  // for each bad line since then, the records before it
+  std::int64_t awaiting_receipt_ = 0;  // records added since receipts were last printed
+  // The lines with no record since then, by the number of records before them.
+  std::map<std::int64_t, std::int64_t> receipt_gaps_;
+  std::int64_t gap_count_ = 0;
+  std::string topic_;  // that the sink has selected
   bool sink_failed_ = false;
 };
 

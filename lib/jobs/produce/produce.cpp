@@ -19,6 +19,8 @@ class Producer {
            const Context& context)
       : options_(options),
         sink_(destinations.sink),
+        once_(destinations.once),
+        is_atomic_(destinations.is_atomic),
         context_(context),
         reporter_(context.reporter),
         router_(destinations, options.on_bad_line, reporter_),
@@ -33,13 +35,14 @@ class Producer {
       }
       read_all_ = !is_cancelled();
       if (options_.all_or_nothing && !read_all_) return;
+      if (once_ != nullptr && read_all_) once_->check_complete();
       flush_or_sync();
+      if (once_ != nullptr && read_all_) once_->touch();
     } catch (const Error& error) {
-      // The message of a failed expectation already says that nothing was stored.
-      if (options_.all_or_nothing && error.kind() == ErrorKind::conflict) throw;
-      throw error.reworded(error.message() + ("; " + store_after_failure(error.kind())));
+      if (states_its_outcome(error)) throw;
+      throw error.reworded(error.message() + "; " + store_after_failure(error.kind()));
     } catch (const std::bad_alloc&) {
-      fail(ErrorKind::failure, "out of memory; {}", store_after_failure(ErrorKind::failure));
+      throw Error(ErrorKind::failure, "out of memory; " + store_after_failure(ErrorKind::failure));
     }
     if (!router_.bad_line_summary().empty()) reporter_.warn(outcome());
   }
@@ -52,6 +55,12 @@ class Producer {
   static constexpr std::size_t max_tracked_positions = 512 * kib;
 
   [[nodiscard]] bool is_cancelled() const { return context_.cancellation.requested(); }
+
+  [[nodiscard]] bool states_its_outcome(const Error& error) const {
+    if (error.kind() == ErrorKind::conflict) return options_.all_or_nothing || once_ != nullptr;
+    return is_atomic_ && (error.code() == ErrorCode::outcome_unknown ||
+                          error.code() == ErrorCode::decided_but_unfinished);
+  }
 
   void read_values() {
     const std::string name = reporter_.describe(hint(Hint::given_values_label));
@@ -124,7 +133,7 @@ class Producer {
   }
 
   [[nodiscard]] std::optional<FlushScheduler::Plan> next_plan(InputReadiness input_state) const {
-    if (options_.all_or_nothing) return std::nullopt;
+    if (options_.all_or_nothing || (once_ != nullptr && once_->is_skipping())) return std::nullopt;
     if (router_.pending_receipts() < max_pending_receipts &&
         router_.tracked_positions() < max_tracked_positions) {
       return scheduler_.plan(input_state);
@@ -162,10 +171,17 @@ class Producer {
   }
 
   // Stores the records that precede a failure, and returns the outcome for the error message.
-  std::string store_after_failure(ErrorKind kind) {
+  Message store_after_failure(ErrorKind kind) {
     if (options_.all_or_nothing && sink_.stored() == 0) return "nothing was stored";
+    if (is_atomic_) {
+      return kind == ErrorKind::not_found ? "all records for other topics were stored"
+                                          : outcome() + ", which is all of the input";
+    }
     if (!router_.sink_failed()) {
       if (const std::optional<Error> error = try_flush_or_sync()) reporter_.warn(error->message());
+    }
+    if (once_ != nullptr && (kind != ErrorKind::bad_input || router_.sink_failed())) {
+      return "a part of the input may be stored" + hint(Hint::once_resumes);
     }
     // Sync what was appended before the sink failed. That failure has already been reported.
     if (router_.sink_failed() && try_flush_or_sync() && options_.durability != Durability::none &&
@@ -196,6 +212,8 @@ class Producer {
 
   const ProduceOptions& options_;
   const Sink& sink_;
+  OnceTracker* once_;
+  bool is_atomic_;
   const Context& context_;
   Reporter& reporter_;
   InputRouter router_;

@@ -18,8 +18,8 @@ struct ProduceOptions {
   OnBadLine on_bad_line = OnBadLine::stop;
   Durability durability = Durability::synced;
   std::optional<Duration> linger;
-  // Set if the sink has an Expectation. It is then flushed once, and only if all the input was
-  // read.
+  // Set if the sink is atomic or has an Expectation. It is then flushed once, and only if all the
+  // input was read.
   bool all_or_nothing = false;
   InputWarnings::IsExpired is_expired;
 };

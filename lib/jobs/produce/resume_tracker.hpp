@@ -36,6 +36,8 @@ class ResumeTracker {
   void add_dead_letter(std::int64_t line);
 
   void forget(Prefix stored);
+  // For a caller that will never ask for a resume point.
+  void forget_all() { forget({records_, dead_letters_forgotten_ + std::ssize(dead_letters_)}); }
   // How many entries forget() has not yet freed. Records on consecutive lines share an entry.
   [[nodiscard]] std::size_t entries() const { return runs_.size() + dead_letters_.size(); }
 

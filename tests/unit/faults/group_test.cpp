@@ -133,6 +133,28 @@ TEST_CASE("through any fault, pipe stores each record's output exactly once") {
   sweep_faults(piping(history));
 }
 
+TEST_CASE("through any fault, pipe stores each dead letter exactly once") {
+  const auto fail_all = [] {
+    const auto refuse = [](const ChildCall&) { return ChildExit{.status = 1}; };
+    pipe_records(simulated_group(), open_topic("out"),
+                 {.read = {.selection = {{"in"}}},
+                  .command = ChunkCommand{"refuse", refuse},
+                  .dead_letter_topic = open_topic("dead")});
+  };
+  sweep_faults(
+      {.name = "pipe's dead letters",
+       .set_up =
+           [] {
+             History history;
+             for (const char* name : {"in", "out", "dead"}) make_topic(name);
+             produce_values(history, "in", "source", {.records = 2});
+           },
+       .act = fail_all,
+       .recover = fail_all,
+       .check = [] { REQUIRE(read_topic(open_topic("dead")) == read_topic(open_topic("in"))); },
+       .cut_recovery_every = 0});
+}
+
 TEST_CASE("after any fault in a pipe, deleting its source leaves only whole chunks") {
   History history;
   sweep_faults({.name = "pipe, then delete",
@@ -149,7 +171,8 @@ TEST_CASE("after any fault in a pipe, deleting its source leaves only whole chun
                       const LogDirectory directory = simulated_directory();
                       const std::optional<TopicFile> source = load_topic_file(directory, "in");
                       if (!source) return;
-                      finish_chunks_from(directory, source->id);
+                      finish_pending_work(directory, source->id, IfRunning::wait,
+                                          TopicRole::source);
                       delete_topic(directory, "in");
                       forget_topic(directory, source->id);
                     },

@@ -69,6 +69,12 @@ TEST_CASE("the history checker names each kind of broken promise") {
     CHECK(first_of({a, b, c}) == "c was refused, and is in the log");
     CHECK(first_of({{0, {1}, "a"}, {0, {2}, "b"}}) == "0/1 held both b and a");
   }
+  SUBCASE("transactions") {
+    history.atomic({"b", "c"});
+    CHECK(first_of({a, b}) == "only 1 of the 2 records in the transaction of b are stored");
+    CHECK(history.violations({a}).empty());
+    CHECK(history.violations({a, b, c}).empty());
+  }
   SUBCASE("readers") {
     for (const LogEntry& entry : {a, c, c}) history.read("r", entry);
     CHECK(history.violations({a, b, c}) ==

@@ -1,6 +1,7 @@
 #include "fs/folder.hpp"
 #include "group/offsets/pending.hpp"
 #include "support/checks.hpp"
+#include "support/format_one.hpp"
 #include "support/keyed_log.hpp"
 #include "support/simulated_disk.hpp"
 #include "topic/reconfigure.hpp"
@@ -16,7 +17,7 @@ TEST_CASE("a full disk is freed though the sequences of 500 pipes outgrow the st
   append_keyed({{.value = std::string(60 * kib, 'v')}});
   const Path folder = Group(topic.directory(), "g").folder_for(make_topic("in"));
   make_folders_durably(folder);
-  PendingFile(folder, 0).save({.ledger = ProducerLedger{"t", topic.id(), 77}});
+  save_old_chunk(PendingFile(folder, 0), {{}, "t", topic.id(), 77});
   configure_topic(topic.directory(), "t", std::vector<std::string>{"retention.bytes=1k"});
 
   disk.set_free_space(0);

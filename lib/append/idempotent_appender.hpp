@@ -1,0 +1,28 @@
+#pragma once
+
+#include "append/topic_appenders.hpp"
+#include "partition/producer_table.hpp"
+
+namespace bark {
+
+// Appends the batches of Kafka's idempotent producers to one partition, so that a batch that is
+// sent again is stored once. Other processes may append meanwhile. `appenders` must outlive it.
+// After any failure of theirs, make a new one.
+class IdempotentAppender {
+ public:
+  // Gives the partition format 2, and a snapshot of its producers for maintenance to keep current.
+  IdempotentAppender(TopicAppenders& appenders, PartitionId partition);
+
+  // Appends the batch if the result is `next`, and then also sets the result's offset. Sync before
+  // acknowledging it. A duplicate is durable when this returns.
+  [[nodiscard]] SequenceCheck append(Batch& batch);
+
+ private:
+  void catch_up();
+
+  TopicAppenders& appenders_;
+  PartitionPaths paths_;
+  ProducerTable table_;
+};
+
+}  // namespace bark

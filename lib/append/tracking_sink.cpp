@@ -1,0 +1,182 @@
+// The sink collects full batches into a group, and stores each group as one journal entry. In bulk,
+// a second thread stores one group while the caller builds the next. A group for one partition is
+// not staged: if its writer dies, a prefix of it is in the log, and the entry has a position for
+// each batch.
+#include <algorithm>
+#include <future>
+
+#include "append/batching_sink.hpp"
+#include "append/journal_sink.hpp"
+#include "append/journal_writer.hpp"
+#include "base/parallel.hpp"
+
+namespace bark {
+namespace {
+
+constexpr std::size_t group_bytes = 24 * mib;
+
+class TrackingSink final : public BatchingSink {
+ public:
+  TrackingSink(const Topic& topic, const SinkOptions& options)
+      : BatchingSink(topic, options),
+        tracker_(*options.tracker),
+        position_(tracker_.file()),
+        journal_(topic.directory()) {}
+
+  void flush() override {
+    guard([&] {
+      Group group = take_group();
+      store(group);
+      recycle(group);
+    });
+  }
+
+  void sync() override {
+    if (has_failed()) {
+      if (result_.valid()) result_.wait();
+      return;
+    }
+    flush();
+    receipts().on_synced();
+  }
+
+  [[nodiscard]] std::int64_t stored() const override { return stored_; }
+
+ private:
+  struct Item {
+    std::size_t topic_number = 0;
+    PartitionId partition = 0;
+    BatchBuilder builder;
+    BatchOptions options;
+    std::string position;  // of the input when the batch was closed
+    std::size_t part = 0;
+    Batch batch;
+  };
+  struct Group {
+    std::vector<Item> items;
+    std::map<std::size_t, Topic> topics;  // by number; the storing thread needs its own copies
+    std::size_t bytes = 0;
+    std::int64_t accepted = 0;  // by the sink, up to the group's end
+  };
+
+  void on_batch(const FullBatch& batch) override {
+    open_.topics.try_emplace(batch.topic_number, batch.gate.topic());
+    open_.bytes += batch.builder.size();
+    BatchBuilder next;
+    if (!spare_.empty()) {
+      next = BatchBuilder(std::move(spare_.back()));
+      spare_.pop_back();
+    }
+    open_.items.push_back({batch.topic_number, batch.partition,
+                           std::exchange(batch.builder, std::move(next)),
+                           batch.gate.batch_options(), tracker_.position_before(batch.next_index)});
+  }
+
+  void on_topic_changed(const Topic& topic, int /*old_schema_version*/) override {
+    for (auto& [number, copy] : open_.topics) {
+      if (copy.id() == topic.id()) copy = topic;
+    }
+  }
+
+  void before_add() override {
+    if (open_.bytes < group_bytes) return;
+    in_flight_ = take_group();
+    auto task = std::make_shared<std::packaged_task<void()>>([this] { store(in_flight_); });
+    result_ = task->get_future();
+    try {
+      worker_ = start_thread([task] { (*task)(); });
+    } catch (const std::system_error&) {
+      (*task)();
+    }
+  }
+
+  // Also waits for the previous group, and throws if that failed.
+  Group take_group() {
+    close_batches();
+    open_.accepted = accepted();
+    if (result_.valid()) result_.get();
+    recycle(in_flight_);
+    return std::exchange(open_, {});
+  }
+
+  void recycle(Group& group) {
+    constexpr std::size_t max_spares = 128;
+    for (Item& item : std::exchange(group.items, {})) {
+      const bool is_useful = spare_.size() < max_spares && item.batch.bytes.capacity() <= mib;
+      if (is_useful) spare_.push_back(std::move(item.batch.bytes));
+    }
+  }
+
+  void store(Group& group) {
+    if (group.items.empty()) return;
+    for (Item& item : group.items) {
+      const auto [part, stamp] =
+          journal_.plan(group.topics.at(item.topic_number), item.partition, item.builder.records());
+      item.part = part;
+      item.options.producer = stamp;
+    }
+    const bool compresses = group.items.front().options.codec != Codec::none;
+    for_each_in_parallel(group.items.size(), compresses ? processor_count() : 1, [&](auto index) {
+      Item& item = group.items[index];
+      item.batch = item.builder.finish(item.options);
+    });
+    if (journal_.parts().size() == 1) {
+      store_unstaged(group);
+    } else {
+      store_staged(group);
+    }
+    stored_ = group.accepted;
+    journal_.retire();
+  }
+
+  void store_unstaged(Group& group) {
+    std::vector<InputUpdate::Step> steps;
+    steps.reserve(group.items.size());
+    std::int64_t records = 0;
+    for (const Item& item : group.items) {
+      records += item.batch.tally.records;
+      steps.push_back({records, item.position});
+    }
+    journal_.add_position(position_, std::move(steps));
+    journal_.decide(EntryKind::unstaged);
+    TopicAppenders& appenders = journal_.appenders_of(group.topics.begin()->second);
+    for (Item& item : group.items) appenders.append(item.partition, item.batch);
+    appenders.sync();
+    for (const Item& item : group.items) note_stored(item, item.batch);
+    journal_.set_positions();
+  }
+
+  void store_staged(const Group& group) {
+    std::vector<const Item*> by_part(journal_.parts().size());
+    for (const Item& item : group.items) {
+      journal_.stage(item.part, item.batch);
+      by_part[item.part] = &item;
+    }
+    journal_.add_position(position_, {{0, group.items.back().position}});
+    journal_.decide(EntryKind::staged);
+    journal_.append(
+        [&](std::size_t part, const Batch& batch) { note_stored(*by_part[part], batch); });
+  }
+
+  void note_stored(const Item& item, const Batch& batch) {
+    if (options().receipts) receipts().on_stored(item.topic_number, item.partition, batch.view());
+  }
+
+  InputTracker& tracker_;
+  InputPosition position_;  // a copy for the storing thread
+  JournalWriter journal_;
+  Group open_;
+  Group in_flight_;
+  std::vector<Buffer> spare_;
+  std::atomic<std::int64_t> stored_ = 0;
+  std::future<void> result_;
+  std::jthread worker_;  // declared last, so that it ends first
+};
+
+}  // namespace
+
+std::unique_ptr<Sink> open_tracking_sink(const Topic& topic, const SinkOptions& options) {
+  return std::make_unique<TrackingSink>(topic, options);
+}
+
+}  // namespace bark

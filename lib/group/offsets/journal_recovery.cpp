@@ -1,0 +1,107 @@
+#include "group/offsets/journal_recovery.hpp"
+
+#include <cerrno>
+
+#include "append/entry_appender.hpp"
+#include "base/keep_going.hpp"
+#include "base/units.hpp"
+#include "fs/folder.hpp"
+#include "group/offsets/group_offsets.hpp"
+#include "journal/client_transaction.hpp"
+
+namespace bark {
+namespace {
+
+void commit_offsets_of(const LogDirectory& directory, const JournalEntry& entry) {
+  for (const OffsetCommit& commit : entry.manifest().offsets) {
+    const std::optional<Topic> topic = commit.topic.find_in(directory);
+    if (!topic) continue;
+    GroupOffsets(Group(directory, commit.group), *topic)
+        .commit({{commit.partition, commit.offset}});
+  }
+}
+
+std::string describe_writer(const Manifest& manifest) {
+  if (manifest.offsets.empty()) return "a writer";
+  return format("a pipe of group {}", quote(manifest.offsets.front().group));
+}
+
+void own_and_finish(const LogDirectory& directory, JournalEntry& entry, IfRunning if_running) try {
+  const Duration timeout =
+      if_running == IfRunning::wait ? directory.context().lock_timeout : Duration();
+  if (entry.try_own(timeout)) {
+    if (!entry.is_removed()) finish_entry(directory, entry);
+  } else if (if_running == IfRunning::wait) {
+    throw Error(
+        ErrorCode::lock_timed_out,
+        format("a running {} has not stored it within {}",
+               entry.manifest().offsets.empty() ? "process" : "pipe", format_duration(timeout)) +
+            hint(Hint::lock_timed_out));
+  }
+} catch (const Error& error) {
+  // Only a full disk keeps its errno, so that no caller takes this for a missing file of its own.
+  throw Error(error.cause(),
+              format("cannot finish what {} has pending in {}: ", describe_writer(entry.manifest()),
+                     entry.name().path()) +
+                  error.message(),
+              error.is_disk_full() ? error.system_code() : 0);
+}
+
+std::optional<JournalEntry> open_if_decided(const LogDirectory& directory, EntryName name) try {
+  name = abort_if_expired(directory, name);
+  return name.is_decided() ? JournalEntry::open(name, Access::update) : std::nullopt;
+} catch (const Error& error) {
+  if (error.system_code() != EACCES) throw;
+  return std::nullopt;  // it writes to another user's topic
+}
+
+}  // namespace
+
+void finish_entry(const LogDirectory& directory, JournalEntry& entry) {
+  EntryAppender appender(directory);
+  appender.finish(entry);
+  const Manifest& manifest = entry.manifest();
+  const bool is_void = appender.dropped_all_parts(entry);
+  for (const std::string& topic : appender.deleted_topics()) {
+    std::string warning = format("topic {} was deleted while {} had records pending for it",
+                                 quote(topic), describe_writer(manifest));
+    if (is_void && !manifest.offsets.empty()) warning += "; that goes on from its last commit";
+    if (manifest.kind != EntryKind::unstaged) directory.reporter().warn(warning);
+  }
+  if (!is_void && entry.name().state == EntryState::commit) commit_offsets_of(directory, entry);
+  entry.remove();
+}
+
+void finish_entries(const LogDirectory& directory, const EntryFilter& filter,
+                    IfRunning if_running) {
+  if (!exists(journal_folder(directory.path()))) return;
+  KeepGoingRunner runner(directory.reporter());
+  for (const EntryName& name : list_journal(directory.path())) {
+    runner.run([&] {
+      if (name.state == EntryState::staging) return remove_if_abandoned(name);
+      std::optional<JournalEntry> entry = open_if_decided(directory, name);
+      if (entry && filter(entry->manifest())) own_and_finish(directory, *entry, if_running);
+    });
+  }
+  runner.throw_if_failed();
+  sync_folder(journal_folder(directory.path()));
+}
+
+void quarantine_damaged_entries(const LogDirectory& directory,
+                                const std::function<void(const Path&)>& tell, bool dry_run) {
+  const auto quarantine = [&](const EntryName& name) {
+    tell(name.path());
+    if (dry_run) return;
+    const Path folder = name.folder / "quarantine";
+    make_folder(folder);
+    rename_path(name.path(), folder / name.path().name());
+    sync_folder(folder);
+    sync_folder(name.folder);
+  };
+  const auto check_batches = [&](JournalEntry& entry) {
+    if (!entry.is_owned() && !entry.has_intact_batches()) quarantine(entry.name());
+  };
+  for_each_entry(directory, Access::read, check_batches, quarantine);
+}
+
+}  // namespace bark

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+
+#include "append/journal_writer.hpp"
+#include "append/record_gate.hpp"
+#include "group/offsets/group_offsets.hpp"
+#include "group/offsets/pending_file.hpp"
+#include "jobs/consume/chunks.hpp"
+
+namespace bark {
+
+struct OutputBatch {
+  PartitionId partition = 0;
+  BatchBuilder builder;
+};
+
+// Stores the output of each chunk exactly once, as a journal entry that also has the chunk's end as
+// the group's offset. The caller commits that offset after store(), and then calls retire(). It
+// must be destroyed while the source partitions are still owned.
+class ChunkWriter {
+ public:
+  // Called if store() finds that the source was deleted. It returns true to drop the whole chunk,
+  // or false to make store() throw.
+  using OnDeleted = std::function<bool(const PartitionLog&)>;
+
+  ChunkWriter(const Group& group, OnDeleted on_deleted)
+      : group_(group), journal_(group.directory()), on_deleted_(std::move(on_deleted)) {}
+  ChunkWriter(const ChunkWriter&) = delete;
+  ChunkWriter& operator=(const ChunkWriter&) = delete;
+  ~ChunkWriter();
+
+  // Call on taking a source partition. It finishes any chunk that is pending there.
+  void claim(GroupOffsets& offsets, PartitionId partition);
+  void release(const PartitionLog& log);
+
+  // Appends the batches to the gate's topic, and syncs. Returns their memory, for reuse.
+  std::vector<Buffer> store(const Chunk& chunk, const RecordGate& gate,
+                            std::vector<OutputBatch> batches);
+  void retire();
+
+ private:
+  struct SourcePartition {
+    PartitionPaths paths;
+    PendingFile file;
+    bool is_fenced = false;
+  };
+
+  void remove_fence(SourcePartition& source);
+
+  Group group_;
+  JournalWriter journal_;
+  OnDeleted on_deleted_;
+  std::map<std::pair<std::string, PartitionId>, SourcePartition> sources_;
+  const SourcePartition* pending_ = nullptr;  // from the start of a decision until retire()
+  bool is_journal_synced_ = true;
+};
+
+}  // namespace bark
