@@ -13,6 +13,7 @@ function(bark_find_library name header package)
 endfunction()
 
 bark_find_library(boost_filesystem boost/filesystem/path.hpp libboost-filesystem-dev)
+bark_find_library(csv csv.h libcsv-dev)
 bark_find_library(isal isa-l/crc.h libisal-dev)
 bark_find_library(lz4 lz4frame.h liblz4-dev)
 bark_find_library(nettle nettle/sha2.h nettle-dev)

@@ -1,4 +1,5 @@
 #include <map>
+#include <set>
 
 #include "base/units.hpp"
 #include "group/offsets/pending.hpp"
@@ -145,9 +146,11 @@ void erase_matches(const MaintenanceTargets& targets, const std::vector<Topic>& 
   std::vector<ErasedPartition> partitions;
   UnerasedFiles unerased;
   std::int64_t erased = 0;
-  for (const Topic& topic : topics) {
-    if (mode_of(arguments) == JobMode::dry_run) break;
-    runner.run([&] { finish_pending_work(topic.directory(), topic.id(), IfRunning::wait); });
+  if (mode_of(arguments) != JobMode::dry_run) {
+    std::set<std::string> ids;
+    for (const Topic& topic : topics) ids.insert(topic.id());
+    const auto is_target = [&](const TopicRef& topic) { return ids.contains(topic.id); };
+    runner.run([&] { finish_pending_work(context.log_directory(), is_target, IfRunning::wait); });
   }
   // Pending files are listed first, so that a chunk that is stored meanwhile is found in the log.
   const PendingIndex pending(context.log_directory());

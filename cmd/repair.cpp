@@ -52,7 +52,7 @@ void run_repair(const Arguments& arguments, CommandContext& context) {
 extern constexpr Command repair_command{
     .name = "repair",
     .usage = "TOPIC [--dry-run] [--json]",
-    .summary = "quarantine damaged bytes, so that a topic can be read and written again",
+    .summary = "quarantine damaged bytes, so that a topic works again",
     .description =
         "Reads the whole topic, and prints one line for each repair. Every valid batch is kept. "
         "Damaged bytes are moved to the partition's bark/quarantine/. Lost offsets are covered "

@@ -32,14 +32,16 @@ install(DIRECTORY ${root}/samples/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples
 # Debian looks for examples/, and the documents link to samples/.
 bark_install_link(${CMAKE_INSTALL_DOCDIR} samples examples)
 
-# The service names the program by its full path, and the prefix is known only when installing.
-install(CODE "
-  set(program [[${CMAKE_INSTALL_BINDIR}/bark]])
-  cmake_path(ABSOLUTE_PATH program BASE_DIRECTORY \"\${CMAKE_INSTALL_PREFIX}/\")
-  configure_file([[${CMAKE_CURRENT_SOURCE_DIR}/bark-cleanup.service.in]]
-                 [[${CMAKE_CURRENT_BINARY_DIR}/bark-cleanup.service]] @ONLY)")
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/bark-cleanup.service bark-cleanup.timer
-        DESTINATION lib/systemd/user)
+# A service names the program by its full path, and the prefix is known only when installing.
+foreach(service bark-cleanup.service bark-follow@.service)
+  install(CODE "
+    set(program [[${CMAKE_INSTALL_BINDIR}/bark]])
+    cmake_path(ABSOLUTE_PATH program BASE_DIRECTORY \"\${CMAKE_INSTALL_PREFIX}/\")
+    configure_file([[${CMAKE_CURRENT_SOURCE_DIR}/${service}.in]]
+                   [[${CMAKE_CURRENT_BINARY_DIR}/${service}]] @ONLY)")
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${service} DESTINATION lib/systemd/user)
+endforeach()
+install(FILES bark-cleanup.timer DESTINATION lib/systemd/user)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_VERBATIM_VARIABLES ON)

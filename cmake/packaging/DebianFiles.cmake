@@ -9,7 +9,7 @@ file(WRITE ${share}/doc/bark/copyright "${licence}
 The program is linked statically with the libraries that this package's
 Static-Built-Using field names. Each keeps its own copyright and licence, as
 given in its Debian package. Nettle is used under the GNU Lesser General Public
-License, version 3: see /usr/share/common-licenses/LGPL-3.
+License, version 3: see /usr/share/common-licenses/LGPL-3. So is libcsv.
 ")
 
 string(TIMESTAMP date "%a, %d %b %Y %H:%M:%S +0000" UTC)

@@ -86,7 +86,8 @@ std::string_view words_for(Hint hint) {
     case Hint::once_differs:
       return "; give new input a new --once ID";
     case Hint::once_damaged:
-      return "; see what the topic has, and then remove that file or use a new --once ID";
+      return "; see what the topic has, and then remove that file to store the input from its "
+             "start";
     case Hint::pending_chunk_damaged:
       return "; see what its destination has, then use 'bark group delete {} --force' and 'bark "
              "group reset'";
@@ -120,6 +121,18 @@ std::string_view words_for(Hint hint) {
     case Hint::text_has_no_tombstones:
       return "-Z has no effect, as this input is text, whose blank lines are dropped; write a "
              "tombstone as a key and an empty value, with -K";
+    case Hint::input_is_compressed:
+      return "; to read what is in it, use --decompress";
+    case Hint::not_utf8:
+      return "; name the input's encoding with --encoding, such as cp1252";
+    case Hint::time_format_needed:
+      return "; say how to read it with --time-format, such as '%d/%m/%Y %H:%M:%S'";
+    case Hint::csv_separator_in_doubt:
+      return "; say which with --separator CHAR";
+    case Hint::csv_header_in_doubt:
+      return "; say how many rows are above the header with --skip-rows N";
+    case Hint::lines_out_of_reach:
+      return "; --skip-missing goes on without them";
     case Hint::mirror_missed_delete:
       return ", or go on with --skip-missing";
     case Hint::mirror_missed_records:

@@ -108,7 +108,8 @@ extern constexpr Command inspect_command{
     .summary = "show what topics, segments and batches hold",
     .description =
         "With no TOPIC, lists every topic. With a TOPIC, shows its settings, its partitions, "
-        "their open transactions and locks and any unfinished journal entries, or lists its segments, batches or records. The JSON has every "
+        "their open transactions and locks and any unfinished journal entries, or lists its "
+        "segments, batches or records. The JSON has every "
         "field; the tables leave out those that are seldom needed.\n"
         "A PATH has a slash, or is named like a segment file. It may be a log directory, a "
         "partition's folder, a KRaft .checkpoint, or one .log, .index, .timeindex or .txnindex "

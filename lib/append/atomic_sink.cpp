@@ -52,7 +52,9 @@ class AtomicSink final : public BatchingSink {
     pipeline_.drain();
     if (destinations_.empty()) return;
     if (InputTracker* tracker = options().tracker) {
-      journal_.add_position(tracker->file(), {{0, tracker->position_before(0)}});
+      for (auto& [name, value] : tracker->positions_before(0)) {
+        journal_.add_position({own_topic(), name}, {{0, value}});
+      }
     }
     refresh_topics();
     try {

@@ -46,6 +46,7 @@ class BatchingSink : public Sink {
   void refresh_topics();
   // The records that were accepted so far, without dead letters.
   [[nodiscard]] std::int64_t accepted() const { return accepted_; }
+  [[nodiscard]] const Topic& own_topic() const { return batchers_.front().gate.topic(); }
   [[nodiscard]] const SinkOptions& options() const { return options_; }
   [[nodiscard]] ReceiptTracker& receipts() { return receipts_; }
   // Runs `work`, and remembers if it throws.

@@ -104,8 +104,9 @@ class ConditionalSink final : public Sink {
     if (!journal_ || batch.tally.records == 0) return;
     journal_->retire();
     batch.restamp(journal_->plan(appenders_.topic(), partition, batch.tally.records).stamp);
-    journal_->add_position(options_.tracker->file(),
-                           {{batch.tally.records, options_.tracker->position_before(0)}});
+    for (auto& [name, value] : options_.tracker->positions_before(0)) {
+      journal_->add_position({appenders_.topic(), name}, {{batch.tally.records, value}});
+    }
     journal_->decide(EntryKind::unstaged);
   }
 

@@ -115,14 +115,17 @@ void EntryAppender::finish(JournalEntry& entry) {
 }
 
 void EntryAppender::set_positions(const JournalEntry& entry, std::int64_t stored) {
+  std::vector<std::pair<InputPosition, std::string_view>> saves;
   for (const InputUpdate& input : entry.manifest().inputs) {
     const auto after =
         std::ranges::upper_bound(input.steps, stored, {}, &InputUpdate::Step::records);
     if (after == input.steps.begin()) continue;
     with_topic(input.topic, [&](const TopicAppenders& appenders) {
-      InputPosition(appenders.topic(), input.name).save(std::prev(after)->value);
+      saves.emplace_back(InputPosition(appenders.topic(), input.name), std::prev(after)->value);
     });
   }
+  for_each_in_parallel(saves.size(), sync_threads,
+                       [&](std::size_t index) { saves[index].first.save(saves[index].second); });
 }
 
 void EntryAppender::sync(const JournalEntry& entry, std::span<const std::size_t> parts) {
@@ -160,3 +163,4 @@ bool EntryAppender::dropped_all_parts(const JournalEntry& entry) const {
 }
 
 }  // namespace bark
+#include "base/parallel.hpp"

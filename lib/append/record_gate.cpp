@@ -47,7 +47,8 @@ void RecordGate::load_settings() {
             hint(Hint::topic_is_a_mirror, topic_.name(), topic_.directory().path()));
   }
   validator_ = RecordValidator(topic_);
-  limits_ = {static_cast<std::size_t>(settings.size("max.message.bytes")), validator_.has_schema()};
+  limits_ = {static_cast<std::size_t>(settings.size("max.message.bytes")),
+             validator_.schema().has_value(), validator_.schema()};
   const std::optional<Duration> retention = settings.age_limit("retention.ms");
   const bool warns = retention && settings.expires() && !warned_of_expiry_ &&
                      settings.timestamp_type() == TimestampType::create;

@@ -10,6 +10,7 @@
 #include "base/limits.hpp"
 #include "codec/compression.hpp"
 #include "record/record.hpp"
+#include "schema/schema.hpp"
 
 namespace bark {
 
@@ -25,9 +26,13 @@ struct Expectation {
   std::optional<Offset> offset;
 };
 
-class InputPosition;
+// A value for the InputPosition of that name, in the sink's own topic.
+struct NamedPosition {
+  std::string name;
+  std::string value;
+};
 
-// Says how far an input is read, so that a sink can store that position with the records.
+// Says how far its inputs are read, so that a sink can store those positions with the records.
 class InputTracker {
  public:
   InputTracker() = default;
@@ -35,10 +40,11 @@ class InputTracker {
   InputTracker& operator=(const InputTracker&) = delete;
   virtual ~InputTracker() = default;
 
-  [[nodiscard]] virtual const InputPosition& file() const = 0;
-  // The position just before that record of the running Sink::add(). Outside such a call, `index`
-  // is 0, and the position is after all that was added.
-  [[nodiscard]] virtual std::string position_before(std::size_t index) = 0;
+  // The positions just before that record of the running Sink::add(). Outside such a call, `index`
+  // is 0, and they are after all that was added. Those that an earlier call gave may be left out.
+  [[nodiscard]] virtual std::vector<NamedPosition> positions_before(std::size_t index) = 0;
+  // The positions that must be saved even though no record came with them.
+  [[nodiscard]] virtual std::vector<NamedPosition> positions_without_records() { return {}; }
 };
 
 struct SinkOptions {
@@ -58,6 +64,7 @@ struct SinkOptions {
 struct SinkLimits {
   std::size_t record_bytes = 64 * mib;
   bool has_schema = false;
+  std::optional<Schema> schema;  // it gives the types of CSV's columns
 };
 
 // The properties of a topic that can make a caller's options ineffective.

@@ -15,12 +15,23 @@ namespace {
 
 constexpr std::size_t group_bytes = 24 * mib;
 
+void save_positions(const Topic& topic, const std::vector<NamedPosition>& positions) {
+  // A new topic of the same name may have positions of its own.
+  if (!positions.empty() && !TopicRef::of(topic).find_in(topic.directory())) {
+    fail(ErrorCode::unknown_topic, "topic {} was deleted from {} while in use", quote(topic.name()),
+         topic.directory().path());
+  }
+  for_each_in_parallel(positions.size(), sync_threads, [&](std::size_t index) {
+    InputPosition(topic, positions[index].name).save(positions[index].value);
+  });
+}
+
 class TrackingSink final : public BatchingSink {
  public:
   TrackingSink(const Topic& topic, const SinkOptions& options)
       : BatchingSink(topic, options),
         tracker_(*options.tracker),
-        position_(tracker_.file()),
+        topic_(topic),
         journal_(topic.directory()) {}
 
   void flush() override {
@@ -48,13 +59,14 @@ class TrackingSink final : public BatchingSink {
     PartitionId partition = 0;
     BatchBuilder builder;
     BatchOptions options;
-    std::string position;  // of the input when the batch was closed
+    std::vector<NamedPosition> positions;  // of the inputs when the batch was closed
     std::size_t part = 0;
     Batch batch;
   };
   struct Group {
     std::vector<Item> items;
     std::map<std::size_t, Topic> topics;  // by number; the storing thread needs its own copies
+    std::vector<NamedPosition> last_positions;
     std::size_t bytes = 0;
     std::int64_t accepted = 0;  // by the sink, up to the group's end
   };
@@ -67,9 +79,9 @@ class TrackingSink final : public BatchingSink {
       next = BatchBuilder(std::move(spare_.back()));
       spare_.pop_back();
     }
-    open_.items.push_back({batch.topic_number, batch.partition,
-                           std::exchange(batch.builder, std::move(next)),
-                           batch.gate.batch_options(), tracker_.position_before(batch.next_index)});
+    open_.items.push_back(
+        {batch.topic_number, batch.partition, std::exchange(batch.builder, std::move(next)),
+         batch.gate.batch_options(), tracker_.positions_before(batch.next_index)});
   }
 
   void on_topic_changed(const Topic& topic, int /*old_schema_version*/) override {
@@ -93,6 +105,7 @@ class TrackingSink final : public BatchingSink {
   // Also waits for the previous group, and throws if that failed.
   Group take_group() {
     close_batches();
+    open_.last_positions = tracker_.positions_without_records();
     open_.accepted = accepted();
     if (result_.valid()) result_.get();
     recycle(in_flight_);
@@ -108,7 +121,7 @@ class TrackingSink final : public BatchingSink {
   }
 
   void store(Group& group) {
-    if (group.items.empty()) return;
+    if (group.items.empty()) return save_positions(topic_, group.last_positions);
     for (Item& item : group.items) {
       const auto [part, stamp] =
           journal_.plan(group.topics.at(item.topic_number), item.partition, item.builder.records());
@@ -129,15 +142,26 @@ class TrackingSink final : public BatchingSink {
     journal_.retire();
   }
 
-  void store_unstaged(Group& group) {
-    std::vector<InputUpdate::Step> steps;
-    steps.reserve(group.items.size());
+  // A staged entry is always finished whole, so it needs only the last step of each input.
+  void add_positions(const Group& group, EntryKind kind) {
+    std::map<std::string, std::vector<InputUpdate::Step>> steps;
     std::int64_t records = 0;
+    const auto add_steps = [&](const std::vector<NamedPosition>& positions) {
+      for (const auto& [name, value] : positions) {
+        if (kind == EntryKind::staged) steps[name].clear();
+        steps[name].push_back({kind == EntryKind::staged ? 0 : records, value});
+      }
+    };
     for (const Item& item : group.items) {
       records += item.batch.tally.records;
-      steps.push_back({records, item.position});
+      add_steps(item.positions);
     }
-    journal_.add_position(position_, std::move(steps));
+    add_steps(group.last_positions);
+    for (auto& [name, own] : steps) journal_.add_position({topic_, name}, std::move(own));
+  }
+
+  void store_unstaged(Group& group) {
+    add_positions(group, EntryKind::unstaged);
     journal_.decide(EntryKind::unstaged);
     TopicAppenders& appenders = journal_.appenders_of(group.topics.begin()->second);
     for (Item& item : group.items) appenders.append(item.partition, item.batch);
@@ -152,7 +176,7 @@ class TrackingSink final : public BatchingSink {
       journal_.stage(item.part, item.batch);
       by_part[item.part] = &item;
     }
-    journal_.add_position(position_, {{0, group.items.back().position}});
+    add_positions(group, EntryKind::staged);
     journal_.decide(EntryKind::staged);
     journal_.append(
         [&](std::size_t part, const Batch& batch) { note_stored(*by_part[part], batch); });
@@ -163,7 +187,7 @@ class TrackingSink final : public BatchingSink {
   }
 
   InputTracker& tracker_;
-  InputPosition position_;  // a copy for the storing thread
+  Topic topic_;  // a copy for the storing thread
   JournalWriter journal_;
   Group open_;
   Group in_flight_;

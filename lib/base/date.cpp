@@ -4,26 +4,14 @@
 #include <array>
 #include <ctime>
 
+#include "base/date_fields.hpp"
 #include "base/time_zone.hpp"
 
 namespace bark {
 namespace {
 
-// A date is parsed in four steps: `start` by strptime(), an optional fraction of a second, an
-// optional zone, and `end` by strptime(). The first format that consumes the whole text wins.
-struct DateFormat {
-  // These bound the number of leading digits. Without them, strptime() would read 03-04-26 as year
-  // 3.
-  std::size_t min_digits;
-  std::size_t max_digits;
-  std::string_view start;
-  std::string_view end;
-  // This letter must occur in the text. Looking for it is much cheaper than a failed strptime().
-  char letter = 0;
-};
-
 // In a format, a space matches any white space or none, and %a and %b also match full names.
-constexpr auto date_formats = std::to_array<DateFormat>({
+constexpr auto known_date_formats = std::to_array<DateFormat>({
     {4, 4, "%Y-%m-%dT%H:%M:%S", "", 'T'},  // ISO 8601, extended
     {4, 4, "%Y-%m-%d %H:%M:%S"},           // RFC 3339, SQL, Go's Time.String()
     {4, 4, "%Y-%m-%dt%H:%M:%S", "", 't'},
@@ -36,7 +24,11 @@ constexpr auto date_formats = std::to_array<DateFormat>({
     {8, 8, "%Y%m%d"},
     {14, 14, "%Y%m%d%H%M%S"},
     {4, 4, "%Y/%m/%d %H:%M:%S"},  // Go's log package
+    {4, 4, "%Y.%m.%d %H:%M:%S"},
+    {4, 4, "%Y %b %d %H:%M:%S"},
     {1, 2, "%d/%b/%Y:%H:%M:%S"},  // the common log format
+    {1, 2, "%d/%b/%Y %H:%M:%S"},  // Django
+    {1, 2, "%d-%b-%Y %H:%M:%S"},  // Tomcat, BIND
     {0, 0, "[%d/%b/%Y:%H:%M:%S", "]"},
     {0, 0, "%a, %d %b %Y %H:%M:%S"},  // RFC 2822
     {0, 0, "%a, %d %b %Y %H:%M"},
@@ -47,30 +39,12 @@ constexpr auto date_formats = std::to_array<DateFormat>({
     {0, 0, "%a %d %b %Y %I:%M:%S %p"},
     {0, 0, "%a %d %b %Y %H:%M:%S"},
     {0, 0, "%a %d %b %H:%M:%S", " %Y"},
+    {0, 0, "%b %d, %Y %I:%M:%S %p"},  // java.util.logging
+    {0, 0, "%b %d, %Y %H:%M:%S"},
+    {0, 0, "%b %d %Y %H:%M:%S"},
+    {0, 0, "%b %d %H:%M:%S", " %Y"},
     {0, 0, "%b %d %H:%M:%S"},  // syslog
 });
-
-constexpr std::size_t max_date_bytes = 127;
-constexpr int no_year = -1901;  // tm_year of the year before 0000
-
-struct DateFields {
-  std::tm civil{.tm_year = no_year};
-  int milliseconds = 0;
-  std::optional<std::chrono::seconds> offset;
-  std::string_view zone_name;
-};
-
-std::size_t count_digits(std::string_view text) {
-  return std::ranges::find_if(text, [](char byte) { return byte < '0' || byte > '9'; }) -
-         text.begin();
-}
-
-// strptime() needs a NUL after `text`, which parse_date() provides.
-bool consume_format(std::string_view& text, std::string_view format, std::tm& fields) {
-  const char* const end = strptime(text.data(), format.data(), &fields);
-  if (end != nullptr) text.remove_prefix(end - text.data());
-  return end != nullptr;
-}
 
 std::string_view consume_zone_name(std::string_view& text) {
   const std::size_t start = text.starts_with(' ') ? 1 : 0;
@@ -145,6 +119,25 @@ std::optional<ParsedDate> infer_year(const DateFields& fields, Timestamp written
 
 }  // namespace
 
+std::span<const DateFormat> date_formats() { return known_date_formats; }
+
+std::size_t count_digits(std::string_view text) {
+  return std::ranges::find_if(text, [](char byte) { return byte < '0' || byte > '9'; }) -
+         text.begin();
+}
+
+bool consume_format(std::string_view& text, std::string_view pattern, std::tm& fields) {
+  const char* const end = strptime(text.data(), pattern.data(), &fields);
+  if (end != nullptr) text.remove_prefix(end - text.data());
+  return end != nullptr;
+}
+
+std::optional<ParsedDate> DateFields::resolve(YearRule rule) const {
+  if (has_year()) return date_in_year(*this, std::chrono::year(year()));
+  return rule.year ? date_in_year(*this, std::chrono::year(*rule.year))
+                   : infer_year(*this, rule.written);
+}
+
 int consume_milliseconds(std::string_view& text) {
   const std::size_t digits = count_digits(text);
   int milliseconds = 0;
@@ -155,20 +148,17 @@ int consume_milliseconds(std::string_view& text) {
   return milliseconds;
 }
 
-std::optional<ParsedDate> parse_date(std::string_view text, Timestamp written) {
-  if (text.size() > max_date_bytes || text.starts_with(' ')) return std::nullopt;
-  std::array<char, max_date_bytes + 1> terminated{};
-  text = {terminated.data(), text.copy(terminated.data(), max_date_bytes)};
+std::optional<ParsedDate> parse_date(std::string_view text, YearRule rule) {
+  if (text.size() > DateText::max_bytes || text.starts_with(' ')) return std::nullopt;
+  const DateText terminated(text);
   const std::size_t digits = count_digits(text);
-  for (const DateFormat& candidate : date_formats) {
-    if (digits < candidate.min_digits || digits > candidate.max_digits) continue;
-    if (candidate.letter != 0 && text.find(candidate.letter) == std::string_view::npos) continue;
-    const std::optional<DateFields> fields = read_fields(text, candidate);
+  for (const DateFormat& candidate : known_date_formats) {
+    if (!candidate.may_fit(text, digits)) continue;
+    const std::optional<DateFields> fields = read_fields(terminated.view(), candidate);
     if (!fields) continue;
-    if (fields->civil.tm_year == no_year) return infer_year(*fields, written);
-    const int year = fields->civil.tm_year + 1900;
-    if (digits < 4 && year < 1000) return std::nullopt;  // a two-digit year is ambiguous
-    return date_in_year(*fields, std::chrono::year(year));
+    // A two-digit year is ambiguous.
+    if (fields->has_year() && digits < 4 && fields->year() < 1000) return std::nullopt;
+    return fields->resolve(rule);
   }
   return std::nullopt;
 }

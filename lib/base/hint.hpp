@@ -73,6 +73,12 @@ enum class Hint {
   envelope_has_no_partition,
   tombstone_has_no_key_field,
   text_has_no_tombstones,
+  input_is_compressed,
+  not_utf8,
+  time_format_needed,
+  csv_separator_in_doubt,
+  csv_header_in_doubt,
+  lines_out_of_reach,
 
   // Mirrors and clusters
   mirror_missed_delete,

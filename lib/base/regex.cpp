@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <mutex>
 
@@ -62,11 +63,14 @@ std::string longest_required_literal(std::string_view pattern) {
   }
 }
 
-std::unique_ptr<RE2> make_engine(const std::string& pattern, RE2::Options::Encoding encoding) {
+enum class Groups { ignored, captured };
+
+std::unique_ptr<RE2> make_engine(const std::string& pattern, RE2::Options::Encoding encoding,
+                                 Groups groups = Groups::ignored) {
   RE2::Options options;
   options.set_encoding(encoding);
   options.set_log_errors(false);
-  options.set_never_capture(true);
+  options.set_never_capture(groups == Groups::ignored);
   // RE2 skips ahead to a prefix that all alternatives share, but searches for it as UTF-8 even in
   // Latin-1 mode, and so misses it. A leading \C*? leaves the pattern with no such prefix.
   const bool bytewise = encoding == RE2::Options::EncodingLatin1;
@@ -126,5 +130,34 @@ Regex::Regex(std::string_view pattern, std::string_view as_written) {
 int Regex::instructions() const { return engines_ ? engines_->instructions() : 0; }
 
 bool Regex::run_engines(std::string_view text) const { return engines_->find(text); }
+
+struct GroupRegex::Engines {
+  std::string pattern;
+  std::unique_ptr<RE2> utf8;
+  std::unique_ptr<RE2> bytewise;
+};
+
+GroupRegex::GroupRegex(std::string_view pattern) {
+  static_cast<void>(Regex(pattern));  // throws if it is invalid
+  const std::string text(pattern);
+  engines_ = std::make_shared<const Engines>(
+      Engines{text, make_engine(text, RE2::Options::EncodingUTF8, Groups::captured),
+              make_engine(text, RE2::Options::EncodingLatin1, Groups::captured)});
+  const RE2& engine = engines_->utf8->ok() ? *engines_->utf8 : *engines_->bytewise;
+  if (engine.NumberOfCapturingGroups() > 0) return;
+  fail(ErrorKind::usage, "{} has no group; put parentheses around the part to take",
+       quote(pattern));
+}
+
+const std::string& GroupRegex::pattern() const { return engines_->pattern; }
+
+std::optional<std::string_view> GroupRegex::first_group(std::string_view text) const {
+  const RE2& engine = engines_->utf8->ok() && is_utf8(text) ? *engines_->utf8 : *engines_->bytewise;
+  std::array<re2::StringPiece, 2> groups;
+  const bool matches = engine.ok() && engine.Match({text.data(), text.size()}, 0, text.size(),
+                                                   RE2::UNANCHORED, groups.data(), 2);
+  if (!matches || groups[1].data() == nullptr) return std::nullopt;
+  return std::string_view(groups[1].data(), groups[1].size());
+}
 
 }  // namespace bark

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -42,6 +43,22 @@ class Regex {
 
   std::vector<Literal> literals_;           // every match contains one of these
   std::shared_ptr<const Engines> engines_;  // null if the pattern is only literals
+};
+
+// Extracts the first group of a regular expression in RE2's syntax. Thread-safe, and cheap to copy.
+class GroupRegex {
+ public:
+  // Throws a usage error if the pattern is invalid or has no group.
+  explicit GroupRegex(std::string_view pattern);
+
+  [[nodiscard]] const std::string& pattern() const;
+  // Returns a view of `text`, or nullopt unless the group takes part in the first match.
+  [[nodiscard]] std::optional<std::string_view> first_group(std::string_view text) const;
+
+ private:
+  struct Engines;
+
+  std::shared_ptr<const Engines> engines_;
 };
 
 }  // namespace bark

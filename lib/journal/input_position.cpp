@@ -45,13 +45,18 @@ std::vector<InputPosition> InputPosition::all_in(const Topic& topic, std::string
 
 Path InputPosition::path() const { return inputs_folder(topic_) / name_; }
 
-// Each position has one byte of a common lock file, since its own file is replaced.
+File InputPosition::open_locks(const Topic& topic) {
+  make_folder(inputs_folder(topic));
+  return File::ensure_lock_file(inputs_folder(topic) / "lock");
+}
+
+std::int64_t InputPosition::lock_byte() const {
+  return static_cast<std::int64_t>(crc64(name_) >> 2U);
+}
+
 std::optional<File> InputPosition::try_lock(Duration timeout) const {
-  const Path folder = inputs_folder(topic_);
-  make_folder(folder);
-  File locks = File::ensure_lock_file(folder / "lock");
-  const auto byte = static_cast<std::int64_t>(crc64(name_) >> 2U);
-  if (!await_byte_lock(locks, byte, timeout)) return std::nullopt;
+  File locks = open_locks(topic_);
+  if (!await_byte_lock(locks, lock_byte(), timeout)) return std::nullopt;
   return locks;
 }
 

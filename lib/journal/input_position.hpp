@@ -28,6 +28,9 @@ class InputPosition {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] Path path() const;
 
+  // Each position has one byte of a common lock file, since its own file is replaced.
+  [[nodiscard]] static File open_locks(const Topic& topic);
+  [[nodiscard]] std::int64_t lock_byte() const;
   // Locks out other writers of the input until the file is closed. Returns nullopt on a time-out.
   [[nodiscard]] std::optional<File> try_lock(Duration timeout) const;
 

@@ -19,15 +19,16 @@ inline constexpr std::string_view blanks = " \t\r\n";
 
 // The input bytes of one record, before its key, value and time are extracted.
 struct Piece {
-  std::string_view bytes;
-  std::int64_t line = 0;  // its first line, from 1; with a custom delimiter, its ordinal
+  std::string_view bytes;  // a null pointer makes a tombstone
+  std::int64_t line = 0;   // its first line, from 1; with a custom delimiter, its ordinal
 };
 
 // A part of the input that cannot become a record.
 struct BadLine {
   std::int64_t line = 0;
-  NullableBytes bytes;  // null if the bytes are too many to hold, or are missing
-  Message cause;        // in lower case, to follow "FILE:LINE: "
+  NullableBytes bytes;             // null if the bytes are too many to hold, or are missing
+  Message cause;                   // in lower case, to follow "FILE:LINE: "
+  std::int64_t first_line = line;  // where it starts, if the fault is on a later line
 };
 
 // Finds the record boundaries in one input. The result does not depend on how the input is divided
@@ -51,6 +52,15 @@ class Framer {
   // record nor a bad line, it needs more text or has finished.
   [[nodiscard]] virtual Result split(std::string_view text, InputState state,
                                      std::vector<Piece>& pieces) = 0;
+
+  // The first line that has not been fully handed out or dropped. Not every framer knows it.
+  [[nodiscard]] virtual std::int64_t next_line() const { return 0; }
+  // Whether it holds back whole lines, because the next ones could change their meaning.
+  [[nodiscard]] virtual bool awaits_pause() const { return false; }
+  // Tells it that the input has gone quiet, so that the next split() hands out those lines.
+  virtual void pause() {}
+  // What another framer needs in order to go on from next_line().
+  [[nodiscard]] virtual std::string saved_state() const { return {}; }
 };
 
 // Limits the size of a raw record, so that an endless one cannot exhaust memory.
@@ -68,6 +78,7 @@ class RawRecordLimit {
   [[nodiscard]] bool allows(std::string_view piece);
   void restart() { count_ = {}; }
 
+  [[nodiscard]] std::size_t record_bytes() const { return record_bytes_; }
   [[nodiscard]] BadLine exceeded_at(std::int64_t line) const;
 
  private:

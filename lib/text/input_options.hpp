@@ -4,7 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "base/date.hpp"
 #include "base/ids.hpp"
+#include "base/regex.hpp"
+#include "csv/layout.hpp"
 #include "json/field_path.hpp"
 
 namespace bark {
@@ -19,7 +22,13 @@ struct InputOptions {
   // If this is unset, records are lines, and JSON may also be pretty-printed or an array. If it is
   // empty, each input is one record.
   std::optional<std::string> delimiter;
-  bool text = false;  // decode as text, even if no other setting implies that
+  bool text = false;                    // decode as text, even if no other setting implies that
+  std::optional<std::string> encoding;  // by iconv's name; a byte-order mark overrides it
+
+  // At most one of these three may be set, and then no delimiter.
+  std::optional<Regex> multiline;  // matches the first line of each record
+  std::optional<CsvOptions> csv;
+  bool length_prefixed = false;
 
   // At most one of these two may be set.
   bool envelopes = false;
@@ -30,9 +39,19 @@ struct InputOptions {
   bool tombstones = false;      // an empty value is null
   std::optional<std::string> key;
   std::optional<FieldPath> key_field;
+  std::optional<GroupRegex> key_pattern;
   std::optional<Timestamp> timestamp;
   std::optional<FieldPath> time_field;
-  std::vector<GivenHeader> headers;  // added after an envelope's own
+  std::optional<GroupRegex> time_pattern;
+  bool detect_time = false;
+  std::optional<CustomDateFormat> time_format;  // alone, it implies detect_time
+  std::optional<int> year;                      // of times that have none
+  std::vector<GivenHeader> headers;             // added after an envelope's own
+
+  // Whether a record's time is searched for in its text.
+  [[nodiscard]] bool finds_time() const {
+    return detect_time || time_pattern || (time_format && !time_field);
+  }
 };
 
 }  // namespace bark

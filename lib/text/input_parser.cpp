@@ -4,8 +4,12 @@
 #include <utility>
 
 #include "base/literal.hpp"
+#include "base/units.hpp"
+#include "text/csv_framer.hpp"
 #include "text/delimited_framer.hpp"
 #include "text/json_framer.hpp"
+#include "text/length_framer.hpp"
+#include "text/multiline_framer.hpp"
 
 namespace bark {
 namespace {
@@ -13,20 +17,24 @@ namespace {
 // Larger reads fall out of the processor's cache before they are encoded.
 constexpr std::size_t input_read_bytes = 256 * kib;
 
-bool input_is_json(const InputOptions& options, SinkLimits limits) {
+bool input_is_json(const InputOptions& options, const SinkLimits& limits) {
   return !options.key_delimiter &&
          (options.envelopes || options.key_field || options.time_field || limits.has_schema);
 }
 
-TextDecoder text_decoder_for(const InputOptions& options) {
+TextDecoder text_decoder_for(const InputOptions& options, bool is_followed) {
   std::string delimiter = options.delimiter.value_or("");
   if (delimiter.empty()) delimiter = "\n";
   const auto has = [](std::string_view text, char byte) {
     return text.find(byte) != std::string_view::npos;
   };
   const bool zeros_are_data = has(delimiter, '\0') || has(options.key_delimiter.value_or(""), '\0');
+  if (is_followed) {
+    return {std::nullopt, delimiter == "\n" ? LineEnds::crlf : LineEnds::keep, options.encoding};
+  }
   return {zeros_are_data ? std::nullopt : std::optional(delimiter.back()),
-          has(delimiter, '\n') && !has(delimiter, '\r') ? LineEnds::unify : LineEnds::keep};
+          has(delimiter, '\n') && !has(delimiter, '\r') ? LineEnds::unify : LineEnds::keep,
+          options.encoding};
 }
 
 // Records are assumed to be objects, unless the field's path starts with an array index.
@@ -38,11 +46,22 @@ char record_opener(const InputOptions& options) {
 
 }  // namespace
 
-InputParser::InputParser(const InputOptions& options, SinkLimits limits, InputWarnings* warnings)
-    : options_(options), limits_(limits), warnings_(warnings), records_(options, warnings) {
-  if (options.text || options.key_delimiter || input_is_json(options, limits)) {
-    decoder_ = text_decoder_for(options);
-  }
+bool is_text_input(const InputOptions& options, const SinkLimits& limits) {
+  return !options.length_prefixed && (options.text || options.encoding || options.key_delimiter ||
+                                      options.multiline || options.csv || options.key_pattern ||
+                                      options.finds_time() || input_is_json(options, limits));
+}
+
+InputParser::InputParser(const InputOptions& options, SinkLimits limits, InputWarnings* warnings,
+                         std::optional<InputResume> resume)
+    : options_(options),
+      limits_(std::move(limits)),
+      warnings_(warnings),
+      is_followed_(resume.has_value()),
+      resume_(std::move(resume).value_or(InputResume())),
+      records_(options, warnings) {
+  if (is_text_input(options, limits_)) decoder_ = text_decoder_for(options, is_followed_);
+  if (resume_.previous_time) records_.set_previous_time(*resume_.previous_time);
 }
 
 void InputParser::drop_consumed() {
@@ -78,9 +97,56 @@ void InputParser::feed_piece(std::string_view bytes, Timestamp now) {
   parsed_count_ = 0;
 }
 
+std::unique_ptr<Framer> InputParser::framer_by_option() const {
+  const auto limit = RawRecordLimit::of_bytes(limits_.record_bytes, 0);
+  if (options_.length_prefixed) return std::make_unique<LengthFramer>(limit);
+  if (options_.multiline) {
+    return std::make_unique<MultilineFramer>(*options_.multiline, limit, resume_.line);
+  }
+  if (!options_.csv) return nullptr;
+  return std::make_unique<CsvFramer>(*options_.csv, limits_.schema, limit, resume_.line,
+                                     resume_.framer_state);
+}
+
+// Records before the first time, such as a banner, get that time. Returns false if it needs more.
+bool InputParser::find_first_time(std::string_view text) {
+  constexpr std::int64_t max_lines = 100;
+  const std::string delimiter = options_.delimiter.value_or("\n");
+  const bool has_ended = flow_ == InputState::ended;
+  std::string_view rest = text;
+  std::int64_t lines = 0;
+  while (lines < max_lines && !rest.empty()) {
+    const std::size_t end = delimiter.empty() ? std::string_view::npos : rest.find(delimiter);
+    if (end == std::string_view::npos && !has_ended) break;
+    const std::string_view line = rest.substr(0, end);
+    const FoundTime found = records_.find_time(line, now_);
+    if (found.date) records_.set_previous_time(found.date->time);
+    if (found.date || !found.problem.empty()) return true;
+    lines += line.find_first_not_of(blanks) != std::string_view::npos ? 1 : 0;
+    rest.remove_prefix(std::min(line.size() + delimiter.size(), rest.size()));
+  }
+  awaits_first_time_ = lines > 0;
+  // The framer reports a line that is too long.
+  if (lines < max_lines && (!has_ended || lines <= (options_.csv ? 1 : 0))) {
+    return has_ended || text.size() > limits_.record_bytes;
+  }
+  throw Error(ErrorKind::bad_input,
+              format("found no date and time in the first {}", format_count(lines, "line")) +
+                  hint(Hint::time_format_needed));
+}
+
 void InputParser::choose_framer(std::string_view text) {
+  // The text shows a record as it is, unless it is wrapped or converted.
+  const bool can_search_text =
+      !options_.envelopes && !options_.length_prefixed && !(options_.csv && options_.time_pattern);
+  if (options_.finds_time() && can_search_text && !records_.has_previous_time()) {
+    if (!find_first_time(text)) return;
+    awaits_first_time_ = false;
+  }
+  framer_ = framer_by_option();
+  if (framer_) return;
   std::optional<JsonLayout> layout = JsonLayout::lines;
-  const bool detects = !options_.delimiter && input_is_json(options_, limits_);
+  const bool detects = !options_.delimiter && !is_followed_ && input_is_json(options_, limits_);
   if (detects) layout = detect_json_layout(text, flow_, record_opener(options_));
   if (!layout) return;
   const RawRecordLimit limit =
@@ -91,7 +157,7 @@ void InputParser::choose_framer(std::string_view text) {
   if (layout == JsonLayout::lines) {
     std::string delimiter = options_.delimiter.value_or("\n");
     const BlankLines blank = decoder_ && !delimiter.empty() ? BlankLines::drop : BlankLines::keep;
-    framer_ = std::make_unique<DelimitedFramer>(std::move(delimiter), blank, limit);
+    framer_ = std::make_unique<DelimitedFramer>(std::move(delimiter), blank, limit, resume_.line);
     splits_lines_ = detects;
     const bool needs_blanks = options_.tombstones && !options_.envelopes && !options_.key_delimiter;
     if (warnings_ != nullptr && needs_blanks && blank == BlankLines::drop) {
@@ -107,11 +173,21 @@ void InputParser::split() {
   raw_records_.clear();
   parsed_count_ = 0;
   const std::string_view text = text_.view().substr(consumed_, decoded_ - consumed_);
-  if (!framer_) choose_framer(text);
+  if (!framer_ && fed_count_ == 0) choose_framer(text);
   if (!framer_) return;
   Framer::Result result = framer_->split(text, flow_, raw_records_);
   consumed_ += result.consumed;
   pending_bad_line_ = std::move(result.bad);
+}
+
+std::int64_t InputParser::next_line() const {
+  if (parsed_count_ < raw_records_.size()) return raw_records_[parsed_count_].line;
+  if (pending_bad_line_) return pending_bad_line_->first_line;
+  return framer_ ? framer_->next_line() : resume_.line;
+}
+
+std::string InputParser::framer_state() const {
+  return framer_ ? framer_->saved_state() : resume_.framer_state;
 }
 
 std::optional<InputRun> InputParser::next() {

@@ -17,8 +17,19 @@ struct InputRun {
   std::span<const std::string_view> topics;  // with `keep_topic`, that of each record, or ""
 };
 
+// Where a parser starts in a file that is being followed. Each record must then start on a line of
+// its own, so JSON is read only as JSON Lines, and neither a lone CR nor UTF-16 is guessed.
+struct InputResume {
+  std::int64_t line = 1;
+  std::string framer_state;
+  std::optional<Timestamp> previous_time;
+};
+
+// Whether the input is decoded as text, and not treated as bytes.
+[[nodiscard]] bool is_text_input(const InputOptions& options, const SinkLimits& limits);
+
 // Turns the bytes of one input into records, in three stages: a TextDecoder converts text to UTF-8,
-// a Framer finds the raw records, and a RecordParser extracts their fields. It does no I/O, and the
+// a Framer finds the raw records, and a PieceParser extracts their fields. It does no I/O, and the
 // records do not depend on how the bytes are divided. The topic's record limit bounds its memory.
 //
 // Supply bytes with room() and commit(), or with feed(), and call next() until it returns nullopt.
@@ -27,7 +38,8 @@ struct InputRun {
 class InputParser {
  public:
   // `options` and `warnings` must outlive the parser. `warnings` may be null.
-  InputParser(const InputOptions& options, SinkLimits limits, InputWarnings* warnings = nullptr);
+  InputParser(const InputOptions& options, SinkLimits limits, InputWarnings* warnings = nullptr,
+              std::optional<InputResume> resume = {});
 
   // Sets the input's modification time, which decides the year of a syslog date. The default is the
   // time when each record is read.
@@ -43,7 +55,16 @@ class InputParser {
   // copied.
   void feed_piece(std::string_view bytes, Timestamp now);
 
+  // Throws ErrorKind::bad_input for a fault of the whole input, such as a CSV file's header.
   [[nodiscard]] std::optional<InputRun> next();
+
+  // These are as in Framer. After pause(), call next() as after more bytes.
+  [[nodiscard]] std::int64_t next_line() const;
+  [[nodiscard]] bool awaits_pause() const { return framer_ && framer_->awaits_pause(); }
+  void pause() { framer_->pause(); }
+  [[nodiscard]] std::string framer_state() const;
+  // Whether whole lines wait because none of them has a time yet.
+  [[nodiscard]] bool awaits_first_time() const { return awaits_first_time_; }
 
   // Returns a record that stores a bad line unchanged.
   [[nodiscard]] Record verbatim(std::string_view bytes) const {
@@ -51,12 +72,16 @@ class InputParser {
   }
   // Returns true if the input is decoded as text, and false if it is treated as bytes.
   [[nodiscard]] bool reads_text() const { return decoder_.has_value(); }
-  // Returns false if records are framed by JSON's brackets, and so may span several lines.
-  [[nodiscard]] bool is_delimited() const { return spacing_ == Spacing::keep; }
+  // Returns false if a record may span several lines.
+  [[nodiscard]] bool is_delimited() const {
+    return spacing_ == Spacing::keep && !options_.multiline && !options_.csv;
+  }
 
  private:
   void drop_consumed();
   void choose_framer(std::string_view text);
+  [[nodiscard]] std::unique_ptr<Framer> framer_by_option() const;
+  [[nodiscard]] bool find_first_time(std::string_view text);
   void split();
   [[nodiscard]] InputRun parse_pieces();
   [[nodiscard]] InputRun parse_concatenated();
@@ -64,6 +89,8 @@ class InputParser {
   const InputOptions& options_;
   SinkLimits limits_;
   InputWarnings* warnings_;
+  bool is_followed_;
+  InputResume resume_;
   std::optional<TextDecoder> decoder_;
   std::unique_ptr<Framer> framer_;  // null until the input's layout is known
   Spacing spacing_ = Spacing::keep;
@@ -80,6 +107,7 @@ class InputParser {
   std::optional<BadLine> pending_bad_line_;
   std::int64_t fed_count_ = 0;
 
+  bool awaits_first_time_ = false;
   bool splits_lines_ = false;  // each of a line's concatenated objects is a record
   Piece concatenated_;         // the rest of such a line
   Piece object_;               // the object that was last split from it

@@ -1,5 +1,7 @@
 #include "text/piece_parser.hpp"
 
+#include <strings.h>
+
 #include <algorithm>
 #include <cctype>
 #include <functional>
@@ -8,6 +10,7 @@
 #include "base/format.hpp"
 #include "base/quote.hpp"
 #include "base/time.hpp"
+#include "base/utf8.hpp"
 #include "json/decimal.hpp"
 
 namespace bark {
@@ -48,6 +51,19 @@ std::string hint_to_unwrap(const FieldPath& path, std::string_view record) {
   return "";
 }
 
+// Spreadsheets' headers often differ from what is typed only in letter case.
+std::string hint_of_letter_case(const FieldPath& path, std::string_view record) {
+  const JsonValue object = parse_json(record).value.value_or(JsonValue());
+  if (object.kind() != JsonKind::object) return "";
+  const std::string typed(path.text().substr(path.text().starts_with('.') ? 1 : 0));
+  for (const auto& [name, value] : JsonChildren(object)) {
+    const std::string member(name.between_quotes());
+    if (strcasecmp(member.c_str(), typed.c_str()) == 0)
+      return format(", but has {}", quote(member));
+  }
+  return "";
+}
+
 // Some programs write a large number with an exponent, as in 1.7672256e+18.
 std::optional<Timestamp> epoch_time_of_number(std::string_view text) {
   if (const std::optional<Timestamp> time = to_epoch_time(text)) return time;
@@ -79,7 +95,8 @@ PieceParser::PieceParser(const InputOptions& options, InputWarnings* warnings)
 
 bool PieceParser::is_plain() const {
   return !options_.envelopes && !options_.key_delimiter && !options_.key_field &&
-         !options_.time_field;
+         !options_.time_field && !options_.key_pattern && !options_.finds_time() &&
+         !options_.encoding && !options_.length_prefixed;
 }
 
 Record PieceParser::verbatim(std::string_view bytes, Timestamp now) const {
@@ -111,10 +128,13 @@ PieceParser::Parsed PieceParser::parse(std::span<const Piece> pieces, Spacing sp
 }
 
 MaybeInputError PieceParser::parse_one(std::string_view bytes, Spacing spacing, Record& record) {
+  if (options_.encoding && !is_utf8(bytes)) {
+    return InputError{format("the text is not valid {}", *options_.encoding)};
+  }
   if (spacing == Spacing::minify) {
     if (MaybeInputError error = minify(bytes)) return error;
   }
-  record.value = bytes;
+  if (bytes.data() != nullptr || !options_.length_prefixed) record.value = bytes;
   if (options_.envelopes) {
     if (MaybeInputError error = unwrap_envelope(bytes, record)) return error;
   } else if (options_.key_delimiter) {
@@ -125,8 +145,36 @@ MaybeInputError PieceParser::parse_one(std::string_view bytes, Spacing spacing, 
     if (options_.key_field && warnings_ != nullptr) {
       warnings_->tombstone_without_field(*options_.key_field);
     }
+    if (options_.finds_time()) record.timestamp = previous_time_.value_or(record.timestamp);
     return std::nullopt;
   }
+  if (MaybeInputError error = set_from_fields(record)) return error;
+  return set_from_text(record);
+}
+
+MaybeInputError PieceParser::set_from_text(Record& record) {
+  if (options_.key_pattern) {
+    record.key = options_.key_pattern->first_group(*record.value);
+    if (!record.key) {
+      return InputError{
+          format("the record has no key that matches {}", quote(options_.key_pattern->pattern()))};
+    }
+  }
+  if (!options_.finds_time()) return std::nullopt;
+  FoundTime found = find_time(*record.value, defaults_.timestamp);
+  if (!found.problem.empty()) return InputError{std::move(found.problem)};
+  if (found.date) {
+    if (found.date->is_local && warnings_ != nullptr) warnings_->local_time();
+    previous_time_ = found.date->time;
+  }
+  if (!previous_time_ || previous_time_->value < 0) {
+    return InputError{"the record has no date and time" + hint(Hint::time_format_needed)};
+  }
+  record.timestamp = *previous_time_;
+  return std::nullopt;
+}
+
+inline MaybeInputError PieceParser::set_from_fields(Record& record) {
   const std::string_view value = *record.value;
   if (options_.key_field && options_.time_field) {
     projection_.find(value, row_);
@@ -185,7 +233,8 @@ inline MaybeInputError PieceParser::check_field(const FieldPath& path, const Fie
   if (!found.value) {
     // With envelopes the advice would be wrong, because jq would see the envelope and not the
     // payload.
-    return InputError{format("the record has no field {}{}", quote(path.text()),
+    return InputError{format("the record has no field {}{}{}", quote(path.text()),
+                             hint_of_letter_case(path, value),
                              options_.envelopes ? "" : hint_to_unwrap(path, value))};
   }
   if (found.value->kind() == JsonKind::null) {
@@ -216,18 +265,27 @@ MaybeInputError PieceParser::set_time(const FieldLookup& found, Record& record) 
   std::string_view text = field.text();
   std::optional<ParsedDate> date;
   std::optional<Timestamp> time;
-  if (field.kind() == JsonKind::number) {
+  const bool is_string = field.kind() == JsonKind::string;
+  if (is_string) text = field.string(scratch_);
+  if (is_string || options_.time_format) {
+    date = times_.parse(text, modified_.value_or(defaults_.timestamp));
+  }
+  if (date) {
+    time = date->time;
+  } else if (options_.time_format) {
+    return InputError{format("the field {} holds {}, which does not fit the time format {}",
+                             quote(path.text()), quote(text), quote(options_.time_format->text()))};
+  } else if (field.kind() == JsonKind::number) {
     time = epoch_time_of_number(text);
-  } else if (field.kind() == JsonKind::string) {
-    text = field.string(scratch_);
-    date = parse_date(text, modified_.value_or(defaults_.timestamp));
-    time = date ? date->time : to_epoch_time(text.substr(text.starts_with('@') ? 1 : 0));
+  } else if (is_string) {
+    time = to_epoch_time(text.substr(text.starts_with('@') ? 1 : 0));
   }
   if (!time || time->value < 0) {
-    return InputError{format(
-        "the field {} holds {}, which is not a time from 1970 on, such as 2026-12-25T10:00:00Z, "
-        "'2026-12-25 10:00' or 1767225600",
-        quote(path.text()), quote(text))};
+    return InputError{format("the field {} holds {}, which is not a time from 1970 on, such as "
+                             "2026-12-25T10:00:00Z, "
+                             "'2026-12-25 10:00' or 1767225600",
+                             quote(path.text()), quote(text)) +
+                      (is_string ? hint(Hint::time_format_needed) : Message())};
   }
   if (warnings_ != nullptr) {
     if (date && date->is_local) warnings_->local_time();

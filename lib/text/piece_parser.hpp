@@ -7,6 +7,7 @@
 #include "text/framer.hpp"
 #include "text/input_envelope.hpp"
 #include "text/input_options.hpp"
+#include "text/time_finder.hpp"
 
 namespace bark {
 
@@ -21,6 +22,12 @@ class PieceParser {
 
   // See InputParser::set_modified().
   void set_modified(Timestamp time) { modified_ = time; }
+  // A record with no time of its own gets that of the one before, or at first this one.
+  void set_previous_time(Timestamp time) { previous_time_ = time; }
+  [[nodiscard]] bool has_previous_time() const { return previous_time_.has_value(); }
+  [[nodiscard]] FoundTime find_time(std::string_view text, Timestamp now) {
+    return times_.find(text, modified_.value_or(now));
+  }
   // Returns true if each raw record becomes a value without being parsed.
   [[nodiscard]] bool is_plain() const;
 
@@ -38,6 +45,8 @@ class PieceParser {
 
  private:
   [[nodiscard]] MaybeInputError parse_one(std::string_view bytes, Spacing spacing, Record& record);
+  [[nodiscard]] MaybeInputError set_from_fields(Record& record);
+  [[nodiscard]] MaybeInputError set_from_text(Record& record);
   [[nodiscard]] MaybeInputError minify(std::string_view& bytes);
   [[nodiscard]] MaybeInputError unwrap_envelope(std::string_view bytes, Record& record);
   [[nodiscard]] MaybeInputError split_off_key(std::string_view bytes, Record& record);
@@ -49,6 +58,8 @@ class PieceParser {
   const InputOptions& options_;
   InputWarnings* warnings_;
   std::optional<Timestamp> modified_;
+  TimeFinder times_{options_};
+  std::optional<Timestamp> previous_time_;
   HeadersBuilder option_headers_;
   Record defaults_;  // the fields that the options set for every record
   std::vector<Record> records_;

@@ -10,6 +10,7 @@
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
+#include "base/quote.hpp"
 #include "base/utf8.hpp"
 #include "base/wire.hpp"
 
@@ -61,13 +62,16 @@ std::optional<Encoding> detect_encoding(std::string_view text, std::optional<cha
   return line_end ? encoding_by_zeros(text, *line_end, state) : Encoding{};
 }
 
-std::shared_ptr<void> open_converter(const Encoding& encoding) {
-  const std::string name =
-      format("UTF-{}{}", 8 * encoding.unit_bytes, encoding.big_endian ? "BE" : "LE");
-  iconv_t converter = iconv_open("UTF-8", name.c_str());
-  if (reinterpret_cast<std::intptr_t>(converter) == -1)
-    fail_system(errno, "cannot convert {}", name);
-  return {converter, iconv_close};
+std::string name_of_wide(const Encoding& encoding) {
+  return format("UTF-{}{}", 8 * encoding.unit_bytes, encoding.big_endian ? "BE" : "LE");
+}
+
+std::shared_ptr<void> open_converter(const std::string& to, const std::string& from) {
+  iconv_t converter = iconv_open(to.c_str(), from.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) != -1) return {converter, iconv_close};
+  const std::string& name = to == "UTF-8" ? from : to;
+  if (errno != EINVAL) fail_system(errno, "cannot convert {}", name);
+  fail(ErrorKind::usage, "{} is not an encoding; 'iconv -l' lists them", quote(name));
 }
 
 std::uint32_t code_unit_at(const char* at, const Encoding& encoding) {
@@ -84,12 +88,40 @@ bool starts_with_utf16_mark(std::string_view bytes) {
   return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
 }
 
+std::string encode_text(const std::string& encoding, std::string_view text) {
+  const std::shared_ptr<void> converter = open_converter(encoding, "UTF-8");
+  std::string encoded;
+  // Only the first conversion writes a byte-order mark.
+  for (int pass = 0; pass < 2; ++pass) {
+    std::string plain(text);
+    encoded.assign(8 * plain.size() + 8, '\0');
+    char* in = plain.data();
+    char* out = encoded.data();
+    std::size_t in_left = plain.size();
+    std::size_t out_left = encoded.size();
+    if (iconv(converter.get(), &in, &in_left, &out, &out_left) == SIZE_MAX) {
+      fail(ErrorKind::usage, "{} cannot be written in {}", quote(text), encoding);
+    }
+    encoded.resize(encoded.size() - out_left);
+  }
+  return encoded;
+}
+
+std::optional<std::string> encoding_by_mark(std::string_view bytes) {
+  const std::optional<Encoding> found = detect_encoding(bytes, std::nullopt, InputState::ended);
+  return found && found->unit_bytes > 1 ? std::optional(name_of_wide(*found)) : std::nullopt;
+}
+
 std::size_t TextDecoder::decode(Buffer& text, std::size_t done, InputState state) {
   if (!encoding_) {
     encoding_ = detect_encoding(text.view(), line_end_, state);
     if (!encoding_) return 0;
     text.drop_front(encoding_->bom.size());
-    if (encoding_->unit_bytes > 1) converter_ = open_converter(*encoding_);
+    if (encoding_->unit_bytes > 1) {
+      converter_ = open_converter("UTF-8", name_of_wide(*encoding_));
+    } else if (given_ && encoding_->bom.empty()) {
+      converter_ = open_converter("UTF-8", *given_);
+    }
   }
   if (converter_) transcode(text, done + pending_bytes_, state);
   if (line_ends_ == LineEnds::keep) return text.size();
@@ -104,12 +136,17 @@ void TextDecoder::transcode(Buffer& text, std::size_t from, InputState state) {
   const std::size_t width = encoding_->unit_bytes;
   char* in = units_.data();
   std::size_t in_left = units_.size();
-  std::size_t out_left = 2 * in_left;  // no code unit grows that much
+  // In TSCII, the worst case, one byte stands for four characters.
+  std::size_t out_left = (width > 1 ? 2 : 12) * in_left;
   char* out = text.room(out_left);
   while (in_left >= width && iconv(converter_.get(), &in, &in_left, &out, &out_left) == SIZE_MAX) {
     if (in_left < width || (errno == EINVAL && state == InputState::open)) break;
     // iconv() stops at an invalid unit, such as a lone surrogate. Keep its number, to lose no data.
-    out = put_utf8(out, code_unit_at(in, *encoding_));
+    if (width > 1) {
+      out = put_utf8(out, code_unit_at(in, *encoding_));
+    } else {
+      *out++ = '\xff';
+    }
     in += width;
     in_left -= width;
   }

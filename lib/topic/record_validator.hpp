@@ -23,7 +23,7 @@ class RecordValidator {
   // Uses the topic's newest schema, if it has one.
   explicit RecordValidator(const Topic& topic);
 
-  [[nodiscard]] bool has_schema() const { return schema_.has_value(); }
+  [[nodiscard]] const std::optional<Schema>& schema() const { return schema_; }
   [[nodiscard]] std::optional<RecordViolation> first_violation(Records records) const;
   // Decodes the batch only if there is a schema.
   [[nodiscard]] std::optional<RecordViolation> first_violation(BatchView batch) const;

@@ -30,6 +30,21 @@ def json_lines(bench):
     return made(bench, "json", f"awk -v lines={lines} -v first={FIRST_MS} '{JSON_PROGRAM}'")
 
 
+def log_lines(bench):
+    """Writes lines of about 100 bytes as log4j does, 100 in each second."""
+    program = r"""BEGIN { for (i = 0; i < lines; i++) {
+      s = int(i / 100)
+      printf "2026-01-01 %02d:%02d:%02d,%03d ", s / 3600 % 24, s / 60 % 60, s % 60, i % 100 * 10
+      printf "INFO [worker-%d] org.example.shop.Checkout: request %d was served\n", i % 16, i
+    } }"""
+    return made(bench, "log4j", f"awk -v lines={bench.scaled(JSON_LINES)} '{program}'")
+
+
+def csv_rows(bench):
+    rows = bench.scaled(JSON_LINES // 5)
+    return made(bench, "csv", f"head -n {rows} {json_lines(bench)} | mlr --ijsonl --ocsv cat")
+
+
 def real_log(bench):
     """Writes the package manager's log, repeated to 100 MB."""
     text = Path("/var/log/dpkg.log").read_bytes()

@@ -40,6 +40,11 @@ def table(bench):
         median, p99 = statistics.median(times), statistics.quantiles(times, n=100)[98]
         name = f"latency from `produce` to `{reader}`"
         yield name, f"median {duration(median)}, p99 {duration(p99)}"
+    times = file_latency(bench)
+    median, p99 = statistics.median(times), statistics.quantiles(times, n=100)[98]
+    name = "latency from a followed file to `tail -f`"
+    yield name, f"median {duration(median)}, p99 {duration(p99)}"
+    yield "following 1,000 idle files under `ulimit -n 1024`", idle_files(bench)
     times = failover(bench)
     yield (
         "failover after `kill -9` of a member",
@@ -88,20 +93,46 @@ def rebalance(bench):
 
 
 def latency(bench, reader):
-    """Returns the latency of each line, at about 200 lines a second."""
     bench.shell("bark topic create t")
     follower = bench.start(f"bark {reader} t", stdout=PIPE)
-    producer = bench.start("bark produce t", stdin=PIPE)
+    return time_lines(bench, bench.start("bark produce t", stdin=PIPE).stdin, follower)
+
+
+def file_latency(bench):
+    bench.shell("bark topic create t && rm -rf files && mkdir files")
+    with open("files/app.log", "ab", buffering=0) as log:
+        follower = bench.start("bark tail -f t", stdout=PIPE)
+        bench.start("bark produce t -f files/app.log")
+        return time_lines(bench, log, follower)
+
+
+def time_lines(bench, destination, follower):
+    """Returns the latency of each line, at about 200 lines a second."""
     times = []
     for number in range(bench.scaled(1000) + 10):
         start = time.perf_counter()
-        producer.stdin.write(b"%d\n" % number)
+        destination.write(b"%d\n" % number)
         if read_some(follower) != b"%d\n" % number:
             raise SystemExit("the follower printed another record")
         times.append(time.perf_counter() - start)
         time.sleep(0.005)
     bench.clear()
     return times[10:]
+
+
+def idle_files(bench):
+    bench.shell("bark topic create t && rm -rf files && mkdir files")
+    for number in range(1000):
+        Path(f"files/{number}.log").write_text(f"{number}\n")
+    follower = bench.start("prlimit --nofile=1024 bark produce t -f 'files/*.log'")
+    wait_until(lambda: int(bench.shell("bark replay t --count")) == 1000, "the files' lines")
+    time.sleep(4)
+    before = cpu_seconds(follower)
+    time.sleep(seconds := 6)
+    share = (cpu_seconds(follower) - before) / seconds
+    peak = Path(f"/proc/{follower.pid}/status").read_text().split("VmHWM:")[1].split()[0]
+    bench.clear()
+    return f"{share:.2%} of a core, {int(peak) / 1024:.0f} MiB"
 
 
 def cpu_seconds(process):

@@ -62,6 +62,7 @@ def write_cases(bench):
     produce = f"bark produce t -d copy {lines}"
     plain = "plain `produce`", Job(produce, FRESH)
     stored = ("bark replay t -d copy", f"cat {lines}")
+    log, table = data.log_lines(bench), data.csv_rows(bench)
     with_schema = f"{FRESH} && bark topic create t -d copy --schema schema"
     return [
         Case(
@@ -80,6 +81,27 @@ def write_cases(bench):
             is_in_format_1=False,
         ),
         Case("`produce --atomic`", Job(f"{produce} --atomic", FRESH), *plain, stored, False),
+        Case(
+            "`produce -f`, catching up",
+            Job(f"{produce} -f --timeout 0s", FRESH),
+            *plain,
+            stored,
+            False,
+        ),
+        Case(
+            "`produce --detect-time`, log4j lines",
+            Job(f"bark produce t -d copy {log} --detect-time", FRESH),
+            "plain `produce`",
+            Job(f"bark produce t -d copy {log}", FRESH),
+            is_in_format_1=False,
+        ),
+        Case(
+            "`produce --csv`, a fifth of the lines",
+            Job(f"bark produce t -d copy {table} --csv", FRESH),
+            "`mlr --icsv --ojsonl`",
+            Job(f"mlr --icsv --ojsonl cat {table} >copy", FRESH),
+            is_in_format_1=False,
+        ),
         Case("`produce --key-field`", Job(f"{produce} --key-field user", FRESH), *plain),
         Case("`produce` with a schema of six fields", Job(produce, with_schema), *plain),
         Case(

@@ -45,4 +45,5 @@ if __name__ == "__main__":
             append_marker(sys.argv[1], int(producer), what == "commit")
         else:
             key, value = what.encode().split(b":")
-            append_batch(sys.argv[1], key, value, int(producer or -1), TRANSACTIONAL * bool(producer))
+            flags = TRANSACTIONAL * bool(producer)
+            append_batch(sys.argv[1], key, value, int(producer or -1), flags)

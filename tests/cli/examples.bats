@@ -16,14 +16,16 @@ prepare() {
   echo '{"type":"object","required":["user"]}' >order.schema.json
   printf '#!/bin/sh\ncat >>handled\n' >handle
   chmod +x handle
+  mkdir -p logs
+  date >logs/app.log
   bark produce orders --partitions 2 --key-field user orders.jsonl
   bark produce scratch -v x
   bark consume orders -g billing -n 1 >/dev/null
 }
 
-# An example runs on a terminal whose user confirms. One with -f must still be running at the limit.
+# An example runs on a terminal whose user confirms. One that follows must run until the limit.
 example_works() {
-  if [[ "$1 " == *' -f '* ]]; then
+  if [[ "$1 " == *' -f '* && $1 != *--timeout* ]]; then
     fails 124 '' timeout 2 bash -c "exec $1"
   else
     # script(1) waits two seconds for typed input that is never read, so the shell reads it last.

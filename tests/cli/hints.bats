@@ -58,7 +58,7 @@ is_true_of() {
     read -ra words <<<"$name"
     bark __complete -- bark "${words[@]}" -- | cut -f 1
   done >options
-  grep -rohzP '\.(needs|excludes)\(\s*"\K[^"]+' "$REPOSITORY/cmd" | tr '\0 ' '\n' >named
+  grep -rohzP '\.(needs|excludes)\(\K(\s*"[^"]+")+' "$REPOSITORY/cmd" | grep -aoE -- '--[a-z-]+' >named
   grep -qx -- --key-field named
   run -1 grep -vxFf options named
 }

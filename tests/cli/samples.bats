@@ -29,6 +29,11 @@ sample() {
   prints 0 bark consume jobs -g workers --count -d kept/log
 }
 
+@test "shipping logs stores each request once, and each failure with its trace" {
+  sample ship-logs.sh
+  contains "$output" $'shipped: 400 records\nfailures with their traces: 8'
+}
+
 @test "event sourcing pays one of two racing withdrawals, and rebuilds the right balances" {
   sample event-sourcing.sh
   prints 1 grep -c '^paid: 70 to ann' <<<"$output"

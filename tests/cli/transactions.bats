@@ -67,12 +67,12 @@ setup() {
 
 @test "a seal covers the committed records, and a mirror copies only those, at their offsets" {
   append_batches t 7/e:5
-  bark seal t >seal
-  prints 4 jq '[.. | .records? // empty] | add' seal
+  bark seal t >t.seal
+  prints 4 jq '[.. | .records? // empty] | add' t.seal
   bark mirror t --to copy
   diff <(bark replay t -J) <(bark replay t -J -d copy)
   append_batches t 7/commit
-  bark inspect --verify --seal seal
+  bark inspect --verify --seal t.seal
   bark mirror t --to copy
   diff <(bark replay t -J) <(bark replay t -J -d copy)
   prints '' sh -c "bark inspect t -d copy --batches --json | jq -r '.transaction // empty'"

@@ -30,7 +30,7 @@ inline std::string spell_parsed(const Record& record) {
 // Parses `bytes` in parts whose sizes `next_size` returns, and lists "LINE:RECORD" for each record
 // and "LINE!CAUSE" for each bad line.
 inline std::vector<std::string> parse_in_parts(std::string_view bytes, const InputOptions& options,
-                                               SinkLimits limits,
+                                               const SinkLimits& limits,
                                                const std::function<std::size_t()>& next_size) {
   std::vector<std::string> seen;
   InputParser parser(options, limits);

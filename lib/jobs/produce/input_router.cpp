@@ -8,6 +8,15 @@
 #include "text/display.hpp"
 
 namespace bark {
+namespace {
+
+std::optional<InputRun> next_run(InputParser& parser, std::string_view source) try {
+  return parser.next();
+} catch (const Error& error) {
+  throw error.prefixed(format("{}: ", source));
+}
+
+}  // namespace
 
 template <class Call>
 void InputRouter::call_sink(Call call) {
@@ -32,29 +41,35 @@ std::optional<Refusal> InputRouter::add(Records records, std::span<const Piece> 
 }
 
 bool InputRouter::route(InputParser& parser, std::string_view source) {
-  OnceTracker* const once = destinations_.once;
+  ItemTracker* const tracker = destinations_.tracker;
   bool any = false;
-  while (const std::optional<InputRun> run = parser.next()) {
+  while (const std::optional<InputRun> run = next_run(parser, source)) {
     any = true;
     route_records(*run, skip_stored(*run), parser, source);
-    if (run->bad && once != nullptr && once->is_skipping()) {
+    if (run->bad && tracker != nullptr && tracker->is_skipping()) {
       add_receipt_gap();
     } else if (run->bad) {
       handle_bad_line(*run->bad, parser, source);
     }
-    if (run->bad && once != nullptr) once->pass(*run->bad);
+    if (run->bad && tracker != nullptr) tracker->pass(*run->bad);
+    reach(parser.next_line());
     // Such a run is repeated as a whole, and never resumed at a line.
-    if (once != nullptr || destinations_.is_atomic) resume_.forget_all();
+    if (tracker != nullptr || destinations_.is_atomic) resume_.forget_all();
   }
+  reach(parser.next_line());
   return any;
+}
+
+void InputRouter::reach(std::int64_t line) const {
+  if (destinations_.tracker != nullptr) destinations_.tracker->reach(line);
 }
 
 // Returns how many of the run's records an earlier run has stored.
 std::size_t InputRouter::skip_stored(const InputRun& run) {
-  OnceTracker* const once = destinations_.once;
+  ItemTracker* const tracker = destinations_.tracker;
   std::size_t count = 0;
-  for (; once != nullptr && once->is_skipping() && count < run.records.size(); ++count) {
-    once->pass(run.records[count], run.topics.empty() ? "" : run.topics[count]);
+  for (; tracker != nullptr && tracker->is_skipping() && count < run.records.size(); ++count) {
+    tracker->pass(run.records[count], run.topics.empty() ? "" : run.topics[count]);
     add_receipt_gap();
   }
   return count;
@@ -62,8 +77,9 @@ std::size_t InputRouter::skip_stored(const InputRun& run) {
 
 void InputRouter::route_records(const InputRun& run, std::size_t first, const InputParser& parser,
                                 std::string_view source) {
-  OnceTracker* const once = destinations_.once;
+  ItemTracker* const tracker = destinations_.tracker;
   for (std::size_t next = first; next < run.records.size();) {
+    reach(run.pieces[next].line);
     std::size_t count = run.records.size() - next;
     if (!run.topics.empty()) {
       select_topic(run.topics[next]);
@@ -72,19 +88,21 @@ void InputRouter::route_records(const InputRun& run, std::size_t first, const In
       }
     }
     const Records records = run.records.subspan(next, count);
-    if (once != nullptr) once->begin_add(records, topic_);
-    std::optional<Refusal> refusal = add(records, run.pieces.subspan(next, count), parser);
+    const std::span<const Piece> pieces = run.pieces.subspan(next, count);
+    if (tracker != nullptr) tracker->begin_add(records, pieces, topic_);
+    std::optional<Refusal> refusal = add(records, pieces, parser);
     const std::size_t accepted = refusal ? refusal->index : count;
-    if (once != nullptr) once->end_add(accepted);
+    if (tracker != nullptr) tracker->end_add(accepted);
     next += accepted;
     if (!refusal) continue;
     const Piece& piece = run.pieces[next];
+    reach(piece.line);
     // Keeping a refused record unparsed would bypass the topic's rules.
     if (on_bad_line_ == OnBadLine::keep) {
       fail(ErrorKind::bad_input, "{}:{}: {}", source, piece.line, refusal->reason);
     }
     handle_bad_line({piece.line, piece.bytes, std::move(refusal->reason)}, parser, source);
-    if (once != nullptr) once->pass(run.records[next], topic_);
+    if (tracker != nullptr) tracker->pass(run.records[next], topic_);
     ++next;
   }
 }
@@ -103,6 +121,7 @@ void InputRouter::add_receipt_gap() {
 
 void InputRouter::handle_bad_line(const BadLine& bad, const InputParser& parser,
                                   std::string_view source) {
+  reach(bad.first_line);
   const auto message = [&] {
     return format("{}:{}: {}", source, bad.line, reporter_.describe(bad.cause));
   };

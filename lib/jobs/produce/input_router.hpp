@@ -30,7 +30,8 @@ struct InputDestinations {
   Output* receipts = nullptr;
   // In place of `dead_letters`, for a sink that takes them with add_dead_letter().
   std::optional<std::string> dead_letter_topic;
-  OnceTracker* once = nullptr;  // the sink's tracker
+  ItemTracker* tracker = nullptr;  // the sink's
+  OnceTracker* once = nullptr;     // the same, if it is of this kind
   bool is_atomic = false;
 };
 
@@ -81,6 +82,7 @@ class InputRouter {
   [[nodiscard]] std::size_t skip_stored(const InputRun& run);
   void route_records(const InputRun& run, std::size_t first, const InputParser& parser,
                      std::string_view source);
+  void reach(std::int64_t line) const;
   void select_topic(std::string_view name);
   void add_receipt_gap();
   void handle_bad_line(const BadLine& bad, const InputParser& parser, std::string_view source);

@@ -78,7 +78,8 @@ void OnceTracker::count_item() {
           hint(Hint::once_differs));
 }
 
-void OnceTracker::begin_add(Records records, std::string_view topic) {
+void OnceTracker::begin_add(Records records, std::span<const Piece> /*pieces*/,
+                            std::string_view topic) {
   adding_ = records;
   adding_topic_ = topic;
 }
@@ -92,9 +93,9 @@ void OnceTracker::end_add(std::size_t accepted) {
   passed_ = 0;
 }
 
-std::string OnceTracker::position_before(std::size_t index) {
+std::vector<NamedPosition> OnceTracker::positions_before(std::size_t index) {
   pass_added(index);
-  return encode_position();
+  return {{position_.name(), encode_position()}};
 }
 
 // The checksum is hashed, because a CRC alone would give away a short record that has been erased.

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "append/sink.hpp"
+#include "jobs/produce/item_tracker.hpp"
 #include "journal/input_position.hpp"
-#include "text/framer.hpp"
 
 namespace bark {
 
@@ -11,29 +10,26 @@ namespace bark {
 // them. A later run counts its own items, and skips that many if their digest is the same.
 //
 // The digest leaves out timestamps, which by default differ from run to run.
-class OnceTracker final : public InputTracker {
+class OnceTracker final : public ItemTracker {
  public:
   // Waits for any other run with this id, and finishes what an interrupted one has left.
   OnceTracker(const Topic& topic, std::string id);
 
-  // Whether an earlier run has stored more items than this run has seen.
-  [[nodiscard]] bool is_skipping() const { return items_ < stored_items_; }
+  [[nodiscard]] bool is_skipping() const override { return items_ < stored_items_; }
 
   // Each of these counts items. If one completes the part that was stored, and the digests differ,
   // it throws ErrorKind::conflict.
-  void pass(const Record& record, std::string_view topic);
-  void pass(const BadLine& bad);
-  // Brackets a Sink::add(), which may ask for the position before any of the records.
-  void begin_add(Records records, std::string_view topic);
-  void end_add(std::size_t accepted);
+  void pass(const Record& record, std::string_view topic) override;
+  void pass(const BadLine& bad) override;
+  void begin_add(Records records, std::span<const Piece> pieces, std::string_view topic) override;
+  void end_add(std::size_t accepted) override;
 
   // Call at the end of the input, before the last sync. Throws if the input was too short.
   void check_complete() const;
   // Call after the last sync. It restarts the id's retention if nothing new was stored.
   void touch();
 
-  [[nodiscard]] const InputPosition& file() const override { return position_; }
-  [[nodiscard]] std::string position_before(std::size_t index) override;
+  [[nodiscard]] std::vector<NamedPosition> positions_before(std::size_t index) override;
 
  private:
   void pass_added(std::size_t end);

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/units.hpp"
+#include "jobs/produce/decompressor.hpp"
 #include "process/input.hpp"
 #include "process/signals.hpp"
 
@@ -50,6 +51,7 @@ class Producer {
  private:
   using Action = FlushScheduler::Action;
 
+  static constexpr std::int64_t mark_bytes = 4;  // that show an encoding or a codec
   // These bound the memory for receipts and for input positions.
   static constexpr std::int64_t max_pending_receipts = 256 * kib;
   static constexpr std::size_t max_tracked_positions = 512 * kib;
@@ -85,48 +87,94 @@ class Producer {
     if (input.is_terminal()) reporter_.note("reading records from the terminal; end with Ctrl-D");
     InputParser parser(options_.input, sink_.limits(), &warnings_);
     if (const std::optional<Timestamp> time = input.modified()) parser.set_modified(*time);
+    std::optional<Decompressor> decompressor;
+    if (options_.decompress || parser.reads_text()) decompressor.emplace(input.name());
     std::int64_t total = 0;
-    while (wait_for_input(input)) {
+    while (wait_for_input(input, parser)) {
       const std::span<char> room = parser.room();
       const std::optional<std::size_t> size = input.read(room);
       if (!size) continue;
       // Ctrl-C also ends the process that writes the input, perhaps in the middle of a line.
       if (*size == 0 && is_cancelled()) break;
-      if (total < 2) check_for_utf16({room.data(), *size}, total, input, parser);
+      const std::string_view bytes(room.data(), *size);
+      if (total < mark_bytes && !decompressor) check_first_bytes(bytes, total, input);
+      if (decompressor && !decompressor->is_transparent()) {
+        decompressor->add(bytes);
+        if (!route_decompressed(*decompressor, parser, input)) break;
+      } else if (*size > 0) {
+        parser.commit(*size, context_.now());
+        route(parser, input, *size);
+      }
       if (*size == 0) {
         parser.finish(context_.now());
-      } else {
-        parser.commit(*size, context_.now());
+        return route(parser, input, 0);
       }
-      if (router_.route(parser, input.name())) scheduler_.on_read(*size, Clock::now());
-      if (*size == 0) break;
       total += static_cast<std::int64_t>(*size);
       if (const std::int64_t whole = input.size().value_or(0); whole > 0) {
         reporter_.progress(input.name(), std::min(total, whole), whole);
       }
     }
+    if (can_pause(input, parser)) pause(input, parser);
   }
 
-  void check_for_utf16(std::string_view bytes, std::int64_t read_before, const Input& input,
-                       const InputParser& parser) {
+  void route(InputParser& parser, const Input& input, std::size_t bytes) {
+    if (router_.route(parser, input.name())) scheduler_.on_read(bytes, Clock::now());
+  }
+
+  // One read can hold any amount, so this also flushes on schedule. Returns false if cancelled.
+  bool route_decompressed(Decompressor& decompressor, InputParser& parser, const Input& input) {
+    while (const std::size_t size = decompressor.read(parser.room())) {
+      parser.commit(size, context_.now());
+      route(parser, input, size);
+      if (is_cancelled()) return false;
+      const auto plan = next_plan(InputReadiness::file);
+      if (plan && plan->when <= Clock::now()) perform(plan->action);
+    }
+    return true;
+  }
+
+  // A run that may be repeated must divide its input the same way each time, so it never pauses.
+  [[nodiscard]] bool can_pause(const Input& input, const InputParser& parser) const {
+    return parser.awaits_pause() && !input.size() && once_ == nullptr && !options_.all_or_nothing;
+  }
+
+  void pause(const Input& input, InputParser& parser) {
+    parser.pause();
+    route(parser, input, 0);
+  }
+
+  // For input that is stored as bytes.
+  void check_first_bytes(std::string_view bytes, std::int64_t read_before, const Input& input) {
     first_bytes_.resize(read_before);
-    first_bytes_ += bytes.substr(0, 2);
-    const bool whole = unit_of_files() == InputUnit::file;
-    if (parser.reads_text() || whole || !starts_with_utf16_mark(first_bytes_)) return;
-    reporter_.warn(format("{} looks like UTF-16, and is stored as the bytes it is", input.name()) +
-                   hint(Hint::input_is_utf16));
+    const auto looks_like = [&]() -> std::string_view {
+      if (starts_with_utf16_mark(first_bytes_)) return "UTF-16";
+      const Codec codec = codec_of_file(first_bytes_);
+      return codec == Codec::none ? "" : name_of(codec);
+    };
+    if (!looks_like().empty() || unit_of_files() == InputUnit::file) return;
+    first_bytes_ += bytes.substr(0, mark_bytes);
+    const std::string_view kind = looks_like();
+    if (kind.empty()) return;
+    reporter_.warn(
+        format("{} looks like {}, and is stored as the bytes it is", input.name(), kind) +
+        hint(kind == "UTF-16" ? Hint::input_is_utf16 : Hint::input_is_compressed));
   }
 
   // Flushes and syncs on schedule until input is ready. Returns false if cancelled.
-  bool wait_for_input(const Input& input) {
+  bool wait_for_input(const Input& input, InputParser& parser) {
+    constexpr Clock::time_point never = Clock::time_point::max();
+    Clock::time_point pause_at = can_pause(input, parser) ? Clock::now() + quiet_period : never;
     while (!is_cancelled()) {
       const bool ready = input.wait({});
       const InputReadiness stream_state = ready ? InputReadiness::readable : InputReadiness::idle;
       const auto plan = next_plan(input.size() ? InputReadiness::file : stream_state);
       if (plan && plan->when <= Clock::now()) {
         perform(plan->action);
-      } else if (ready || input.wait(plan ? plan->when : Clock::time_point::max())) {
+      } else if (ready || input.wait(std::min(pause_at, plan ? plan->when : never))) {
         return true;
+      } else if (pause_at <= Clock::now()) {
+        pause_at = never;
+        pause(input, parser);
       }
     }
     return false;

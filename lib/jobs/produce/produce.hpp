@@ -10,11 +10,15 @@
 
 namespace bark {
 
+// A record that later lines could still join is stored once its input has been quiet this long.
+inline constexpr Duration quiet_period{1000};
+
 struct ProduceOptions {
   // Each value is one record. They are stored before the files.
   std::vector<std::string> values;
   std::vector<std::string> files;  // "-" is stdin
   InputOptions input;
+  bool decompress = false;  // text input is decompressed even without this
   OnBadLine on_bad_line = OnBadLine::stop;
   Durability durability = Durability::synced;
   std::optional<Duration> linger;

@@ -11,10 +11,11 @@ ProduceSinks::ProduceSinks(const LogDirectory& directory, ProduceTarget target)
   const Topic topic = open_sink_topic(directory, target_.topic, options);
   if (target_.once_id) {
     once_ = std::make_unique<OnceTracker>(topic, *target_.once_id);
-    options.tracker = once_.get();
+    target_.tracker = once_.get();
     // The expectation held when the first run stored its records, which have since changed the log.
     if (once_->is_skipping()) options.expectation.reset();
   }
+  options.tracker = target_.tracker;
   sink_ = open_directory_sink(topic, options);
   open_dead_letters([&](const std::string& name, const SinkOptions& plain) {
     return open_directory_sink(directory, name, plain);
@@ -34,7 +35,7 @@ void ProduceSinks::open_dead_letters(const Opener& open) {
   SinkOptions plain;
   if (!target_.sink.create_partitions) plain.create_partitions.reset();
   dead_letters_ = open(*target_.dead_letter_topic, plain);
-  if (once_ || target_.sink.atomic) dead_letters_.reset();
+  if (target_.tracker != nullptr || target_.sink.atomic) dead_letters_.reset();
 }
 
 InputDestinations ProduceSinks::destinations(Output* receipts) const {
@@ -42,6 +43,7 @@ InputDestinations ProduceSinks::destinations(Output* receipts) const {
           .dead_letters = dead_letters_.get(),
           .receipts = receipts,
           .dead_letter_topic = dead_letters_ ? std::nullopt : target_.dead_letter_topic,
+          .tracker = target_.tracker,
           .once = once_.get(),
           .is_atomic = target_.sink.atomic && !target_.sink.expectation};
 }

@@ -14,7 +14,9 @@ struct ProduceTarget {
   std::string topic;
   SinkOptions sink;
   std::optional<std::string> dead_letter_topic;
-  std::optional<std::string> once_id;  // not for a cluster
+  // A cluster takes neither of these, and a directory at most one.
+  std::optional<std::string> once_id;
+  ItemTracker* tracker = nullptr;
 };
 
 // Opens and owns all that one run of produce() writes to.

@@ -7,8 +7,8 @@
 namespace bark {
 
 TEST_CASE("each form of a time parses to the right instant") {
-  setenv("TZ", "EST5EDT,M3.2.0,M11.1.0",
-         1);  // NOLINT(concurrency-mt-unsafe): the test has one thread
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): the test has one thread
+  setenv("TZ", "EST5EDT,M3.2.0,M11.1.0", 1);
   tzset();
   const Timestamp now = parse_time("2026-12-25T15:30:00Z", {});
   const auto utc = [&](const char* text) { return format_time(parse_time(text, now)); };
@@ -76,8 +76,8 @@ TEST_CASE("the dates that other programs write are read with no format given") {
 }
 
 TEST_CASE("a local time near a change of the clocks does not depend on earlier ones") {
-  setenv("TZ", "EST5EDT,M3.2.0,M11.1.0",
-         1);  // NOLINT(concurrency-mt-unsafe): the test has one thread
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): the test has one thread
+  setenv("TZ", "EST5EDT,M3.2.0,M11.1.0", 1);
   tzset();
   const auto utc = [](const char* text) { return format_time(parse_time(text, {})); };
   for (const char* earlier : {"2024-07-01", "2024-12-01"}) {

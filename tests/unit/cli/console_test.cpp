@@ -33,11 +33,11 @@ TEST_CASE("a terminal has colour, unless it is dumb or NO_COLOR is set") {
   const Terminal terminal(screen.descriptor());
   CHECK(terminal.styled(Style::red, "a") == "\033[31ma\033[0m");
   SUBCASE("NO_COLOR") {
-    setenv("NO_COLOR", "1", 1);
-  }  // NOLINT(concurrency-mt-unsafe): the test has one thread
+    setenv("NO_COLOR", "1", 1);  // NOLINT(concurrency-mt-unsafe): the test has one thread
+  }
   SUBCASE("dumb") {
-    setenv("TERM", "dumb", 1);
-  }  // NOLINT(concurrency-mt-unsafe): the test has one thread
+    setenv("TERM", "dumb", 1);  // NOLINT(concurrency-mt-unsafe): the test has one thread
+  }
   CHECK(terminal.styled(Style::red, "a") == "a");
 }
 

@@ -136,10 +136,12 @@ TEST_CASE("through any fault, pipe stores each record's output exactly once") {
 TEST_CASE("through any fault, pipe stores each dead letter exactly once") {
   const auto fail_all = [] {
     const auto refuse = [](const ChildCall&) { return ChildExit{.status = 1}; };
+    // GCC 12 destroys a nested aggregate twice if a later initializer throws.
+    const Topic dead = open_topic("dead");
     pipe_records(simulated_group(), open_topic("out"),
                  {.read = {.selection = {{"in"}}},
                   .command = ChunkCommand{"refuse", refuse},
-                  .dead_letter_topic = open_topic("dead")});
+                  .dead_letter_topic = dead});
   };
   sweep_faults(
       {.name = "pipe's dead letters",

@@ -164,8 +164,8 @@ TEST_CASE("a log on a network filesystem can be read, and is written only on req
   check_topic(history, "t");
   check_fails(ErrorKind::failure, "it is on NFS", [&] { produce_values(history, "t", "remote"); });
   check_fails(ErrorKind::failure, "BARK_ALLOW_NETWORK_FS=1", [] { make_topic("u"); });
-  setenv("BARK_ALLOW_NETWORK_FS", "1",
-         1);  // NOLINT(concurrency-mt-unsafe): the test has one thread
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): the test has one thread
+  setenv("BARK_ALLOW_NETWORK_FS", "1", 1);
   const auto error = error_of([&] { produce_values(history, "t", "bold"); });
   unsetenv("BARK_ALLOW_NETWORK_FS");  // NOLINT(concurrency-mt-unsafe): the test has one thread
   CHECK(!error);

@@ -11,6 +11,7 @@ using Result = SequenceCheck::Result;
 
 struct IdempotenceFixture {
   // Each call is a new process, which sends two records.
+  // NOLINTNEXTLINE(readability-make-member-function-const): it changes the log
   SequenceCheck send(std::int16_t epoch, std::int32_t sequence) {
     BatchBuilder builder;
     builder.add({.key = "k", .value = "1"});

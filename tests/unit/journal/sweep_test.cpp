@@ -70,7 +70,7 @@ struct AtomicRun {
   bool must_be_stored = false;
   bool must_be_absent = false;
 
-  Scenario scenario(std::string name, std::function<void()> recover) {
+  Scenario scenario(std::string name, const std::function<void()>& recover) {
     return {.name = std::move(name),
             .set_up =
                 [this] {

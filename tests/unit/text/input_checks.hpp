@@ -8,7 +8,7 @@ namespace bark {
 // Parses `bytes` in parts of many sizes, and checks the result each time. For a bad line, the
 // expected text need only be a prefix.
 inline void check_input(std::string_view bytes, const InputOptions& options,
-                        const std::vector<std::string>& expected, SinkLimits limits = {}) {
+                        const std::vector<std::string>& expected, const SinkLimits& limits = {}) {
   CAPTURE(bytes.substr(0, 200));
   for (std::size_t size = 1; size <= bytes.size() + 1; size += 1 + size / 16) {
     CAPTURE(size);

@@ -1,4 +1,4 @@
-#include "produce_warnings.hpp"
+#include "produce/warnings.hpp"
 
 #include "base/quote.hpp"
 #include "base/time.hpp"
@@ -48,7 +48,7 @@ void warn_of_ineffective_options(const Arguments& arguments, const ProduceOption
                          on_cluster ? "'kafka-topics.sh --alter'" : "'bark topic alter'"));
   }
   if (topic.log_append_time) {
-    warn_if_given({"timestamp", "time-field"},
+    warn_if_given({"timestamp", "time-field", "detect-time", "time-pattern", "time-format", "year"},
                   format(", as {} has message.timestamp.type=LogAppendTime; with "
                          "CreateTime it keeps the times that it is given",
                          name));
@@ -58,6 +58,9 @@ void warn_of_ineffective_options(const Arguments& arguments, const ProduceOption
     context.reporter().warn(
         format("--timestamp {} is {}; if that is wrong, write it like 2026-12-25T10:00:00Z",
                quote(*arguments.value("timestamp")), format_time(*input.timestamp)));
+  }
+  if (!input.finds_time() && !input.time_field) {
+    warn_if_given({"year"}, " without --detect-time, --time-pattern or --time-field");
   }
   if (sink.expectation) {
     warn_if_given({"linger", "batch-size"},

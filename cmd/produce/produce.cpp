@@ -7,13 +7,14 @@
 #include "base/quote.hpp"
 #include "base/units.hpp"
 #include "cli/command_context.hpp"
+#include "jobs/follow/follow.hpp"
 #include "jobs/produce/sinks.hpp"
 #include "kafka/cluster_sink.hpp"
 #include "options/cluster.hpp"
 #include "process/input.hpp"
 #include "process/signals.hpp"
-#include "produce_warnings.hpp"
-#include "text/escapes.hpp"
+#include "produce/input.hpp"
+#include "produce/warnings.hpp"
 
 namespace bark {
 namespace {
@@ -34,6 +35,21 @@ constexpr std::array produce_input_options{
     Option("--text",
            "Read lines as text: decode UTF-16, and drop byte-order marks, carriage returns and "
            "blank lines."),
+    Option("--encoding NAME",
+           "Read text in this encoding, by iconv's name, such as latin1, cp1252 or shift_jis.")
+        .excludes("--value"),
+    Option("--multiline REGEX",
+           "Start a record at each line that matches. Other lines join the record before them.")
+        .excludes("--value --delimiter --null --whole --json"),
+    Option("--csv", "Read CSV, and store each row as a JSON object with the header row's names.")
+        .excludes("--value --delimiter --null --whole --json --multiline --key-delimiter"),
+    Option("--separator CHAR", "The CSV separator, if it is in doubt.").needs("--csv"),
+    Option("--skip-rows N", "Skip N lines above the CSV header row.").needs("--csv"),
+    Option("--length-prefixed", "Read records as --format '%R%s' prints them.")
+        .excludes("--value --delimiter --null --whole --text --encoding --multiline --csv"),
+    Option("--decompress",
+           "Decompress gzip or zstd input. Input that is parsed or followed needs no option.")
+        .excludes("--value"),
     Option("--on-error ACTION",
            "On a bad line, stop (the default), skip it, or keep it unchanged with no key.")
         .offers("stop skip keep"),
@@ -41,11 +57,40 @@ constexpr std::array produce_input_options{
         .offers(Completes::topic)
         .excludes("--on-error --expect-offset --expect-key-offset")};
 
+constexpr std::array produce_follow_options{
+    Option(
+        "-f, --follow",
+        "Follow the FILEs, or a quoted glob, through rotations and restarts, and store each line "
+        "exactly once.")
+        .excludes("--value --whole --length-prefixed --once --atomic --expect-offset "
+                  "--expect-key-offset --no-sync --brokers"),
+    Option("--from beginning|end", "Where the first run starts in the files. Default: beginning.")
+        .offers("beginning end")
+        .needs("--follow"),
+    Option("--timeout DURATION",
+           "Exit when no line has come for this long. With 0s, catch up and exit.")
+        .needs("--follow"),
+    Option("--skip-missing", "If lines were rotated out of reach, warn and go on.")
+        .needs("--follow")};
+
 constexpr std::array produce_record_options{
     Option("-k, --key KEY", "Give every record this key.").excludes("--key-field"),
     Option("-K, --key-delimiter STR", "Split each line at its first STR into a key and a value.")
         .excludes("--key --key-field --json"),
     Option("--key-field PATH", "Take the key from a JSON field, such as user or .items[0].sku."),
+    Option("--key-pattern REGEX", "Take the key from the first group of REGEX.")
+        .excludes("--key --key-field --key-delimiter"),
+    Option("--detect-time",
+           "Take the timestamp from the first date and time in the record. A record with none gets "
+           "that of the record before it.")
+        .excludes("--time-field --time-pattern --timestamp"),
+    Option("--time-pattern REGEX", "Take the timestamp from the first group of REGEX.")
+        .excludes("--time-field --timestamp"),
+    Option("--time-format FORMAT",
+           "Read times as strptime(3) would, such as '%d/%m/%Y %H:%M:%S'. Alone, it implies "
+           "--detect-time.")
+        .excludes("--timestamp"),
+    Option("--year N", "The year of times that have none, as in syslog."),
     Option("--time-field PATH",
            "Take the timestamp from a JSON field that holds a time or an epoch number."),
     Option("--timestamp TIME", "Give every record this timestamp instead of the current time.")
@@ -104,12 +149,12 @@ constexpr std::array produce_hints{
     OptionHint{"-l", "files are read line by line unless --whole is given"},
     OptionHint{"-c -n", "to store only the first N lines, use 'head -n N | bark produce TOPIC'"},
     OptionHint{"-e", "bark stops at the end of its input"},
-    OptionHint{"-T", "to see the input as well, use tee(1)"},
-    OptionHint{
-        "-f",
-        "name a file after the topic; to follow one, use 'tail -F FILE | bark produce TOPIC'"}};
+    OptionHint{"-T", "to see the input as well, use tee(1)"}};
 
 void check_produce_operands(const Arguments& arguments) {
+  if (arguments.has("follow") && arguments.operands().size() < 2) {
+    fail(ErrorKind::usage, "--follow needs a topic and a file: 'bark produce TOPIC -f FILE'");
+  }
   if (arguments.has("value") && arguments.operands().size() > 1) {
     fail(ErrorKind::usage,
          "--value cannot be used with a file such as {}; give each value its own -v",
@@ -119,30 +164,6 @@ void check_produce_operands(const Arguments& arguments) {
     fail(ErrorKind::usage, "--dead-letter must name a topic other than {}",
          quote(arguments.operands().front()));
   }
-}
-
-std::string parse_input_delimiter(std::string_view text) {
-  if (text.empty()) fail(ErrorKind::usage, "a delimiter cannot be empty");
-  return parse_escapes(text);
-}
-
-GivenHeader parse_given_header(std::string_view text) {
-  const std::size_t equals = text.find('=');
-  const std::string_view name = text.substr(0, equals);
-  if (equals != std::string_view::npos && !name.empty()) {
-    return {std::string(name), std::string(text.substr(equals + 1))};
-  }
-  if (name.empty() || name.find(':') != std::string_view::npos) {
-    fail(ErrorKind::usage, "{} is not a header; write it as NAME=VALUE", quote(text));
-  }
-  return {std::string(name), std::nullopt};
-}
-
-Timestamp parse_given_timestamp(std::string_view text) {
-  const Timestamp time = parse_time(text, wall_time());
-  if (time.value < 0)
-    fail(ErrorKind::usage, "{} is before 1970, where timestamps start", quote(text));
-  return time;
 }
 
 // An unset shell variable must not make unrelated inputs share one id.
@@ -156,29 +177,6 @@ OnBadLine parse_on_error(std::string_view text) {
   if (text == "skip") return OnBadLine::skip;
   if (text == "keep") return OnBadLine::keep;
   fail(ErrorKind::usage, "{} is not stop, skip or keep", quote(text));
-}
-
-InputOptions produce_input_from(const Arguments& arguments) {
-  InputOptions input{.delimiter = arguments.parsed("delimiter", parse_input_delimiter),
-                     .text = arguments.has("text"),
-                     .envelopes = arguments.has("json"),
-                     .key_delimiter = arguments.parsed("key-delimiter", parse_input_delimiter),
-                     .keep_partition = arguments.has("keep-partition"),
-                     .keep_topic = arguments.has("keep-topic"),
-                     .tombstones = arguments.has("tombstones"),
-                     .key = arguments.value("key"),
-                     .key_field = arguments.parsed("key-field", FieldPath::parse),
-                     .timestamp = arguments.parsed("timestamp", parse_given_timestamp),
-                     .time_field = arguments.parsed("time-field", FieldPath::parse),
-                     .headers = arguments.parsed_all("header", parse_given_header)};
-  if (arguments.has("null")) input.delimiter = std::string(1, '\0');
-  if (arguments.has("whole")) input.delimiter = "";
-  const std::string delimiter = input.delimiter.value_or("\n");
-  if (input.key_delimiter && !arguments.has("value") &&
-      input.key_delimiter->find(delimiter) != std::string::npos) {
-    fail(ErrorKind::usage, "--key-delimiter cannot hold {}, which ends a record", quote(delimiter));
-  }
-  return input;
 }
 
 std::optional<Expectation> expectation_from(const Arguments& arguments) {
@@ -229,7 +227,7 @@ void check_produce_files(const std::vector<std::string>& files, const InputOptio
       Input::check(file);
     } catch (const Error& error) {
       const bool missing = error.system_code() == ENOENT || error.system_code() == ENAMETOOLONG;
-      if (!missing || input.delimiter || input.text) throw;  // -v is refused with those options
+      if (!missing || input.delimiter || input.text || input.csv || input.multiline) throw;
       fail(error.kind(), "{}; to store that text as a record, use -v {}", error.what(),
            quote(file));
     }
@@ -241,6 +239,7 @@ ProduceOptions produce_options_from(const Arguments& arguments) {
       .values = arguments.values("value"),
       .files = {arguments.operands().begin() + 1, arguments.operands().end()},
       .input = produce_input_from(arguments),
+      .decompress = arguments.has("decompress"),
       .on_bad_line = arguments.parsed("on-error", parse_on_error).value_or(OnBadLine::stop),
       .linger = arguments.parsed("linger", parse_duration),
       .all_or_nothing = arguments.has("expect-offset") || arguments.has("expect-key-offset") ||
@@ -253,14 +252,29 @@ ProduceOptions produce_options_from(const Arguments& arguments) {
   return options;
 }
 
+bool parse_is_from_end(std::string_view text) {
+  if (text == "beginning" || text == "end") return text == "end";
+  fail(ErrorKind::usage, "{} is not beginning or end", quote(text));
+}
+
+FollowOptions follow_options_from(const Arguments& arguments) {
+  return {.patterns = {arguments.operands().begin() + 1, arguments.operands().end()},
+          .from_end = arguments.parsed("from", parse_is_from_end).value_or(false),
+          .timeout = arguments.parsed("timeout", parse_duration),
+          .skip_missing = arguments.has("skip-missing")};
+}
+
 void run_produce(const Arguments& arguments, CommandContext& context) {
   check_produce_operands(arguments);
   ProduceOptions options = produce_options_from(arguments);
   const SinkOptions sink_options = produce_sink_from(arguments);
+  std::optional<FollowOptions> follow;
+  if (arguments.has("follow")) follow = follow_options_from(arguments);
+  FollowTracker tracker;
   const ProduceTarget target{arguments.operands().front(), sink_options,
                              arguments.value("dead-letter"),
-                             arguments.parsed("once", parse_once_id)};
-  check_produce_files(options.files, options.input);
+                             arguments.parsed("once", parse_once_id), follow ? &tracker : nullptr};
+  if (!follow) check_produce_files(options.files, options.input);
   const std::optional<ClusterConfig> cluster = cluster_of(arguments, context);
   if (!cluster && context.terminal().is_present())
     note_likely_mistakes(arguments, sink_options, context);
@@ -274,15 +288,18 @@ void run_produce(const Arguments& arguments, CommandContext& context) {
   warn_of_ineffective_options(arguments, options, sink_options, sinks.sink().topic(), context);
   if (sink_options.receipts) context.prepare_output();
   catch_stop_signals();
-  produce(options, sinks.destinations(sink_options.receipts ? &context.out() : nullptr),
-          context.library());
+  const InputDestinations destinations =
+      sinks.destinations(sink_options.receipts ? &context.out() : nullptr);
+  if (!follow) return produce(options, destinations, context.library());
+  follow_files(*follow, options, Topic::open(context.log_directory(), target.topic), destinations,
+               tracker);
 }
 
 }  // namespace
 
 extern constexpr Command produce_command{
     .name = "produce",
-    .usage = "TOPIC [FILE...]\nTOPIC -v TEXT...",
+    .usage = "TOPIC [FILE...]\nTOPIC -f FILE...\nTOPIC -v TEXT...",
     .summary = "append records to a topic",
     .description =
         "Appends one record for each line of stdin or of the files, and creates the topic if it is "
@@ -292,12 +309,15 @@ extern constexpr Command produce_command{
 bark produce orders -k alice -v '{"user":"alice","total":12}'
 # Append each line of a file, with its key taken from a JSON field.
 bark produce orders --key-field user orders.jsonl
-# Load a file so that running the command again, even after a crash, stores nothing twice.
+# Load a file so that a second run, even after a crash, stores nothing twice.
 bark produce orders --once import-2026-12 orders.jsonl
+# Store the new lines of an application's logs, with their own times.
+bark produce app -f 'logs/*.log' --detect-time --timeout 0s
 # Append the output of a command.
 df -h | bark produce disk-reports --whole)",
     .operands = {1, any_number, Completes::topic, Completes::file},
     .groups = {OptionGroup{"Input", produce_input_options},
+               OptionGroup{"Following", produce_follow_options},
                OptionGroup{"Records", produce_record_options},
                OptionGroup{"Appending", produce_append_options}, cluster_group},
     .hints = produce_hints,
