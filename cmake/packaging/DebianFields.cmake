@@ -22,10 +22,11 @@ list(REMOVE_DUPLICATES sources)
 list(SORT sources)
 list(JOIN sources ", " all)
 # Built-Using is for those whose licence demands that their source stay available.
-list(FILTER sources INCLUDE REGEX "^nettle ")
+list(FILTER sources INCLUDE REGEX "^(nettle|libcsv) ")
 
 # CPack has no variable for these fields, so they ride on the line after another.
 set(CPACK_DEBIAN_PACKAGE_PRIORITY "optional\nStatic-Built-Using: ${all}")
 if(sources)
+  list(JOIN sources ", " sources)
   string(APPEND CPACK_DEBIAN_PACKAGE_PRIORITY "\nBuilt-Using: ${sources}")
 endif()

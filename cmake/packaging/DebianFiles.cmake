@@ -12,6 +12,11 @@ given in its Debian package. Nettle is used under the GNU Lesser General Public
 License, version 3: see /usr/share/common-licenses/LGPL-3. So is libcsv.
 ")
 
+file(WRITE ${share}/lintian/overrides/bark
+"# Static linking keeps start-up short. Static-Built-Using names zlib, for security rebuilds.
+bark: embedded-library zlib*
+")
+
 string(TIMESTAMP date "%a, %d %b %Y %H:%M:%S +0000" UTC)
 file(WRITE ${share}/doc/bark/changelog "bark (${CPACK_PACKAGE_VERSION}) unstable; urgency=medium
 
