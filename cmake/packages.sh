@@ -8,7 +8,7 @@ build_packages=(
 )
 test_packages=(
   acl bats bindfs bsdutils doctest-dev fish jq json-schema-test-suite kcat logrotate mandoc
-  openssh-client procps sqlite3 strace time tzdata zsh zstd
+  openssh-client procps sqlite3 strace time tmux tzdata zsh zstd
   python3-crc32c python3-kafka python3-lz4 python3-snappy python3-zstandard
 )
 kafka_packages=(default-jdk-headless kcat maven openssl procps python3)

@@ -18,14 +18,17 @@ constexpr std::array compact_options{
     Option("--erase",
            "Instead of compacting, remove every record that passes the filters from the disk, and "
            "print its partition and offset.")
-        .needs("--key --grep --where")
+        .needs("--key --grep --where --from --to")
         .excludes("--drop-tombstones"),
     dry_run_option,
     yes_option,
     json_option};
-constexpr std::array erase_filter_options{key_filter_option.needs("--erase"),
-                                          grep_option.needs("--erase"),
-                                          where_option.needs("--erase")};
+constexpr std::array erase_filter_options{
+    key_filter_option.needs("--erase"), grep_option.needs("--erase"), where_option.needs("--erase"),
+    Option("--from POS", "Select records from this time or offset on, as in 'bark replay'.")
+        .offers("beginning today yesterday")
+        .needs("--erase"),
+    to_option.with_help("Select records before this time or offset.").needs("--erase")};
 constexpr std::array compact_columns{Column{"TOPIC", "topic"},
                                      Column{"PARTITION", "partition"},
                                      Column{"RECORDS", "records"},
@@ -121,27 +124,26 @@ void fail_if_unerased(const UnerasedFiles& unerased) {
        locations);
 }
 
-void ask_before_erasing(const Topic& topic, const Filter& filter, const Arguments& arguments,
+void ask_before_erasing(const Topic& topic, const Eraser& eraser, const Arguments& arguments,
                         CommandContext& context) {
   if (arguments.has("yes") || arguments.has("dry-run")) return;
-  std::int64_t matches = 0;
-  for (PartitionId id = 0; id < topic.partitions() && context.can_ask(); ++id) {
-    Erasure preview;
-    erase(topic, id, filter, JobMode::dry_run, preview);
-    matches += preview.erased.size();
-  }
   require_confirmation(
       arguments, context,
       format("erase {} of {}",
-             context.can_ask() ? format_count(matches, "record") : "the matching records",
+             context.can_ask() ? format_count(eraser.count_matches(topic), "record")
+                               : "the matching records",
              quote(topic.name())));
 }
 
 void erase_matches(const MaintenanceTargets& targets, const std::vector<Topic>& topics,
                    const Filter& filter, const Arguments& arguments, CommandContext& context) {
-  Eraser eraser(filter, context.reporter());
+  const std::optional<Position> from = position_of(arguments, "from");
+  const std::optional<Position> to = position_of(arguments, "to");
+  warn_if_reversed(from, to, context.reporter());
+  Eraser eraser(filter, {topics, from, to}, context.reporter());
   eraser.refuse_if_ambiguous(topics);
-  for (const Topic& topic : topics) ask_before_erasing(topic, filter, arguments, context);
+  eraser.warn_of_keyless(topics);
+  for (const Topic& topic : topics) ask_before_erasing(topic, eraser, arguments, context);
   KeepGoingRunner runner(context.reporter());
   std::vector<ErasedPartition> partitions;
   UnerasedFiles unerased;
@@ -165,12 +167,14 @@ void erase_matches(const MaintenanceTargets& targets, const std::vector<Topic>& 
       eraser.erase(topic, id, mode_of(arguments), partitions.back().erasure);
     });
   }
+  const std::string_view archive_remedy =
+      from ? "choose a later --from, or trim what is archived, which removes all older records too"
+           : "trim what is archived";
   for (const ErasedPartition& partition : partitions) {
     erased += partition.erasure.erased.size();
     for (const Path& file : partition.erasure.unerased_files) {
       const bool is_quarantined = file.parent().name() == "quarantine";
-      unerased[is_quarantined ? "remove what is in quarantine" : "trim what is archived"].push_back(
-          file);
+      unerased[is_quarantined ? "remove what is in quarantine" : archive_remedy].push_back(file);
     }
   }
   runner.run([&] { fail_if_unerased(unerased); });
@@ -223,7 +227,9 @@ extern constexpr Command compact_command{
 # Count what compaction would remove.
 bark compact orders --dry-run
 # List the records that an erasure would remove.
-bark compact orders --erase --where 'user == "alice"' --dry-run)",
+bark compact orders --erase --where 'user == "alice"' --dry-run
+# The same for all records of the last three days.
+bark compact orders --erase --from -3d --dry-run)",
     .operands = topic_operands,
     .groups = {OptionGroup{"Options", compact_options},
                OptionGroup{"Filters of --erase", erase_filter_options}},

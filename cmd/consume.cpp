@@ -10,9 +10,15 @@ namespace bark {
 namespace {
 
 constexpr std::array consume_options{
-    member_group_option, member_follow_option, limit_option, timeout_option,
+    member_group_option,
+    member_follow_option,
+    limit_option,
+    timeout_option,
+    member_to_option,
+    delay_option.excludes("--count"),
     Option("--no-commit", "Do not commit offsets; 'bark group commit' can do that later.")
-        .needs("--group")};
+        .needs("--group")
+        .excludes("--max-deliveries")};
 
 constexpr std::array consume_hints{
     OptionHint{"-t --topic", "give the topic with no option, as in 'bark consume orders'"}};
@@ -28,10 +34,12 @@ void refuse_consume_conflicts(const Arguments& arguments) {
   if (arguments.has("count") && !arguments.child().empty()) {
     fail(ErrorKind::usage, "--count runs no command; leave out one or the other");
   }
-  for (const Option& option : chunk_options) {
-    if (!arguments.has(option.name) || !arguments.child().empty()) continue;
-    fail(ErrorKind::usage, "--{} needs a command to run, as in 'bark consume TOPIC -- ./handle'",
-         option.name);
+  for (const OptionGroup& options : {chunk_group, failure_group}) {
+    for (const Option& option : options.options) {
+      if (!arguments.has(option.name) || !arguments.child().empty()) continue;
+      fail(ErrorKind::usage, "--{} needs a command to run, as in 'bark consume TOPIC -- ./handle'",
+           option.name);
+    }
   }
 }
 
@@ -48,6 +56,9 @@ void print_unread_count(const Arguments& arguments, CommandContext& context,
   if (cluster_of(arguments, context))
     fail(ErrorKind::usage, "--count with -g does not work with -b");
   refuse_endless_count(options);
+  if (options.to && options.to->time()) {
+    fail(ErrorKind::usage, "--count with -g takes offsets for --to, and not a time");
+  }
   const std::int64_t count = count_unread(Group(context.log_directory(), group), options,
                                           join_options_from(arguments, context, options));
   context.print(format("{}\n", count));
@@ -66,36 +77,46 @@ std::unique_ptr<Membership> join_named_group(const Arguments& arguments, Command
   return join_group(Group(context.log_directory(), group), std::move(join));
 }
 
+// `membership` is null without a group.
+void deliver(const Arguments& arguments, CommandContext& context, Membership* membership,
+             const ReadOptions& options, Delivery& delivery) {
+  catch_stop_signals();
+  if (membership != nullptr) return consume(*membership, options, delivery);
+  consume_alone(*open_source(arguments, context, ReadLevel::durable), options, delivery);
+}
+
 void consume_by_command(const Arguments& arguments, CommandContext& context,
-                        const ChunkCommand& command, const Formatter& formatter,
-                        const ReadOptions& options) {
-  ChunkOptions chunks = chunk_options_of(arguments, context, options.selection);
+                        const FormatOptions& feed, const ReadOptions& options) {
+  ChunkOptions chunks =
+      chunk_options_of(arguments, context, options.selection, feed, &context.out());
   const std::optional<std::string> group = arguments.value("group");
   const auto membership = group ? join_named_group(arguments, context, *group, options) : nullptr;
+  if (group && !cluster_of(arguments, context))
+    chunks.group.emplace(context.log_directory(), *group);
   const std::unique_ptr<Sink> dead_letters =
       open_dead_letters(arguments, context, options.selection);
-  if (dead_letters) chunks.dead_letters = dead_letters_to(*dead_letters);
-  CommandRunner runner(command, formatter);
-  const std::unique_ptr<Delivery> delivery = deliver_in_chunks(runner, chunks);
-  catch_stop_signals();
-  if (membership) return consume(*membership, options, *delivery);
-  consume_alone(*open_source(arguments, context, ReadLevel::durable), options, *delivery);
+  if (dead_letters) chunks.failures.dead_letters = dead_letters_to(*dead_letters);
+  deliver(arguments, context, membership.get(), options,
+          *deliver_in_chunks(chunks, nullptr, context.library()));
 }
 
 void run_consume(const Arguments& arguments, CommandContext& context) {
   refuse_consume_conflicts(arguments);
-  const std::optional<ChunkCommand> command = chunk_command_of(arguments);
+  const bool has_command = !arguments.child().empty();
   FormatOptions form = format_of(arguments, context);
-  if (command) form.display = Display::bytes;
-  const Formatter formatter(std::move(form));
-  const ReadOptions options = read_options_of(arguments, context, formatter);
-  if (command) return consume_by_command(arguments, context, *command, formatter, options);
+  if (has_command) form.display = Display::bytes;
+  const Formatter formatter(form);
+  const ReadOptions options = member_options_of(arguments, context, formatter);
+  if (has_command) return consume_by_command(arguments, context, form, options);
   const std::optional<std::string> group = arguments.value("group");
-  if (!group) return print_records(arguments, context, formatter, options, ReadLevel::durable);
-  if (arguments.has("count")) return print_unread_count(arguments, context, *group, options);
-  const auto membership = join_named_group(arguments, context, *group, options);
-  catch_stop_signals();
-  consume(*membership, options, *deliver_to_output(context.out(), formatter));
+  if (!group && !options.delay) {
+    return print_records(arguments, context, formatter, options, ReadLevel::durable);
+  }
+  if (group && arguments.has("count"))
+    return print_unread_count(arguments, context, *group, options);
+  const auto membership = group ? join_named_group(arguments, context, *group, options) : nullptr;
+  deliver(arguments, context, membership.get(), options,
+          *deliver_to_output(context.out(), formatter));
 }
 
 }  // namespace
@@ -114,11 +135,13 @@ extern constexpr Command consume_command{
 # Print what the group has not read yet.
 bark consume orders -g billing
 # Run a script on each record, and dead-letter those that keep failing.
-bark consume orders -g mail --each --retries 3 --dead-letter failed -- ./handle)",
+bark consume orders -g mail --each --retries 3 --dead-letter failed -- ./handle
+# Run 8 jobs at once, each for at most a minute, and stop in an outage.
+bark consume orders -g ship --each -j 8 --job-timeout 1m --dead-letter failed --max-failures 5 -- ./handle)",
     .operands = topic_operands,
     .child = Child::accepted,
-    .groups = {OptionGroup{"Consume", consume_options}, chunk_group, start_group, filter_group,
-               output_group, cluster_group},
+    .groups = {OptionGroup{"Consume", consume_options}, chunk_group, failure_group, start_group,
+               filter_group, output_group, cluster_group},
     .hints = consume_hints,
     .shared_hints = reading_hints,
     .run = run_consume};

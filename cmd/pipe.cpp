@@ -12,7 +12,7 @@ namespace bark {
 namespace {
 
 constexpr std::array pipe_options{member_group_option, member_follow_option, limit_option,
-                                  timeout_option};
+                                  timeout_option,      member_to_option,     delay_option};
 constexpr std::array pipe_form_options{
     envelope_option.with_help("COMMAND reads and prints JSON envelopes."),
     payload_json_option,
@@ -23,6 +23,9 @@ constexpr std::array pipe_form_options{
     template_option.with_help("COMMAND reads TEMPLATE for each record, as in 'bark consume'.")};
 constexpr std::array pipe_destination_options{
     Option("--key-field PATH", "Take each new record's key from a JSON field of its value."),
+    Option("--inherit",
+           "Give what COMMAND prints the record's key, time and headers, unless it has its own.")
+        .needs("--each"),
     Option("-Z, --tombstones",
            "Store an empty value that COMMAND prints as a tombstone, which deletes its key. With "
            "-K, an empty key becomes a null key."),
@@ -40,7 +43,9 @@ void warn_of_options_for_a_command(const Arguments& arguments, CommandContext& c
     if (arguments.has(name)) ignored += format("{}--{}", ignored.empty() ? "" : ", ", name);
   };
   for (const Option& option : pipe_form_options) check(option.name);
-  check("retries");
+  for (const char* name :
+       {"retries", "retry-delay", "jobs", "job-timeout", "drain", "max-deliveries", "inherit"})
+    check(name);
   if (ignored.empty()) return;
   context.reporter().warn(
       format("ignoring {}: with no command, records are copied whole; write -- COMMAND to run one",
@@ -48,24 +53,30 @@ void warn_of_options_for_a_command(const Arguments& arguments, CommandContext& c
 }
 
 PipeOptions pipe_options_of(const Arguments& arguments, CommandContext& context) {
-  PipeOptions options{.command = chunk_command_of(arguments),
-                      .feed = format_of(arguments, context),
-                      .codec = arguments.parsed("compression", parse_codec)};
-  options.feed.display = Display::bytes;
-  if (options.feed.delimiter == "" || options.feed.key_delimiter == "") {
+  FormatOptions feed = format_of(arguments, context);
+  feed.display = Display::bytes;
+  if (feed.delimiter == "" || feed.key_delimiter == "") {
     fail(ErrorKind::usage, "a delimiter cannot be empty");
   }
-  options.parse = {.delimiter = options.feed.delimiter,
-                   .envelopes = options.feed.envelope.has_value(),
-                   .key_delimiter = options.feed.key_delimiter,
+  PipeOptions options{.inherits = arguments.has("inherit"),
+                      .codec = arguments.parsed("compression", parse_codec)};
+  options.parse = {.delimiter = feed.delimiter,
+                   .envelopes = feed.envelope.has_value(),
+                   .key_delimiter = feed.key_delimiter,
                    .tombstones = arguments.has("tombstones"),
                    .key_field = arguments.parsed("key-field", FieldPath::parse)};
-  options.read = read_options_of(arguments, context, Formatter(options.feed));
+  options.read = member_options_of(arguments, context, Formatter(feed));
   options.read.selection.topics.pop_back();
   options.read.output = nullptr;
-  options.chunks = chunk_options_of(arguments, context, options.read.selection);
+  options.chunks = chunk_options_of(arguments, context, options.read.selection, feed, nullptr);
   options.on_ignored_from = ignored_from_warner(arguments, context);
-  if (options.command) return options;
+  // With --key-field, the copies have other keys, which the tombstone's key would not delete.
+  if (options.inherits && !options.parse.key_field &&
+      options.read.filter.tombstones == Tombstones::drop) {
+    options.read.filter.tombstones = Tombstones::keep;
+    options.chunks.passes_tombstones = true;
+  }
+  if (options.chunks.command) return options;
   if (options.parse.tombstones) fail(ErrorKind::usage, "--tombstones needs a command to run");
   warn_of_options_for_a_command(arguments, context);
   options.read.filter.tombstones = Tombstones::keep;
@@ -88,6 +99,7 @@ void run_pipe(const Arguments& arguments, CommandContext& context) {
   const auto partitions = arguments.integer("partitions", 1, max_partitions).value_or(1);
   const LogDirectory directory = context.log_directory();
   const Group group(directory, *group_name);
+  options.chunks.group = group;
   directory.check_writable();
   if (options.read.at_end == AtEnd::stop) {
     // A typing mistake in a source must not leave a new destination behind.
@@ -126,10 +138,12 @@ extern constexpr Command pipe_command{
 # Copy the large orders to another topic.
 bark pipe orders large-orders -g large --where 'total > 100'
 # Transform each record with a command that has no side effects.
-bark pipe orders totals -g totals -- jq -c '{user, total}')",
+bark pipe orders totals -g totals --key-field user -- jq -c '{user, total}'
+# Run 4 at once, and keep each record's key, time and headers.
+bark pipe orders users -g users --each --inherit -j 4 -- jq -c '{user}')",
     .operands = {2, any_number, Completes::topic, Completes::topic},
     .child = Child::accepted,
-    .groups = {OptionGroup{"Pipe", pipe_options}, chunk_group,
+    .groups = {OptionGroup{"Pipe", pipe_options}, chunk_group, failure_group,
                OptionGroup{"What COMMAND reads and prints", pipe_form_options},
                OptionGroup{"Destination", pipe_destination_options}, start_group, filter_group},
     .run = run_pipe};

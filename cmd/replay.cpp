@@ -22,21 +22,6 @@ constexpr std::array replay_hints{
     OptionHint{"-f", "'--format TEMPLATE' shapes the output, and 'bark tail -f' follows"},
     OptionHint{"--timeout-ms", "replay never waits; consume and tail take '--timeout 500ms'"}};
 
-template <class Kind>
-bool is_reversed(const Position& from, const Position& to) {
-  const Kind* first = std::get_if<Kind>(&from.value());
-  const Kind* last = std::get_if<Kind>(&to.value());
-  return first != nullptr && last != nullptr && *last < *first;
-}
-
-void warn_if_reversed(const ReadOptions& options, Reporter& reporter) {
-  if (!options.from || !options.to) return;
-  if (is_reversed<Timestamp>(*options.from, *options.to) ||
-      is_reversed<Offset>(*options.from, *options.to)) {
-    reporter.warn("--to is before --from, so no record lies between them; swap the two");
-  }
-}
-
 double parse_speed(std::string_view text) {
   const std::string_view digits = text.substr(0, text.size() - (text.ends_with('x') ? 1 : 0));
   double speed = 0;
@@ -49,7 +34,7 @@ void run_replay(const Arguments& arguments, CommandContext& context) {
   const Formatter formatter(format_of(arguments, context));
   ReadOptions options = read_options_of(arguments, context, formatter);
   options.to = position_of(arguments, "to");
-  warn_if_reversed(options, context.reporter());
+  warn_if_reversed(options.from, options.to, context.reporter());
   options.speed = arguments.parsed("speed", parse_speed);
   print_records(arguments, context, formatter, options, ReadLevel::durable);
 }

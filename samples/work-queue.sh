@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# A work queue: four workers share twelve partitions, through retries, dead letters and a kill -9.
+# A small shop's pipeline, as cron would run it: price each order, and e-mail its customer. It goes
+# through retries, dead letters, a second try, a bug that is fixed afterwards, and an alert on lag.
 #
 #   work-queue.sh [FOLDER]    works in an empty FOLDER, or in a scratch folder
 set -euo pipefail
@@ -9,44 +10,61 @@ cd "${1:-$scratch}"
 [[ -z $(ls -A) ]] || { echo "$PWD is not empty." >&2 && exit 2; }
 export BARK_DIR=$PWD/log
 
-# The handler reads a job from stdin, and exits with 0 when it is done. A job can run twice, so a
-# repeat must do no harm. The case statement simulates three kinds of failure.
-cat >work <<'END'
+# A handler reads a record from stdin, and exits with 0 when it is done. It can run twice, so a
+# repeat must do no harm. The case statement simulates four kinds of failure.
+cat >mail <<'END'
 #!/bin/sh
-read -r job
-first_try() { mkdir "tried/$job" 2>/dev/null; }
-case $job in
-  *0) if first_try; then exit 1; fi ;;                      # a temporary failure; the retry works
-  13 | 37) [ -e fixed ] || exit 1 ;;                        # a bug; every retry fails
-  24) if first_try; then kill -9 "$PPID" && exit 1; fi ;;   # the worker dies during the job
+read -r order
+[ -e fixed ] || case $order in
+  *0) [ "$BARK_ATTEMPT" -gt 1 ] || exit 1 ;;              # temporary; the retry works
+  13) echo "no address for $BARK_KEY" >&2 && exit 1 ;;    # a bug; every retry fails
+  17) sleep 600 ;;                                        # it hangs
+  24) kill -9 "$PPID" && exit 1 ;;                        # it takes its worker down
 esac
-touch "done/$job"
+touch "sent/$order"
 END
-chmod +x work
-mkdir tried 'done'
-worker=(bark consume jobs -g workers --each --retries 2 --dead-letter jobs.dead -- ./work)
-count_done() { find 'done' -type f | wc -l; }
+cat >price <<'END'
+#!/bin/sh
+read -r order
+echo "order $order costs $((order * $(cat rate)))"
+END
+chmod +x mail price
+mkdir sent
 
-# A partition has one worker at a time, so twelve partitions allow up to twelve workers.
-bark topic create jobs --partitions 12
-seq 48 | bark produce jobs
-
-# A worker exits when the whole queue is done. The others take over a dead worker's partitions.
-pids=()
-for _ in 1 2 3 4; do
-  "${worker[@]}" &
-  pids+=($!)
+# Six orders on each of the last four days. The key is the customer, whose orders stay in order.
+for day in 0 1 2 3; do
+  for order in $(seq $((day * 6 + 1)) $((day * 6 + 6))); do echo "customer-$((order % 5)):$order"; done |
+    bark produce orders -K: --timestamp "-$((84 - day * 24))h"
 done
-lost=0
-for pid in "${pids[@]}"; do wait "$pid" || lost=$((lost + 1)); done
-echo "workers lost: $lost of 4"
-echo "jobs done: $(count_done) of 48"
 
-# A dead letter's headers say why it failed, and where it came from.
-bark replay jobs.dead --format 'dead letter: job %s, %h\n'
+echo '== Retry, and park what keeps failing'
+until bark consume orders -g mail --each -j 4 --job-timeout 2s --retries 1 --retry-delay 200ms \
+  --dead-letter mail.dead --max-failures 5 --max-deliveries 2 -- ./mail; do
+  # Cron would start the next run. Any status but that of a kill needs an operator.
+  (($? == 137)) || exit 1
+done
+echo "sent: $(find sent -type f | wc -l) of 24"
 
-# Fix the bug, and send the dead letters back. The group makes sure that each is sent only once.
+echo '== Look at what failed'
+bark replay mail.dead --format 'order %s: %h\n'
+
+echo '== Try it again'
 touch fixed
-bark pipe jobs.dead jobs -g redrive
-"${worker[@]}"
-echo "jobs done after the redrive: $(count_done) of 48"
+bark consume mail.dead -g retry --each -- ./mail
+echo "sent: $(find sent -type f | wc -l) of 24"
+
+echo '== Fix a bug, and reprocess three days'
+price_orders() { bark pipe orders prices -g pricing --each --inherit -j 4 -- ./price; }
+echo 10 >rate
+price_orders
+echo 12 >rate # the right rate since three days ago
+since=$(date -d '3 days ago' +@%s)
+echo "erased: $(bark compact prices --erase --from "$since" --yes | wc -l) prices"
+bark group reset pricing orders --to "$since" >/dev/null
+price_orders
+bark replay prices | sed -n '6,7p'
+
+echo '== Alert on lag'
+bark produce orders -k customer-0 -v 25 --timestamp -20m
+price_orders
+bark group describe '*' --max-lag 15m >/dev/null || echo "alert: status $?"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 
 #include "base/format.hpp"
@@ -71,6 +72,19 @@ std::string draw_bars(const std::vector<Bar>& bars, const Terminal& terminal) {
     text += drawn.empty() ? "\n" : format("  {}\n", terminal.styled(bar.style, drawn));
   }
   return text;
+}
+
+std::string draw_sparkline(const std::vector<double>& values) {
+  using Levels = std::array<std::string_view, 9>;
+  constexpr Levels blocks{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  constexpr Levels ascii{" ", "_", ".", "-", "=", "+", "*", "%", "#"};
+  const Levels& levels = locale_is_utf8() ? blocks : ascii;
+  const double greatest = values.empty() ? 0 : std::ranges::max(values);
+  std::string line;
+  for (const double value : values) {
+    line += levels.at(value > 0 ? static_cast<std::size_t>(std::ceil(value / greatest * 8)) : 0);
+  }
+  return line;
 }
 
 std::string with_commas(std::int64_t number) {

@@ -20,6 +20,9 @@ struct Bar {
 // bars are drawn in ASCII.
 [[nodiscard]] std::string draw_bars(const std::vector<Bar>& bars, const Terminal& terminal);
 
+// Returns one column for each value, scaled to the greatest. Only 0 is blank.
+[[nodiscard]] std::string draw_sparkline(const std::vector<double>& values);
+
 // 1,234,567
 [[nodiscard]] std::string with_commas(std::int64_t number);
 

@@ -53,7 +53,7 @@ struct Command {
   std::string_view examples;     // shell commands and comments; tests/cli/examples.bats runs them
   Operands operands;
   Child child = Child::refused;
-  std::array<OptionGroup, 6> groups;  // those that are not needed stay empty
+  std::array<OptionGroup, 7> groups;  // those that are not needed stay empty
   std::span<const OptionHint> hints;
   std::span<const OptionHint> shared_hints;  // `hints` override these
   std::string_view number_option;            // "--lines" makes -20 mean --lines=20

@@ -97,6 +97,15 @@ std::string_view words_for(Hint hint) {
       return "; --dead-letter TOPIC would park the records that fail, and go on";
     case Hint::chunk_too_large:
       return "; give a smaller --chunk";
+    case Hint::keyless_records_remain:
+      return "; --where or --grep searches their values";
+    case Hint::pipe_drops_keys:
+      return "; --each --inherit, --key-field PATH, -K or -J keeps them";
+    case Hint::pipe_has_new_destination:
+      return "; another group would start at the beginning";
+    case Hint::dead_letters_piped_back:
+      return "; 'bark consume DEAD-LETTERS -g retry --each -- COMMAND' runs only the step that "
+             "failed";
     case Hint::not_an_envelope:
       return "; give it what 'bark consume -J' prints";
     case Hint::input_is_utf16:

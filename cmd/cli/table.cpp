@@ -134,6 +134,15 @@ void Table::print(std::string_view line) {
   context_.print("\n");
 }
 
+void print_names(CommandContext& context, Form form, const std::string& member,
+                 const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    const Cell cell = Cell::bytes(name);
+    context.print((form == Form::json ? Cell::object({{member, cell}}).json() : cell.text()) +
+                  '\n');
+  }
+}
+
 void print_table(CommandContext& context, Form form, std::span<const Column> columns,
                  std::vector<Row> rows) {
   Table table(context, form, columns);

@@ -71,6 +71,10 @@ class Table {
   std::size_t last_width_limit_ = std::string::npos;
 };
 
+// Prints a name on each line or, in JSON, an object with the name as `member`.
+void print_names(CommandContext& context, Form form, const std::string& member,
+                 const std::vector<std::string>& names);
+
 // Prints a table whose rows are all at hand.
 void print_table(CommandContext& context, Form form, std::span<const Column> columns,
                  std::vector<Row> rows);

@@ -46,6 +46,12 @@ std::size_t Terminal::width() const {
                                                                                    : 80;
 }
 
+std::size_t Terminal::height() const {
+  winsize size{};
+  return present_ && ioctl(descriptor_, TIOCGWINSZ, &size) == 0 && size.ws_row > 0 ? size.ws_row
+                                                                                   : 24;
+}
+
 std::string Terminal::styled(Style style, std::string_view text) const {
   constexpr std::array codes{1, 2, 31, 32, 33, 36};  // in the order of Style
   if (!has_colour()) return std::string(text);

@@ -23,6 +23,8 @@ class Terminal {
   [[nodiscard]] bool has_colour() const;
   // The number of columns, or 80 if that is unknown.
   [[nodiscard]] std::size_t width() const;
+  // The number of rows, or 24 if that is unknown.
+  [[nodiscard]] std::size_t height() const;
   // Returns the text unchanged if colour is off.
   [[nodiscard]] std::string styled(Style style, std::string_view text) const;
 

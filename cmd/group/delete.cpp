@@ -12,22 +12,26 @@ constexpr std::array group_delete_options{
 void run_group_delete(const Arguments& arguments, CommandContext& context) {
   const LogDirectory directory = context.log_directory();
   directory.check_writable();
-  delete_group(Group::open(directory, arguments.operands()[0]),
-               arguments.has("force") ? IfPending::discard : IfPending::refuse);
+  const std::vector<std::string>& operands = arguments.operands();
+  const Group group = Group::open(directory, operands[0]);
+  const IfPending if_pending = arguments.has("force") ? IfPending::discard : IfPending::refuse;
+  if (operands.size() == 1) return delete_group(group, if_pending);
+  delete_group_topic(group, Topic::open(directory, operands[1]), if_pending);
 }
 
 }  // namespace
 
 extern constexpr Command group_delete_command{
     .name = "group delete",
-    .usage = "GROUP [--force]",
+    .usage = "GROUP [TOPIC] [--force]",
     .summary = "delete a group's offsets",
     .description =
-        "Removes the group's offsets in every topic. The group must have no live members.",
+        "Removes the group's offsets in TOPIC, or in every topic. No live member may be reading "
+        "them.",
     .examples = R"(
 # Save the group's offsets, and then delete them.
 bark group describe billing --json >offsets.json && bark group delete billing)",
-    .operands = one_group,
+    .operands = {1, 2, Completes::group, Completes::topic},
     .groups = {OptionGroup{"Options", group_delete_options}},
     .run = run_group_delete};
 

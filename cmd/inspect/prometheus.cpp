@@ -70,10 +70,15 @@ void add_topic_gauges(const TopicView& topic, Gauges& gauges) {
   }
 }
 
-void add_lag_gauges(const std::string& group, const PartitionLag& lag, Gauges& gauges) {
+void add_lag_gauges(const std::string& group, const PartitionLag& lag, Timestamp now,
+                    Gauges& gauges) {
   const std::string labels =
       metric_label("group", group) + "," + partition_labels(lag.topic, lag.partition);
   gauges.add("group_lag_records", "Records that the group has yet to read.", labels, lag.lag);
+  if (const std::optional<Duration> age = lag_time({&lag, 1}, now)) {
+    gauges.add("group_lag_seconds", "The age of the record that the group reads next, or 0.",
+               labels, seconds_of({age->count()}));
+  }
   gauges.add("group_lost_offsets", "Unread offsets whose records are gone.", labels, lag.lost);
   if (const std::optional<Offset> committed = lag.position.committed) {
     gauges.add("group_committed_offset", "Where the group goes on.", labels, *committed);
@@ -95,8 +100,10 @@ void print_prometheus(const LogDirectory& directory, const std::optional<std::st
     int damaged = 0;
     try {
       add_topic_gauges(views.open(name), gauges);
-      for (const GroupSummary& group : groups.readers_of(name)) {
-        for (const PartitionLag& lag : group.partitions) add_lag_gauges(group.name, lag, gauges);
+      for (const GroupSummary& group : groups.readers_of(name, LagDetail::time)) {
+        for (const PartitionLag& lag : group.partitions) {
+          add_lag_gauges(group.name, lag, directory.context().now(), gauges);
+        }
       }
     } catch (const Error& error) {
       if (error.kind() == ErrorKind::not_found && !topic) continue;  // the topic was just deleted

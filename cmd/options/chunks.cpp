@@ -7,6 +7,7 @@
 #include "base/units.hpp"
 #include "jobs/consume/dead_letter_topic.hpp"
 #include "kafka/cluster_sink.hpp"
+#include "process/child_pool.hpp"
 
 namespace bark {
 namespace {
@@ -24,33 +25,86 @@ std::string how_to_move_group(const Arguments& arguments, const std::string& top
                 needs_quotes ? '"' + position + '"' : position);
 }
 
-}  // namespace
+constexpr std::int64_t max_count = std::numeric_limits<std::int32_t>::max();
 
-std::optional<ChunkCommand> chunk_command_of(const Arguments& arguments) {
-  if (arguments.child().empty()) return std::nullopt;
-  ChunkCommand command = ChunkCommand::of_program(arguments.child());
-  command.each = arguments.has("each");
-  return command;
+std::size_t jobs_of(const Arguments& arguments, const Budget& budget) {
+  constexpr std::int64_t max_jobs = 1024;
+  const std::int64_t jobs = arguments.integer("jobs", 1, max_jobs).value_or(1);
+  // The log's files have the other half.
+  const std::int64_t most = std::max(1, budget.descriptors / 2 / descriptors_per_run);
+  if (jobs > most) {
+    fail(ErrorKind::usage, "--jobs: a limit of {} open files allows {} jobs; 'ulimit -n' raises it",
+         budget.descriptors, most);
+  }
+  return jobs;
 }
 
-ChunkOptions chunk_options_of(const Arguments& arguments, CommandContext& context,
-                              const Selection& sources) {
-  constexpr std::int64_t max = std::numeric_limits<std::int32_t>::max();
+FailureOptions failure_options_of(const Arguments& arguments, CommandContext& context,
+                                  const Selection& sources) {
   if (const std::optional<std::string> topic = arguments.value("dead-letter")) {
     check_name("topic", *topic);
     if (sources.covers(*topic)) {
       fail(ErrorKind::usage, "--dead-letter must name a topic that is not being read, unlike {}",
            quote(*topic));
     }
+  } else {
+    warn_of_no_effect(arguments, {"max-failures"},
+                      " without --dead-letter: the first failure stops the work", context);
   }
-  ChunkOptions options;
-  options.records =
-      arguments.integer("chunk", 1, max).value_or(arguments.has("each") ? 1 : options.records);
+  FailureOptions options{.retries = arguments.integer("retries", 0, max_count).value_or(0),
+                         .retry_delay = arguments.parsed("retry-delay", parse_duration),
+                         .group = arguments.value("group").value_or(""),
+                         .max_failures = arguments.integer("max-failures", 1, max_count),
+                         .max_deliveries = arguments.integer("max-deliveries", 1, max_count)};
+  if (options.retries == 0) {
+    warn_of_no_effect(arguments, {"retry-delay"}, " without --retries", context);
+    options.retry_delay.reset();
+  }
+  if (options.max_deliveries && !arguments.has("group")) {
+    fail(ErrorKind::usage,
+         "--max-deliveries keeps its counts with a group; name one with -g GROUP");
+  }
+  return options;
+}
+
+ChunkCommand chunk_command_of(const Arguments& arguments, std::size_t jobs, FormatOptions feed,
+                              Output* output) {
+  const PoolOptions pool{.jobs = jobs,
+                         .timeout = arguments.parsed("job-timeout", parse_duration),
+                         .drain = arguments.parsed("drain", parse_duration),
+                         .output = output,
+                         .reads_errors = arguments.has("dead-letter")};
+  if (pool.timeout == Duration::zero()) {
+    fail(ErrorKind::usage, "--job-timeout: 0 would end every run; leave it out for no limit");
+  }
+  return {arguments.child().front(), open_child_pool(arguments.child(), pool), std::move(feed),
+          arguments.has("each")};
+}
+
+}  // namespace
+
+ReadOptions member_options_of(const Arguments& arguments, CommandContext& context,
+                              const Formatter& formatter) {
+  ReadOptions options = read_options_of(arguments, context, formatter);
+  options.to = position_of(arguments, "to");
+  warn_if_reversed(options.from, options.to, context.reporter());
+  options.delay = arguments.parsed("delay", parse_duration);
+  return options;
+}
+
+ChunkOptions chunk_options_of(const Arguments& arguments, CommandContext& context,
+                              const Selection& sources, const FormatOptions& feed, Output* output) {
+  ChunkOptions options{.jobs = jobs_of(arguments, context.library().budget),
+                       .failures = failure_options_of(arguments, context, sources)};
+  options.records = arguments.integer("chunk", 1, max_count)
+                        .value_or(arguments.has("each") ? 1 : options.records);
   options.wait = arguments.parsed("chunk-wait", parse_duration).value_or(options.wait);
   if (!arguments.has("follow") && !arguments.has("timeout")) {
     warn_of_no_effect(arguments, {"chunk-wait"}, " without -f or --timeout", context);
   }
-  options.retries = arguments.integer("retries", 0, max).value_or(options.retries);
+  if (!arguments.child().empty()) {
+    options.command = chunk_command_of(arguments, options.jobs, feed, output);
+  }
   return options;
 }
 

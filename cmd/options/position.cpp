@@ -9,6 +9,16 @@
 #include "stream/selection.hpp"
 
 namespace bark {
+namespace {
+
+template <class Kind>
+bool is_reversed(const Position& from, const Position& to) {
+  const Kind* first = std::get_if<Kind>(&from.value());
+  const Kind* last = std::get_if<Kind>(&to.value());
+  return first != nullptr && last != nullptr && *last < *first;
+}
+
+}  // namespace
 
 std::vector<PartitionId> chosen_partitions(const Arguments& arguments) {
   std::set<PartitionId> ids;
@@ -33,6 +43,13 @@ void check_time_zone(const Arguments& arguments, Reporter& reporter) {
     if (is_offset || !depends_on_zone(text)) continue;
     if (const std::optional<std::string> warning = unknown_zone_warning()) reporter.warn(*warning);
     return;
+  }
+}
+
+void warn_if_reversed(const std::optional<Position>& from, const std::optional<Position>& to,
+                      Reporter& reporter) {
+  if (from && to && (is_reversed<Timestamp>(*from, *to) || is_reversed<Offset>(*from, *to))) {
+    reporter.warn("--to is before --from, so no record lies between them; swap the two");
   }
 }
 

@@ -27,4 +27,7 @@ inline constexpr Option to_option =
 // Warns once if a TIME or POS option has a local time and $TZ is unknown.
 void check_time_zone(const Arguments& arguments, Reporter& reporter);
 
+void warn_if_reversed(const std::optional<Position>& from, const std::optional<Position>& to,
+                      Reporter& reporter);
+
 }  // namespace bark

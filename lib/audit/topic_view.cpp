@@ -50,6 +50,14 @@ class StoredPartitionView final : public PartitionView {
            .active = true});
   }
 
+  std::vector<SegmentSize> segment_sizes(OffsetRange range) override {
+    std::vector<SegmentSize> sizes;
+    for_each_segment(range, [&](const SegmentFacts& segment) {
+      sizes.push_back({segment.offsets.begin, segment.bytes});
+    });
+    return sizes;
+  }
+
  private:
   [[nodiscard]] SegmentFacts facts_of(const SegmentTotals& segment) const {
     return {.file = segment.file,
@@ -119,6 +127,14 @@ class BrokerPartitionView final : public PartitionView {
       segment.tally = tally_of(batches, segment.offsets);
       visit(segment);
     }
+  }
+
+  std::vector<SegmentSize> segment_sizes(OffsetRange range) override {
+    std::vector<SegmentSize> sizes;
+    for (const SegmentFacts& segment : segments_in(range)) {
+      sizes.push_back({segment.offsets.begin, segment.bytes});
+    }
+    return sizes;
   }
 
  private:

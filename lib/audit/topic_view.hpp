@@ -26,6 +26,11 @@ struct SegmentFacts {
   bool archived = false;
 };
 
+struct SegmentSize {
+  Offset base;
+  std::int64_t bytes = 0;
+};
+
 struct PartitionFacts {
   OffsetRange offsets;
   std::int64_t records = 0;  // that a consumer can read, including tombstones
@@ -55,6 +60,8 @@ class PartitionView {
   // Visits the segments that overlap `range`, and the active one if `range` reaches the log end.
   virtual void for_each_segment(OffsetRange range,
                                 const std::function<void(const SegmentFacts&)>& visit) = 0;
+  // The same segments, without the cost of counting a broker's records.
+  [[nodiscard]] virtual std::vector<SegmentSize> segment_sizes(OffsetRange range) = 0;
 
  private:
   [[nodiscard]] virtual PartitionFacts compute_info() = 0;

@@ -54,6 +54,7 @@ enum class Hint {
   stored_as_bytes,
   several_tests,
   value_is_not_json,
+  keyless_records_remain,
 
   // Groups and workers
   group_out_of_range,
@@ -63,6 +64,9 @@ enum class Hint {
   records_failed,
   chunk_too_large,
   not_an_envelope,
+  pipe_drops_keys,
+  pipe_has_new_destination,
+  dead_letters_piped_back,
 
   // Input
   input_is_utf16,

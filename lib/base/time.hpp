@@ -35,4 +35,7 @@ inline constexpr TimeRange usual_times{{631'152'000'000}, {4'133'980'800'000}};
 // Formats the time as RFC 3339 in UTC, with milliseconds.
 [[nodiscard]] std::string format_time(Timestamp time);
 
+// A record that is dated further ahead than this is taken to have a wrong time.
+inline constexpr Duration max_clock_skew = std::chrono::minutes(1);
+
 }  // namespace bark

@@ -41,6 +41,8 @@ class File {
   ~File();
 
   [[nodiscard]] const Path& path() const { return path_; }
+  // The Disk's handle, which on the system's disk is a descriptor.
+  [[nodiscard]] int handle() const { return handle_; }
   [[nodiscard]] FileStatus status() const;
   [[nodiscard]] FilePosition end() const { return {status().size}; }
 

@@ -14,10 +14,14 @@
 namespace bark {
 namespace {
 
-void refuse_live_members(const Group& group, std::string_view verb) {
+void refuse_live_members(const Group& group, std::string_view verb,
+                         const Topic* only_of = nullptr) {
   Roster roster(group.members_folder());
   roster.scan();
-  const std::vector<Member>& members = roster.members();
+  std::vector<Member> members = roster.members();
+  std::erase_if(members, [&](const Member& member) {
+    return only_of != nullptr && !member.subscriptions.contains(only_of->id());
+  });
   if (members.empty()) return;
   constexpr std::size_t max_pids_shown = 8;
   std::string pids;
@@ -91,6 +95,7 @@ std::vector<OffsetChange> reset_group(const Group& group, const Topic& topic,
   PartitionOffsets targets;
   for (const OffsetChange& change : changes) {
     refuse_if_pending(group, offsets.folder(), change.partition);
+    remove_path(deliveries_path(offsets.folder(), change.partition));
     targets[change.partition] = change.to;
   }
   offsets.commit(std::move(targets), Move::anywhere);
@@ -114,6 +119,24 @@ void delete_group(const Group& group, IfPending if_pending) {
   }
   if (if_pending == IfPending::discard) discard_pending(group);
   discard_group_folder(group.folder());
+}
+
+void delete_group_topic(const Group& group, const Topic& topic, IfPending if_pending) {
+  const Path folder = group.folder_for(topic);
+  if (!exists(folder)) {
+    fail(ErrorKind::not_found, "group {} has no offsets in {}", quote(group.name()),
+         quote(topic.name()));
+  }
+  constexpr std::string_view verb = "delete a topic of";
+  refuse_live_members(group, verb, &topic);
+  GroupOffsets offsets(group, topic);
+  own_partitions(offsets, partitions_of(topic), verb);
+  if (if_pending == IfPending::discard) {
+    discard_pending(group, topic.id());
+  } else {
+    for (const PartitionId id : pending_partitions(folder)) refuse_if_pending(group, folder, id);
+  }
+  discard_group_folder(folder);
 }
 
 void forget_topic(const LogDirectory& directory, const std::string& topic_id) {

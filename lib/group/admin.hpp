@@ -33,6 +33,8 @@ struct OffsetChange {
 enum class IfPending { refuse, discard };
 
 void delete_group(const Group& group, IfPending if_pending);
+// Only the members that read this topic must be gone.
+void delete_group_topic(const Group& group, const Topic& topic, IfPending if_pending);
 
 // Removes every group's offsets in a deleted topic; any that a crash leaves behind are harmless. It
 // finishes chunks that are pending from the topic, and drops those pending for it.

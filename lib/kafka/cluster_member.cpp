@@ -27,7 +27,7 @@ class ClusterMember final : public Membership {
         source_(open_cluster_source(config)),
         group_(config, group) {
     const std::vector<PartitionName> names = discovery_.find_at_launch(
-        options_.follows ? IfMissing::ignore : IfMissing::fail, options_.from);
+        options_.follows ? IfMissing::ignore : IfMissing::fail, options_.from, options_.to);
     if (names.empty())
       context().reporter.note("waiting for the topic to appear in " + source_->name());
     note_launch(names);
@@ -51,7 +51,8 @@ class ClusterMember final : public Membership {
   void commit(std::span<const Progress> progress) override {
     ClusterOffsets offsets;
     for (const Progress& each : progress) {
-      const OpenPartition& partition = partitions_.at(each.id);
+      OpenPartition& partition = partitions_.at(each.id);
+      partition.reached = each.next;
       if (!partition.is_deleted) offsets[partition.key] = each.next;
     }
     if (!options_.commits || commit_to_group(offsets)) return note_reached(offsets);
@@ -64,6 +65,22 @@ class ClusterMember final : public Membership {
     partitions_.erase(id);
     std::erase(to_revoke_, id);
     if (revoked_.erase(id) > 0 && revoked_.empty()) accept_revocation();
+  }
+
+  void end_early(AssignmentId id, Offset until) override {
+    const OpenPartition& partition = partitions_.at(id);
+    Offset& end = ends_.at(partition.key);
+    end = std::min(end, until);
+    note_reached({{partition.key, partition.reached}});
+  }
+
+  std::string load_deliveries(AssignmentId id) override {
+    return deliveries_[partitions_.at(id).key];
+  }
+
+  void store_deliveries(const Progress& progress, const std::string& words) override {
+    deliveries_[partitions_.at(progress.id).key] = words;
+    commit({&progress, 1});
   }
 
   bool is_done() override {
@@ -104,6 +121,7 @@ class ClusterMember final : public Membership {
     PartitionKey key;
     std::unique_ptr<PartitionLog> log;
     bool is_deleted = false;
+    Offset reached;
   };
 
   [[nodiscard]] bool watches_logs() const { return options_.follows && !partitions_.empty(); }
@@ -118,7 +136,8 @@ class ClusterMember final : public Membership {
       logs.push_back(source_->open(name.topic, name.id));
       unfinished_.emplace(name.topic, name.id);
     }
-    auto [reached, by_bark] = group_.committed(unfinished_);
+    GroupClient::Committed committed = group_.committed(unfinished_);
+    ClusterOffsets& reached = committed.offsets;
     must_renew_ = options_.commits && !reached.empty();
     for (const std::unique_ptr<PartitionLog>& log : logs) {
       const PartitionKey key{log->topic(), log->id()};
@@ -128,7 +147,7 @@ class ClusterMember final : public Membership {
         if (reached[key] > bounds.end) throw log->out_of_range(reached[key], bounds);
         options_.report_ignored_from(key.first, key.second);
       } else if (options_.from) {
-        const bool is_new = !options_.from->names_offsets() && was_added(key, by_bark);
+        const bool is_new = !options_.from->names_offsets() && was_added(key, committed.by_bark);
         starts_[key] = is_new ? bounds.begin : options_.start_in(*log);
       } else {
         reached[key] = bounds.begin;
@@ -207,12 +226,12 @@ class ClusterMember final : public Membership {
   // As GroupClient::commit, but it leaves out the topics that turn out to be deleted.
   bool commit_to_group(ClusterOffsets& offsets) {
     try {
-      return group_.commit(offsets);
+      return group_.commit(offsets, deliveries_);
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::not_found) throw;
     }
     std::erase_if(offsets, [&](const auto& entry) { return drop_if_deleted(entry.first.first); });
-    return group_.commit(offsets);
+    return group_.commit(offsets, deliveries_);
   }
 
   void apply(const GroupClient::RebalanceEvent& event, Rebalance& change) {
@@ -245,12 +264,20 @@ class ClusterMember final : public Membership {
   // A broker drops offsets after offsets.retention.minutes. It counts from when the group became
   // empty or, for some kinds of group, from each commit. So we both join and commit them again.
   void renew(const std::set<PartitionKey>& keys) {
-    ClusterOffsets offsets = group_.committed(keys).offsets;
+    ClusterOffsets offsets = fetch_offsets(keys);
     commit_to_group(offsets);
   }
 
+  // Also fetches what the partitions' last owners stored, which each commit must then repeat.
+  ClusterOffsets fetch_offsets(const std::set<PartitionKey>& keys) {
+    GroupClient::Committed committed = group_.committed(keys);
+    for (const PartitionKey& key : keys) deliveries_.erase(key);
+    deliveries_.merge(committed.notes);
+    return std::move(committed.offsets);
+  }
+
   void assign(const std::set<PartitionKey>& keys, Rebalance& change) {
-    const ClusterOffsets committed = group_.committed(keys).offsets;
+    const ClusterOffsets committed = fetch_offsets(keys);
     note_reached(committed);
     ClusterOffsets first_offsets;
     std::string checked_topic;
@@ -277,6 +304,7 @@ class ClusterMember final : public Membership {
       } else {
         assignment.until = ends_.at(key);
       }
+      partition.reached = assignment.from;
       change.assigned.push_back(assignment);
     }
     if (!options_.commits || commit_to_group(first_offsets)) note_reached(first_offsets);
@@ -292,6 +320,7 @@ class ClusterMember final : public Membership {
 
   ClusterOffsets starts_;  // where `from` resolved to at launch
   ClusterOffsets ends_;
+  ClusterNotes deliveries_;
   std::set<PartitionKey> unfinished_;  // not known to be committed up to their ends
   std::set<std::string> topics_;
   std::set<PartitionKey> to_assign_;

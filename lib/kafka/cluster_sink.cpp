@@ -172,7 +172,7 @@ class ClusterSink final : public Sink {
     if (selected_->check(smaller)) return false;
     if (!std::exchange(warned_of_headers_, true)) {
       warn(
-          format("bark.error and bark.source were left off a dead letter, which would exceed "
+          format("the headers bark.* were left off a dead letter, which would exceed "
                  "max.message.bytes of {} with them",
                  quote(selected_->name())));
     }

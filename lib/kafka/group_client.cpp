@@ -15,8 +15,16 @@ namespace {
 
 using PartitionList = Owned<rd_kafka_topic_partition_list_t>;
 
-// The metadata of each commit, by which Bark recognises its own.
+// The first word of each commit's metadata, by which Bark recognises its own.
 constexpr std::string_view commit_signature = "bark";
+
+std::string commit_metadata(const PartitionKey& key, const ClusterNotes& notes) {
+  constexpr std::size_t limit = 4096;  // the default of offset.metadata.max.bytes
+  const auto note = notes.find(key);
+  if (note == notes.end() || note->second.empty()) return std::string(commit_signature);
+  const std::string text = format("{} {}", commit_signature, note->second);
+  return text.substr(0, text.size() <= limit ? limit : text.rfind(' ', limit));
+}
 
 Client::Role member_role(const std::string& group) {
   // A slow command or a full pipe is no reason to lose a partition. A dead process is.
@@ -175,14 +183,17 @@ GroupClient::Committed GroupClient::committed(const std::set<PartitionKey>& part
       found.offsets[{entry.topic, entry.partition}] = {entry.offset};
       const std::string_view metadata(static_cast<const char*>(entry.metadata),
                                       entry.metadata_size);
-      if (metadata == commit_signature) found.by_bark.emplace(entry.topic, entry.partition);
+      if (metadata.substr(0, metadata.find(' ')) != commit_signature) continue;
+      found.by_bark.emplace(entry.topic, entry.partition);
+      if (metadata == commit_signature) continue;
+      found.notes[{entry.topic, entry.partition}] = metadata.substr(commit_signature.size() + 1);
     }
     return first_error(code, *list);
   });
   return found;
 }
 
-bool GroupClient::commit(const ClusterOffsets& offsets) {
+bool GroupClient::commit(const ClusterOffsets& offsets, const ClusterNotes& notes) {
   bool is_lost = false;
   bool was_stale = false;
   if (offsets.empty()) return true;
@@ -191,9 +202,9 @@ bool GroupClient::commit(const ClusterOffsets& offsets) {
     for (const auto& [key, offset] : offsets) {
       auto* entry = rdkafka().topic_partition_list_add(list.get(), key.first.c_str(), key.second);
       entry->offset = offset.value;
-      entry->metadata =
-          strndup(commit_signature.data(), commit_signature.size());  // the list frees it
-      entry->metadata_size = commit_signature.size();
+      const std::string metadata = commit_metadata(key, notes);
+      entry->metadata = strdup(metadata.c_str());  // the list frees it
+      entry->metadata_size = metadata.size();
     }
     // If only some partitions fail, only the callback is told.
     KafkaCode answer = RD_KAFKA_RESP_ERR_NO_ERROR;

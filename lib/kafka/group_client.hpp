@@ -12,6 +12,8 @@ namespace bark {
 
 using PartitionKey = std::pair<std::string, PartitionId>;
 using ClusterOffsets = std::map<PartitionKey, Offset>;
+// Words that are stored in the metadata of a partition's commit.
+using ClusterNotes = std::map<PartitionKey, std::string>;
 
 // A client of a group's coordinator. It fetches nothing: whatever the group assigns, librdkafka is
 // told that the assignment is empty. The destructor leaves the group.
@@ -29,6 +31,7 @@ class GroupClient {
   struct Committed {
     ClusterOffsets offsets;
     std::set<PartitionKey> by_bark;  // those that Bark committed, and not another client
+    ClusterNotes notes;
   };
 
   // Throws a usage error if `group` is empty. Kafka accepts any other id.
@@ -50,7 +53,7 @@ class GroupClient {
   // Fetches the offsets of those partitions that have one. It may wait for a rebalance to end.
   [[nodiscard]] Committed committed(const std::set<PartitionKey>& partitions);
   // Returns false if this member has lost its assignment.
-  [[nodiscard]] bool commit(const ClusterOffsets& offsets);
+  [[nodiscard]] bool commit(const ClusterOffsets& offsets, const ClusterNotes& notes = {});
 
  private:
   void connect(const ClusterConfig& config);

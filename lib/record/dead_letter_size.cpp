@@ -1,5 +1,8 @@
 #include "record/dead_letter_size.hpp"
 
+#include <algorithm>
+#include <array>
+
 namespace bark {
 
 std::size_t size_without_dead_letter_headers(const Record& record) {
@@ -14,9 +17,11 @@ bool fits_message_limit(const Record& record, std::size_t limit) {
 }
 
 Record without_dead_letter_headers(Record record, HeadersBuilder& storage) {
+  constexpr std::array<std::string_view, 6> names{"bark.error",     "bark.source",   "bark.group",
+                                                  "bark.failed-at", "bark.attempts", "bark.stderr"};
   storage.clear();
   for (const Header& header : record.headers) {
-    if (header.name == "bark.error" || header.name == "bark.source") continue;
+    if (std::ranges::count(names, header.name) > 0) continue;
     storage.add(header.name, header.value);
   }
   record.headers = storage.headers();

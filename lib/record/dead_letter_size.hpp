@@ -4,7 +4,7 @@
 
 #include "record/record.hpp"
 
-// A dead letter gains the headers bark.error and bark.source. They must not make a record that
+// A dead letter gains headers that say why and where it failed. They must not make a record that
 // fitted in its topic too large to be dead-lettered or retried.
 namespace bark {
 

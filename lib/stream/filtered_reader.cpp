@@ -31,6 +31,8 @@ bool FilteredReader::prefilter(std::string_view batch) {
 }
 
 void FilteredReader::catch_up(Offset until) {
+  if (is_past_end_) suspend_at(end_);
+  held_time_.reset();
   if (!is_deleted_ && refresh_log()) extend_to(std::min(until, log_->bounds().end));
 }
 
@@ -66,12 +68,13 @@ void FilteredReader::suspend_at(Offset offset) {
   finished_scan_.reset();
   cursor_->seek(is_deleted_ ? end_ : offset);
   held_bytes_ = 0;
+  is_past_end_ = false;
 }
 
 std::span<Record> FilteredReader::next() {
   while (position() < end_) {
     try {
-      const std::span<Record> records = read();
+      const std::span<Record> records = rules_->hold_from ? hold_back(read()) : read();
       // The range starts at begin_, since a follower may learn of a loss only after passing it.
       log_->warn_of_lost({begin_, position()});
       if (!records.empty()) {
@@ -83,7 +86,7 @@ std::span<Record> FilteredReader::next() {
     }
     if (rules_->on_idle) rules_->on_idle();
   }
-  if (held_bytes_ > small_batch_bytes) suspend_at(position());
+  if (held_bytes_ > small_batch_bytes || is_past_end_) suspend_at(position());
   return {};
 }
 
@@ -105,6 +108,19 @@ std::span<Record> FilteredReader::read() {
     rules_->check->examine(records, *sample_);
   }
   return rules_->filter.apply(records, on_obstacle_);
+}
+
+std::span<Record> FilteredReader::hold_back(std::span<Record> records) {
+  const Timestamp time = rules_->hold_from();
+  const auto held =
+      std::ranges::find_if(records, [&](const Record& record) { return record.timestamp >= time; });
+  if (held == records.end()) return records;
+  end_ = held->offset;
+  held_time_ = held->timestamp;
+  is_past_end_ = true;
+  std::erase_if(parts_, [&](OffsetRange part) { return part.begin >= end_; });
+  if (!parts_.empty()) parts_.back().end = std::min(parts_.back().end, end_);
+  return {records.begin(), held};
 }
 
 // This thread reads the next slice, and the background scan reads the one after it.

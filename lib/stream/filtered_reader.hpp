@@ -26,6 +26,9 @@ struct ReadRules {
   FilterCheck* check = nullptr;
   // Called when a log's topic was deleted. If it returns true, the reader ends without an error.
   std::function<bool(const PartitionLog&)> on_deleted;
+  // A reader's range ends at the first matching record whose time is this one or later, until
+  // catch_up() is called.
+  std::function<Timestamp()> hold_from;
 };
 
 // A reader that has held a larger batch than this frees its buffers whenever it reaches its end.
@@ -45,9 +48,11 @@ class FilteredReader {
   // Some of the next records, or none at the end of the range. They last until the next call.
   [[nodiscard]] std::span<Record> next();
   // Every record below this offset has been returned or skipped.
-  [[nodiscard]] Offset position() const { return cursor_->position(); }
+  [[nodiscard]] Offset position() const { return is_past_end_ ? end_ : cursor_->position(); }
   [[nodiscard]] Offset end() const { return end_; }
   [[nodiscard]] bool is_deleted() const { return is_deleted_; }
+  // The time of the record at end(), if ReadRules::hold_from has ended the range there.
+  [[nodiscard]] std::optional<Timestamp> held_time() const { return held_time_; }
   // The decompressed size of the largest batch since the last suspend_at().
   [[nodiscard]] std::size_t held_bytes() const { return held_bytes_; }
 
@@ -59,6 +64,7 @@ class FilteredReader {
  private:
   void extend_to(Offset end);
   [[nodiscard]] std::span<Record> read();
+  [[nodiscard]] std::span<Record> hold_back(std::span<Record> records);
   [[nodiscard]] bool prefilter(std::string_view batch);
   [[nodiscard]] bool is_sampling() const { return sample_ != nullptr && sample_->wants_more(); }
   // Returns false if the topic was deleted and the rules accept that.
@@ -78,6 +84,8 @@ class FilteredReader {
   Filter::OnObstacle on_obstacle_;
   std::size_t held_bytes_ = 0;
   bool is_deleted_ = false;
+  std::optional<Timestamp> held_time_;
+  bool is_past_end_ = false;  // the cursor is, since a seek would free the records last returned
 };
 
 // Counts the records of the range that pass the filter, from the index if that is enough.

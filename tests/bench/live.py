@@ -6,7 +6,7 @@ import select
 import statistics
 import time
 from pathlib import Path
-from subprocess import PIPE
+from subprocess import DEVNULL, PIPE
 
 import data
 from bench import duration
@@ -54,6 +54,7 @@ def table(bench):
     for reader, share in idle_shares(bench).items():
         yield f"idle `{reader}`, 12 partitions", f"{share:.2%} of a core"
     bench.clear()
+    yield from top(bench)
     yield from receipts(bench)
     yield from memory(bench)
 
@@ -147,6 +148,34 @@ def idle_shares(bench):
     before = {name: cpu_seconds(process) for name, process in readers.items()}
     time.sleep(seconds := 4)
     return {name: (cpu_seconds(readers[name]) - used) / seconds for name, used in before.items()}
+
+
+def top(bench):
+    """Each topic has a group that is behind, and is written twice a second."""
+    lines = [f'{{"topic":"t{number}","payload":"x"}}\n' for number in range(100)]
+    envelopes = "".join(lines).encode()
+    Path("envelopes").write_bytes(envelopes * 1000)
+    bench.shell("bark produce t -J --keep-topic envelopes && bark consume 't*' -g g -n 50000 | wc")
+    writer = bench.start("bark produce t -J --keep-topic --no-sync", stdin=PIPE)
+    watcher = bench.start("bark top", stdout=DEVNULL)
+    time.sleep(1)
+    before, start = cpu_seconds(watcher), time.monotonic()
+    for _ in range(20):
+        writer.stdin.write(envelopes)
+        time.sleep(0.5)
+    share = (cpu_seconds(watcher) - before) / (time.monotonic() - start)
+    bench.stop_all()
+    yield "`top` on 100 growing topics, with a group behind in each", f"{share:.2%} of a core"
+
+    rates = {False: [], True: []}
+    for is_watched in bench.alternate([False, True], 3):
+        if is_watched:
+            bench.start("bark top", stdout=DEVNULL)
+        rates[is_watched].append(receipt_rate(bench, 1))
+        bench.stop_all()
+    figures = "{:,.0f} and {:,.0f}".format(*map(statistics.median, rates.values()))
+    yield "receipts a second, one producer without and with `top`", figures
+    bench.clear()
 
 
 def receipt_rate(bench, producers, **options):

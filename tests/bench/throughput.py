@@ -54,7 +54,7 @@ def plain_cases(bench):
 
 
 def cases(bench):
-    return write_cases(bench) + read_cases(bench) + pipe_cases(bench)
+    return write_cases(bench) + read_cases(bench) + pipe_cases(bench) + job_cases(bench)
 
 
 def write_cases(bench):
@@ -181,6 +181,23 @@ def pipe_cases(bench):
             check=("bark replay u", f"bark replay t -n {tenth}"),
         ),
     ]
+
+
+def job_cases(bench):
+    cases = []
+    for count, command in ((64, "sleep 0.1"), (bench.scaled(10_000), "true")):
+        fill = f"{FRESH} && seq {count} | bark produce t -d copy"
+        cases.append(
+            Case(
+                f"`consume -g --each -j 16 -- {command}`, {count:,} records",
+                Job(f"bark consume t -d copy -g g --each -j 16 -- {command}", fill),
+                "`xargs -P16`",
+                Job(f"seq {count} | xargs -P16 -I % {command}"),
+                check=("bark consume t -d copy -g g --count", "echo 0"),
+                is_in_format_1=False,
+            )
+        )
+    return cases
 
 
 def row(name, ours, reference_name="", theirs=None):

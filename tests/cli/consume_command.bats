@@ -27,7 +27,8 @@ load helpers
   fails 1 "cannot run './nope'" bark consume t -g g --dead-letter dead -- ./nope
   fails 1 'nothing was parked' bark consume t -g g --dead-letter dead -- sh -c 'exit 75'
   bark consume t -g g --dead-letter dead -- sh -c '! grep -q 3'
-  prints "key 3 bark.error='sh' exited with status 1,bark.source=t:0:2" bark replay dead --format '%k %s %h'
+  contains "$(bark replay dead --format '%k %s %h')" \
+    "key 3 bark.error='sh' exited with status 1,bark.source=t:0:2,"
   prints '' bark consume t -g g
 }
 

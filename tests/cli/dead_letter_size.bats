@@ -1,4 +1,5 @@
 load helpers
+load jobs
 
 @test "a record at max.message.bytes is parked and sent back, however often it fails" {
   bark topic create t -c max.message.bytes=100
@@ -12,7 +13,7 @@ load helpers
     bark pipe d t -g redrive
   done
   prints 46 bark replay t --count --grep "^$value\$"
-  prints t:0:44 sh -c "bark replay d --from -1 -J | jq -r '.headers[-1]'"
+  prints t:0:44 tail -n 1 <(headers_of d bark.source)
 }
 
 @test "produce parks a line at max.message.bytes, and an envelope brings it back" {

@@ -78,16 +78,32 @@ END
   prints bad bark replay failed
 }
 
-@test "the example workers handle each good job once, and a dead letter is sent back once" {
+@test "the example worker handles each good job once, and the dead letter is tried again once" {
   handler work
-  { example docs/groups.md ./work | sed 's/ -f / --timeout 1s /' && echo wait; } >workers
-  sed -i '1a printf "%s\\n" a bad c | bark produce jobs -p 0' workers
-  sh -e workers
-  prints 'a c' cat handled
-  example docs/groups.md redrive >script
+  printf '%s\n' a bad c | bark produce jobs
+  example docs/groups.md --max-failures | sed 's/delay 1s/delay 1ms/' >script
+  sh -e script
+  prints 'a c' sort handled
+  contains "$(sh -ec "$(example docs/groups.md header.bark.group)")" $'bad\tbark.error='
+  sed -i /exit/d work
+  example docs/groups.md '-g retry' >script
   sh -e script
   sh -e script
-  prints 'a bad bad c' sort < <(bark replay jobs)
+  prints 'a bad c' sort handled
+}
+
+@test "the example of reprocessing replaces three days of output, and that of an alert fires" {
+  bark produce orders -v 1 --timestamp -4d
+  bark produce orders -v 2 --timestamp -2d
+  bark pipe orders totals -g sums --each --inherit -- sed s/^/old/
+  printf '#!/bin/sh\nsed s/^/new/\n' >total
+  chmod +x total
+  sh -ec "$(example docs/groups.md 'days ago')"
+  prints 'old1 new2' bark replay totals
+  alert=$(example docs/groups.md 'is behind')
+  prints '' sh -ec "$alert"
+  bark produce orders -v 3 --timestamp -1h
+  prints 'a group is behind' sh -ec "$alert"
 }
 
 @test "the example copy keeps every record in its partition" {

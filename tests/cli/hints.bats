@@ -92,7 +92,7 @@ is_true_of() {
 }
 
 @test "another command's option is not taken for a misspelling" {
-  fails 2 "see 'bark pipe --help'" bark pipe a --to b
+  fails 2 "see 'bark pipe --help'" bark pipe a b --latest
   fails 2 "see 'bark tail --help'" bark tail t --group g
   fails 2 "see 'bark mirror --help'" bark mirror t --force
   fails 2 "did you mean '--partition'?" bark tail t --partitions 1

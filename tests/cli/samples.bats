@@ -20,13 +20,16 @@ sample() {
   contains "$output" 'analytics: 3 orders worth 35'
 }
 
-@test "the work queue finishes every job, through retries, a killed worker and a redrive" {
+@test "the work queue finishes every job, through failures, a second try and reprocessing" {
   mkdir kept
   sample work-queue.sh kept
-  contains "$output" $'workers lost: 1 of 4\njobs done: 46 of 48'
-  prints '13 37' sort < <(bark replay jobs.dead -d kept/log)
-  prints "$(seq 48)" ls -v kept/done
-  prints 0 bark consume jobs -g workers --count -d kept/log
+  contains "$output" 'sent: 21 of 24'
+  contains "$output" 'bark.attempts=2,bark.stderr=no address for customer-3'
+  contains "$output" $'erased: 18 prices\norder 6 costs 60\norder 7 costs 84'
+  contains "$output" 'alert: status 7'
+  prints '13 17 24' bark replay mail.dead -d kept/log
+  prints "$(seq 24)" ls -v kept/sent
+  prints 25 bark replay prices --count -d kept/log
 }
 
 @test "shipping logs stores each request once, and each failure with its trace" {

@@ -64,6 +64,12 @@ class DirectoryMembership final : public Membership {
     next_round_ = {};
   }
 
+  void end_early(AssignmentId id, Offset until) override { claims_.end_early(id, until); }
+  std::string load_deliveries(AssignmentId id) override { return claims_.load_deliveries(id); }
+  void store_deliveries(const Progress& progress, const std::string& words) override {
+    claims_.store_deliveries(progress.id, words);
+  }
+
   // A member that never joined cannot claim a partition, so it must not start to wait for one.
   bool is_done() override { return !options_.follows && (!has_joined() || claims_.all_finished()); }
   void check_topics_exist() override { claims_.discovery().check_topics_exist(); }

@@ -15,6 +15,7 @@ struct JoinOptions {
   Selection selection;
   // Where to start if the group has no offset. The default is the beginning.
   std::optional<Position> from;
+  std::optional<Position> to;                // is only checked against the partitions
   Tombstones tombstones = Tombstones::keep;  // whether `from` counts tombstones
   bool skip_missing = false;                 // whether `from` may be below a log's start
   bool follows = false;                      // otherwise it stops at the offsets seen at launch

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "fs/watch.hpp"
@@ -46,6 +47,13 @@ class Membership : public Pollable {
   virtual void commit(std::span<const Progress> progress) = 0;
   // Gives up a partition that was revoked or deleted, or is committed up to its `until`.
   virtual void release(AssignmentId id) = 0;
+  // For a member that does not follow: makes `until` the partition's end, if that is earlier.
+  virtual void end_early(AssignmentId id, Offset until) = 0;
+
+  // Words that stay with the partition's offset for its next owner, until the group is reset. They
+  // are stored durably. A cluster keeps only the first 4 KiB, and commits `progress` with them.
+  [[nodiscard]] virtual std::string load_deliveries(AssignmentId id) = 0;
+  virtual void store_deliveries(const Progress& progress, const std::string& words) = 0;
 
   // Whether the group has reached all the ends noted at launch. Call it only while no partition is
   // assigned. It is never true for a member that follows.

@@ -15,7 +15,7 @@ PartitionClaims::PartitionClaims(Group group, const JoinOptions& options)
       source_(open_directory_source(group_.directory(), ReadLevel::durable)) {
   group_.directory().check_writable();
   const IfMissing if_missing = options.follows ? IfMissing::ignore : IfMissing::fail;
-  add(discovery_.find_at_launch(if_missing, options.from), Arrival::at_launch);
+  add(discovery_.find_at_launch(if_missing, options.from, options.to), Arrival::at_launch);
 }
 
 template <class Work>
@@ -188,6 +188,23 @@ void PartitionClaims::release(AssignmentId id) {
   claim.log.reset();
   const bool is_over = claim.offsets == nullptr || claim.reached >= claim.until;
   claim.state = is_over ? ClaimState::finished : ClaimState::wanted;
+}
+
+void PartitionClaims::end_early(AssignmentId id, Offset until) {
+  claims_[id].until = std::min(claims_[id].until, until);
+}
+
+std::string PartitionClaims::load_deliveries(AssignmentId id) const {
+  const PartitionClaim& claim = claims_[id];
+  if (claim.offsets == nullptr) return "";
+  return read_file(deliveries_path(claim.offsets->folder(), claim.id)).value_or("");
+}
+
+void PartitionClaims::store_deliveries(AssignmentId id, const std::string& words) {
+  const PartitionClaim& claim = claims_[id];
+  if (claim.offsets == nullptr) return;
+  unless_deleted(*claim.offsets,
+                 [&] { replace_file(deliveries_path(claim.offsets->folder(), claim.id), words); });
 }
 
 bool PartitionClaims::all_finished() {

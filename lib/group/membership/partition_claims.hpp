@@ -57,6 +57,10 @@ class PartitionClaims {
   void revoke(AssignmentId id) { claims_[id].state = ClaimState::revoked; }
   void commit(std::span<const Progress> progress);
   void release(AssignmentId id);
+  // These three are as in Membership.
+  void end_early(AssignmentId id, Offset until);
+  [[nodiscard]] std::string load_deliveries(AssignmentId id) const;
+  void store_deliveries(AssignmentId id, const std::string& words);
   // Whether this member has no partition left to read or wait for.
   [[nodiscard]] bool all_finished();
 

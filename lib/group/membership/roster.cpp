@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/random.hpp"
@@ -110,6 +111,19 @@ std::optional<Member> Roster::probe(const std::string& name) {
   const auto known = std::ranges::lower_bound(members_, name, {}, &Member::name);
   if (known == members_.end() || known->name != name) return decode_member(name, file->read_all());
   return Member{name, known->pid, std::move(known->subscriptions)};
+}
+
+std::optional<std::int64_t> count_live_members(const Path& folder) try {
+  std::set<std::string> identities;
+  for (const std::string& name : list_folder(folder)) {
+    if (name.starts_with(joining_mark)) continue;
+    const std::optional<File> file = File::open_if_exists(folder / name, Access::read);
+    if (file && !file->lock(LockAction::shared)) identities.emplace(identity_in(name));
+  }
+  return std::ssize(identities);
+} catch (const Error& error) {
+  if (error.system_code() != EACCES) throw;
+  return std::nullopt;
 }
 
 }  // namespace bark

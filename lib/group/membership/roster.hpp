@@ -50,4 +50,8 @@ class Roster {
   std::int64_t announcements_ = 0;
 };
 
+// Counts as Roster::scan() does, but removes nothing. Returns nullopt for a user who may not open
+// the members' files.
+[[nodiscard]] std::optional<std::int64_t> count_live_members(const Path& folder);
+
 }  // namespace bark

@@ -40,7 +40,7 @@ AllGroups::AllGroups(const LogDirectory& directory) : directory_(directory) {
   }
 }
 
-std::vector<GroupSummary> AllGroups::readers_of(const std::string& topic) {
+std::vector<GroupSummary> AllGroups::readers_of(const std::string& topic, LagDetail detail) {
   std::vector<GroupSummary> summaries;
   const auto add = [&](const std::string& name, const auto& describe) {
     try {
@@ -54,15 +54,20 @@ std::vector<GroupSummary> AllGroups::readers_of(const std::string& topic) {
   };
   if (broker_groups_) {
     for (const std::string& name : broker_groups_->readers_of(topic)) {
-      add(name, [&] { return broker_groups_->describe(name, topic); });
+      add(name, [&] { return broker_groups_->describe(name, topic, detail); });
     }
   } else if (const auto found = groups_.empty() ? std::nullopt : Topic::find(directory_, topic)) {
     for (auto [entry, end] = groups_.equal_range(found->id()); entry != end; ++entry) {
       const Group& group = entry->second;
-      add(group.name(), [&] { return group.describe(*found); });
+      add(group.name(), [&] { return group.describe(*found, detail); });
     }
   }
   return summaries;
+}
+
+std::vector<std::string> group_names_in(const LogDirectory& directory) {
+  return directory.kind() == DirectoryKind::foreign ? BrokerGroups(directory).names()
+                                                    : Group::names_in(directory);
 }
 
 }  // namespace bark

@@ -27,12 +27,16 @@ class AllGroups {
   explicit AllGroups(const LogDirectory& directory);
 
   // The groups that read the topic, sorted by name.
-  [[nodiscard]] std::vector<GroupSummary> readers_of(const std::string& topic);
+  [[nodiscard]] std::vector<GroupSummary> readers_of(const std::string& topic,
+                                                     LagDetail detail = LagDetail::records);
 
  private:
   LogDirectory directory_;
   std::multimap<std::string, Group> groups_;  // by the id of each topic that the group has read
   std::optional<BrokerGroups> broker_groups_;
 };
+
+// The groups of a Bark or broker directory that have offsets, sorted.
+[[nodiscard]] std::vector<std::string> group_names_in(const LogDirectory& directory);
 
 }  // namespace bark

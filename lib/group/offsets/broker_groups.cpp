@@ -31,7 +31,8 @@ std::vector<std::string> BrokerGroups::names() const {
 }
 
 std::vector<PartitionLag> BrokerGroups::describe(const std::string& group,
-                                                 const std::optional<std::string>& topic) {
+                                                 const std::optional<std::string>& topic,
+                                                 LagDetail detail) {
   const auto found = groups_.find(group);
   if (found == groups_.end()) {
     fail(ErrorCode::unknown_group, "no group {} in {}{}", quote(group), source_.name(),
@@ -44,7 +45,7 @@ std::vector<PartitionLag> BrokerGroups::describe(const std::string& group,
     const BrokerPartitionPaths paths = source_.paths(name, id);
     if (!exists(paths.folder.path())) continue;  // The partition is on another broker.
     BrokerLog log(paths, ReadLevel::written, nullptr);
-    lags.push_back(measure_lag(log, {commit.offset, commit.time}));
+    lags.push_back(measure_lag(log, {commit.offset, commit.time}, detail));
   }
   return lags;
 }

@@ -19,7 +19,8 @@ class BrokerGroups {
   // Returns the lag in each partition where the group has an offset and the directory has the log,
   // optionally for one topic. Throws ErrorKind::not_found if there is no such group.
   [[nodiscard]] std::vector<PartitionLag> describe(const std::string& group,
-                                                   const std::optional<std::string>& topic = {});
+                                                   const std::optional<std::string>& topic = {},
+                                                   LagDetail detail = LagDetail::records);
 
  private:
   BrokerSource source_;

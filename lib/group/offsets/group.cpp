@@ -104,19 +104,19 @@ std::vector<bool> Group::partitions_started_by(const Position& from, const Topic
   return started;
 }
 
-std::vector<PartitionLag> Group::describe(const Topic& topic) const {
+std::vector<PartitionLag> Group::describe(const Topic& topic, LagDetail detail) const {
   std::vector<PartitionLag> lags;
   for (const GroupPosition& position : positions(topic)) {
     StoredLog log(topic.paths(static_cast<PartitionId>(lags.size())), ReadLevel::written);
-    lags.push_back(measure_lag(log, position));
+    lags.push_back(measure_lag(log, position, detail));
   }
   return lags;
 }
 
-std::vector<PartitionLag> Group::describe() const {
+std::vector<PartitionLag> Group::describe(LagDetail detail) const {
   std::vector<PartitionLag> lags;
   for (const Topic& topic : topics()) {
-    for (PartitionLag& lag : describe(topic)) lags.push_back(std::move(lag));
+    for (PartitionLag& lag : describe(topic, detail)) lags.push_back(std::move(lag));
   }
   return lags;
 }

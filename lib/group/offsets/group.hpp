@@ -42,9 +42,10 @@ class Group {
   [[nodiscard]] std::vector<bool> partitions_started_by(const Position& from,
                                                         const Topic& topic) const;
   // As positions(), with the lag.
-  [[nodiscard]] std::vector<PartitionLag> describe(const Topic& topic) const;
+  [[nodiscard]] std::vector<PartitionLag> describe(const Topic& topic,
+                                                   LagDetail detail = LagDetail::records) const;
   // As above, for all the group's topics, sorted by name.
-  [[nodiscard]] std::vector<PartitionLag> describe() const;
+  [[nodiscard]] std::vector<PartitionLag> describe(LagDetail detail = LagDetail::records) const;
 
  private:
   [[nodiscard]] std::vector<Topic> topics() const;

@@ -189,6 +189,10 @@ void GroupOffsets::check_not_deleted() const {
 Path offsets_path(const Path& topic_folder) { return topic_folder / "offsets"; }
 Path group_lock_path(const Path& topic_folder) { return topic_folder / "lock"; }
 
+Path deliveries_path(const Path& topic_folder, PartitionId partition) {
+  return topic_folder / format("{}.deliveries", partition);
+}
+
 std::map<PartitionId, int> partition_owners(const Path& topic_folder, PartitionId partitions) {
   const std::optional<File> locks = File::open_if_readable(group_lock_path(topic_folder));
   std::map<PartitionId, int> owners;

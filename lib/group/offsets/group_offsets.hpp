@@ -55,6 +55,8 @@ class GroupOffsets {
 // `topic_folder` is a group's folder for one topic.
 [[nodiscard]] Path offsets_path(const Path& topic_folder);
 [[nodiscard]] Path group_lock_path(const Path& topic_folder);
+// The file of Membership::store_deliveries(), which only the partition's owner writes.
+[[nodiscard]] Path deliveries_path(const Path& topic_folder, PartitionId partition);
 // The PID of each partition's owner. Empty for a user who may not open the lock file.
 [[nodiscard]] std::map<PartitionId, int> partition_owners(const Path& topic_folder,
                                                           PartitionId partitions);

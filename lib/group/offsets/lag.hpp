@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "partition/partition_log.hpp"
@@ -21,9 +22,20 @@ struct PartitionLag {
   Offset end;
   std::int64_t lag = 0;   // unread records; all records, if nothing is committed
   std::int64_t lost = 0;  // unread offsets lost to retention, a mirror's gap or repair
+  // The time of the next unread record, if that was asked for, and the record can be read and has
+  // one.
+  std::optional<Timestamp> next_time;
 };
 
+enum class LagDetail { records, time };  // the time costs the reading of a batch
+
 // Read the position before the log's bounds, so that it is not ahead of them. May refresh the log.
-[[nodiscard]] PartitionLag measure_lag(PartitionLog& log, const GroupPosition& position);
+[[nodiscard]] PartitionLag measure_lag(PartitionLog& log, const GroupPosition& position,
+                                       LagDetail detail = LagDetail::records);
+
+[[nodiscard]] std::int64_t total_lag(std::span<const PartitionLag> lags);
+// The greatest age of a partition's next unread record: 0 if there is none, and nullopt if one has
+// no known time.
+[[nodiscard]] std::optional<Duration> lag_time(std::span<const PartitionLag> lags, Timestamp now);
 
 }  // namespace bark

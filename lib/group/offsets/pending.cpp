@@ -187,12 +187,14 @@ void refuse_if_pending(const Group& group, const Path& topic_folder, PartitionId
                                       hint(Hint::chunk_pending, group.name()));
 }
 
-void discard_pending(const Group& group) {
+void discard_pending(const Group& group, std::string_view topic_id) {
+  const auto is_its_commit = [&](const OffsetCommit& commit) {
+    return commit.group == group.name() && (topic_id.empty() || commit.topic.id == topic_id);
+  };
   const auto discard = [&](const JournalEntry& entry) {
     const Manifest& manifest = entry.manifest();
     const bool is_its_chunk =
-        manifest.kind == EntryKind::staged &&
-        std::ranges::count(manifest.offsets, group.name(), &OffsetCommit::group) > 0;
+        manifest.kind == EntryKind::staged && std::ranges::any_of(manifest.offsets, is_its_commit);
     if (!is_its_chunk) return;
     if (!entry.try_own(group.directory().context().lock_timeout)) {
       fail(ErrorCode::lock_timed_out, "cannot give up {}: another process is finishing it",

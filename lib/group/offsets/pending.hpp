@@ -28,8 +28,8 @@ void finish_pending_work(const LogDirectory& directory, const std::string& topic
 
 // Anything but a pipe must call this before it moves the partition's offset.
 void refuse_if_pending(const Group& group, const Path& topic_folder, PartitionId partition);
-// Gives up the group's chunks in the journal.
-void discard_pending(const Group& group);
+// Gives up the group's chunks in the journal: those from one topic, or all if `topic_id` is empty.
+void discard_pending(const Group& group, std::string_view topic_id = {});
 
 // The producer ids of the format 1 chunks of all groups. A power cut cannot make any other such
 // chunk pending again. This needs no free disk space.

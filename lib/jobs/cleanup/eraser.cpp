@@ -1,13 +1,32 @@
 #include "jobs/cleanup/eraser.hpp"
 
+#include <algorithm>
+
 #include "base/quote.hpp"
 #include "base/units.hpp"
+#include "partition/stored_log.hpp"
 
 namespace bark {
 namespace {
 
 std::string locate_record(const Topic& topic, PartitionId id, const Record& record) {
   return format("offset {} of partition {} of {}", record.offset, id, quote(topic.name()));
+}
+
+bool has_keyless_record(const Topic& topic, PartitionId id,
+                        const ErasureRange::Bounds& bounds) try {
+  StoredLog log(topic.paths(id), ReadLevel::written, ReadUpTo::log_end);
+  const std::unique_ptr<RecordCursor> cursor = log.open(log.bounds().begin);
+  const auto is_keyless = [&](const Record& record) {
+    return !record.key && record.value && bounds.contains(record);
+  };
+  while (cursor->position() < log.bounds().end) {
+    if (std::ranges::any_of(cursor->next(log.bounds().end), is_keyless)) return true;
+  }
+  return false;
+} catch (const Error& error) {
+  if (error.kind() == ErrorKind::interrupted) throw;
+  return false;  // The erasure itself reports what cannot be read.
 }
 
 }  // namespace
@@ -20,8 +39,10 @@ void Eraser::refuse_if_ambiguous(std::span<const Topic> topics) const {
       const auto may_match = [&](std::string_view bytes) {
         return ambiguity.empty() && filter_.may_match_or_doubt(bytes);
       };
+      const ErasureRange::Bounds bounds = range_.of(topic, id);
       const auto visit = [&](const Record& record) {
-        if (ambiguity.empty() && filter_.judge(record) == Match::ambiguous) {
+        if (ambiguity.empty() && bounds.contains(record) &&
+            filter_.judge(record) == Match::ambiguous) {
           ambiguity = locate_record(topic, id, record) + " under " + filter_.explain(record);
         }
         return false;
@@ -40,6 +61,34 @@ void Eraser::refuse_if_ambiguous(std::span<const Topic> topics) const {
   throw Error(ErrorKind::failure, "nothing was erased: cannot tell whether to erase " + ambiguity);
 }
 
+void Eraser::warn_of_keyless(std::span<const Topic> topics) const {
+  if (!filter_.options().key) return;
+  for (const Topic& topic : topics) {
+    for (PartitionId id = 0; id < topic.partitions(); ++id) {
+      if (!has_keyless_record(topic, id, range_.of(topic, id))) continue;
+      topic.reporter().warn(
+          format("{} holds records with no key, which an erasure by key cannot find",
+                 quote(topic.name())) +
+          hint(Hint::keyless_records_remain));
+      break;
+    }
+  }
+}
+
+std::int64_t Eraser::count_matches(const Topic& topic) const {
+  std::int64_t matches = 0;
+  for (PartitionId id = 0; id < topic.partitions(); ++id) {
+    const ErasureRange::Bounds bounds = range_.of(topic, id);
+    const ErasureTest test{
+        [&](std::string_view bytes) { return filter_.may_match(bytes); },
+        [&](const Record& record) { return bounds.contains(record) && filter_.passes(record); }};
+    Erasure preview;
+    preview_erasure(topic.paths(id), test, preview);
+    matches += preview.erased.size();
+  }
+  return matches;
+}
+
 void Eraser::erase(const Topic& topic, PartitionId id, JobMode mode, Erasure& result) {
   FilterCheck::Sample& sample = check_.sample_of(topic.name());
   sample.has_oldest = true;
@@ -47,7 +96,9 @@ void Eraser::erase(const Topic& topic, PartitionId id, JobMode mode, Erasure& re
   const auto may_match = [&](std::string_view bytes) {
     return sample.wants_more() || filter_.may_match_or_doubt(bytes);
   };
+  const ErasureRange::Bounds bounds = range_.of(topic, id);
   const auto matches = [&](const Record& record) {
+    if (!bounds.contains(record)) return false;
     const Match match = filter_.judge(record);
     if (match == Match::yes) check_.note_match();
     if (match == Match::yes || match == Match::no) {

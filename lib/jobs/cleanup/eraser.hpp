@@ -5,16 +5,23 @@
 
 #include "filter/filter_check.hpp"
 #include "jobs/cleanup/cleanup.hpp"
+#include "jobs/cleanup/erasure_range.hpp"
 
 namespace bark {
 
-// Erases the records that certainly match a filter, and counts those that cannot be tested.
+// Erases the records of a range that certainly match a filter, and counts those that cannot be
+// tested.
 class Eraser {
  public:
-  Eraser(const Filter& filter, Reporter& reporter) : filter_(filter), check_(filter, reporter) {}
+  Eraser(const Filter& filter, ErasureRange range, Reporter& reporter)
+      : filter_(filter), range_(std::move(range)), check_(filter, reporter) {}
 
   // Throws if any record of the topics is ambiguous. Call it before anything is erased.
   void refuse_if_ambiguous(std::span<const Topic> topics) const;
+
+  // If the filter has a key, warns of the topics that hold records with none, which it cannot find.
+  void warn_of_keyless(std::span<const Topic> topics) const;
+  [[nodiscard]] std::int64_t count_matches(const Topic& topic) const;
 
   void erase(const Topic& topic, PartitionId id, JobMode mode, Erasure& result);
 
@@ -23,6 +30,7 @@ class Eraser {
 
  private:
   Filter filter_;
+  ErasureRange range_;
   FilterCheck check_;
   std::int64_t undecided_ = 0;
   Message first_undecided_;  // the record's location, and the reason

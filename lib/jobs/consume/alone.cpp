@@ -39,6 +39,9 @@ class SoleMembership final : public Membership {
   void release(AssignmentId id) override {
     if (follows_) plan_.close(id);
   }
+  void end_early(AssignmentId /*id*/, Offset /*until*/) override {}
+  std::string load_deliveries(AssignmentId /*id*/) override { return ""; }
+  void store_deliveries(const Progress& /*progress*/, const std::string& /*words*/) override {}
   bool drop_deleted(const PartitionLog& log) override { return plan_.rules().on_deleted(log); }
   bool is_done() override { return !follows_; }
   void check_topics_exist() override { plan_.discovery().check_topics_exist(); }
@@ -67,6 +70,7 @@ void consume_alone(Source& source, const ReadOptions& options, Delivery& deliver
   SoleMembership membership(source, options);
   ReadOptions with_times = options;
   with_times.filter = membership.plan().rules().filter.options();
+  with_times.to.reset();  // the plan has applied it
   consume(membership, with_times, delivery);
 }
 

@@ -23,34 +23,32 @@ std::vector<std::string> record_environment(const PartitionLog& log, const Recor
 
 }  // namespace
 
-ChunkCommand ChunkCommand::of_program(const std::vector<std::string>& words) {
-  return {words.at(0), [words](const ChildCall& call) { return run_child(words, call); }};
-}
-
-std::optional<ChunkFailure> CommandRunner::handle(const Chunk& chunk) {
+RunId CommandFeeder::start(const Job& job, std::size_t max_output_bytes) {
+  const Chunk& chunk = job.chunk;
   input_.clear();
   formatter_.append(chunk.log->topic(), chunk.records, input_);
-  ChildCall call{.input = input_.view(), .output = output_, .max_output_bytes = max_output_};
+  ChildCall call{.input = input_.view(), .max_output_bytes = max_output_bytes};
   if (command_.each) call.environment = record_environment(*chunk.log, chunk.records[0]);
-  if (output_ != nullptr) output_->clear();
-  const ChildExit end = command_.run(call);
-  if (end.succeeded()) return std::nullopt;
-  if (end.printed_too_much) {
-    throw chunk_output_error(chunk, quote(command_.name) + " printed", max_output_);
+  call.environment.push_back(format("BARK_ATTEMPT={}", job.attempts));
+  return runner().start(call);
+}
+
+ChunkFailure CommandFeeder::failure_of(const RunResult& result, const Chunk& chunk,
+                                       std::size_t max_output_bytes) const {
+  if (result.error) return {result.error->message(), result.error->kind(), FailureCause::worker};
+  if (result.printed_too_much) {
+    return too_much_output(chunk, quote(command_.name) + " printed", max_output_bytes);
   }
-  return ChunkFailure{.reason = format("{} {}", quote(command_.name), end.describe()),
-                      .may_dead_letter = end.status != EX_TEMPFAIL};
+  const bool asks_for_later = result.status == EX_TEMPFAIL && !result.timed_out;
+  return {format("{} {}", quote(command_.name), result.describe()), ErrorKind::failure,
+          asks_for_later ? FailureCause::temporary : FailureCause::run};
 }
 
-std::size_t chunk_output_limit(std::size_t max_message_bytes) {
-  return std::max<std::size_t>(256 * mib, 4 * max_message_bytes);
-}
-
-Error chunk_output_error(const Chunk& chunk, std::string_view excess, std::size_t limit) {
-  return {ErrorKind::failure,
-          format("stopped at {}: {} more than the limit of {} for one chunk", chunk.describe(),
-                 excess, format_size(static_cast<std::int64_t>(limit))) +
-              (chunk.records.size() > 1 ? hint(Hint::chunk_too_large) : Message())};
+ChunkFailure too_much_output(const Chunk& chunk, std::string_view excess, std::size_t limit) {
+  return {format("{} more than the limit of {} for one chunk", excess,
+                 format_size(static_cast<std::int64_t>(limit))) +
+              (chunk.records.size() > 1 ? hint(Hint::chunk_too_large) : Message()),
+          ErrorKind::failure, FailureCause::worker};
 }
 
 }  // namespace bark

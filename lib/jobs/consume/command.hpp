@@ -1,48 +1,41 @@
 #pragma once
 
-#include <functional>
+#include <memory>
 #include <string>
-#include <vector>
 
-#include "jobs/consume/chunks.hpp"
-#include "process/child.hpp"
+#include "jobs/consume/job_window.hpp"
+#include "process/runner.hpp"
 #include "text/formatter.hpp"
 
 namespace bark {
 
 struct ChunkCommand {
   std::string name;  // for messages
-  std::function<ChildExit(const ChildCall&)> run;
-  bool each = false;  // each chunk is one record, which environment variables describe
-
-  [[nodiscard]] static ChunkCommand of_program(const std::vector<std::string>& words);
+  std::shared_ptr<Runner> runner;
+  FormatOptions feed;  // what it reads
+  bool each = false;   // each chunk is one record, which environment variables describe
 };
 
-// Feeds chunks to a command. `formatter` must outlive it.
-class CommandRunner final : public ChunkHandler {
+// Feeds jobs to a command.
+class CommandFeeder {
  public:
-  // What the command prints replaces the content of `output`, or goes to stdout if that is null.
-  CommandRunner(ChunkCommand command, const Formatter& formatter, Buffer* output = nullptr)
-      : command_(std::move(command)), formatter_(formatter), output_(output) {}
+  explicit CommandFeeder(ChunkCommand command)
+      : command_(std::move(command)), formatter_(command_.feed) {}
 
-  // Limits the output that is kept. A run that prints more ends the job.
-  void limit_output(std::size_t bytes) { max_output_ = bytes; }
-
-  [[nodiscard]] std::optional<ChunkFailure> handle(const Chunk& chunk) override;
+  [[nodiscard]] Runner& runner() const { return *command_.runner; }
+  [[nodiscard]] RunId start(const Job& job, std::size_t max_output_bytes);
+  // Explains a run that did not succeed.
+  [[nodiscard]] ChunkFailure failure_of(const RunResult& result, const Chunk& chunk,
+                                        std::size_t max_output_bytes) const;
 
  private:
   ChunkCommand command_;
-  const Formatter& formatter_;
-  Buffer* output_;
-  std::size_t max_output_ = gib;
+  Formatter formatter_;
   Buffer input_;
 };
 
-// The limit on what a pipe's command prints for one chunk, and on the size of those records as
-// batches. Both are held in memory.
-[[nodiscard]] std::size_t chunk_output_limit(std::size_t max_message_bytes);
 // `excess` says what exceeded the limit, as in "'cat' printed".
-[[nodiscard]] Error chunk_output_error(const Chunk& chunk, std::string_view excess,
-                                       std::size_t limit);
+[[nodiscard]] ChunkFailure too_much_output(const Chunk& chunk, std::string_view excess,
+                                           std::size_t limit);
 
 }  // namespace bark

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "jobs/consume/time_hold.hpp"
 #include "jobs/read/cursor.hpp"
 #include "stream/directory_source.hpp"
 
@@ -18,12 +19,13 @@ class Consumer {
       : membership_(membership),
         options_(options),
         delivery_(delivery),
-        rules_{.filter = Filter(options.filter),
-               .skip_missing = options.gaps == Gaps::skip ? &reporter_ : nullptr,
-               .on_idle = [this] { poll_and_flush(); },
-               .check = options.filter_check.get(),
-               .on_deleted =
-                   [this](const PartitionLog& log) { return membership_.drop_deleted(log); }} {}
+        rules_{
+            .filter = Filter(options.filter),
+            .skip_missing = options.gaps == Gaps::skip ? &reporter_ : nullptr,
+            .on_idle = [this] { poll_and_flush(); },
+            .check = options.filter_check.get(),
+            .on_deleted = [this](const PartitionLog& log) { return membership_.drop_deleted(log); },
+            .hold_from = hold_.hold_from()} {}
   Consumer(const Consumer&) = delete;
   Consumer& operator=(const Consumer&) = delete;
   ~Consumer() { delivery_.end_pass(); }
@@ -56,17 +58,20 @@ class Consumer {
       sent += step.records;
       if (sent == limit) return;
       if (step.records > 0) follower_.restart_timeout();
+      const Clock::time_point next_of_age = hold_.update(partitions_);
       const bool released = release_finished();
       if (partitions_.all.empty() && membership_.is_done()) return;
 
-      const bool is_idle = !released && !has_work();
+      const bool is_idle = !released && !step.is_busy && !has_work();
       if (is_idle && follower_.has_timed_out()) {
         fail_if_limited(options_, sent);
         return membership_.check_topics_exist();
       }
       if (is_idle && rules_.check != nullptr) rules_.check->report_so_far();
-      const auto deadline = released ? Clock::now() : std::min(step.resume, commit_if_due());
-      mark_grown(follower_.wait({.deadline = deadline, .is_idle = is_idle}));
+      const auto deadline =
+          released ? Clock::now() : std::min({step.resume, next_of_age, commit_if_due()});
+      mark_grown(follower_.wait(
+          {.deadline = deadline, .is_idle = is_idle, .descriptor = step.descriptor}));
     }
   }
 
@@ -85,9 +90,19 @@ class Consumer {
       if (assignment.resumes && start == assignment.from && start > Offset{0}) {
         warn_of_missed_deletes(*assignment.log, start, reporter_);
       }
-      partitions_.all.try_emplace(assignment.id, assignment, rules_, start);
+      const OffsetRange range{start, end_of(assignment, start)};
+      partitions_.all.try_emplace(assignment.id, assignment, rules_, range);
     }
     for (const AssignmentId id : change.revoked) partitions_.all.at(id).is_revoked = true;
+  }
+
+  Offset end_of(const Assignment& assignment, Offset start) {
+    if (!options_.to || options_.to->time()) return assignment.until;
+    const Offset to = options_.to->resolve(*assignment.log, options_.filter.tombstones)
+                          .value_or(assignment.until);
+    const Offset until = std::min(std::max(to, start), assignment.until);
+    membership_.end_early(assignment.id, until);
+    return until;
   }
 
   // Releases the partitions that are revoked or read to the end, once their records have arrived.
@@ -144,6 +159,7 @@ class Consumer {
   const ReadOptions& options_;
   Delivery& delivery_;
   Reporter& reporter_ = membership_.context().reporter;
+  TimeHold hold_{options_, membership_.context()};
   ReadRules rules_;
   AssignedPartitions partitions_{membership_};
   Waiter waiter_{membership_.context(), options_.output};
@@ -184,6 +200,7 @@ void consume(Membership& membership, const ReadOptions& options, Delivery& deliv
 JoinOptions join_options_of(const ReadOptions& options) {
   return {.selection = options.selection,
           .from = options.from,
+          .to = options.to,
           .tombstones = options.filter.tombstones,
           .skip_missing = options.gaps == Gaps::skip,
           .follows = options.follows(),

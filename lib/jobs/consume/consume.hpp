@@ -9,8 +9,8 @@
 namespace bark {
 
 // Sends the records of the assigned partitions to `delivery`, and commits those that arrive, even
-// after an error or a cancellation. It uses the options' filter, `limit`, `gaps`, `timeout` and
-// `output`. Throws ErrorKind::timed_out if the time-out comes before the limit.
+// after an error or a cancellation. It uses the options' filter, `to`, `limit`, `gaps`, `timeout`,
+// `delay` and `output`. Throws ErrorKind::timed_out if the time-out comes before the limit.
 void consume(Membership& membership, const ReadOptions& options, Delivery& delivery);
 
 // As consume(), but without a group: it reads all chosen partitions, and stores no offsets.

@@ -7,17 +7,17 @@
 namespace bark {
 
 AssignedPartition::AssignedPartition(const Assignment& assignment, const ReadRules& rules,
-                                     Offset from)
+                                     OffsetRange range)
     : reader(*assignment.log, rules,
-             {from, std::min(assignment.until, assignment.log->bounds().end)}),
-      until(assignment.until),
-      sent(from),
-      delivered(from),
+             {range.begin, std::min(range.end, assignment.log->bounds().end)}),
+      until(range.end),
+      sent(range.begin),
+      delivered(range.begin),
       committed(assignment.from) {}
 
 void AssignedPartition::catch_up() {
   if (!std::exchange(may_have_grown, false) || is_revoked || reader.end() >= until) return;
-  reader.catch_up(until);
+  if (!reader.held_time()) reader.catch_up(until);
 }
 
 void AssignedPartitions::commit() {

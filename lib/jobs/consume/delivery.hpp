@@ -10,9 +10,10 @@ namespace bark {
 
 // A partition that this member is reading. Always, committed <= delivered <= sent.
 struct AssignedPartition {
-  AssignedPartition(const Assignment& assignment, const ReadRules& rules, Offset from);
+  AssignedPartition(const Assignment& assignment, const ReadRules& rules, OffsetRange range);
 
-  // Extends the reader to the log's current end, if may_have_grown is set.
+  // Extends the reader to the log's current end, if may_have_grown is set and the reader holds no
+  // record back.
   void catch_up();
   [[nodiscard]] bool has_backlog() const { return !is_revoked && sent < reader.end(); }
 
@@ -39,8 +40,10 @@ struct AssignedPartitions {
 class Delivery {
  public:
   struct Step {
-    std::int64_t records = 0;
+    std::int64_t records = 0;                             // that the step is done with
     Clock::time_point resume = Clock::time_point::max();  // when to step again if no log grows
+    int descriptor = -1;                                  // step again when this is readable
+    bool is_busy = false;                                 // it has other records in hand
   };
 
   Delivery() = default;
@@ -48,7 +51,8 @@ class Delivery {
   Delivery& operator=(const Delivery&) = delete;
   virtual ~Delivery() = default;
 
-  // Does a short piece of work, and sends at most `limit` records.
+  // Does a short piece of work. It takes on at most `limit` records, with those that it has in
+  // hand.
   [[nodiscard]] virtual Step step(AssignedPartitions& partitions, std::int64_t limit,
                                   const Waiter& waiter) = 0;
   // Whether a merge is under way, which points to the readers from one step to the next.

@@ -36,11 +36,11 @@ void ChunkWriter::remove_fence(SourcePartition& source) {
   source.is_fenced = false;
 }
 
-std::vector<Buffer> ChunkWriter::store(const Chunk& chunk, const RecordGate& gate,
+std::vector<Buffer> ChunkWriter::store(const PartitionLog& log, Offset end, const RecordGate& gate,
                                        std::vector<OutputBatch> batches) {
   std::vector<Buffer> spare;
   if (batches.empty()) return spare;
-  SourcePartition& source = sources_.at({chunk.log->topic(), chunk.log->id()});
+  SourcePartition& source = sources_.at({log.topic(), log.id()});
   try {
     if (!source.is_fenced) source.file.save_fence();
     source.is_fenced = true;
@@ -48,7 +48,7 @@ std::vector<Buffer> ChunkWriter::store(const Chunk& chunk, const RecordGate& gat
     if (source.paths.topic_exists()) throw;
   }
   if (!source.paths.topic_exists()) {
-    if (!on_deleted_(*chunk.log)) throw source.paths.deleted();
+    if (!on_deleted_(log)) throw source.paths.deleted();
     return spare;
   }
   std::ranges::stable_sort(batches, {}, &OutputBatch::partition);
@@ -61,7 +61,7 @@ std::vector<Buffer> ChunkWriter::store(const Chunk& chunk, const RecordGate& gat
     spare.push_back(std::move(batch.bytes));
   }
   const PartitionPaths& paths = source.paths;
-  journal_.add_offset({group_.name(), {paths.topic, paths.topic_id}, paths.id, chunk.end});
+  journal_.add_offset({group_.name(), {paths.topic, paths.topic_id}, paths.id, end});
   pending_ = &source;
   is_journal_synced_ = false;
   journal_.decide(EntryKind::staged);

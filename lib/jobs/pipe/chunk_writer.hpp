@@ -6,7 +6,7 @@
 #include "append/record_gate.hpp"
 #include "group/offsets/group_offsets.hpp"
 #include "group/offsets/pending_file.hpp"
-#include "jobs/consume/chunks.hpp"
+#include "partition/partition_log.hpp"
 
 namespace bark {
 
@@ -34,8 +34,9 @@ class ChunkWriter {
   void claim(GroupOffsets& offsets, PartitionId partition);
   void release(const PartitionLog& log);
 
-  // Appends the batches to the gate's topic, and syncs. Returns their memory, for reuse.
-  std::vector<Buffer> store(const Chunk& chunk, const RecordGate& gate,
+  // Appends the batches, which are the output for `log` up to `end`, to the gate's topic, and
+  // syncs. Returns their memory, for reuse.
+  std::vector<Buffer> store(const PartitionLog& log, Offset end, const RecordGate& gate,
                             std::vector<OutputBatch> batches);
   void retire();
 

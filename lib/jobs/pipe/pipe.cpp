@@ -1,6 +1,6 @@
-// A pipe is a group consumer. For each chunk it runs the command, parses what that prints, checks
-// and batches the records, and stores them through a ChunkWriter. The consume loop then
-// commits the chunk.
+// A pipe is a group consumer. The scheduler runs the command for each chunk. PipeSink parses what
+// that printed, checks and batches the records, and stores them through a ChunkWriter. The
+// scheduler then commits the chunk.
 #include "jobs/pipe/pipe.hpp"
 
 #include <algorithm>
@@ -11,6 +11,7 @@
 #include "jobs/consume/consume.hpp"
 #include "jobs/pipe/chunk_writer.hpp"
 #include "jobs/pipe/json_lines.hpp"
+#include "jobs/pipe/pipe_warnings.hpp"
 #include "text/input_parser.hpp"
 
 namespace bark {
@@ -23,54 +24,67 @@ bool has_schema_for_arrays(const Topic& topic) {
   return type && type->kind() == JsonKind::string && type->string_equals("array");
 }
 
-class PipeHandler final : public ChunkHandler {
+class PipeSink final : public ChunkSink {
  public:
-  PipeHandler(const Topic& destination, const PipeOptions& options, ChunkWriter& writer)
+  PipeSink(const Topic& destination, const PipeOptions& options, ChunkWriter& writer,
+           PipeWarnings& warnings)
       : options_(options),
         context_(destination.context()),
-        formatter_(options.feed),
         gate_(destination, {.codec = options.codec}),
         writer_(writer),
         accumulator_([this](PartitionId partition, BatchBuilder& builder, std::int64_t) {
           output_bytes_ += builder.size();
           output_.push_back({partition, std::exchange(builder, {})});
         }),
-        warnings_(context_.reporter),
-        wants_arrays_(has_schema_for_arrays(destination)) {
-    if (options.command) runner_.emplace(*options.command, formatter_, &printed_);
+        input_warnings_(context_.reporter),
+        warnings_(warnings),
+        wants_arrays_(has_schema_for_arrays(destination)) {}
+
+  // Both what the command prints and its records as batches are held in memory.
+  [[nodiscard]] std::size_t output_limit() const override {
+    return std::max<std::size_t>(256 * mib, 4 * gate_.limits().record_bytes);
   }
 
-  std::optional<ChunkFailure> handle(const Chunk& chunk) override {
-    if (runner_) {
-      runner_->limit_output(output_limit());
-      if (std::optional<ChunkFailure> failure = runner_->handle(chunk)) return failure;
-    }
+  std::optional<ChunkFailure> add(const Chunk& chunk, std::string_view printed) override {
     if (gate_.refresh()) wants_arrays_ = has_schema_for_arrays(gate_.topic());
     const std::size_t segment_bytes = gate_.topic().settings().size("segment.bytes");
     accumulator_.reset(std::exchange(spare_, {}));
     accumulator_.configure(gate_.topic().partitions(),
                            std::min(SinkOptions().batch_bytes, segment_bytes));
-    output_.clear();
+    const std::size_t earlier_batches = output_.size();
     output_bytes_ = 0;
-    if (std::optional<std::string> error =
-            runner_ ? add_printed(chunk) : add_copies(chunk.records)) {
-      return ChunkFailure{std::move(*error), ErrorKind::bad_input, false};
+    has_keyless_output_ = false;
+    warnings_.check_for_dead_letters(chunk);
+    const bool is_copied =
+        !command() || (options_.chunks.passes_tombstones && !chunk.records[0].value);
+    if (auto failure = is_copied ? add_copies(chunk.records) : add_printed(chunk, printed)) {
+      output_.resize(earlier_batches);
+      return failure;
     }
     accumulator_.flush();
-    spare_ = writer_.store(chunk, gate_, std::exchange(output_, {}));
+    if (has_keyless_output_) warnings_.note_keyless_output(chunk);
     return std::nullopt;
   }
 
-  void on_committed(const Chunk& /*chunk*/) override { writer_.retire(); }
+  void store(const PartitionLog& log, Offset end) override {
+    warnings_.save_destination(log);
+    spare_ = writer_.store(log, end, gate_, std::exchange(output_, {}));
+  }
+
+  void on_committed() override { writer_.retire(); }
   void on_release(const PartitionLog& log) override { writer_.release(log); }
 
  private:
-  [[nodiscard]] std::size_t output_limit() const {
-    return chunk_output_limit(gate_.limits().record_bytes);
+  [[nodiscard]] const std::optional<ChunkCommand>& command() const {
+    return options_.chunks.command;
+  }
+
+  static ChunkFailure bad_data(std::string reason) {
+    return {std::move(reason), ErrorKind::bad_input, FailureCause::records};
   }
 
   // Returns false if the destination refuses the record.
-  bool add(const Record& record) {
+  bool add_record(const Record& record) {
     const std::optional<PartitionId> partition = gate_.admit(record);
     if (partition) accumulator_.add(*partition, record);
     return partition.has_value();
@@ -95,28 +109,27 @@ class PipeHandler final : public ChunkHandler {
     return keyed ? TopLevelArrays::split_of_arrays : TopLevelArrays::split_objects;
   }
 
-  // add_printed(), add_parsed() and add_copies() return the first error in the data, if any.
-  std::optional<std::string> add_printed(const Chunk& chunk) {
+  std::optional<ChunkFailure> add_printed(const Chunk& chunk, std::string_view printed) {
     InputOptions parse = options_.parse;
     if (prints_json()) parse.delimiter = "\n";
-    InputParser parser(parse, gate_.limits(), &warnings_);
-    const Timestamp now = context_.now();
-    std::optional<std::string> error;
+    InputParser parser(parse, gate_.limits(), &input_warnings_);
+    const Timestamp time = options_.inherits ? chunk.records[0].timestamp : context_.now();
+    std::optional<ChunkFailure> failure;
     std::size_t unchecked_bytes = 0;
     std::int64_t lines_fed = 0;
     std::int64_t line_shift = 0;  // from the parser's line numbers to the command's
     const auto feed = [&](std::string_view text) {
-      while (!text.empty() && !error) {
+      while (!text.empty() && !failure) {
         const std::string_view piece = text.substr(0, 256 * kib);
         text.remove_prefix(piece.size());
-        parser.feed(piece, now);
-        error = add_parsed(parser, line_shift);
+        parser.feed(piece, time);
+        failure = add_parsed(parser, chunk, line_shift);
         unchecked_bytes += piece.size();
-        if (unchecked_bytes < 256 * kib) continue;
+        if (unchecked_bytes < 256 * kib || failure) continue;
         unchecked_bytes = 0;
-        check_output_size(chunk);
+        failure = check_output_size(chunk);
       }
-      return !error;
+      return !failure;
     };
     const auto feed_lines = [&](std::string_view lines, std::int64_t first_line) {
       line_shift = first_line - 1 - lines_fed;
@@ -124,38 +137,43 @@ class PipeHandler final : public ChunkHandler {
       return feed(lines);
     };
     if (prints_json()) {
-      as_json_lines(printed_.view(), arrays_printed_for(chunk), feed_lines);
+      as_json_lines(printed, arrays_printed_for(chunk), feed_lines);
     } else {
-      feed(printed_.view());
+      feed(printed);
     }
-    if (error) return error;
-    parser.finish(now);
-    return add_parsed(parser, line_shift);
+    if (failure) return failure;
+    parser.finish(time);
+    return add_parsed(parser, chunk, line_shift);
   }
 
-  void check_output_size(const Chunk& chunk) const {
-    if (output_bytes_ + accumulator_.open_bytes() <= output_limit()) return;
-    throw chunk_output_error(
-        chunk, format("the records that {} printed take", quote(options_.command->name)),
-        output_limit());
+  [[nodiscard]] std::optional<ChunkFailure> check_output_size(const Chunk& chunk) const {
+    if (output_bytes_ + accumulator_.open_bytes() <= output_limit()) return std::nullopt;
+    return too_much_output(
+        chunk, format("the records that {} printed take", quote(command()->name)), output_limit());
   }
 
-  std::optional<std::string> add_parsed(InputParser& parser, std::int64_t line_shift) {
+  std::optional<ChunkFailure> add_parsed(InputParser& parser, const Chunk& chunk,
+                                         std::int64_t line_shift) {
     const auto error = [&](std::int64_t line, std::string_view cause) {
-      return format("line {} of the output of {}: {}", line + line_shift,
-                    quote(options_.command->name), cause);
+      return bad_data(format("line {} of the output of {}: {}", line + line_shift,
+                             quote(command()->name), cause));
     };
     while (const std::optional<InputRun> run = parser.next()) {
       for (std::size_t index = 0; index < run->records.size(); ++index) {
-        if (!add(run->records[index]))
-          return error(run->pieces[index].line, gate_.refusal().reason);
+        Record record = run->records[index];
+        if (options_.inherits && !record.key) record.key = chunk.records[0].key;
+        if (options_.inherits && record.headers.encoded().empty()) {
+          record.headers = chunk.records[0].headers;
+        }
+        has_keyless_output_ = has_keyless_output_ || !record.key;
+        if (!add_record(record)) return error(run->pieces[index].line, gate_.refusal().reason);
       }
       if (run->bad) return error(run->bad->line, context_.reporter.describe(run->bad->cause));
     }
     return std::nullopt;
   }
 
-  std::optional<std::string> add_copies(Records records) {
+  std::optional<ChunkFailure> add_copies(Records records) {
     const InputOptions only_key{.key_field = options_.parse.key_field};
     PieceParser keys(only_key);
     for (Record record : records) {
@@ -164,28 +182,29 @@ class PipeHandler final : public ChunkHandler {
         const Piece piece{*record.value, 1};
         const PieceParser::Parsed parsed = keys.parse({&piece, 1}, Spacing::keep, record.timestamp);
         if (parsed.bad) {
-          return format("offset {}: {}", record.offset,
-                        context_.reporter.describe(parsed.bad->cause));
+          return bad_data(format("offset {}: {}", record.offset,
+                                 context_.reporter.describe(parsed.bad->cause)));
         }
         record.key = parsed.records[0].key;
       }
-      if (!add(record)) return format("offset {}: {}", record.offset, gate_.refusal().reason);
+      if (!add_record(record)) {
+        return bad_data(format("offset {}: {}", record.offset, gate_.refusal().reason));
+      }
     }
     return std::nullopt;
   }
 
   const PipeOptions& options_;
   const Context& context_;
-  Formatter formatter_;
   RecordGate gate_;
   ChunkWriter& writer_;
   RecordAccumulator accumulator_;
-  InputWarnings warnings_;
+  InputWarnings input_warnings_;
+  PipeWarnings& warnings_;
   bool wants_arrays_;
-  Buffer printed_;
-  std::optional<CommandRunner> runner_;
-  std::vector<OutputBatch> output_;  // the chunk's closed batches
-  std::size_t output_bytes_ = 0;
+  std::vector<OutputBatch> output_;  // the closed batches since the last store()
+  std::size_t output_bytes_ = 0;     // of those of the chunk that is being added
+  bool has_keyless_output_ = false;  // in that chunk
   std::vector<Buffer> spare_;
 };
 
@@ -198,7 +217,7 @@ DeadLetterWriter dead_letters_through(ChunkWriter& writer, const Topic& topic) {
     std::vector<OutputBatch> batches(1);
     batches[0].partition = *partition;
     batches[0].builder.add(record);
-    writer.store(chunk, *gate, std::move(batches));
+    writer.store(*chunk.log, chunk.end, *gate, std::move(batches));
     return std::nullopt;
   };
 }
@@ -208,16 +227,18 @@ DeadLetterWriter dead_letters_through(ChunkWriter& writer, const Topic& topic) {
 void pipe_records(const Group& group, const Topic& destination, const PipeOptions& options) {
   std::unique_ptr<Membership> membership;
   ChunkWriter writer(group, [&](const PartitionLog& log) { return membership->drop_deleted(log); });
-  PipeHandler handler(destination, options, writer);
+  PipeWarnings warnings(group, destination);
+  PipeSink sink(destination, options, writer, warnings);
   ChunkOptions chunks = options.chunks;
   if (options.dead_letter_topic) {
-    chunks.dead_letters = dead_letters_through(writer, *options.dead_letter_topic);
+    chunks.failures.dead_letters = dead_letters_through(writer, *options.dead_letter_topic);
   }
   JoinOptions join = join_options_of(options.read);
   join.on_ignored_from = options.on_ignored_from;
   join.on_claim = [&](GroupOffsets& offsets, PartitionId id) { writer.claim(offsets, id); };
   membership = join_group(group, std::move(join));
-  consume(*membership, options.read, *deliver_in_chunks(handler, chunks));
+  warnings.check_last_destination(options.read.selection);
+  consume(*membership, options.read, *deliver_in_chunks(chunks, &sink, destination.context()));
 }
 
 }  // namespace bark

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "group/offsets/group.hpp"
-#include "jobs/consume/command.hpp"
+#include "jobs/consume/scheduler.hpp"
 #include "jobs/read/read.hpp"
 #include "text/input_options.hpp"
 
@@ -13,13 +13,14 @@ namespace bark {
 
 struct PipeOptions {
   ReadOptions read;
-  ChunkOptions chunks;
   // Without a command, records are copied whole, and only `parse.key_field` applies.
-  std::optional<ChunkCommand> command;
-  FormatOptions feed;  // what the command reads
-  InputOptions parse;  // what it prints
+  ChunkOptions chunks;
+  InputOptions parse;  // what the command prints
+  // Each chunk is one record, and gives the printed ones its key, time and headers where they have
+  // none.
+  bool inherits = false;
   std::optional<Codec> codec;
-  std::optional<Topic> dead_letter_topic;                   // in place of `chunks.dead_letters`
+  std::optional<Topic> dead_letter_topic;                   // in place of the writer in `chunks`
   std::function<void(const std::string&)> on_ignored_from;  // as in JoinOptions
 };
 

@@ -12,7 +12,8 @@ Changes Follower::wait(const WaitOptions& options) {
   const Clock::time_point expiry =
       timeout_ && options.is_idle ? last_record_ + *timeout_ : Clock::time_point::max();
   const Clock::time_point next_recheck = std::min(last_recheck_ + options.recheck_interval, expiry);
-  Changes changes = waiter_.wait(pollable_, std::min(options.deadline, next_recheck));
+  Changes changes =
+      waiter_.wait(pollable_, std::min(options.deadline, next_recheck), options.descriptor);
   if (options.is_idle) was_woken_ = !changes.tokens.empty();
   const Clock::time_point now = Clock::now();
   if (now >= next_recheck) {

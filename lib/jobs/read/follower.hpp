@@ -21,6 +21,7 @@ class Follower {
     Clock::time_point deadline = Clock::time_point::max();
     Duration recheck_interval{1000};
     bool is_idle = true;  // a job with work in hand is neither throttled nor timed out
+    int descriptor = -1;  // the wait also ends when this is readable
   };
 
   // `pollable` and `output` must outlive the follower.

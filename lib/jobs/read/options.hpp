@@ -25,6 +25,7 @@ struct ReadOptions {
   Gaps gaps = Gaps::fail;
   AtEnd at_end = AtEnd::stop;
   std::optional<Duration> timeout;  // stop following when no record has come for this long
+  std::optional<Duration> delay;    // a consumer gets a record only once it is this old
   std::optional<double> speed;      // keep the recorded pace, this many times faster
   const Output* output = nullptr;   // the job ends as soon as this output's reader leaves
 

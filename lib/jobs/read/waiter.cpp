@@ -10,10 +10,10 @@
 
 namespace bark {
 
-Changes Waiter::wait(Pollable& pollable, Clock::time_point deadline) const {
+Changes Waiter::wait(Pollable& pollable, Clock::time_point deadline, int other) const {
   const Wait next = pollable.prepare_wait();
   return pollable.collect_changes(!next.is_ready &&
-                                  poll(std::min(deadline, next.deadline), next.descriptor));
+                                  poll(std::min(deadline, next.deadline), next.descriptor, other));
 }
 
 void Waiter::sleep_until(Clock::time_point deadline) const {
@@ -34,11 +34,12 @@ bool Waiter::is_check_due() {
   return true;
 }
 
-bool Waiter::poll(Clock::time_point deadline, int descriptor) const {
+bool Waiter::poll(Clock::time_point deadline, int descriptor, int other) const {
   // With no events requested, the output reports only POLLERR and POLLHUP.
-  std::array<pollfd, 3> watched{{{descriptor, POLLIN, 0},
+  std::array<pollfd, 4> watched{{{descriptor, POLLIN, 0},
                                  {output_ != nullptr ? output_->descriptor() : -1, 0, 0},
-                                 {context_.cancellation.descriptor(), POLLIN, 0}}};
+                                 {context_.cancellation.descriptor(), POLLIN, 0},
+                                 {other, POLLIN, 0}}};
   const timespec timeout = time_until(deadline);
   if (ppoll(watched.data(), watched.size(), &timeout, nullptr) <= 0) return false;
   if (watched[1].revents != 0) fail(ErrorKind::output_closed, "the reader of our output has left");

@@ -15,9 +15,10 @@ class Waiter {
   [[nodiscard]] const Context& context() const { return context_; }
   [[nodiscard]] bool is_cancelled() const { return context_.cancellation.requested(); }
 
-  // Sleeps until `pollable` has changes, or at most until `deadline`.
+  // Sleeps until `pollable` has changes or `other` is readable, or at most until `deadline`.
   [[nodiscard]] Changes wait(Pollable& pollable,
-                             Clock::time_point deadline = Clock::time_point::max()) const;
+                             Clock::time_point deadline = Clock::time_point::max(),
+                             int other = -1) const;
   void sleep_until(Clock::time_point deadline) const;
 
   // Throws if the job was cancelled or the output's reader has left.
@@ -29,7 +30,7 @@ class Waiter {
   static constexpr Duration check_interval{50};
 
   // Returns whether `descriptor` is readable.
-  [[nodiscard]] bool poll(Clock::time_point deadline, int descriptor = -1) const;
+  [[nodiscard]] bool poll(Clock::time_point deadline, int descriptor = -1, int other = -1) const;
 
   const Context& context_;
   const Output* output_;

@@ -21,34 +21,66 @@ std::vector<std::string_view> chunk_lines(const ChildCall& call) {
   return split(call.input.substr(0, call.input.size() - 1), '\n');
 }
 
+// Runs a function in place of a program.
+class FunctionRunner final : public Runner {
+ public:
+  using Function = std::function<RunResult(const ChildCall&)>;
+  explicit FunctionRunner(Function run) : run_(std::move(run)) {}
+
+  RunId start(const ChildCall& call) override {
+    return results_.emplace_back(run_(call)).id = ++last_id_;
+  }
+  std::vector<RunResult> collect() override { return std::exchange(results_, {}); }
+  [[nodiscard]] Wait prepare_wait() override {
+    return results_.empty() ? Wait{} : Wait{.deadline = Clock::now()};
+  }
+  void wait() override {}
+  void hold_open(int /*descriptor*/) override {}
+
+ private:
+  Function run_;
+  std::vector<RunResult> results_;
+  RunId last_id_ = 0;
+};
+
+ChunkOptions chunks_through(FunctionRunner::Function run, std::int64_t records) {
+  return {.records = records,
+          .command = ChunkCommand{"function", std::make_shared<FunctionRunner>(std::move(run))}};
+}
+
 void consume_into(std::vector<std::string>& seen) {
   const auto note = [&](const ChildCall& call) {
-    if (simulated_disk().victim_is_dead()) return ChildExit{.status = 1};
+    if (simulated_disk().victim_is_dead()) return RunResult{.status = 1};
     for (const std::string_view line : chunk_lines(call)) seen.emplace_back(line);
-    return ChildExit{};
+    return RunResult{};
   };
-  const Formatter formatter({});
-  CommandRunner runner({"note", note}, formatter);
   const ReadOptions options{.selection = {{"in"}}};
-  consume(*join_group(simulated_group(), join_options_of(options)), options,
-          *deliver_in_chunks(runner, {.records = 2}));
+  const Group group = simulated_group();
+  const auto membership = join_group(group, join_options_of(options));
+  consume(*membership, options,
+          *deliver_in_chunks(chunks_through(note, 2), nullptr, group.directory().context()));
 }
 
 // The command's output differs on each run, so a chunk that runs twice is detected.
-void pipe_with_run_numbers() {
-  const auto number = [](const ChildCall& call) {
-    static int runs = 0;
-    ++runs;
-    for (const std::string_view line : chunk_lines(call)) {
-      call.output->append(format("{}/{}\n", line, runs));
-    }
-    return ChildExit{};
-  };
-  pipe_records(simulated_group(), open_topic("out"),
-               {.read = {.selection = {{"in"}}},
-                .chunks = {.records = 2},
-                .command = ChunkCommand{"number", number}});
+RunResult number_lines(const ChildCall& call) {
+  static int runs = 0;
+  ++runs;
+  RunResult result;
+  for (const std::string_view line : chunk_lines(call)) {
+    result.output.append(format("{}/{}\n", line, runs));
+  }
+  return result;
 }
+
+void pipe_in_to_out(const ChunkOptions& chunks, const std::optional<Topic>& dead = {}) {
+  PipeOptions options;
+  options.read.selection.topics = {"in"};
+  options.chunks = chunks;
+  options.dead_letter_topic = dead;
+  pipe_records(simulated_group(), open_topic("out"), options);
+}
+
+void pipe_with_run_numbers() { pipe_in_to_out(chunks_through(number_lines, 2)); }
 
 std::vector<std::string> sorted_inputs() {
   std::vector<std::string> values;
@@ -133,15 +165,22 @@ TEST_CASE("through any fault, pipe stores each record's output exactly once") {
   sweep_faults(piping(history));
 }
 
+TEST_CASE("through any fault, parallel jobs that share a store are stored exactly once") {
+  History history;
+  Scenario scenario = piping(history);
+  scenario.act = [] {
+    ChunkOptions chunks = chunks_through(number_lines, 1);
+    chunks.jobs = 4;
+    pipe_in_to_out(chunks);
+  };
+  scenario.cut_recovery_every = 0;
+  sweep_faults(scenario);
+}
+
 TEST_CASE("through any fault, pipe stores each dead letter exactly once") {
   const auto fail_all = [] {
-    const auto refuse = [](const ChildCall&) { return ChildExit{.status = 1}; };
-    // GCC 12 destroys a nested aggregate twice if a later initializer throws.
-    const Topic dead = open_topic("dead");
-    pipe_records(simulated_group(), open_topic("out"),
-                 {.read = {.selection = {{"in"}}},
-                  .command = ChunkCommand{"refuse", refuse},
-                  .dead_letter_topic = dead});
+    const auto refuse = [](const ChildCall&) { return RunResult{.status = 1}; };
+    pipe_in_to_out(chunks_through(refuse, 1000), open_topic("dead"));
   };
   sweep_faults(
       {.name = "pipe's dead letters",
