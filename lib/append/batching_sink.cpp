@@ -39,10 +39,10 @@ void BatchingSink::size_batches() {
   for (const Batcher& each : batchers_) {
     partitions += options_.partition ? 1 : each.gate.topic().partitions();
   }
+  const std::int64_t share = max_open_bytes / std::max<std::int64_t>(partitions, 1);
   for (Batcher& each : batchers_) {
     const Topic& topic = each.gate.topic();
-    const std::int64_t limit =
-        std::min(max_open_bytes / partitions, topic.settings().size("segment.bytes"));
+    const std::int64_t limit = std::min(share, topic.settings().size("segment.bytes"));
     each.batch_bytes = std::min<std::size_t>(options_.batch_bytes, limit);
     each.accumulator.configure(topic.partitions(), each.batch_bytes);
   }

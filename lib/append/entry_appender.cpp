@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/parallel.hpp"
 #include "fs/folder.hpp"
 #include "journal/input_position.hpp"
 #include "partition/stored_log.hpp"
