@@ -1,5 +1,6 @@
 #include "support/history.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "base/error.hpp"

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "append/sink.hpp"
+#include "fs/context.hpp"
 #include "jobs/consume/job_window.hpp"
 
 namespace bark {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "append/topic_appenders.hpp"
 #include "audit/verify.hpp"
 #include "group/offsets/pending.hpp"
 #include "jobs/cleanup/cleanup.hpp"
