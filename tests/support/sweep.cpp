@@ -23,6 +23,11 @@ std::string describe_plan(const Plan& plan, const std::optional<std::string>& ca
   return format("{} at call {} ({})", text, plan.call, call.value_or("after the end"));
 }
 
+int setting(const char* name) {
+  const char* given = std::getenv(name);
+  return given == nullptr ? 1 : std::stoi(given);
+}
+
 struct Trial {
   Plan plan;
   bool then_power_cut = false;
@@ -35,7 +40,8 @@ class Sweeper {
 
   void sweep(const Trial& first) {
     const bool is_crash = first.plan.fault == Fault::kill || first.plan.fault == Fault::power_cut;
-    for (Trial trial = first;; ++trial.plan.call) {
+    Trial trial = first;
+    for (trial.plan.call += next_start();; trial.plan.call += stride_) {
       const std::uint64_t seed = seeds_.next();
       if (!run(trial, seed)) return;
       const int every = scenario_.recover && is_crash ? scenario_.cut_recovery_every : 0;
@@ -45,11 +51,13 @@ class Sweeper {
 
   void sweep_followed_by(const std::vector<NamedStep>& others) {
     for (const NamedStep& other : others) {
-      for (Plan plan{.fault = Fault::kill}; run_followed_by(plan, other);) ++plan.call;
+      Plan plan{.fault = Fault::kill};
+      for (plan.call += next_start(); run_followed_by(plan, other);) plan.call += stride_;
     }
     const auto any = [&] { return others[seeds_.between(0, std::ssize(others) - 1)]; };
     for (const Fault fault : {Fault::power_cut, Fault::fail_once}) {
-      for (Plan plan{.fault = fault}; run_followed_by(plan, any());) ++plan.call;
+      Plan plan{.fault = fault};
+      for (plan.call += next_start(); run_followed_by(plan, any());) plan.call += stride_;
     }
   }
 
@@ -60,6 +68,9 @@ class Sweeper {
   }
 
  private:
+  // With a stride, successive sweeps take turns at the calls.
+  int next_start() { return sweeps_++ % stride_; }
+
   void sweep_recovery(Trial trial, std::uint64_t seed) {
     trial.in_recovery = {.fault = seeds_.one_in(2) ? Fault::kill : Fault::power_cut};
     while (run(trial, seed)) ++trial.in_recovery->call;
@@ -141,6 +152,8 @@ class Sweeper {
 
   const Scenario& scenario_;
   Random seeds_;
+  int stride_ = setting("BARK_SWEEP_STRIDE");
+  int sweeps_ = 0;
   int crashes_ = 0;
   int failures_ = 0;
   int kills_ = 0;
@@ -149,10 +162,7 @@ class Sweeper {
   int pauses_ = 0;
 };
 
-int sweep_rounds() {
-  const char* given = std::getenv("BARK_SWEEP_ROUNDS");
-  return given == nullptr ? 1 : std::stoi(given);
-}
+int sweep_rounds() { return setting("BARK_SWEEP_ROUNDS"); }
 
 }  // namespace
 
