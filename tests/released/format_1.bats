@@ -98,9 +98,16 @@ leave_chunk_pending() {
   fails 1 'upgrade bark' old pipe t u -g p -- cat
   fails 1 'left a chunk pending' old consume t -g p
   fails 1 'left a chunk pending' old group reset p t --to beginning
-  fails 1 'upgrade bark' old topic delete t --yes
+  fails 1 'upgrade bark' old compact u --erase --grep 1 --yes
   old compact u
   bark cleanup
   old pipe t u -g p -- false
+  old replay u | sort -n | cmp - <(seq 10)
+}
+
+@test "a chunk in the journal is finished after the old program has deleted its source" {
+  leave_chunk_pending bark
+  old topic delete t --yes
+  bark cleanup
   old replay u | sort -n | cmp - <(seq 10)
 }
