@@ -164,4 +164,3 @@ bool EntryAppender::dropped_all_parts(const JournalEntry& entry) const {
 }
 
 }  // namespace bark
-#include "base/parallel.hpp"
