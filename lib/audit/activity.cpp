@@ -76,7 +76,7 @@ TopicActivity ActivitySampler::sample_topic(TopicViews& views, const std::string
     growth = {growth.records + more.records, growth.bytes + more.bytes};
     bytes += partition.bytes;
   }
-  TopicActivity activity{name, std::ssize(topic.view.partitions), bytes};
+  TopicActivity activity{name, bytes};
   if (is_new) return activity;
   activity.records_per_second = static_cast<double>(growth.records) / elapsed.count();
   activity.bytes_per_second = static_cast<double>(growth.bytes) / elapsed.count();

@@ -15,7 +15,6 @@ namespace bark {
 // An optional member of these is unset if it is not known.
 struct TopicActivity {
   std::string name;
-  std::int64_t partitions = 0;
   std::optional<std::int64_t> bytes;
   std::optional<double> records_per_second;  // appended since the last sample
   std::optional<double> bytes_per_second;

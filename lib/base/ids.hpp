@@ -44,4 +44,9 @@ using TimeRange = Range<Timestamp>;
 
 inline constexpr TimeRange all_time{Timestamp::min(), Timestamp::max()};
 
+// Unlike contains(), it takes a range with no end to include the maximum timestamp too.
+[[nodiscard]] constexpr bool includes_time(TimeRange range, Timestamp time) {
+  return time >= range.begin && (time < range.end || range.end == Timestamp::max());
+}
+
 }  // namespace bark

@@ -28,9 +28,7 @@ Filter::Filter(FilterOptions options)
 
 inline bool Filter::passes_metadata(const Record& record) const {
   if (!record.value && options_.tombstones == Tombstones::drop) return false;
-  // A range with no end includes the maximum timestamp too.
-  return record.timestamp >= options_.times.begin &&
-         (record.timestamp < options_.times.end || options_.times.end == Timestamp::max());
+  return includes_time(options_.times, record.timestamp);
 }
 
 // A projection costs more than one lookup and less than two. Most records may fail the first test,

@@ -42,15 +42,6 @@ std::vector<char*> environment_with(const std::vector<std::string>& changes) {
   return entries;
 }
 
-void fill_child_input(int descriptor, std::string_view bytes) {
-  if (descriptor < 0) fail_system(errno, "cannot prepare a command's input");
-  for (off_t done = 0; done < std::ssize(bytes);) {
-    const ssize_t more = pwrite(descriptor, bytes.data() + done, bytes.size() - done, done);
-    if (more < 0 && errno != EINTR) fail_system(errno, "cannot prepare a command's input");
-    done += std::max<ssize_t>(more, 0);
-  }
-}
-
 bool redirect(int from, int to) { return from < 0 || dup2(from, to) >= 0; }
 
 // Runs after vfork, in the parent's memory, so it resets the signal handlers before it unblocks.
@@ -118,7 +109,9 @@ Pipe Pipe::open() {
 
 pid_t start_child(const std::vector<std::string>& words, const ChildSetup& setup) {
   const Descriptor input(memfd_create("chunk", MFD_CLOEXEC));
-  fill_child_input(input.get(), setup.input);
+  if (!input.is_open() || !input.write_at(0, setup.input)) {
+    fail_system(errno, "cannot prepare a command's input");
+  }
   Launch launch{
       .setup = setup, .environment = environment_with(setup.environment), .input = input.get()};
   for (const std::string& word : words) launch.words.push_back(const_cast<char*>(word.c_str()));

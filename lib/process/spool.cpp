@@ -36,11 +36,7 @@ void Spool::spill() {
     if (!file_.is_open()) fail_to_spool(errno);
     unlink(path.c_str());
   }
-  for (std::string_view rest = memory_.view(); !rest.empty();) {
-    const ssize_t written = write(file_.get(), rest.data(), rest.size());
-    if (written < 0 && errno != EINTR) fail_to_spool(errno);
-    rest.remove_prefix(std::max<ssize_t>(written, 0));
-  }
+  if (!file_.write_at(file_bytes_, memory_.view())) fail_to_spool(errno);
   file_bytes_ += memory_.size();
   memory_.clear();
 }

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "jobs/cleanup/cleanup.hpp"
+#include "jobs/cleanup/eraser.hpp"
 #include "support/actors.hpp"
 #include "support/sample_records.hpp"
 
@@ -50,9 +50,12 @@ inline CompactionResult compact_keyed(TombstoneFate fresh_tombstones) {
   return compact(topic, 0, options, JobMode::apply);
 }
 
-inline void erase_keyed(const std::string& key) {
+inline Erasure erase_keyed(const std::string& key) {
+  const Topic topic = open_topic("t");
+  Eraser eraser(Filter({.key = key}), {{&topic, 1}, std::nullopt, std::nullopt}, topic.reporter());
   Erasure erasure;
-  erase(open_topic("t"), 0, Filter({.key = key}), JobMode::apply, erasure);
+  eraser.erase(topic, 0, JobMode::apply, erasure);
+  return erasure;
 }
 
 inline void clean_keyed() {

@@ -8,12 +8,11 @@ namespace bark {
 namespace {
 
 GroupSummary summary_of_lags(const std::string& name, std::vector<PartitionLag> rows) {
-  std::int64_t lag = 0;
+  const std::int64_t lag = total_lag(rows);
   std::int64_t lost = 0;
   std::set<int> owners;
   std::optional<Timestamp> last_commit;
   for (const PartitionLag& row : rows) {
-    lag += row.lag;
     lost += row.lost;
     if (row.position.owner) owners.insert(*row.position.owner);
     last_commit = std::max(last_commit, row.position.last_commit);

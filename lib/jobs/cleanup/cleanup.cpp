@@ -108,13 +108,6 @@ CompactionResult compact(const Topic& topic, PartitionId id, const CompactionOpt
   return compact_partition(job, options);
 }
 
-void erase(const Topic& topic, PartitionId id, const Filter& filter, JobMode mode,
-           Erasure& result) {
-  const ErasureTest test{[&](std::string_view bytes) { return filter.may_match(bytes); },
-                         [&](const Record& record) { return filter.passes(record); }};
-  erase(topic, id, test, mode, result);
-}
-
 void erase(const Topic& topic, PartitionId id, const ErasureTest& test, JobMode mode,
            Erasure& result) {
   if (mode == JobMode::dry_run) {

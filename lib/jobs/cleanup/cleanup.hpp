@@ -2,7 +2,6 @@
 
 #include <functional>
 
-#include "filter/filter.hpp"
 #include "maintain/compaction.hpp"
 #include "maintain/erasure.hpp"
 #include "maintain/retention.hpp"
@@ -18,7 +17,6 @@ enum class JobMode { apply, dry_run };
 CompactionResult compact(const Topic& topic, PartitionId id, const CompactionOptions& options,
                          JobMode mode);
 
-void erase(const Topic& topic, PartitionId id, const Filter& filter, JobMode mode, Erasure& result);
 void erase(const Topic& topic, PartitionId id, const ErasureTest& test, JobMode mode,
            Erasure& result);
 

@@ -83,7 +83,7 @@ std::int64_t Eraser::count_matches(const Topic& topic) const {
         [&](std::string_view bytes) { return filter_.may_match(bytes); },
         [&](const Record& record) { return bounds.contains(record) && filter_.passes(record); }};
     Erasure preview;
-    preview_erasure(topic.paths(id), test, preview);
+    bark::erase(topic, id, test, JobMode::dry_run, preview);
     matches += preview.erased.size();
   }
   return matches;

@@ -13,7 +13,6 @@ namespace bark {
 // The part of each partition to which an erasure is confined. A time is tested on each record.
 class ErasureRange {
  public:
-  ErasureRange() = default;
   // Resolves all offsets now. Throws if a position does not fit every partition of the topics.
   ErasureRange(std::span<const Topic> topics, const std::optional<Position>& from,
                const std::optional<Position>& to);
@@ -23,8 +22,7 @@ class ErasureRange {
     TimeRange times = all_time;
 
     [[nodiscard]] bool contains(const Record& record) const {
-      return offsets.contains(record.offset) && record.timestamp >= times.begin &&
-             (record.timestamp < times.end || times.end == Timestamp::max());
+      return offsets.contains(record.offset) && includes_time(times, record.timestamp);
     }
   };
   [[nodiscard]] Bounds of(const Topic& topic, PartitionId id) const;

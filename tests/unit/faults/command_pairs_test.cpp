@@ -162,8 +162,7 @@ class CommandPairs {
 
   void erase_secret() {
     may_be_erased_ = true;
-    Erasure erasure;
-    erase(open_topic("t"), 0, Filter({.key = "secret"}), JobMode::apply, erasure);
+    const Erasure erasure = erase_keyed("secret");
     result_check_ = [is_complete = erasure.unerased_files.empty()] {
       const std::string files = files_holding(simulated_path("/log/t-0"), "of secret") +
                                 files_holding(simulated_path("/cold"), "of secret");
